@@ -1,0 +1,45 @@
+"""Django's PostgreSQL backend, taught to start the embedded server and to outlive a restart."""
+
+import select
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.backends.postgresql import base, client
+from psycopg import Connection
+
+from config import embedded
+from config.embedded.programs import packaged_programs
+
+
+class DatabaseClient(client.DatabaseClient):
+    # The machine may have no psql of its own, or one too old for the server.
+    executable_name = str(packaged_programs() / "psql")
+
+    def runshell(self, parameters: Iterable[str]) -> None:
+        self.connection.ensure_connection()
+        super().runshell(parameters)
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    client_class = DatabaseClient
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
+        if not self.pool:
+            if self.settings_dict["EMBEDDED"]:
+                embedded.server().ensure_running()
+            return super().get_new_connection(conn_params)
+        # After a database restart, every connection in the pool is dead.
+        for _ in range(self.pool.max_size):
+            connection = super().get_new_connection(conn_params)
+            if not _hung_up(connection):
+                return connection
+            connection.close()
+            self.pool.putconn(connection)
+        return super().get_new_connection(conn_params)
+
+
+def _hung_up(connection: Connection) -> bool:
+    """An idle connection has nothing to read but a goodbye, so this needs no round trip."""
+    poller = select.poll()
+    poller.register(connection.fileno(), select.POLLIN)
+    return bool(poller.poll(0))

@@ -1,0 +1,46 @@
+"""Django's database settings, for the embedded PostgreSQL or an outside one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
+
+from config import embedded
+from config.errors import SetupError
+
+
+def django_settings(environ: Mapping[str, str]) -> dict[str, Any]:
+    """The `default` database. Nothing is started or contacted until the first connection."""
+    url = environ.get("DATABASE_URL", "").strip()
+    options: dict[str, Any] = _parse(url) if url else embedded.server().connection_options()
+    options.setdefault("connect_timeout", 10)
+    return {
+        "ENGINE": "config.backend",
+        "EMBEDDED": not url,
+        "NAME": options.pop("dbname"),
+        "USER": options.pop("user", ""),
+        "PASSWORD": options.pop("password", ""),
+        "HOST": options.pop("host", ""),
+        "PORT": options.pop("port", ""),
+        "OPTIONS": options,
+        # A job cluster polls several times a second, so it keeps its connections. Web processes
+        # switch to a pool (see config.backend.pool), which would not survive a cluster's forks.
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+    }
+
+
+def _parse(url: str) -> dict[str, Any]:
+    malformed = SetupError(
+        "DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
+        "with special characters percent-encoded."
+    )
+    try:
+        options = conninfo_to_dict(url)
+    except (ProgrammingError, UnicodeError):
+        # The parser's own message quotes the URL, password included.
+        raise malformed from None
+    if not options.get("dbname"):
+        raise malformed
+    return options
