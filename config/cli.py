@@ -3,13 +3,13 @@
 import os
 import signal
 import sys
-from collections.abc import Callable
-from types import FrameType
 
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
+from config import database
 from config.errors import SetupError
+from config.signals import on_termination
 
 
 def main() -> None:
@@ -26,16 +26,9 @@ def main() -> None:
         sys.exit(_explain(error))
 
 
-def on_termination(handler: Callable[[int, FrameType | None], object]) -> None:
-    """Handle SIGTERM, and SIGHUP too unless `nohup` asked for it to be ignored."""
-    signal.signal(signal.SIGTERM, handler)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, handler)
-
-
 def _explain(error: Exception) -> str:
     if isinstance(error, SetupError):
         return str(error)
-    if os.environ.get("DATABASE_URL"):
+    if database.outside_url(os.environ):
         return f"Can't use the PostgreSQL server that DATABASE_URL names: {error}"
     return f"Can't use the embedded database: {error}"

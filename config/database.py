@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db import connection
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
@@ -12,7 +13,7 @@ from config.errors import SetupError
 
 def django_settings(environ: Mapping[str, str]) -> dict[str, Any]:
     """The `default` database. Nothing is started or contacted until the first connection."""
-    url = environ.get("DATABASE_URL", "").strip()
+    url = outside_url(environ)
     options: dict[str, Any] = _parse(url) if url else embedded.server().connection_options()
     options.setdefault("connect_timeout", 10)
     return {
@@ -29,6 +30,16 @@ def django_settings(environ: Mapping[str, str]) -> dict[str, Any]:
         "CONN_MAX_AGE": 600,
         "CONN_HEALTH_CHECKS": True,
     }
+
+
+def outside_url(environ: Mapping[str, str]) -> str:
+    return environ.get("DATABASE_URL", "").strip()
+
+
+def keep_running() -> None:
+    """Restart the embedded database if it has died. An outside one is its operator's concern."""
+    if connection.settings_dict["EMBEDDED"]:
+        embedded.server().ensure_running()
 
 
 def _parse(url: str) -> dict[str, Any]:

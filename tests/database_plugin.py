@@ -10,8 +10,7 @@ import tempfile
 import pytest
 
 from config import embedded
-
-OPERATOR_SETTINGS = ("DATABASE_URL", "MINUTEBOOK_", "OPENAI_", "PG")
+from tests.running import OPERATOR_SETTINGS
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
+
+.PHONY: install run test bench format
+
+install: .venv/.development
+
+# With exec, the signals that make passes on reach the server and not a shell.
+run: .venv/.runtime
+	@exec $(BIN)/minutebook up $(ARGS)
+
+# Loading the settings generates secrets, so the checks that do get a throw-away home.
+test: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	export MINUTEBOOK_HOME="$$(mktemp -d)" DATABASE_URL= && \
+		trap 'rm -rf "$$MINUTEBOOK_HOME"' EXIT && \
+		$(BIN)/mypy && \
+		$(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/pytest -n 2 $(ARGS)
+
+bench: .venv/.development
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+format: .venv/.development
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "Minutebook needs Python 3.11 or later, and $(PYTHON) is older or missing." >&2; \
+		echo "Name another one like this: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: requirements.txt pyproject.toml | $(BIN)/pip
+	@echo "Installing Minutebook into .venv. The first time takes a minute or two."
+	@$(PIP) -r requirements.txt
+	@$(PIP) --no-deps --editable .
+	@touch $@
+
+.venv/.development: requirements-dev.txt .venv/.runtime
+	$(PIP) -r requirements.txt -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,26 @@
+"""The ASGI application. Django runs in it as WSGI on threads, which is the faster of its modes."""
+
+import os
+from typing import cast
+
+from a2wsgi import WSGIMiddleware
+from a2wsgi.asgi_typing import ASGIApp, Receive, Scope, Send
+from a2wsgi.wsgi_typing import WSGIApp
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+from config.bodies import WholeBodies
+
+# Requests beyond this many wait their turn here, holding no database connection.
+THREADS = 16
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+django_app: ASGIApp = WSGIMiddleware(cast(WSGIApp, get_wsgi_application()), workers=THREADS)
+
+
+async def route(scope: Scope, receive: Receive, send: Send) -> None:
+    """Choose an app by path. One that bypasses Django, such as /mcp, branches off here."""
+    await django_app(scope, receive, send)
+
+
+application = WholeBodies(route, limit=settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

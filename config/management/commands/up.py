@@ -1,0 +1,56 @@
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandParser
+from django.db import connection
+from governance.actions.setup import setup_path
+
+from config import address
+from config.migrate import migrate_if_needed
+from config.supervisor import Supervisor
+from governance import jobs
+
+
+class Command(BaseCommand):
+    help = "Starts the database if it is embedded, migrates, serves and runs jobs."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        address.add_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        with address.listen(host, port) as listener:
+            address.adopt(host, listener)
+            migrate_if_needed()
+            jobs.install_schedules()
+            path = setup_path()
+            connection.close()
+
+            with Supervisor() as supervisor:
+                fd = listener.fileno()
+                supervisor.start("web", f"--host={host}", f"--fd={fd}", pass_fds=[fd])
+                if supervisor.wait_until(lambda: _is_healthy(*address.local_address(listener))):
+                    # Workers come second, so that their start doesn't slow the server's.
+                    supervisor.start("qcluster")
+                    self._announce(path)
+                    supervisor.watch()
+
+    def _announce(self, setup: str | None) -> None:
+        url = settings.MINUTEBOOK_URL
+        lines = [f"Minutebook is running at {url} (Ctrl-C stops it)"]
+        if setup:
+            lines.append(f"Set it up with this one-time link: {url}{setup}")
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()
+
+
+def _is_healthy(host: str, port: int) -> bool:
+    client = HTTPConnection(host, port, timeout=1)
+    try:
+        client.request("GET", "/healthz")
+        return client.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        client.close()

@@ -1,0 +1,56 @@
+import argparse
+import socket
+from importlib import import_module
+from typing import Any
+
+import uvicorn
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandParser
+
+from config import address, asgi
+from config.backend.pool import use_pool
+from config.signals import on_termination
+from memory.search import embedders
+
+SPARE_CONNECTIONS = 2  # For threads that serve no request.
+
+
+class Command(BaseCommand):
+    help = "Serves the pages and the API, without migrating or running jobs."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        address.add_arguments(parser)
+        # `up` keeps the socket open itself, so requests wait while this process is replaced.
+        parser.add_argument("--fd", type=int, help=argparse.SUPPRESS)
+
+    def handle(self, *args: Any, host: str, port: int, fd: int | None, **options: Any) -> None:
+        listener = address.listen(host, port) if fd is None else socket.socket(fileno=fd)
+        address.adopt(host, listener)
+        use_pool(asgi.THREADS + SPARE_CONNECTIONS)
+        import_module(settings.ROOT_URLCONF)
+        server = Server(
+            uvicorn.Config(
+                asgi.application,
+                interface="asgi3",
+                loop="uvloop",
+                http="httptools",
+                ws="none",
+                lifespan="on",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_graceful_shutdown=10,
+            )
+        )
+        on_termination(server.handle_exit)
+        if fd is None:
+            self.stdout.write(f"Serving at {settings.MINUTEBOOK_URL}")
+            self.stdout.flush()
+        server.run([listener])
+
+
+class Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        embedders.warm_up()

@@ -1,0 +1,88 @@
+"""`up` as an operator meets it. Each start is slow, so each test tells a longer story."""
+
+import json
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+import psutil
+import pytest
+
+from tests.config.processes import child_of, postgres_of, processes_of
+from tests.running import PATIENCE, running, temporary_home, wait_for
+
+
+@pytest.fixture(scope="module")
+def home():
+    with temporary_home() as home:
+        yield home
+
+
+def health(server):
+    with urlopen(f"{server.url}/healthz", timeout=PATIENCE) as response:
+        return response.status
+
+
+def start_hanging_job(server):
+    """Return the process of a job that will not end by itself."""
+    job = "async_task('subprocess.run', ['sleep', '600'])"
+    server.manage("shell", "-c", f"from django_q.tasks import async_task; {job}")
+    return wait_for(lambda: next(filter(_is_sleep, processes_of(server.home)), None))
+
+
+def _is_sleep(process):
+    try:
+        return process.name() == "sleep"
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_up_serves_recovers_and_stops(home):
+    with running(home=home) as server:
+        assert f"running at {server.url} " in server.output
+        with ThreadPoolExecutor(50) as pool:
+            assert list(pool.map(health, [server] * 50)) == [200] * 50
+        assert f"{server.url}/setup/" in server.output
+
+        too_much = b"x" * (8 * 1024 * 1024)
+        for body in (too_much, iter([too_much])):
+            with pytest.raises(HTTPError) as refusal:
+                urlopen(f"{server.url}/healthz", data=body, timeout=PATIENCE)
+            assert refusal.value.headers["Content-Type"] == "application/problem+json"
+            assert json.load(refusal.value)["code"] == "too_large"
+
+        postgres = postgres_of(home)
+        backends = postgres.children()
+        postgres.kill()
+        wait_for(lambda: not any(map(_is_alive, backends)))
+        assert health(server) == 200
+
+        child_of(server, "web").kill()
+        child_of(server, "qcluster").kill()
+        wait_for(lambda: server.output.count("Restarting") == 2)
+        assert health(server) == 200
+        assert start_hanging_job(server).environ()["MINUTEBOOK_URL"] == server.url
+
+        assert server.stop(signal.SIGINT) == 0
+        wait_for(lambda: not processes_of(home))
+
+
+def test_a_killed_up_takes_everything_with_it_and_the_next_one_works(home):
+    with running(home=home) as server:
+        start_hanging_job(server)
+        server.stop(signal.SIGKILL)
+        wait_for(lambda: not processes_of(home))
+    with running(home=home, port=urlsplit(server.url).port) as server:
+        assert health(server) == 200
+        assert server.stop(signal.SIGHUP) == 0
+        assert processes_of(home) == []
+        assert "Traceback" not in server.output
+
+
+def _is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
