@@ -1,0 +1,135 @@
+"""Asking a model for one JSON object, with bounded retries."""
+
+import json
+from collections.abc import Callable
+from time import monotonic, sleep
+from typing import Any, TypeVar
+
+from governance.llm.dialect import REFUSAL_STATUSES, Dialect
+from governance.llm.endpoint import Endpoint, ErrorStatus, ModelFailure, check, post
+from governance.llm.replies import Completion, CutOff, UnusableReply
+from memory.text.cleaning import clean
+from memory.text.tokens import estimate_tokens
+
+__all__ = ["BadReply", "Endpoint", "ModelFailure", "ask"]
+
+T = TypeVar("T")
+Messages = list[dict[str, str]]
+
+MAX_SECONDS = 230
+MAX_REPLIES = 3
+# The seconds before each new try after a failure that may pass.
+PAUSES = (0.5, 2.0)
+MAX_RETRY_AFTER = 30
+
+
+class BadReply(ValueError):
+    """Raised by `parse` for a reply that breaks a rule. The model is told the message."""
+
+
+def ask(
+    endpoint: Endpoint,
+    *,
+    system: str,
+    user: str,
+    schema_name: str,
+    schema: dict[str, Any],
+    parse: Callable[[dict[str, Any]], T],
+    on_usage: Callable[[int, int], None],
+    max_tokens: int = 2000,
+) -> T:
+    """What `parse` makes of the model's reply, or ModelFailure.
+
+    Not every server keeps to the schema, so `parse` has to check the shape too. `on_usage` gets
+    the prompt and completion tokens of every answered request.
+    """
+    check(endpoint)
+    call = _Call(endpoint, schema_name, schema, on_usage)
+    correction: Messages = []
+    for attempt in range(MAX_REPLIES):
+        # A bad reply may mean that the server ignores response_format without saying so.
+        completion = call.complete(system, user, correction, max_tokens, spell_out=attempt > 0)
+        try:
+            return parse(completion.json_object())
+        except UnusableReply as error:
+            problem, correction = str(error), []
+            if isinstance(error, CutOff):
+                max_tokens *= 2  # A reasoning model spends tokens before it writes anything.
+        except BadReply as error:
+            problem = "broke the rules it was given"  # The error itself may quote the reply.
+            correction = [
+                _message("assistant", completion.text),
+                _message("user", f"That reply can't be used: {error}\nSend the corrected JSON."),
+            ]
+    raise ModelFailure(f"The model was asked {MAX_REPLIES} times, and its last reply {problem}.")
+
+
+class _Call:
+    """The requests of one `ask`, which share a deadline, a dialect and the retries."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        schema_name: str,
+        schema: dict[str, Any],
+        on_usage: Callable[[int, int], None],
+    ) -> None:
+        self._endpoint = endpoint
+        self._on_usage = on_usage
+        self._schema = json.dumps(schema, ensure_ascii=False)
+        self._dialect = Dialect(schema_name, schema)
+        self._deadline = monotonic() + MAX_SECONDS
+        self._pauses = list(PAUSES)
+
+    def complete(
+        self, system: str, user: str, correction: Messages, max_tokens: int, *, spell_out: bool
+    ) -> Completion:
+        while True:
+            rules = system
+            if spell_out or not self._dialect.sends_schema:
+                rules += f"\n\nReply with only a JSON object in this JSON Schema:\n{self._schema}"
+            messages = [_message("system", rules), _message("user", user), *correction]
+            parameters = {"messages": messages, **self._dialect.parameters(max_tokens)}
+            try:
+                completion = Completion(post(self._endpoint, parameters, self._seconds_left()))
+            except ModelFailure as failure:
+                if not self._adapt_to(failure):
+                    self._pause_or_raise(failure)
+            else:
+                self._meter(messages, completion)
+                return completion
+
+    def _seconds_left(self) -> float:
+        left = self._deadline - monotonic()
+        if left <= 0:
+            raise ModelFailure("The model's server took too long to answer.", retryable=True)
+        return left
+
+    def _adapt_to(self, failure: ModelFailure) -> bool:
+        return (
+            isinstance(failure, ErrorStatus)
+            and failure.status in REFUSAL_STATUSES
+            and self._dialect.adapt(failure.body)
+        )
+
+    def _pause_or_raise(self, failure: ModelFailure) -> None:
+        if not failure.retryable or not self._pauses:
+            raise failure
+        pause = self._pauses.pop(0)
+        if isinstance(failure, ErrorStatus) and failure.retry_after is not None:
+            pause = failure.retry_after
+        # A longer wait is better spent in the queue than in a worker.
+        if pause > MAX_RETRY_AFTER or monotonic() + pause >= self._deadline:
+            raise failure
+        sleep(pause)
+
+    def _meter(self, messages: Messages, completion: Completion) -> None:
+        prompt = "\n".join(message["content"] for message in messages)
+        self._on_usage(
+            completion.tokens("prompt_tokens") or estimate_tokens(prompt),
+            completion.tokens("completion_tokens") or estimate_tokens(completion.text),
+        )
+
+
+def _message(role: str, content: str) -> dict[str, str]:
+    return {"role": role, "content": clean(content)}

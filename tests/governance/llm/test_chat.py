@@ -1,0 +1,214 @@
+import traceback
+
+import pytest
+
+from governance.llm import chat
+from governance.llm.chat import BadReply, Endpoint, ModelFailure
+from tests.loopback import LoopbackServer
+from tests.scripted_model import ScriptedModel
+
+KEY = "test-" + "key-1234"
+SCHEMA = {"type": "object", "properties": {"lesson": {"type": "string"}}}
+GOOD = {"lesson": "税込で書く"}
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as model:
+        model.answer = lambda body: GOOD
+        yield model
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    pauses = []
+    monkeypatch.setattr(chat, "sleep", pauses.append)
+    return pauses
+
+
+def parse(reply):
+    if "lesson" not in reply:
+        raise BadReply(f"{reply} has no lesson.")
+    return reply
+
+
+def ask(url, *, key=KEY, from_operator=True, usage=None):
+    usage = [] if usage is None else usage
+    return chat.ask(
+        Endpoint("small", url, key, from_operator),
+        system="Draft a lesson.",
+        user="Add the tax.",
+        schema_name="lesson",
+        schema=SCHEMA,
+        parse=parse,
+        on_usage=lambda *tokens: usage.append(tokens),
+    )
+
+
+def failure(url, **options):
+    with pytest.raises(ModelFailure) as caught:
+        ask(url, **options)
+    return caught.value
+
+
+def test_a_reply_is_asked_for_by_schema_and_metered(model):
+    usage = []
+    assert ask(model.url, usage=usage) == GOOD
+    [request] = model.requests
+    assert request.body["response_format"]["json_schema"]["schema"] == SCHEMA
+    assert request.headers["authorization"] == f"Bearer {KEY}"
+    assert usage == [(100, 20)]
+
+
+@pytest.mark.parametrize("reported", [None, {"prompt_tokens": "many", "completion_tokens": -1}])
+def test_missing_usage_is_estimated(model, reported):
+    usage = []
+    model.reply(GOOD, usage=reported)
+    ask(model.url, usage=usage)
+    assert min(usage[0]) > 0
+
+
+def test_nothing_from_the_environment_reaches_an_endpoint(model, monkeypatch):
+    for name in ["API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"]:
+        monkeypatch.setenv(f"OPENAI_{name}", "operators-own")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: operators-own")
+    assert ask(model.url, key="") == GOOD
+    assert "operators-own" not in str(model.requests)
+    assert "authorization" not in model.requests[0].headers
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        ["max_tokens"],
+        ["max_completion_tokens"],
+        ["temperature"],
+        ["response_format"],
+        ["max_tokens", "max_completion_tokens", "temperature", "response_format"],
+    ],
+)
+def test_only_refused_parameters_are_dropped(model, refused):
+    model.refuse(*refused)
+    assert ask(model.url) == GOOD
+    last = model.requests[-1]
+    assert ("temperature" in last.body) == ("temperature" not in refused)
+    assert ("JSON Schema" in last.prompt) == ("response_format" in refused)
+    assert (last.body.get("max_completion_tokens") == 2000) == (refused == ["max_tokens"])
+
+
+def test_a_broken_rule_is_told_to_the_model(model):
+    model.reply({"moral": "x"})
+    assert ask(model.url) == GOOD
+    assert "has no lesson" in model.requests[1].prompt
+
+
+def test_a_cut_off_reply_is_asked_for_again_with_more_room(model):
+    model.reply(GOOD, finish_reason="length")
+    ask(model.url)
+    assert [request.body["max_tokens"] for request in model.requests] == [2000, 4000]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (lambda model: model.reply(None), "empty"),
+        (lambda model: model.reply('{"lesson": "marzipan', finish_reason="length"), "cut off"),
+        (lambda model: model.reply({"marzipan": 1}), "rules"),
+        (lambda model: model.raw(b"<html>marzipan\xff"), "base URL"),
+        (lambda model: model.raw({"choices": "marzipan", "usage": []}), "base URL"),
+        (lambda model: model.raw([]), "base URL"),
+    ],
+)
+def test_three_bad_replies_are_metered_and_fail_for_good(model, script, cause):
+    usage = []
+    for _ in range(3):
+        script(model)
+    error = failure(model.url, usage=usage)
+    assert cause in str(error)
+    assert "marzipan" not in str(error)
+    assert not error.retryable
+    assert len(usage) == len(model.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "pause"), [("7", 7), ("Mon, 01 Jan 2001 00:00:00 GMT", 0), ("soon", 0.5)]
+)
+def test_retry_after_is_honoured(model, pauses, header, pause):
+    model.fail(429, retry_after=header)
+    assert ask(model.url) == GOOD
+    assert pauses == [pause]
+
+
+def test_a_long_retry_after_is_left_to_the_queue(model, pauses):
+    model.fail(429, retry_after=3600)
+    assert failure(model.url).retryable
+    assert pauses == []
+
+
+@pytest.mark.parametrize(
+    ("status", "tries"), [(429, 3), (500, 3), (503, 3), (400, 1), (401, 1), (404, 1)]
+)
+def test_an_error_is_retried_only_if_it_may_pass_and_is_never_quoted(model, status, tries):
+    model.fail(status, f"Bad key {KEY}", times=5)
+    error = failure(model.url)
+    assert (len(model.requests), error.retryable) == (tries, tries > 1)
+    assert str(status) in str(error)
+    assert KEY not in "".join(traceback.format_exception(error))
+
+
+def test_a_dropped_connection_is_retryable():
+    with LoopbackServer(lambda request: None) as server:
+        assert failure(server.url).retryable
+
+
+def test_a_reply_that_never_ends_times_out(monkeypatch):
+    monkeypatch.setattr(chat, "MAX_SECONDS", 0.3)
+    with LoopbackServer(lambda request: request.trickle()) as server:
+        error = failure(server.url)
+    assert error.retryable
+    assert "too long" in str(error)
+
+
+def test_the_key_does_not_follow_a_redirect(model):
+    with ScriptedModel() as other:
+        model.raw(b"", status=307, headers={"Location": f"{other.url}/chat/completions"})
+        assert "redirects" in str(failure(model.url))
+    assert other.requests == []
+
+
+def test_a_companys_endpoint_must_be_public_or_allowed(model, settings):
+    settings.MINUTEBOOK_ALLOWED_FETCH_HOSTS = []
+    error = failure(model.url, from_operator=False)
+    assert "MINUTEBOOK_ALLOWED_FETCH_HOSTS" in str(error)
+    assert not error.retryable
+    settings.MINUTEBOOK_ALLOWED_FETCH_HOSTS = [model.host]
+    assert ask(model.url, from_operator=False) == GOOD
+
+
+def test_a_companys_name_for_a_private_address_is_refused(model, settings, monkeypatch):
+    settings.MINUTEBOOK_ALLOWED_FETCH_HOSTS = []
+    answer = [(2, 1, 6, "", ("127.0.0.1", model.port))]
+    monkeypatch.setattr("socket.getaddrinfo", lambda *args, **options: answer)
+    error = failure(f"http://models.example:{model.port}/v1", from_operator=False)
+    assert "MINUTEBOOK_ALLOWED_FETCH_HOSTS" in str(error)
+    assert model.requests == []
+
+
+def test_a_companys_endpoint_cannot_send_an_endless_body(model, settings):
+    settings.MINUTEBOOK_ALLOWED_FETCH_HOSTS = [model.host]
+    model.raw(b" " * 5_000_000)
+    assert not failure(model.url, from_operator=False).retryable
+
+
+@pytest.mark.parametrize("url", ["127.0.0.1/v1", "http://127.0.0.1:x/v1", "http://"])
+def test_a_malformed_base_url_fails_for_good(url):
+    assert not failure(url).retryable
+
+
+def test_a_mangled_key_fails_before_anything_is_sent(model):
+    assert "AI key" in str(failure(model.url, key="clé"))
+    assert model.requests == []
+
+
+def test_an_endpoint_does_not_show_its_key():
+    assert KEY not in repr(Endpoint("small", "", KEY, True))
