@@ -1,0 +1,36 @@
+from django.db import models
+
+from memory.models.base import Record
+from memory.models.company import Company, ModelSettings
+from memory.models.user import User
+from memory.trust import Trust
+
+
+class ReadsOutside(models.TextChoices):
+    REPORTED = "reported", "When its harness reports it"
+    ALWAYS = "always", "Always: mark everything that it writes"
+    NEVER = "never", "Never: trust its writes, even with no session"
+
+
+class Agent(Record, ModelSettings):
+    company = models.ForeignKey(Company, models.PROTECT, related_name="agents")
+    slug = models.SlugField(max_length=64)
+    name = models.CharField(max_length=200)
+    manager = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    reads_outside_content = models.CharField(
+        max_length=10, choices=ReadsOutside, default=ReadsOutside.REPORTED
+    )
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["company", "slug"], name="agent_slug"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def best_trust(self, *, watched: bool) -> Trust:
+        """The most that its writes can earn, with or without a harness watching the session."""
+        if self.reads_outside_content == ReadsOutside.ALWAYS:
+            return Trust.OUTSIDE
+        if watched or self.reads_outside_content == ReadsOutside.NEVER:
+            return Trust.OWN
+        return Trust.UNCHECKED

@@ -1,0 +1,53 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVectorField
+from django.db import models
+from pgvector.django import HalfVectorField
+
+from memory.models.base import ItemType, Scoped
+
+
+class Passage(Scoped):
+    """The searchable face of an item that is in memory now, with the columns to filter on.
+
+    Its text and scope never change: new words get a new row, so no vector goes stale.
+    """
+
+    item_type = models.CharField(max_length=20, choices=ItemType)
+    item_id = models.UUIDField()
+    position = models.PositiveIntegerField(default=0)
+    text = models.TextField()
+    lexemes = SearchVectorField()
+    kind = models.CharField(max_length=20, blank=True)
+    trust = models.CharField(max_length=10)
+    origin = models.CharField(max_length=20)
+    tags = ArrayField(models.TextField(), default=list)
+    entities = ArrayField(models.TextField(), default=list)
+    at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True)
+    # Spares a join against every vector to find what still needs one.
+    embedded_with = models.CharField(max_length=250, blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["item_id", "position"], name="passage_position"),
+        )
+        indexes = (
+            models.Index(fields=["company", "agent"], name="passage_owner"),
+            models.Index(fields=["company", "embedded_with"], name="passage_embedded_with"),
+            # A pending list would make saves a little faster and every search slower.
+            GinIndex(fields=["lexemes"], name="passage_lexemes", fastupdate=False),
+        )
+
+
+class Embedding(Scoped):
+    """A passage's vector from one model. It repeats the scope, so a scan needs no join."""
+
+    # The database cascades, so removing a passage can't trip over a worker embedding it.
+    passage = models.ForeignKey(Passage, models.DO_NOTHING, db_constraint=False, db_index=False)
+    model = models.CharField(max_length=250)
+    vector = HalfVectorField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["passage", "model"], name="embedding_once"),)
+        indexes = (models.Index(fields=["company", "agent", "model"], name="embedding_owner"),)

@@ -1,0 +1,31 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+
+from memory.models.agent import Agent
+from memory.models.base import Record
+from memory.models.company import Company
+from memory.models.session import Session
+
+
+class Reading(models.TextChoices):
+    CONTEXT = "context"
+    SEARCH = "search"
+    LOOKUP = "lookup", "Look-up"
+
+
+class Receipt(Record):
+    """Which versions one read gave an agent. The two arrays run in step."""
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
+    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="receipts")
+    reading = models.CharField(max_length=10, choices=Reading)
+    item_ids = ArrayField(models.UUIDField())
+    versions = ArrayField(models.PositiveIntegerField())
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["company", "-created_at", "-id"], name="receipt_newest"),
+            GinIndex(fields=["item_ids"], name="receipt_items"),
+        )

@@ -1,0 +1,51 @@
+"""Whose memory a call is about, and the one filter that follows from it."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import BooleanField, Model, QuerySet
+from django.db.models.expressions import RawSQL
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A reader sees the general memory plus that of the agent, project and subject named.
+
+    People look across agents, projects and subjects. The `any_` flags open those up.
+    """
+
+    company_id: UUID
+    agent_id: UUID | None = None
+    project_id: UUID | None = None
+    subject: str = ""
+    any_agent: bool = False
+    any_project: bool = False
+    any_subject: bool = False
+
+    @classmethod
+    def whole_company(cls, company_id: UUID) -> "Scope":
+        return cls(company_id, any_agent=True, any_project=True, any_subject=True)
+
+    def where(self, table: str) -> tuple[str, list[Any]]:
+        """The SQL condition for any table that has the four scope columns."""
+        conditions = [f"{table}.company_id = %s"]
+        params: list[Any] = [self.company_id]
+        for column, value, general, is_open in (
+            ("agent_id", self.agent_id, "IS NULL", self.any_agent),
+            ("project_id", self.project_id, "IS NULL", self.any_project),
+            ("subject", self.subject, "= ''", self.any_subject),
+        ):
+            if value:
+                conditions.append(f"({table}.{column} {general} OR {table}.{column} = %s)")
+                params.append(value)
+            elif not is_open:
+                conditions.append(f"{table}.{column} {general}")
+        return " AND ".join(conditions), params
+
+    def narrow(self, rows: QuerySet[M]) -> QuerySet[M]:
+        """Django renames tables inside a subquery, so use the result as an outer query."""
+        sql, params = self.where(rows.model._meta.db_table)
+        return rows.filter(RawSQL(sql, params, output_field=BooleanField()))
