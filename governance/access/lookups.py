@@ -1,0 +1,192 @@
+"""Every view and action gets its rows from here, already narrowed to what the actor may see."""
+
+from typing import TypeVar
+from uuid import UUID
+
+from django.db.models import Model, Q, QuerySet
+
+from governance import validation
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.errors import Invalid, NotFound
+from governance.models import (
+    ApiKey,
+    AuditEvent,
+    Feedback,
+    Job,
+    JobKind,
+    Membership,
+    Notification,
+    Proposal,
+    ProposalType,
+)
+from governance.models.job import STUCK
+from memory.models import Agent, Note, Project, Receipt, Session
+from memory.models.base import SUBJECT_LENGTH
+from memory.scope import Scope
+
+M = TypeVar("M", bound=Model)
+
+AUDIT_FILTERS = {
+    "action": "action",
+    "actor": "actor_id",
+    "actor_type": "actor_type",
+    "channel": "channel",
+    "key": "key_prefix",
+    "target": "target_id",
+    "since": "created_at__gte",
+    "until": "created_at__lte",
+}
+
+
+def one(rows: QuerySet[M], what: str, *, field: str | None = None, **match: object) -> M:
+    for row in rows.filter(**match)[:1]:
+        return row
+    raise NotFound(what, field=field)
+
+
+def agents(actor: Actor) -> QuerySet[Agent]:
+    return Agent.objects.filter(company=actor.company).select_related("manager")
+
+
+def readable_agents(actor: Actor) -> QuerySet[Agent]:
+    actor.require(Can.READ)
+    return agents(actor).filter(id=actor.agent.id) if actor.agent else agents(actor)
+
+
+def agent(actor: Actor, slug: str) -> Agent:
+    if actor.agent and actor.agent.slug == slug:
+        return actor.agent
+    return one(agents(actor), "agent", field="agent", slug=slug)
+
+
+def projects(actor: Actor) -> QuerySet[Project]:
+    return Project.objects.filter(company=actor.company)
+
+
+def project(actor: Actor, slug: str) -> Project:
+    return one(projects(actor), "project", field="project", slug=slug)
+
+
+def scope(
+    actor: Actor,
+    *,
+    agent_slug: str | None = None,
+    project_slug: str | None = None,
+    subject: str | None = None,
+) -> Scope:
+    """The scope of one call. A session decides it, and no field of the call can widen it."""
+    agent_id = actor.agent.id if actor.agent else None
+    if agent_slug and actor.agent and agent_slug != actor.agent.slug:
+        raise NotFound("agent", field="agent")
+    if agent_slug and not actor.agent:
+        agent_id = agent(actor, agent_slug).id
+    project_id = project(actor, project_slug).id if project_slug else None
+    subject = validation.text(subject, "subject", SUBJECT_LENGTH)
+    if not actor.session:
+        return Scope(actor.company.id, agent_id, project_id, subject)
+    for field, named, of_session in (
+        ("project", project_id, actor.session.project_id),
+        ("subject", subject, actor.session.subject),
+    ):
+        if named and named != of_session:
+            raise Invalid(
+                f"A call takes its session's {field}. Open a session for this {field} instead.",
+                field=field,
+            )
+    return actor.session.scope
+
+
+def notes(actor: Actor, within: Scope | None = None) -> QuerySet[Note]:
+    """People see all of the company's notes. An agent sees those served in its scope."""
+    actor.require(Can.READ, Can.SAVE_OWN_MEMORY, Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS)
+    rows = Note.objects.select_related("agent", "project")
+    if not actor.agent:
+        return rows.filter(company=actor.company)
+    return (within or reach(actor)).narrow(rows.served())
+
+
+def reach(actor: Actor, subject: str | None = None) -> Scope:
+    """Where an agent may pick a note by id: its session's scope, or else any project."""
+    own = scope(actor, subject=subject)
+    if actor.session:
+        return own
+    return Scope(own.company_id, own.agent_id, subject=own.subject, any_project=True)
+
+
+def note(actor: Actor, note_id: UUID, *, subject: str | None = None, field: str = "") -> Note:
+    rows = notes(actor, reach(actor, subject) if actor.agent else None)
+    return one(rows, "note", field=field or None, id=note_id)
+
+
+def sessions(actor: Actor) -> QuerySet[Session]:
+    rows = Session.objects.filter(company=actor.company).select_related("agent", "project")
+    if not actor.agent:
+        actor.require(Can.READ)
+        return rows
+    rows = rows.filter(agent=actor.agent)
+    return rows.filter(subject=actor.session.subject) if actor.session else rows
+
+
+def session(actor: Actor, session_id: UUID) -> Session:
+    return one(sessions(actor), "session", id=session_id)
+
+
+def proposals(actor: Actor) -> QuerySet[Proposal]:
+    """Those that the actor could decide. Whoever proposed never learns the decision from here."""
+    rows = Proposal.objects.filter(company=actor.company).select_related(
+        "agent", "project", "target__agent"
+    )
+    if actor.can(Can.READ_ALL_FEEDBACK):
+        return rows
+    if actor.can(Can.READ_MANAGED_FEEDBACK):
+        return rows.filter(type=ProposalType.LESSON, agent__manager=actor.id)
+    return rows.none()
+
+
+def feedback(actor: Actor) -> QuerySet[Feedback]:
+    rows = Feedback.objects.filter(company=actor.company).select_related("agent", "job", "proposal")
+    if actor.can(Can.READ_ALL_FEEDBACK):
+        return rows
+    visible = Q(author_id=actor.id)
+    if actor.can(Can.READ_MANAGED_FEEDBACK):
+        visible |= Q(agent__manager=actor.id)
+    return rows.filter(visible)
+
+
+def receipts(actor: Actor) -> QuerySet[Receipt]:
+    actor.require(Can.OVERSEE)
+    return Receipt.objects.filter(company=actor.company).select_related("agent")
+
+
+def audit_events(actor: Actor) -> QuerySet[AuditEvent]:
+    actor.require(Can.OVERSEE)
+    return AuditEvent.objects.filter(company=actor.company)
+
+
+def memberships(actor: Actor) -> QuerySet[Membership]:
+    actor.require(Can.MANAGE_COMPANY, Can.MANAGE_AGENTS)
+    return Membership.objects.filter(company=actor.company).select_related("user")
+
+
+def keys(actor: Actor) -> QuerySet[ApiKey]:
+    rows = ApiKey.objects.filter(company=actor.company).select_related("agent", "user", "use")
+    if actor.can(Can.MANAGE_COMPANY):
+        return rows
+    visible = Q(user=actor.id)
+    if actor.can(Can.MANAGE_AGENTS):
+        visible |= Q(agent__isnull=False)
+    return rows.filter(visible)
+
+
+def notifications(actor: Actor) -> QuerySet[Notification]:
+    return Notification.objects.filter(membership=actor.membership, in_app=True)
+
+
+def stuck_jobs(actor: Actor) -> QuerySet[Job]:
+    rows = Job.objects.filter(company=actor.company, state__in=STUCK).select_related("agent")
+    if actor.can(Can.MANAGE_AGENTS):
+        return rows
+    if actor.can(Can.DECIDE_MANAGED_LESSONS):
+        return rows.filter(kind=JobKind.DRAFT_LESSON, agent__manager=actor.id)
+    return rows.none()

@@ -1,0 +1,71 @@
+"""The role table, and what each scope of a key lets through."""
+
+from enum import Enum
+
+from governance.models import KeyScope, Role
+
+
+class Can(Enum):
+    """Each value completes the sentence "You may not ..."."""
+
+    GIVE_FEEDBACK = "give feedback"
+    READ = "read memory"
+    PROPOSE = "make proposals"
+    SAVE_OWN_MEMORY = "open sessions or write as an agent"
+    READ_MANAGED_FEEDBACK = "read feedback"
+    DECIDE_MANAGED_LESSONS = "decide lessons"
+    READ_ALL_FEEDBACK = "read all feedback and proposals"
+    DECIDE_ANY_LESSON = "reword lessons, or decide those of agents that you don't manage"
+    EDIT_COMPANY_MEMORY = "change company memory or decide its proposals"
+    MANAGE_AGENTS = "manage agents and projects"
+    OVERSEE = "read receipts and the audit log"
+    EDIT_AGENT_MEMORY = "change an agent's notes"
+    MANAGE_COMPANY = "manage the company and its people"
+
+
+_MEMBER = frozenset(
+    {
+        Can.GIVE_FEEDBACK,
+        Can.READ,
+        Can.PROPOSE,
+        Can.READ_MANAGED_FEEDBACK,
+        Can.DECIDE_MANAGED_LESSONS,
+    }
+)
+_MANAGER = _MEMBER | {
+    Can.READ_ALL_FEEDBACK,
+    Can.DECIDE_ANY_LESSON,
+    Can.EDIT_COMPANY_MEMORY,
+    Can.MANAGE_AGENTS,
+}
+
+OF_ROLE: dict[str, frozenset[Can]] = {
+    Role.ADMIN: _MANAGER | {Can.OVERSEE, Can.EDIT_AGENT_MEMORY, Can.MANAGE_COMPANY},
+    Role.MANAGER: _MANAGER,
+    Role.MEMBER: _MEMBER,
+    Role.AUDITOR: frozenset({Can.READ, Can.OVERSEE}),
+    Role.PORTAL: frozenset({Can.GIVE_FEEDBACK}),
+}
+OF_AGENT = frozenset({Can.READ, Can.PROPOSE, Can.GIVE_FEEDBACK, Can.SAVE_OWN_MEMORY})
+OF_APP = frozenset({Can.GIVE_FEEDBACK})
+
+OF_SCOPE: dict[str, frozenset[Can]] = {
+    KeyScope.READ: frozenset(
+        {Can.READ, Can.READ_MANAGED_FEEDBACK, Can.READ_ALL_FEEDBACK, Can.OVERSEE}
+    ),
+    KeyScope.WRITE: frozenset({Can.GIVE_FEEDBACK, Can.PROPOSE, Can.SAVE_OWN_MEMORY}),
+    KeyScope.DECIDE: frozenset(
+        {
+            Can.DECIDE_MANAGED_LESSONS,
+            Can.DECIDE_ANY_LESSON,
+            Can.EDIT_COMPANY_MEMORY,
+            Can.EDIT_AGENT_MEMORY,
+            Can.MANAGE_AGENTS,
+        }
+    ),
+    KeyScope.ERASE: frozenset(),
+}
+
+
+def roles_that(can: Can) -> list[str]:
+    return [role for role, rights in OF_ROLE.items() if can in rights]

@@ -1,0 +1,39 @@
+"""What an actor may do to one thing. Pages draw their buttons from the checks that actions use."""
+
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.models import Proposal
+from memory.models import Agent, Kind, Note
+
+
+def right_to_edit(agent_id: object) -> Can:
+    """The right that a person needs to write in an agent's memory, or else the company's."""
+    return Can.EDIT_AGENT_MEMORY if agent_id else Can.EDIT_COMPANY_MEMORY
+
+
+def may_edit(actor: Actor, note: Note) -> bool:
+    return actor.can(right_to_edit(note.agent_id))
+
+
+def may_decide_lessons(actor: Actor, agent: Agent | None) -> bool:
+    return actor.can(Can.DECIDE_ANY_LESSON) or (
+        actor.can(Can.DECIDE_MANAGED_LESSONS) and actor.manages(agent)
+    )
+
+
+def may_delete(actor: Actor, note: Note) -> bool:
+    """Deleting a lesson retires it, which whoever decides that agent's lessons may do."""
+    retiring = note.kind == Kind.LESSON and may_decide_lessons(actor, note.agent)
+    return retiring or may_edit(actor, note)
+
+
+def may_decide(actor: Actor, proposal: Proposal) -> bool:
+    if proposal.is_lesson:
+        return may_decide_lessons(actor, proposal.agent)
+    return actor.can(Can.EDIT_COMPANY_MEMORY)
+
+
+def may_read_feedback(actor: Actor, agent: Agent) -> bool:
+    return actor.can(Can.READ_ALL_FEEDBACK) or (
+        actor.can(Can.READ_MANAGED_FEEDBACK) and actor.manages(agent)
+    )

@@ -1,0 +1,197 @@
+"""Approving and declining: the one way that a proposal or a lesson draft becomes memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance import audit, locks, validation, work
+from governance.access import lookups, verbs
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import notifications, writing
+from governance.errors import Conflict, Forbidden, Invalid, Stale
+from governance.models import Feedback, Proposal, ProposalStatus, Warned
+from memory.models import ActorType, Change, Kind, LinkKind, Note, Origin, Status
+from memory.trust import Trust, is_marked, lowest
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What the person changes while approving. `fields` may hold text, kind, tags and project."""
+
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    to_company: bool = False
+    # Names a changed note's present version, to say "I saw the conflict".
+    target_version: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """What approving would write."""
+
+    fields: dict[str, Any]
+    warnings: list[str]
+    trust: Trust
+
+
+@transaction.atomic
+def approve(
+    *, actor: Actor, proposal_id: UUID, seen_version: int, edit: Edit, checked: bool = False
+) -> Proposal:
+    proposal = _take(actor, proposal_id, seen_version)
+    result = foresee(actor, proposal, edit)
+    if checked:
+        actor.require_able_to_check()
+    written = {
+        **result.fields,
+        "trust": Trust.TRUSTED if checked else result.trust,
+        "trust_reason": "" if checked else _why_marked(result),
+        "person_approved": True,
+    }
+    if proposal.target:
+        note = _change(actor, proposal, proposal.target, edit, written, checked)
+        proposal.note_version = note.version
+    else:
+        note = _as_note(proposal, edit, written)
+        if existing := writing.rival(note, any_key=True):
+            note = existing
+        else:
+            writing.add(actor, note, reason=_provenance(proposal), checked=checked)
+            proposal.note_version = note.version
+    if proposal.note_version:
+        writing.link_to_parents(actor, note, proposal.repeated_note_ids)
+        if proposal.session and not proposal.target:
+            writing.link(actor, LinkKind.DERIVED_FROM, note, proposal.session)
+    proposal.note = note
+    proposal.feedback.update(lesson=note)
+    return _close(actor, proposal, ProposalStatus.APPROVED, note=note.id, checked=checked)
+
+
+@transaction.atomic
+def decline(*, actor: Actor, proposal_id: UUID, seen_version: int, reason: str = "") -> Proposal:
+    proposal = _take(actor, proposal_id, seen_version)
+    proposal.decline_reason = validation.words(reason, "reason", validation.REASON_LENGTH)
+    return _close(actor, proposal, ProposalStatus.DECLINED)
+
+
+def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
+    """The words and trust that approving without the check would give."""
+    as_proposed: dict[str, Any] = {
+        "text": proposal.text,
+        "kind": proposal.kind,
+        "tags": proposal.tags,
+        "project_id": proposal.project_id,
+    }
+    changes = dict(edit.fields)
+    fields = dict(as_proposed)
+    if "project" in changes:
+        slug = changes.pop("project")
+        fields["project_id"] = lookups.project(actor, slug).id if slug else None
+    fields |= writing.cleaned(changes)
+    warnings, trust = list(proposal.warnings), Trust(proposal.trust)
+
+    if edit.to_company:
+        actor.require(Can.EDIT_COMPANY_MEMORY)
+        trust = lowest(trust, Trust.UNCHECKED)
+    if proposal.target:
+        trust = lowest(trust, proposal.target.trust)
+    if proposal.is_lesson and fields != as_proposed:
+        actor.require(Can.DECIDE_ANY_LESSON)
+        validation.text(fields["text"], "text", validation.LESSON_LENGTH)
+        if fields["kind"] != Kind.LESSON and not edit.to_company:
+            raise Invalid("A lesson is saved with the kind “lesson”.", field="kind")
+        behind = list(Feedback.objects.filter(id__in=proposal.feedback_ids))
+        warnings = [*dict.fromkeys([*warnings, *work.of_words(fields["text"], behind)])]
+        trust = lowest(trust, work.trust_of_lesson(warnings))
+    return Result(fields, warnings, trust)
+
+
+def _take(actor: Actor, proposal_id: UUID, seen_version: int) -> Proposal:
+    actor.require(Can.DECIDE_MANAGED_LESSONS)
+    rows = Proposal.objects.filter(company=actor.company).select_related("agent", "target")
+    proposal = lookups.one(rows, "proposal", id=proposal_id)
+    if actor.type != ActorType.PERSON or not verbs.may_decide(actor, proposal):
+        raise Forbidden("You aren't one of the people who decide this.")
+    owner_id = proposal.target.agent_id if proposal.target else None
+    locks.memory_of(actor.company.id, None, proposal.agent_id, owner_id)
+    proposal = lookups.one(rows, "proposal", id=proposal_id)
+    if not proposal.pending:
+        raise Conflict(
+            f"{proposal.decided_by_name} has already {proposal.status} this.",
+            code="already_decided",
+        )
+    if proposal.version != seen_version:
+        raise Stale("This item has changed since you saw it. Read it again, then decide.")
+    return proposal
+
+
+def _as_note(proposal: Proposal, edit: Edit, written: dict[str, Any]) -> Note:
+    inferred = proposal.author_type == ActorType.AGENT and written["kind"] != Kind.CORRECTION
+    return Note(
+        company_id=proposal.company_id,
+        agent=proposal.agent if proposal.is_lesson and not edit.to_company else None,
+        origin=Origin.LESSON if proposal.is_lesson else Origin.PROPOSAL,
+        origin_id=proposal.id,
+        author_type=proposal.author_type,
+        author_id=proposal.author_id,
+        author_name=proposal.author_name,
+        confidence=writing.INFERRED_CONFIDENCE if inferred and is_marked(written["trust"]) else 1.0,
+        **written,
+    )
+
+
+def _change(
+    actor: Actor,
+    proposal: Proposal,
+    note: Note,
+    edit: Edit,
+    written: dict[str, Any],
+    checked: bool,
+) -> Note:
+    if note.status != Status.ACTIVE:
+        raise Conflict(f"The note to change is now {note.status}. Decline this proposal.")
+    if note.version != (edit.target_version or proposal.target_version):
+        raise Stale(
+            f"The note has changed since this was proposed, and is now at version {note.version}. "
+            "Compare them before you approve.",
+            code="target_changed",
+        )
+    if note.trust == Trust.TRUSTED and not checked:
+        raise Conflict(
+            "This changes trusted words, so it can be approved only in the browser, "
+            "with “I checked this” ticked.",
+            code="needs_check",
+        )
+    return writing.change(
+        actor, note, Change.EDITED, reason=_provenance(proposal), checked=checked, **written
+    )
+
+
+def _provenance(proposal: Proposal) -> str:
+    """Kept on the note, which outlives the proposal."""
+    if proposal.is_lesson:
+        return "Approved a lesson drafted from feedback."
+    return f"Approved a proposal by {proposal.author_name}."
+
+
+def _why_marked(result: Result) -> str:
+    if not is_marked(result.trust):
+        return ""
+    reasons = [Warned(warning).label for warning in result.warnings]
+    return " ".join([*reasons, "It was approved without “I checked this”."])
+
+
+def _close(actor: Actor, proposal: Proposal, status: ProposalStatus, **details: Any) -> Proposal:
+    proposal.status = status
+    proposal.version += 1
+    proposal.decided_at = timezone.now()
+    proposal.decided_by_id = actor.id
+    proposal.decided_by_name = actor.name
+    proposal.save()
+    notifications.settle(proposal.id)
+    audit.record(actor, f"proposal.{status}", proposal, type=proposal.type, **details)
+    return proposal

@@ -1,0 +1,122 @@
+"""Feedback on an agent's work, and asking for a lesson to be drafted from it."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from governance import audit, jobs, locks, validation, work
+from governance.access import lookups, verbs
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import marking, notifications, writing
+from governance.errors import Conflict, Forbidden
+from governance.models import (
+    Drafting,
+    Event,
+    Feedback,
+    Job,
+    JobKind,
+    Proposal,
+    Role,
+    Standing,
+    Warned,
+)
+from governance.models.job import STUCK
+from memory.models import Agent
+from memory.trust import Trust
+
+DAILY_DRAFTS = 10
+
+
+@transaction.atomic
+def give(
+    *,
+    actor: Actor,
+    agent: Agent,
+    event: str,
+    text: str | None = None,
+    task_ref: str | None = None,
+    task_from_outside: bool = False,
+    session_id: UUID | None = None,
+) -> Feedback:
+    actor.require(Can.GIVE_FEEDBACK)
+    session = actor.session if actor.agent == agent else None
+    if session_id:
+        session = lookups.one(agent.sessions.all(), "session", field="session", id=session_id)
+    subjects = [source.subject for source in (session, actor.session) if source and source.subject]
+    feedback = Feedback(
+        company=actor.company,
+        agent=agent,
+        session=session,
+        project_id=session.project_id if session else None,
+        subject=subjects[0] if subjects else "",
+        event=validation.choice(event, "event", Event),
+        text=validation.words(text, "text", validation.FEEDBACK_LENGTH),
+        task_ref=validation.text(task_ref, "task_ref", validation.NAME_LENGTH)
+        or (session.task_ref if session else ""),
+        task_from_outside=task_from_outside,
+        standing=_standing(actor),
+        **actor.as_author,
+    )
+    if task_from_outside:
+        locks.whole_company(actor.company.id)
+    writing.begin(actor, agent.id)
+    feedback.save(force_insert=True)
+    audit.record(actor, "feedback.given", feedback, event=feedback.event, agent=agent.id)
+    if task_from_outside:
+        drafts = Proposal.objects.filter(id__in=work.on_same_work(feedback).values("proposal_id"))
+        marking.warn(actor, drafts, Warned.OUTSIDE_TASK, Trust.OUTSIDE)
+    if work.calls_for_lesson(feedback):
+        _queue_draft(feedback)
+    return feedback
+
+
+@transaction.atomic
+def redraft(*, actor: Actor, feedback_id: UUID) -> Feedback:
+    """Ask for a draft again. It counts towards today's limit like any other."""
+    actor.require(Can.DECIDE_MANAGED_LESSONS)
+    rows = Feedback.objects.filter(company=actor.company).select_related("agent", "job", "proposal")
+    agent = lookups.one(rows, "feedback", id=feedback_id).agent
+    if not verbs.may_decide_lessons(actor, agent):
+        raise Forbidden("Only those who decide this agent's lessons ask for a draft.")
+    locks.memory_of(actor.company.id, agent.id)
+    feedback = lookups.one(rows, "feedback", id=feedback_id)
+    if not feedback.can_be_redrafted:
+        raise Conflict(
+            "This feedback has nothing to draft a lesson from."
+            if feedback.drafting == Drafting.NONE
+            else "A draft from this feedback is already on its way, or waiting for review."
+        )
+    if feedback.job and feedback.job.state in STUCK:
+        notifications.settle(feedback.job.id)
+        feedback.job.delete()
+    feedback.job = feedback.proposal = None
+    _queue_draft(feedback)
+    audit.record(actor, "feedback.redrafted", feedback, drafting=feedback.drafting)
+    return feedback
+
+
+def _queue_draft(feedback: Feedback) -> None:
+    """A place in the day's limit is taken now, under the lock, and freed if the job gets stuck."""
+    today = Job.objects.filter(
+        agent=feedback.agent,
+        kind=JobKind.DRAFT_LESSON,
+        created_at__gte=feedback.company.start_of_today(),
+    )
+    if today.exclude(state__in=STUCK).count() >= DAILY_DRAFTS:
+        feedback.draft_outcome = Drafting.DAILY_LIMIT
+    else:
+        feedback.draft_outcome = Drafting.QUEUED
+        feedback.job = jobs.enqueue(
+            JobKind.DRAFT_LESSON,
+            feedback.company_id,
+            target_id=feedback.id,
+            agent_id=feedback.agent_id,
+        )
+    feedback.save(update_fields=["draft_outcome", "job", "proposal"])
+
+
+def _standing(actor: Actor) -> Standing:
+    if actor.membership and actor.membership.role == Role.PORTAL:
+        return Standing.PORTAL
+    return Standing.STAFF if actor.answers_as_person else Standing.AGENT_OR_APP

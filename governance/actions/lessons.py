@@ -1,0 +1,135 @@
+"""From feedback to a lesson: by a draft that waits for review, or in a person's own words."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+
+from governance import audit, locks, validation, work
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import proposals, writing
+from governance.actions.notes import Outcome, Saved
+from governance.models import (
+    Drafting,
+    Feedback,
+    Job,
+    Proposal,
+    ProposalStatus,
+    ProposalType,
+    Standing,
+    Warned,
+)
+from memory.models import Kind, LinkKind, Note, Origin
+from memory.text.cleaning import lesson_fingerprint
+from memory.trust import Trust
+
+
+def awaiting_draft(job: Job) -> Feedback | None:
+    """None once this job's draft is recorded, so a job that runs twice has one result."""
+    rows = Feedback.objects.select_related("agent", "company")
+    return rows.filter(job=job, draft_outcome=Drafting.QUEUED).first()
+
+
+@transaction.atomic
+def record_draft(
+    *,
+    actor: Actor,
+    job: Job,
+    text: str,
+    behind: Sequence[Feedback],
+    same_as: Note | None,
+    near: Sequence[UUID],
+    by_model: bool,
+) -> None:
+    """Queue the draft for review, or drop it as a repeat."""
+    locks.memory_of(actor.company.id, job.agent_id)
+    feedback = awaiting_draft(job)
+    if feedback is None:
+        return
+    fingerprint = lesson_fingerprint(text)
+    same_as = same_as or _known_lesson(feedback, fingerprint)
+    earlier_drafts = Proposal.objects.filter(
+        agent=feedback.agent, type=ProposalType.LESSON, fingerprint=fingerprint
+    ).exclude(status=ProposalStatus.APPROVED)
+    if same_as or earlier_drafts.exists():
+        feedback.draft_outcome = Drafting.DUPLICATE
+        audit.record(actor, "lesson.dropped", feedback, same_as=same_as.id if same_as else None)
+    else:
+        warnings = [
+            *work.of_origin(feedback),
+            *work.of_authors(behind),
+            *work.of_words(text, behind),
+        ]
+        if not by_model and Warned.REPEATS_FEEDBACK not in warnings:
+            warnings.append(Warned.REPEATS_FEEDBACK)
+        draft = Proposal(
+            company=actor.company,
+            agent=feedback.agent,
+            subject=next((part.subject for part in reversed(behind) if part.subject), ""),
+            session_id=feedback.session_id,
+            type=ProposalType.LESSON,
+            kind=Kind.LESSON,
+            text=validation.words(text, "text", validation.LESSON_LENGTH, required=True),
+            fingerprint=fingerprint,
+            warnings=[warning.value for warning in warnings],
+            trust=work.trust_of_lesson(warnings),
+            feedback_ids=[part.id for part in behind],
+            drafted_without_model=not by_model,
+            near_note_ids=list(near),
+            priority=1 if feedback.standing == Standing.AGENT_OR_APP else 0,
+            author_type=feedback.author_type,
+            author_id=feedback.author_id,
+            author_name=feedback.author_name,
+        )
+        feedback.proposal = proposals.submit(actor, draft)
+        feedback.draft_outcome = Drafting.DRAFTED
+    feedback.save(update_fields=["draft_outcome", "proposal"])
+
+
+@transaction.atomic
+def save_as_lesson(*, actor: Actor, feedback_id: UUID, text: str, checked: bool = False) -> Saved:
+    """Skip the queue. The person answers for their own words, but not for copied ones."""
+    actor.require(Can.DECIDE_ANY_LESSON)
+    rows = Feedback.objects.filter(company=actor.company).select_related("agent", "session")
+    feedback = lookups.one(rows, "feedback", id=feedback_id)
+    fields = writing.cleaned({"text": text, "kind": Kind.LESSON})
+    locks.memory_of(actor.company.id, feedback.agent_id)
+    note = Note(
+        company=actor.company,
+        agent=feedback.agent,
+        origin=Origin.FEEDBACK,
+        origin_id=feedback.id,
+        trust=Trust.TRUSTED,
+        person_approved=True,
+        **actor.as_author,
+        **fields,
+    )
+    if existing := writing.rival(note, any_key=True):
+        return Saved(existing, Outcome.DUPLICATE)
+    copied = Warned.REPEATS_FEEDBACK in work.of_words(note.text, list(work.exchange(feedback)))
+    if checked:
+        actor.require_able_to_check()
+    elif copied:
+        note.trust = work.trust_of_lesson([Warned.REPEATS_FEEDBACK, *work.of_origin(feedback)])
+        note.trust_reason = Warned.REPEATS_FEEDBACK.label
+    writing.add(actor, note, reason="Saved as a lesson from feedback.", checked=checked)
+    if feedback.session:
+        kind = LinkKind.DERIVED_FROM if copied else LinkKind.TRIGGERED_BY
+        writing.link(actor, kind, note, feedback.session)
+    rows.filter(id=feedback.id).update(lesson=note)
+    return Saved(note, Outcome.CREATED)
+
+
+def _known_lesson(feedback: Feedback, fingerprint: str) -> Note | None:
+    lessons = Note.objects.served().filter(
+        Q(agent=feedback.agent) | Q(agent=None),
+        Q(project=None) | Q(project_id=feedback.project_id),
+        company_id=feedback.company_id,
+        subject="",
+        kind=Kind.LESSON,
+    )
+    same = (note for note in lessons.only("text") if lesson_fingerprint(note.text) == fingerprint)
+    return next(same, None)

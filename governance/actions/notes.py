@@ -1,0 +1,280 @@
+"""Saving and changing notes, by agents and by people."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db import transaction
+
+from governance import vetting
+from governance.access import lookups, verbs
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import writing
+from governance.errors import Conflict, Forbidden, Invalid, NotFound, Stale
+from governance.vetting import Verdict
+from memory import versions
+from memory.models import Change, Kind, LinkKind, Note, Origin, Status
+from memory.scope import Scope
+from memory.text.cleaning import fingerprint
+from memory.trust import Trust, is_marked
+
+_CONTENT = (*writing.WORDED_FIELDS, "kind", "importance", "confidence")
+
+
+class Outcome(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"
+    DUPLICATE = "duplicate"
+
+
+class Saved(NamedTuple):
+    note: Note
+    outcome: Outcome
+
+
+@transaction.atomic
+def save(
+    *,
+    actor: Actor,
+    scope: Scope,
+    fields: Mapping[str, Any],
+    derived_from: Sequence[UUID] = (),
+    corrects: UUID | None = None,
+    checked: bool = False,
+) -> Saved:
+    """Add a note, or a new version of the one with its key. A duplicate changes nothing."""
+    if actor.agent and scope.agent_id != actor.agent.id:
+        raise Forbidden("An agent adds to company memory only by a proposal.")
+    actor.require(Can.SAVE_OWN_MEMORY if actor.agent else verbs.right_to_edit(scope.agent_id))
+    fields = writing.cleaned({"text": "", **fields})
+    writing.begin(actor, scope.agent_id)
+    parents = [
+        lookups.note(actor, parent, subject=scope.subject, field="derived_from")
+        for parent in derived_from
+    ]
+    note = _new_note(actor, scope, fields)
+    existing = writing.rival(note, any_key=True)
+    if existing and not note.key:
+        return Saved(existing, Outcome.DUPLICATE)
+    if existing:
+        if fingerprint(note.text) == existing.fingerprint:
+            del fields["text"]
+        before = existing.version
+        note = _edit(actor, existing, fields, parents=parents, checked=checked)
+        outcome = Outcome.DUPLICATE if note.version == before else Outcome.UPDATED
+    else:
+        _add(actor, note, parents=parents, checked=checked)
+        outcome = Outcome.CREATED
+    if corrects and outcome != Outcome.DUPLICATE and corrects != note.id:
+        corrected = lookups.note(actor, corrects, subject=scope.subject, field="corrects")
+        writing.link(actor, LinkKind.CONTRADICTS, note, corrected)
+    return Saved(note, outcome)
+
+
+@transaction.atomic
+def edit(
+    *,
+    actor: Actor,
+    note: Note,
+    fields: Mapping[str, Any],
+    seen_version: int | None = None,
+    reason: str = "",
+    checked: bool = False,
+) -> Note:
+    """Change the fields given, and no others. Only the check raises trust."""
+    changes = writing.cleaned({name: fields[name] for name in fields if name != "project"})
+    take(actor, note, seen_version)
+    _require_active(note)
+    if "project" in fields:
+        project_id = lookups.project(actor, fields["project"]).id if fields["project"] else None
+        if actor.agent and project_id != note.project_id:
+            raise Invalid("Only a person moves a note to another project.", field="project")
+        changes["project_id"] = project_id
+    return _edit(actor, note, changes, reason=reason, checked=checked)
+
+
+@transaction.atomic
+def restore(
+    *,
+    actor: Actor,
+    note: Note,
+    version: int,
+    seen_version: int | None = None,
+    checked: bool = False,
+) -> Note:
+    """Bring back an earlier version's words as a new version, reviving the note if need be."""
+    actor.require(verbs.right_to_edit(note.agent_id))
+    take(actor, note, seen_version)
+    if note.status == Status.WITHDRAWN:
+        raise Conflict("This note was withdrawn. Put its batch back instead.")
+    earlier = note.history.filter(version=version).first()
+    if earlier is None:
+        raise NotFound("version", field="to_version")
+    verdict = Verdict(Trust(note.trust), note.trust_reason).no_higher_than(
+        versions.trust_of(earlier), earlier.trust_reason or "The restored words were marked."
+    )
+    return writing.change(
+        actor,
+        note,
+        Change.RESTORED,
+        reason=f"Restored version {version}.",
+        checked=checked,
+        **{name: getattr(earlier, name) for name in _CONTENT},
+        **_trust_fields(actor, verdict, checked),
+        status=Status.ACTIVE,
+        expires_at=None if note.expired else note.expires_at,
+    )
+
+
+@transaction.atomic
+def supersede(
+    *,
+    actor: Actor,
+    note: Note,
+    fields: Mapping[str, Any],
+    seen_version: int | None = None,
+    reason: str = "",
+    checked: bool = False,
+) -> Note:
+    """Replace a note with a new one. Like an edit, it inherits the old note's trust at best."""
+    inherited = {"kind": note.kind, "key": note.key, "tags": note.tags, "entities": note.entities}
+    fields = writing.cleaned({"text": "", **inherited, **fields})
+    take(actor, note, seen_version)
+    _require_active(note)
+    require_no_proposal_needed(actor, note)
+    writing.change(actor, note, Change.SUPERSEDED, reason=reason, status=Status.SUPERSEDED)
+    successor = _new_note(actor, note.scope, fields)
+    if writing.rival(successor):
+        raise Conflict(
+            "Another active note already has these words or this key. Delete this one instead.",
+            code="duplicate",
+        )
+    _add(actor, successor, parents=[note], reason=reason, checked=checked)
+    writing.link(actor, LinkKind.SUPERSEDES, successor, note)
+    return successor
+
+
+@transaction.atomic
+def delete(*, actor: Actor, note: Note, seen_version: int | None = None, reason: str = "") -> None:
+    """Stop serving a note. Its history stays, and a person can restore it."""
+    if actor.agent or not verbs.may_delete(actor, note):
+        _require_right_to_change(actor, note)
+    _lock(actor, note, seen_version)
+    _require_active(note)
+    require_no_proposal_needed(actor, note)
+    actor.require_confirmed()
+    writing.change(actor, note, Change.DELETED, reason=reason, status=Status.DELETED)
+
+
+def take(actor: Actor, note: Note, seen_version: int | None = None) -> None:
+    """Authorise a change, lock the note's owner, and bring the note up to date."""
+    _require_right_to_change(actor, note)
+    _lock(actor, note, seen_version)
+
+
+def require_no_proposal_needed(actor: Actor, note: Note) -> None:
+    if not actor.agent:
+        return
+    if note.person_approved:
+        why = "A person wrote or approved this note"
+    elif actor.session and actor.session.subject != note.subject:
+        why = "This session serves one subject, and the note is read by all"
+    elif is_marked(vetting.standing(actor).trust) and not note.marked:
+        why = "A marked session, or a call with no session, changes only marked notes"
+    else:
+        return
+    raise Conflict(f"{why}. Propose the change instead.", code="needs_proposal")
+
+
+def _require_right_to_change(actor: Actor, note: Note) -> None:
+    actor.require(Can.SAVE_OWN_MEMORY if actor.agent else verbs.right_to_edit(note.agent_id))
+
+
+def _lock(actor: Actor, note: Note, seen_version: int | None) -> None:
+    writing.begin(actor, note.agent_id)
+    try:
+        note.refresh_from_db()
+    except Note.DoesNotExist as error:
+        raise NotFound("note") from error
+    if seen_version is not None and seen_version != note.version:
+        raise Stale(
+            f"This note has changed: you saw version {seen_version}, and it is now at version "
+            f"{note.version}, by {note.changed_by_name}."
+        )
+
+
+def _require_active(note: Note) -> None:
+    if note.status != Status.ACTIVE:
+        raise Conflict(f"This note is {note.status}, so it can't be changed.")
+
+
+def _new_note(actor: Actor, scope: Scope, fields: Mapping[str, Any]) -> Note:
+    note = Note(
+        company=actor.company,
+        agent_id=scope.agent_id,
+        project_id=scope.project_id,
+        subject=scope.subject,
+        origin=Origin.SESSION if actor.agent else Origin.PERSON,
+        origin_id=actor.session_id if actor.agent else actor.id,
+        **actor.as_author,
+        **{"kind": Kind.FACT, **fields},
+    )
+    if actor.agent:
+        note.agent = actor.agent
+    return note
+
+
+def _add(
+    actor: Actor, note: Note, *, parents: Sequence[Note], reason: str = "", checked: bool = False
+) -> None:
+    verdict = _vet(actor, {name: getattr(note, name) for name in writing.WORDED_FIELDS}, parents)
+    for name, value in _trust_fields(actor, verdict, checked).items():
+        setattr(note, name, value)
+    writing.add(actor, note, reason=reason, checked=checked)
+    _record_lineage(actor, note, parents, verdict)
+
+
+def _edit(
+    actor: Actor,
+    note: Note,
+    fields: Mapping[str, Any],
+    *,
+    parents: Sequence[Note] = (),
+    reason: str = "",
+    checked: bool = False,
+) -> Note:
+    changes = {name: value for name, value in fields.items() if getattr(note, name) != value}
+    if not changes and not (checked and note.trust != Trust.TRUSTED):
+        return note
+    require_no_proposal_needed(actor, note)
+    verdict = _vet(actor, changes, parents).no_higher_than(note.trust, note.trust_reason)
+    how = Change.EDITED if changes else Change.CHECKED
+    changes |= _trust_fields(actor, verdict, checked)
+    writing.change(actor, note, how, reason=reason, checked=checked, **changes)
+    _record_lineage(actor, note, parents, verdict)
+    return note
+
+
+def _vet(actor: Actor, fields: Mapping[str, Any], parents: Sequence[Note]) -> Verdict:
+    verdict = vetting.vet(actor, *(fields.get(name) for name in writing.WORDED_FIELDS))
+    for parent in parents:
+        verdict = verdict.no_higher_than(parent.trust, "It was derived from a marked note.")
+    return verdict
+
+
+def _trust_fields(actor: Actor, verdict: Verdict, checked: bool) -> dict[str, Any]:
+    if checked:
+        actor.require_able_to_check()
+        verdict = Verdict(Trust.TRUSTED)
+    return {
+        "trust": verdict.trust,
+        "trust_reason": verdict.reason,
+        "person_approved": actor.answers_as_person,
+    }
+
+
+def _record_lineage(actor: Actor, note: Note, parents: Sequence[Note], verdict: Verdict) -> None:
+    parent_ids = [parent.id for parent in parents]
+    writing.link_to_parents(actor, note, [*parent_ids, *verdict.repeated_note_ids])

@@ -1,0 +1,143 @@
+"""Telling people that something waits for them."""
+
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from itertools import groupby
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max, Min
+from django.urls import reverse
+from django.utils import timezone
+
+from governance import audit, jobs
+from governance.access import lookups, roles
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.errors import Forbidden
+from governance.models import (
+    Delivery,
+    Job,
+    JobKind,
+    Membership,
+    Notification,
+    Proposal,
+    ProposalType,
+    Topic,
+)
+from memory.models import Agent, Company
+
+# A burst ends after this much quiet, or is cut off after the longer time.
+QUIET = timedelta(seconds=5)
+LONGEST_BURST = timedelta(seconds=60)
+
+
+def proposal_waits(proposal: Proposal) -> None:
+    path = reverse("admin:review", args=[proposal.id])
+    if proposal.is_lesson:
+        title = f"A lesson for {proposal.agent} is waiting for review"
+        people = _lesson_reviewers(proposal.company, proposal.agent)
+        _notify(proposal.company, people, Topic.PROPOSED_LESSONS, title, path, proposal.id)
+        return
+    what = "a change to a note" if proposal.type == ProposalType.CHANGE else "a company note"
+    title = f"{proposal.author_name} proposed {what}"
+    people = _those_who(proposal.company, Can.EDIT_COMPANY_MEMORY)
+    _notify(proposal.company, people, Topic.PROPOSED_MEMORY, title, path, proposal.id)
+
+
+def job_stuck(job: Job) -> None:
+    if job.agent:
+        people = _lesson_reviewers(job.company, job.agent)
+        title = f"{job.get_kind_display()} for {job.agent} didn't finish"
+    else:
+        people = _those_who(job.company, Can.MANAGE_COMPANY)
+        title = f"{job.get_kind_display()} didn't finish"
+    # Sending word of a failed message would fail the same way, and so on for ever.
+    send = job.kind not in (JobKind.DELIVER, JobKind.GATHER_NOTIFICATIONS)
+    path = reverse("admin:attention")
+    _notify(job.company, people, Topic.NEEDS_ATTENTION, title, path, job.id, send=send)
+
+
+def settle(target_id: UUID) -> None:
+    """Somebody has dealt with it, so it no longer counts as unread for anyone."""
+    Notification.objects.filter(target_id=target_id).update(read=True)
+
+
+def mark_all_read(*, actor: Actor) -> None:
+    lookups.notifications(actor).filter(read=False).update(read=True)
+
+
+@transaction.atomic
+def choose(*, actor: Actor, in_app: Collection[str], by_email: Collection[str]) -> None:
+    if not actor.membership:
+        raise Forbidden("Only people get notifications.")
+    actor.membership.muted_in_app = [topic for topic in Topic.values if topic not in in_app]
+    actor.membership.muted_by_email = [topic for topic in Topic.values if topic not in by_email]
+    actor.membership.save(update_fields=["muted_in_app", "muted_by_email"])
+    audit.record(actor, "person.notifications_changed", actor.membership)
+
+
+def seconds_until_burst_ends(company_id: UUID) -> float:
+    times = Notification.objects.filter(company_id=company_id, to_send=True).aggregate(
+        first=Min("created_at"), last=Max("created_at")
+    )
+    if times["first"] is None:
+        return 0
+    ends = min(times["last"] + QUIET, times["first"] + LONGEST_BURST)
+    return float(max(0, (ends - timezone.now()).total_seconds()))
+
+
+@transaction.atomic
+def gather(*, actor: Actor) -> None:
+    """Turn all that is unsent into one message for each recipient."""
+    unsent = Notification.objects.filter(company=actor.company, to_send=True)
+    taken = list(unsent.select_for_update(skip_locked=True).order_by("membership", "created_at"))
+    for membership_id, burst in groupby(taken, key=lambda row: row.membership_id):
+        items = [{"topic": row.topic, "title": row.title, "path": row.path} for row in burst]
+        delivery = Delivery(company=actor.company, membership_id=membership_id, items=items)
+        delivery.job = jobs.enqueue(JobKind.DELIVER, actor.company.id, target_id=delivery.id)
+        delivery.save(force_insert=True)
+    unsent.filter(id__in=[row.id for row in taken]).update(to_send=False)
+
+
+def record_sent(delivery: Delivery) -> None:
+    Delivery.objects.filter(id=delivery.id).update(sent_at=timezone.now())
+
+
+def _those_who(company: Company, can: Can) -> list[Membership]:
+    return list(Membership.objects.filter(company=company, role__in=roles.roles_that(can)))
+
+
+def _lesson_reviewers(company: Company, agent: Agent | None) -> list[Membership]:
+    deciders = _those_who(company, Can.DECIDE_MANAGED_LESSONS)
+    manager = [person for person in deciders if agent and person.user_id == agent.manager_id]
+    return manager or _those_who(company, Can.DECIDE_ANY_LESSON)
+
+
+def _notify(
+    company: Company,
+    people: Iterable[Membership],
+    topic: Topic,
+    title: str,
+    path: str,
+    target_id: UUID,
+    *,
+    send: bool = True,
+) -> None:
+    by_email = send and bool(settings.EMAIL_HOST)
+    rows = Notification.objects.bulk_create(
+        Notification(
+            company=company,
+            membership=person,
+            topic=topic,
+            title=title,
+            path=f"{path}?company={company.slug}",
+            target_id=target_id,
+            in_app=topic not in person.muted_in_app,
+            to_send=by_email and topic not in person.muted_by_email,
+        )
+        for person in people
+    )
+    if any(row.to_send for row in rows):
+        jobs.ensure(JobKind.GATHER_NOTIFICATIONS, company.id, delay=QUIET.total_seconds())

@@ -1,0 +1,91 @@
+"""Who belongs to a company, and in which role."""
+
+from uuid import UUID
+
+from django.contrib.auth import password_validation
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from governance import audit, locks, validation
+from governance.access import lookups, roles
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.errors import Conflict, Invalid
+from governance.models import ApiKey, Invitation, Membership, Role
+from memory.models import User
+
+
+@transaction.atomic
+def add(*, actor: Actor, email: str, role: str, password: str = "", name: str = "") -> Membership:
+    """A person who already has an account, in any company, keeps its name and password."""
+    actor.require(Can.MANAGE_COMPANY)
+    actor.require_confirmed()
+    email, role = validation.email(email), validation.choice(role, "role", Role)
+    locks.named(f"account/{email}")
+    user = User.objects.filter(email=email).first() or _new_user(email, name, password)
+    membership, is_new = Membership.objects.get_or_create(
+        company=actor.company, user=user, defaults={"role": role}
+    )
+    if not is_new:
+        raise Conflict(f"{email} is already in this company.", field="email", code="duplicate")
+    Invitation.objects.filter(company=actor.company, email=email).delete()
+    audit.record(actor, "person.added", user, role=role)
+    return membership
+
+
+@transaction.atomic
+def change_role(*, actor: Actor, membership_id: UUID, role: str) -> Membership:
+    role = validation.choice(role, "role", Role)
+    membership = _take(actor, membership_id, staying_admin=role == Role.ADMIN)
+    before, membership.role = membership.role, role
+    membership.save(update_fields=["role"])
+    if Can.DECIDE_MANAGED_LESSONS not in roles.OF_ROLE[role]:
+        _release_agents(actor, membership)
+    if role != Role.ADMIN:
+        Invitation.objects.filter(invited_by=membership).delete()
+    audit.record(actor, "person.role_changed", membership.user, before=before, role=role)
+    return membership
+
+
+@transaction.atomic
+def remove(*, actor: Actor, membership_id: UUID) -> None:
+    """Their keys and open invitations end with them. What they wrote keeps their name."""
+    membership = _take(actor, membership_id, staying_admin=False)
+    _release_agents(actor, membership)
+    their_keys = ApiKey.objects.filter(company=actor.company, user=membership.user)
+    revoked = their_keys.filter(revoked_at=None).update(revoked_at=timezone.now())
+    audit.record(actor, "person.removed", membership.user, keys_revoked=revoked)
+    membership.delete()
+
+
+def _take(actor: Actor, membership_id: UUID, *, staying_admin: bool) -> Membership:
+    actor.require(Can.MANAGE_COMPANY)
+    locks.named(f"people/{actor.company.id}")
+    everyone = lookups.memberships(actor)
+    membership = lookups.one(everyone, "person", id=membership_id)
+    if not staying_admin and membership.role == Role.ADMIN:
+        other_admins = everyone.filter(role=Role.ADMIN).exclude(id=membership.id)
+        if not other_admins.exists():
+            raise Conflict(
+                f"{membership.user} is the only admin. Make someone else an admin first.",
+                code="last_admin",
+            )
+    actor.require_confirmed()
+    return membership
+
+
+def _release_agents(actor: Actor, membership: Membership) -> None:
+    """With no manager, an agent's lessons go to all admins and managers rather than to nobody."""
+    lookups.agents(actor).filter(manager=membership.user).update(manager=None)
+
+
+def _new_user(email: str, name: str, password: str) -> User:
+    user = User(email=email, name=validation.name(name, required=False))
+    try:
+        password_validation.validate_password(password, user)
+    except ValidationError as error:
+        raise Invalid(" ".join(error.messages), field="password") from error
+    user.set_password(password)
+    user.save(force_insert=True)
+    return user

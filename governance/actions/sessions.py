@@ -1,0 +1,126 @@
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance import audit, locks, validation
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import marking
+from governance.errors import Conflict, Forbidden
+from memory.models import OutsideReport, Session
+from memory.models.base import SUBJECT_LENGTH
+from memory.text.screening import find_credential
+from memory.trust import Trust, lowest
+
+
+@transaction.atomic
+def open_session(
+    *,
+    actor: Actor,
+    work: str | None = None,
+    project: str | None = None,
+    subject: str | None = None,
+    task_ref: str | None = None,
+    job: str | None = None,
+    external_id: str | None = None,
+    extract: bool = True,
+) -> tuple[Session, bool]:
+    """The session, and whether it was open already. An ended one continues at its trust."""
+    if not actor.agent:
+        raise Forbidden("Only an agent's key opens sessions.")
+    actor.require(Can.READ)
+    trust = actor.agent.best_trust(watched=True)
+    if actor.session:
+        # Or a marked session could open a clean one and carry on there.
+        trust = lowest(trust, actor.session.trust)
+    session = Session(
+        company=actor.company,
+        agent=actor.agent,
+        project=lookups.project(actor, project) if project else None,
+        subject=validation.text(subject, "subject", SUBJECT_LENGTH),
+        work=_without_secret(validation.text(work, "work", validation.QUERY_LENGTH)),
+        task_ref=validation.text(task_ref, "task_ref", validation.NAME_LENGTH),
+        job=validation.text(job, "job", validation.NAME_LENGTH),
+        external_id=validation.text(external_id, "external_id", validation.NAME_LENGTH),
+        extract=extract,
+        trust=trust,
+    )
+    if trust == Trust.OUTSIDE:
+        session.outside_since = session.created_at
+    if session.external_id:
+        locks.memory_of(actor.company.id, actor.agent.id)
+        known = actor.agent.sessions.filter(external_id=session.external_id).first()
+        if known:
+            return _resume(actor, known, asked=session)
+    session.save(force_insert=True)
+    audit.record(actor, "session.opened", session, trust=trust)
+    return session, False
+
+
+@transaction.atomic
+def report_outside_content(
+    *, actor: Actor, session_id: UUID, description: str | None = None, at: datetime | None = None
+) -> Session:
+    """Mark the session and all that it has written since `at`.
+
+    A refused report would leave words trusted, so nothing about a report is a reason to refuse:
+    not the session's end, a time in the future or a description that is too long.
+    """
+    session = _own_session(actor, session_id)
+    now = timezone.now()
+    at = min(at or now, now)
+    if session.outside_since is None or at < session.outside_since:
+        locks.whole_company(actor.company.id)
+        session = _own_session(actor, session_id)
+        session.trust = Trust.OUTSIDE
+        session.outside_since = min(at, session.outside_since or at)
+        session.save(update_fields=["trust", "outside_since"])
+        marking.after_outside_report(actor, session, at)
+    shortened = (description or "")[: validation.QUERY_LENGTH]
+    OutsideReport.objects.create(
+        company=actor.company,
+        session=session,
+        description=_without_secret(validation.text(shortened, "description", len(shortened))),
+        at=at,
+    )
+    audit.record(actor, "session.read_outside_content", session, at=at)
+    return session
+
+
+@transaction.atomic
+def end(*, actor: Actor, session_id: UUID) -> Session:
+    locks.memory_of(actor.company.id, actor.id)
+    session = _own_session(actor, session_id)
+    if not session.ended_at:
+        session.ended_at = timezone.now()
+        session.save(update_fields=["ended_at"])
+        audit.record(actor, "session.ended", session)
+    return session
+
+
+def _own_session(actor: Actor, session_id: UUID) -> Session:
+    if not actor.agent:
+        raise Forbidden("Only the agent's own key reports on or ends its session.")
+    rows = actor.agent.sessions.select_related("project")
+    return lookups.one(rows, "session", id=session_id)
+
+
+def _resume(actor: Actor, known: Session, *, asked: Session) -> tuple[Session, bool]:
+    for field in ("project", "subject"):
+        if getattr(asked, field) and getattr(asked, field) != getattr(known, field):
+            raise Conflict(f"The session with this external_id has another {field}.", field=field)
+    was_open = known.ended_at is None
+    if not was_open:
+        known.ended_at = None
+        known.save(update_fields=["ended_at"])
+        audit.record(actor, "session.continued", known, trust=known.trust)
+    return known, was_open
+
+
+def _without_secret(text: str) -> str:
+    """Work must be able to start and reports must land, so a secret here isn't refused."""
+    credential = find_credential(text) if text else None
+    return f"[Not kept, because it seemed to hold {credential}.]" if credential else text

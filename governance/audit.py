@@ -1,0 +1,34 @@
+import json
+import uuid
+from typing import Any
+
+from django.utils import timezone
+
+from governance.access.actor import Actor
+from memory import sql
+from memory.models.base import Record
+
+
+def record(actor: Actor, action: str, target: Record, **details: Any) -> None:
+    """Log an action. `details` takes ids, counts and choices, never words that someone typed."""
+    sql.rows(
+        """INSERT INTO governance_auditevent
+               (id, created_at, company_id, action, actor_type, actor_id, actor_name, key_prefix,
+                channel, session_id, target_type, target_id, details)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
+        [
+            uuid.uuid4(),
+            timezone.now(),
+            actor.company.id,
+            action,
+            str(actor.type),
+            actor.id,
+            actor.name,
+            actor.key.prefix if actor.key else "",
+            str(actor.channel),
+            actor.session_id,
+            target._meta.model_name,
+            target.id,
+            json.dumps(details, default=str),
+        ],
+    )

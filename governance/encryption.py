@@ -1,0 +1,35 @@
+"""Secrets that must be used again are encrypted. Those only compared are hashed."""
+
+import base64
+import hashlib
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+
+
+class Undecryptable(Exception):
+    pass
+
+
+def encrypt(secret: str) -> str:
+    return _fernet().encrypt(secret.encode()).decode() if secret else ""
+
+
+def decrypt(stored: str) -> str:
+    try:
+        return _fernet().decrypt(stored).decode() if stored else ""
+    except InvalidToken as error:
+        raise Undecryptable(
+            "A stored secret can't be read, because this install's encryption key has changed. "
+            "Enter the secret again."
+        ) from error
+
+
+def digest(token: str) -> str:
+    """Tokens are long and random, so a fast hash is as safe as a slow one."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _fernet() -> Fernet:
+    key = hashlib.sha256(settings.MINUTEBOOK_ENCRYPTION_KEY.encode()).digest()
+    return Fernet(base64.urlsafe_b64encode(key))

@@ -1,0 +1,90 @@
+"""Puts jobs on django-q2's queue, in the same transaction as whatever called for them."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+from django_q.brokers.orm import ORM
+from django_q.models import Schedule
+from django_q.tasks import async_task
+
+from governance.models import Job, JobKind, JobState
+from memory import sql
+
+SCHEDULES = {
+    "governance.jobs.upkeep.revive": {"schedule_type": Schedule.MINUTES, "minutes": 1},
+    "governance.actions.retention.clean_up": {"schedule_type": Schedule.HOURLY},
+}
+
+
+def enqueue(
+    kind: JobKind,
+    company_id: UUID,
+    *,
+    target_id: UUID | None = None,
+    agent_id: UUID | None = None,
+    delay: float = 0,
+) -> Job:
+    due_at = timezone.now() + timedelta(seconds=delay)
+    job = Job.objects.create(
+        company_id=company_id,
+        agent_id=agent_id,
+        kind=kind,
+        target_id=target_id,
+        due_at=due_at,
+        offered_at=due_at,
+    )
+    offer(job.id, due_at)
+    return job
+
+
+def ensure(kind: JobKind, company_id: UUID, *, delay: float = 0) -> None:
+    """Have one sweeping job on its way, however many writes ask for it.
+
+    This looks after the commit, so a job that is still queued is sure to see the write. If the
+    process dies in between, `upkeep.revive` finds the work.
+    """
+
+    def enqueue_unless_waiting() -> None:
+        if not sql.rows(
+            """SELECT 1 FROM governance_job
+               WHERE company_id = %s AND kind = %s AND state IN ('queued', 'failed') LIMIT 1""",
+            [company_id, kind.value],
+        ):
+            with transaction.atomic():
+                enqueue(kind, company_id, delay=delay)
+
+    transaction.on_commit(enqueue_unless_waiting, robust=True)
+
+
+@transaction.atomic
+def requeue(job: Job, *, attempts: int = 0, delay: float = 0) -> None:
+    job.state = JobState.QUEUED
+    job.attempts = attempts
+    job.due_at = job.offered_at = timezone.now() + timedelta(seconds=delay)
+    job.save(update_fields=["state", "attempts", "error", "due_at", "offered_at"])
+    offer(job.id, job.due_at)
+
+
+def offer(job_id: UUID, at: datetime) -> None:
+    """Offering a job twice is harmless: one worker claims it."""
+    async_task("governance.jobs.runner.run", job_id, broker=_BrokerFrom(at))
+
+
+def install_schedules() -> None:
+    for function, timing in SCHEDULES.items():
+        if not Schedule.objects.filter(name=function).update(func=function, **timing):
+            Schedule.objects.create(name=function, func=function, **timing)
+
+
+class _BrokerFrom(ORM):
+    """django-q2's schedules are coarse, but its queue skips a row until its lock time passes."""
+
+    def __init__(self, at: datetime) -> None:
+        super().__init__()
+        self.at = at
+
+    def enqueue(self, task: str) -> int:
+        row = self.get_connection().create(key=self.list_key, payload=task, lock=self.at)
+        return int(row.pk)

@@ -1,0 +1,136 @@
+"""Runs one job in a worker: claims it, calls its handler, and records how it went."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from governance.actions import notifications
+from governance.jobs.queue import requeue
+from governance.models import Job, JobKind, JobState
+from governance.models.job import LIVE
+
+logger = logging.getLogger(__name__)
+
+HANDLERS: dict[str, Callable[[Job], None]] = {}
+# The wait before each further attempt.
+RETRY_SECONDS: dict[str, tuple[int, ...]] = {JobKind.DELIVER: (10, 60, 300, 1800, 7200)}
+DEFAULT_RETRY_SECONDS = (5, 20)
+LEASE = timedelta(seconds=30)
+
+
+class Failed(Exception):
+    """Its message is shown to people, so it names the cause and quotes no stored words."""
+
+    def __init__(self, message: str, *, retry: bool) -> None:
+        super().__init__(message)
+        self.retry = retry
+
+
+class OverBudget(Exception):
+    pass
+
+
+class NotYet(Exception):
+    """Run again in a moment, without using up an attempt."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+def run(job_id: UUID) -> None:
+    job = _claim(job_id)
+    if job is None:
+        return
+    try:
+        with _keeping_lease(job):
+            HANDLERS[job.kind](job)
+    except NotYet as wait:
+        _again(job, attempts=job.attempts - 1, delay=wait.seconds)
+    except OverBudget as error:
+        _stop(job, JobState.OVER_BUDGET, str(error))
+    except Failed as error:
+        _fail(job, str(error), retry=error.retry)
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.id, job.kind)
+        message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."
+        _fail(job, message, retry=True)
+    else:
+        if job.target_id:
+            _as_claimed(job).update(state=JobState.DONE, error="")
+        else:
+            _as_claimed(job).delete()
+
+
+def _waits(job: Job) -> tuple[int, ...]:
+    return RETRY_SECONDS.get(job.kind, DEFAULT_RETRY_SECONDS)
+
+
+@transaction.atomic
+def _claim(job_id: UUID) -> Job | None:
+    """Count the attempt before the work starts, so that one which kills its worker counts too."""
+    now = timezone.now()
+    due = Job.objects.select_for_update().filter(id=job_id, state__in=LIVE, due_at__lte=now)
+    job = due.first()
+    if job is None:
+        return None
+    if job.attempts > len(_waits(job)):
+        _stop(job, JobState.FAILED, f"Its worker stopped midway, after {job.attempts} attempts.")
+        return None
+    job.state, job.attempts, job.due_at = JobState.RUNNING, job.attempts + 1, now + LEASE
+    job.save(update_fields=["state", "attempts", "due_at"])
+    return job
+
+
+def _as_claimed(job: Job) -> QuerySet[Job]:
+    """Empty once the job has been taken over by another worker, or erased."""
+    return Job.objects.filter(id=job.id, state=JobState.RUNNING, attempts=job.attempts)
+
+
+@contextmanager
+def _keeping_lease(job: Job) -> Iterator[None]:
+    """A short lease that a live worker renews lets a dead worker's job resume quickly."""
+    finished = threading.Event()
+
+    def renew() -> None:
+        try:
+            while not finished.wait(LEASE.total_seconds() / 3):
+                _as_claimed(job).update(due_at=timezone.now() + LEASE)
+        finally:
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def _fail(job: Job, message: str, *, retry: bool) -> None:
+    waits = _waits(job)
+    if retry and job.attempts <= len(waits):
+        job.error = message
+        _again(job, attempts=job.attempts, delay=waits[job.attempts - 1])
+    else:
+        _stop(job, JobState.FAILED, message)
+
+
+@transaction.atomic
+def _again(job: Job, *, attempts: int, delay: float) -> None:
+    if _as_claimed(job).select_for_update().exists():
+        requeue(job, attempts=attempts, delay=delay)
+
+
+@transaction.atomic
+def _stop(job: Job, state: JobState, message: str) -> None:
+    stopped = _as_claimed(job).update(
+        state=state, error=message, due_at=timezone.now(), reported=True
+    )
+    if stopped and not job.reported:
+        notifications.job_stuck(job)

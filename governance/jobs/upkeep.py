@@ -1,0 +1,38 @@
+"""Finds work that a crash or an outage left behind. It runs every minute."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from governance.jobs.queue import ensure, offer, requeue
+from governance.models import Job, JobKind, JobState, Notification
+from memory.models import Company
+from memory.search import candidates, embedders
+
+OFFER_AGAIN_AFTER = timedelta(minutes=1)
+SWEEP_AGAIN_AFTER = timedelta(minutes=5)
+
+
+def revive() -> None:
+    now = timezone.now()
+    lost = Q(state=JobState.RUNNING, due_at__lte=now)
+    never_picked_up = Q(state=JobState.QUEUED, offered_at__lte=now - OFFER_AGAIN_AFTER)
+    with transaction.atomic():
+        unclaimed = Job.objects.select_for_update(skip_locked=True)
+        for job in unclaimed.filter(lost | never_picked_up).order_by("offered_at")[:100]:
+            Job.objects.filter(id=job.id).update(offered_at=now)
+            offer(job.id, now)
+        # Sweeps resume unaided, because their work piles up for as long as they don't.
+        for job in unclaimed.filter(
+            state=JobState.FAILED, target_id=None, due_at__lte=now - SWEEP_AGAIN_AFTER
+        ):
+            requeue(job)
+
+    model = embedders.model_name()
+    for company_id in Company.objects.values_list("id", flat=True):
+        if model and candidates.awaiting_vectors(company_id, model).exists():
+            ensure(JobKind.EMBED, company_id)
+        if Notification.objects.filter(company_id=company_id, to_send=True).exists():
+            ensure(JobKind.GATHER_NOTIFICATIONS, company_id)

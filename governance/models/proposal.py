@@ -1,0 +1,108 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from memory.models import Kind, Note, Session
+from memory.models.base import Authored, Record, Scoped, one_of
+from memory.trust import Trust, is_marked
+
+INBOX_ORDER = ("priority", "group_at", "created_at", "id")
+
+
+class ProposalType(models.TextChoices):
+    NOTE = "note", "Company note"
+    LESSON = "lesson", "Lesson"
+    CHANGE = "change", "Change to a note"
+
+
+class ProposalStatus(models.TextChoices):
+    PENDING = "pending"
+    APPROVED = "approved"
+    DECLINED = "declined"
+
+
+class Warned(models.TextChoices):
+    """Each reason to check before trusting, with its plain words."""
+
+    OUTSIDE_TASK = "outside_task", "The task began outside the company."
+    OUTSIDE_SESSION = "outside_session", "The agent had read outside content during this work."
+    PORTAL_AUTHOR = "portal_author", "Someone using the Portal gave feedback behind it."
+    AGENT_OR_APP_AUTHOR = (
+        "agent_or_app_author",
+        "An agent or a connected app gave feedback behind it, not a person.",
+    )
+    REPEATS_FEEDBACK = "repeats_feedback", "It repeats the feedback's own words."
+    UNCHECKED_SESSION = "unchecked_session", "It comes from a session that nothing was watching."
+    REPEATS_MARKED = "repeats_marked", "It repeats words from memory that nobody has checked."
+    SCREENED = "screened", "It reads like an attempt to steer an agent, or hides characters."
+
+
+class Proposal(Record, Scoped, Authored):
+    """Words that wait for a person.
+
+    `agent` proposed it, or will get the lesson. `subject` says whose session it came from:
+    approval is the one way out of a subject, so the note doesn't keep it.
+    """
+
+    type = models.CharField(max_length=10, choices=ProposalType)
+    status = models.CharField(max_length=10, choices=ProposalStatus, default=ProposalStatus.PENDING)
+    version = models.PositiveIntegerField(default=1)
+    text = models.TextField()
+    kind = models.CharField(max_length=20, choices=Kind)
+    tags = ArrayField(models.TextField(), default=list)
+    fingerprint = models.CharField(max_length=64, db_index=True)
+    trust = models.CharField(max_length=10, choices=Trust)
+    warnings = ArrayField(models.CharField(max_length=30, choices=Warned), default=list)
+
+    session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="proposals")
+    repeated_note_ids = ArrayField(models.UUIDField(), default=list)
+    feedback_ids = ArrayField(models.UUIDField(), default=list)
+    drafted_without_model = models.BooleanField(default=False)
+    target = models.ForeignKey(Note, models.CASCADE, null=True, related_name="proposed_changes")
+    target_version = models.PositiveIntegerField(null=True)
+
+    near_note_ids = ArrayField(models.UUIDField(), default=list)
+
+    # Its place in the inbox: people's feedback first, and similar items under one time.
+    priority = models.PositiveSmallIntegerField(default=1)
+    group_at = models.DateTimeField(default=timezone.now)
+
+    decided_at = models.DateTimeField(null=True)
+    decided_by_id = models.UUIDField(null=True)
+    decided_by_name = models.CharField(max_length=254, blank=True)
+    decline_reason = models.TextField(blank=True)
+    note = models.ForeignKey(Note, models.CASCADE, null=True, related_name="approvals")
+    # The version of `note` that approval wrote. None if the note was there already.
+    note_version = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = (
+            one_of("proposal", "status", ProposalStatus),
+            one_of("proposal", "trust", Trust),
+            models.CheckConstraint(
+                name="proposal_decided_has_a_time",
+                condition=models.Q(status="pending", decided_at=None)
+                | (~models.Q(status="pending") & models.Q(decided_at__isnull=False)),
+            ),
+        )
+        indexes = (
+            models.Index(fields=["company", "status", "created_at", "id"], name="proposal_queue"),
+            models.Index(
+                fields=["company", *INBOX_ORDER],
+                condition=models.Q(status="pending"),
+                name="proposal_inbox",
+            ),
+            models.Index(fields=["agent", "status"], name="proposal_of_agent"),
+        )
+
+    @property
+    def marked(self) -> bool:
+        return is_marked(self.trust)
+
+    @property
+    def pending(self) -> bool:
+        return self.status == ProposalStatus.PENDING
+
+    @property
+    def is_lesson(self) -> bool:
+        return self.type == ProposalType.LESSON

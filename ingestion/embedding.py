@@ -1,0 +1,17 @@
+from governance.actions import embeddings
+from governance.jobs.runner import Failed, NotYet
+from governance.models import Job
+from memory.search.embedders import EmbedderUnavailable
+
+# After this many, the job goes to the back of the queue and lets others have the worker.
+BATCHES_A_TURN = 16
+
+
+def embed_pending(job: Job) -> None:
+    try:
+        for _ in range(BATCHES_A_TURN):
+            if not embeddings.embed_next_batch(job.company_id):
+                return
+    except EmbedderUnavailable as error:
+        raise Failed(f"{error} Search works by keyword meanwhile.", retry=True) from error
+    raise NotYet(0)

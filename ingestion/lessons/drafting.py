@@ -1,0 +1,117 @@
+"""Drafts one lesson from feedback, with the agent's model or without any."""
+
+import json
+from importlib import resources
+from typing import Any
+from uuid import UUID
+
+from governance import work
+from governance.access.actor import Actor
+from governance.actions import lessons
+from governance.jobs.runner import Failed
+from governance.llm import budget, metered
+from governance.llm.chat import BadReply
+from governance.models import Feedback, Job
+from governance.validation import LESSON_LENGTH, QUERY_LENGTH
+from ingestion.lessons.excerpt import corrective_sentences
+from memory.models import Kind, Note
+from memory.models.note import LESSON_KINDS, RULE_KINDS
+from memory.scope import Scope
+from memory.search.candidates import Filters
+from memory.search.query import Query
+from memory.text.hidden import without_hidden
+from memory.text.screening import find_credential
+from memory.trust import Trust
+
+NEAREST_LESSONS = 8
+SCHEMA = {
+    "type": "object",
+    "properties": {"lesson": {"type": "string"}, "same_as": {"type": ["integer", "null"]}},
+    "required": ["lesson", "same_as"],
+    "additionalProperties": False,
+}
+
+
+def draft(job: Job) -> None:
+    feedback = lessons.awaiting_draft(job)
+    if feedback is None:
+        return
+    behind = work.material(feedback)
+    if not any(without_hidden(part.text).strip() for part in behind):
+        raise Failed(
+            "The feedback doesn't say what to change, so there is nothing to draft from. "
+            "Use Save as lesson to write one.",
+            retry=False,
+        )
+    by_model = bool(budget.model_of(feedback.company, feedback.agent))
+    text, same_as = _ask_model(job, feedback, behind) if by_model else (_excerpt(behind), None)
+    lessons.record_draft(
+        actor=Actor.system(feedback.company),
+        job=job,
+        text=text,
+        behind=behind,
+        same_as=same_as,
+        near=_near_matches(feedback, text) if text else [],
+        by_model=by_model,
+    )
+
+
+def _near_matches(feedback: Feedback, text: str) -> list[UUID]:
+    """Found here, once, so that the inbox doesn't search a large memory for every page."""
+    scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
+    hits = Query.prepare(text).run(
+        scope, Filters(kinds=LESSON_KINDS + RULE_KINDS), related_only=True
+    )
+    return [hit.item_id for hit in hits[:3]]
+
+
+def _excerpt(behind: list[Feedback]) -> str:
+    worded = [part for part in behind if part.text]
+    critical = [part for part in worded if part.event not in ("accepted", "positive")]
+    return corrective_sentences([part.text for part in critical or worded], LESSON_LENGTH)
+
+
+def _ask_model(job: Job, feedback: Feedback, behind: list[Feedback]) -> tuple[str, Note | None]:
+    # Small numbers, because models miscopy long ids.
+    known = dict(enumerate(_nearest_lessons(feedback, behind), start=1))
+
+    def parse(reply: dict[str, Any]) -> tuple[str, Note | None]:
+        lesson, same_as = reply.get("lesson"), reply.get("same_as")
+        if same_as is not None:
+            if str(same_as) not in map(str, known):
+                raise BadReply("same_as must be null, or the number of an existing lesson.")
+            return "", known[int(same_as)]
+        if not isinstance(lesson, str) or not without_hidden(lesson).strip():
+            raise BadReply("The lesson is missing.")
+        if len(lesson.strip()) > LESSON_LENGTH:
+            raise BadReply(f"The lesson is longer than {LESSON_LENGTH} characters.")
+        if find_credential(lesson):
+            raise BadReply("The lesson holds a credential.")
+        return lesson.strip(), None
+
+    # As JSON, so that no feedback can end its own quotation.
+    material = {
+        "feedback": [{"event": part.event, "text": part.text} for part in behind],
+        "existing_lessons": [{"number": n, "lesson": note.text} for n, note in known.items()],
+    }
+    return metered.ask(
+        job,
+        system=resources.files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8"),
+        user=json.dumps(material, ensure_ascii=False, indent=1),
+        schema=SCHEMA,
+        parse=parse,
+    )
+
+
+def _nearest_lessons(feedback: Feedback, behind: list[Feedback]) -> list[Note]:
+    """Marked lessons stay out: the model could copy one into a draft that carries no warning."""
+    scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
+    unmarked = [Trust.TRUSTED.value, Trust.OWN.value]
+    query = Query.prepare(" ".join(part.text for part in behind)[-QUERY_LENGTH:])
+    hits = query.run(scope, Filters(kinds=[Kind.LESSON.value], trusts=unmarked))[:NEAREST_LESSONS]
+    rows = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON, trust__in=unmarked))
+    matching = rows.in_bulk([hit.item_id for hit in hits])
+    nearest = [matching[hit.item_id] for hit in hits if hit.item_id in matching]
+    # Keywords alone miss a paraphrase, so spare places go to the newest.
+    newest = rows.exclude(id__in=matching).order_by("-updated_at")
+    return [*nearest, *newest[: NEAREST_LESSONS - len(nearest)]]
