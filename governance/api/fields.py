@@ -1,0 +1,87 @@
+"""Serializers here only parse types and describe the schema. Actions hold the rules."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+
+
+class Input(serializers.Serializer[Any]):
+    """Refuses unknown fields. Null means "not given", apart from the fields in `clearable`."""
+
+    clearable: tuple[str, ...] = ()
+
+    def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        if unknown := [name for name in data if name not in self.fields]:
+            known = ", ".join(self.fields) or "none"
+            raise serializers.ValidationError(
+                {name[:100]: [f"Unknown field. This takes: {known}."] for name in unknown[:10]}
+            )
+        values = super().to_internal_value(data)
+        return {
+            name: value
+            for name, value in values.items()
+            if value is not None or name in self.clearable
+        }
+
+
+class Output(serializers.Serializer[Any]):
+    pass
+
+
+class Text(serializers.CharField):
+    def __init__(self, help_text: str = "", *, required: bool = False) -> None:
+        super().__init__(
+            required=required,
+            allow_null=not required,
+            allow_blank=True,
+            trim_whitespace=False,
+            help_text=help_text or None,
+        )
+        # The parser has cleaned the text, and these walk it again a character at a time.
+        self.validators = []
+
+
+class Time(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        time = super().to_internal_value(value)
+        if not 1900 <= time.year <= 9000:
+            raise serializers.ValidationError("The year must be from 1900 to 9000.")
+        return time
+
+
+class Count(serializers.IntegerField):
+    def __init__(self, most: int = 2**31 - 1, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=most, **options)
+
+
+class Many(serializers.ListField):
+    """A list, or one value standing for a list of one."""
+
+    def __init__(self, child: serializers.Field[Any, Any, Any, Any], help_text: str = "") -> None:
+        super().__init__(child=child, max_length=100, help_text=help_text or None, **OPTIONAL)
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        return super().to_internal_value([data] if isinstance(data, str) else data)
+
+
+def texts(help_text: str | None = None) -> serializers.ListField:
+    return serializers.ListField(
+        child=Text(required=True), max_length=1000, help_text=help_text, **OPTIONAL
+    )
+
+
+@extend_schema_field({"type": ["string", "null"]})
+class TextOrNull(serializers.ReadOnlyField):
+    def to_representation(self, value: str) -> str | None:
+        return value or None
+
+
+@extend_schema_field({"type": ["string", "null"]})
+class Slug(serializers.ReadOnlyField):
+    def to_representation(self, value: Any) -> str:
+        return str(value.slug)

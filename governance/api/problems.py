@@ -1,0 +1,67 @@
+"""Every error as an RFC 9457 problem document."""
+
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpResponse, JsonResponse
+from rest_framework import exceptions, serializers
+
+from governance.access.keys import NoValidKey, TooFast
+from governance.errors import Refusal
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    detail = serializers.CharField()
+    code = serializers.CharField(help_text="Stable, for programs to act on.")
+    errors = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="What is wrong, by field.",
+    )
+
+
+def problem(
+    status: int, code: str, detail: str, errors: dict[str, list[str]] | None = None
+) -> JsonResponse:
+    document: dict[str, Any] = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail,
+        "code": code,
+    }
+    if errors:
+        document["errors"] = errors
+    return JsonResponse(document, status=status, content_type="application/problem+json")
+
+
+def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    if isinstance(error, Refusal):
+        errors = {error.field: [error.message]} if error.field else None
+        response = problem(error.status, error.code, error.message, errors)
+        if isinstance(error, NoValidKey):
+            response["WWW-Authenticate"] = "Bearer"
+        if isinstance(error, TooFast):
+            response["Retry-After"] = error.retry_after
+        return response
+    if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        errors = {str(field): list(_messages(found)) for field, found in error.detail.items()}
+        detail = " ".join(f"{field}: {messages[0]}" for field, messages in errors.items())
+        return problem(400, "invalid", detail, errors)
+    if isinstance(error, exceptions.UnsupportedMediaType):
+        return problem(415, "not_json", "Send JSON, with “Content-Type: application/json”.")
+    if isinstance(error, exceptions.APIException):
+        return problem(error.status_code, error.default_code, " ".join(_messages(error.detail)))
+    return None
+
+
+def _messages(detail: Any) -> Iterator[str]:
+    if isinstance(detail, dict | list):
+        for part in detail.values() if isinstance(detail, dict) else detail:
+            yield from _messages(part)
+    else:
+        yield str(detail)

@@ -1,0 +1,98 @@
+from rest_framework import serializers as s
+from rest_framework.response import Response
+
+from governance.access.roles import Can
+from governance.actions import reading
+from governance.api.base import Call, Route, route, shown
+from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time
+from governance.api.shapes import ContextSerializer, FoundSerializer, NoteSerializer
+from memory.context.items import budget
+from memory.models import Kind, Origin
+from memory.search.candidates import Filters
+from memory.trust import Trust
+
+DEFAULT_TYPES = ["note", "document", "episode"]
+
+
+class Starting(Input):
+    work = Text("What the agent is about to do, in words.")
+    project = Text()
+    subject = Text("The end customer, by your own id.")
+    max_tokens = Count(1_000_000, help_text="4,000 unless a limit is given.", **OPTIONAL)
+    max_chars = Count(4_000_000, **OPTIONAL)
+
+
+class ContextRequest(Starting):
+    agent = Text("A person's key names the agent to preview.")
+
+
+class SearchRequest(Input):
+    query = Text("Up to 2,000 characters.", required=True)
+    types = Many(s.ChoiceField([*DEFAULT_TYPES, "message", "source"]))
+    limit = Count(100, help_text="10 by default.", **OPTIONAL)
+    rerank = s.BooleanField(**OPTIONAL)
+    kind = Many(s.ChoiceField(Kind.values))
+    trust = Many(s.ChoiceField(Trust.values))
+    origin = Many(s.ChoiceField(Origin.values))
+    tag = Many(Text(required=True), "A hit has all of these.")
+    entity = Many(Text(required=True), "A hit has all of these.")
+    agent = Text()
+    project = Text()
+    subject = Text()
+    since = Time(**OPTIONAL)
+    until = Time(**OPTIONAL)
+
+
+class Context(Route):
+    @route("get_context", body=ContextRequest, gives={200: ContextSerializer}, only_reads=True)
+    def post(self, call: Call) -> Response:
+        """Prompt-ready text within a budget: instructions first, then information to check."""
+        call.actor.require(Can.READ)
+        session = call.actor.session
+        context = reading.context(
+            actor=call.actor,
+            scope=call.scope(),
+            work=call.data.get("work", session.work if session else ""),
+            budget=budget(**call.pick("max_tokens", "max_chars")),
+        )
+        return Response(shown(ContextSerializer, context))
+
+
+class Search(Route):
+    @route("search", body=SearchRequest, gives={200: FoundSerializer}, only_reads=True)
+    def post(self, call: Call) -> Response:
+        """Search by keyword and by meaning.
+
+        For an agent, `project` and `subject` add that memory to the general one. For a person,
+        they and `agent` are filters.
+        """
+        call.actor.require(Can.READ)
+        scope, given = call.scope(), call.data.get
+        person = not call.actor.agent
+        filters = Filters(
+            types=given("types") or DEFAULT_TYPES,
+            kinds=given("kind", ()),
+            trusts=given("trust", ()),
+            origins=given("origin", ()),
+            tags=given("tag", ()),
+            entities=given("entity", ()),
+            since=given("since"),
+            until=given("until"),
+            agent_id=scope.agent_id if person else None,
+            project_id=scope.project_id if person else None,
+            subject=scope.subject if person else "",
+        )
+        found = reading.search(
+            actor=call.actor,
+            scope=scope,
+            query=call.data["query"],
+            filters=filters,
+            limit=given("limit", 10),
+        )
+        notices = [found.notice, "No reranker is set." if given("rerank") else None]
+        results = [
+            shown(NoteSerializer, note) | {"type": "note", "score": score}
+            for note, score in found.hits
+        ]
+        notice = " ".join(filter(None, notices)) or None
+        return Response({"results": results, "mode": found.mode, "notice": notice})

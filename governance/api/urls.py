@@ -1,0 +1,53 @@
+from django.urls import path
+from drf_spectacular.renderers import OpenApiJsonRenderer2, OpenApiYamlRenderer
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from governance.api.routes import (
+    company,
+    feedback,
+    links,
+    notes,
+    oversight,
+    proposals,
+    recall,
+    sessions,
+)
+
+app_name = "api"
+urlpatterns = [
+    path("notes", notes.Notes.as_view()),
+    path("context", recall.Context.as_view()),
+    path("search", recall.Search.as_view()),
+    path("sessions", sessions.Sessions.as_view()),
+    path("me", company.Me.as_view()),
+    path("status", company.Status.as_view()),
+    path("sessions/<uuid:id>", sessions.OneSession.as_view()),
+    path("sessions/<uuid:id>/outside-content", sessions.ReportOutsideContent.as_view()),
+    path("sessions/<uuid:id>/end", sessions.EndSession.as_view()),
+    path("notes/<uuid:id>", notes.OneNote.as_view()),
+    path("notes/<uuid:id>/history", notes.History.as_view()),
+    path("notes/<uuid:id>/restore", notes.Restore.as_view()),
+    path("notes/<uuid:id>/supersede", notes.Supersede.as_view()),
+    path("notes/<uuid:id>/useful", notes.Useful.as_view()),
+    path("company/notes", notes.CompanyNotes.as_view()),
+    path("links", links.Links.as_view()),
+    path("proposals", proposals.Proposals.as_view()),
+    path("proposals/<uuid:id>", proposals.OneProposal.as_view()),
+    path("proposals/<uuid:id>/approve", proposals.Approve.as_view()),
+    path("proposals/<uuid:id>/decline", proposals.Decline.as_view()),
+    path("feedback", feedback.AllFeedback.as_view()),
+    path("feedback/<uuid:id>", feedback.OneFeedback.as_view()),
+    path("feedback/<uuid:id>/lesson", feedback.SaveAsLesson.as_view()),
+    path("feedback/<uuid:id>/redraft", feedback.Redraft.as_view()),
+    path("agents", company.Agents.as_view()),
+    path("agents/<slug:slug>", company.OneAgent.as_view()),
+    path("projects", company.Projects.as_view()),
+    path("receipts", oversight.Receipts.as_view()),
+    path("audit-events", oversight.AuditEvents.as_view()),
+    path(
+        "schema",
+        SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2, OpenApiYamlRenderer]),
+        name="schema",
+    ),
+    path("docs", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+]
