@@ -1,0 +1,68 @@
+"""The sidebar and the counts that every page shows."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.models import ProposalStatus
+from memory.models import Company
+
+_GROUPS = {
+    "": [
+        ("index", "Inbox", "inbox", Can.DECIDE_MANAGED_LESSONS),
+        ("attention", "Needs attention", "error", Can.DECIDE_MANAGED_LESSONS),
+    ],
+    "Memory": [
+        ("agents", "Agents", "smart_toy", Can.READ),
+        ("company_memory", "Company memory", "menu_book", Can.READ),
+        ("search", "Search", "search", Can.READ),
+        ("projects", "Projects", "folder", Can.READ),
+        ("subjects", "Subjects", "person_pin", Can.READ),
+    ],
+    "Company": [
+        ("people", "People", "group", Can.MANAGE_COMPANY),
+        ("keys", "Keys", "key", Can.READ),
+        ("company", "Settings", "settings", Can.MANAGE_COMPANY),
+    ],
+}
+# Counting stops here, so that a long queue doesn't slow every page.
+_MOST_COUNTED = 1000
+
+
+def of(actor: Actor, *, current: str) -> dict[str, Any]:
+    counts = {
+        "index": _count(lookups.proposals(actor).filter(status=ProposalStatus.PENDING)),
+        "attention": _count(lookups.stuck_jobs(actor)),
+    }
+    groups = [
+        {
+            "title": title,
+            "items": [
+                {
+                    "title": label,
+                    "icon": icon,
+                    "link": reverse(f"admin:{name}"),
+                    "active": name == current,
+                    "count": counts.get(name),
+                }
+                for name, label, icon, right in items
+                if actor.can(right)
+            ],
+        }
+        for title, items in _GROUPS.items()
+    ]
+    return {
+        "sidebar_navigation": groups,
+        "unread": _count(lookups.notifications(actor).filter(read=False)),
+        "other_companies": Company.objects.filter(memberships__user=actor.id).exclude(
+            id=actor.company.id
+        ),
+    }
+
+
+def _count(rows: Any) -> str:
+    count = rows.values("id")[:_MOST_COUNTED].count()
+    return f"{_MOST_COUNTED - 1}+" if count == _MOST_COUNTED else str(count or "")

@@ -1,0 +1,76 @@
+"""Gathers what a reviewer needs to see about one proposal."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.models import Feedback, Proposal, ProposalStatus
+from governance.models.proposal import INBOX_ORDER
+from memory.models import Note
+from memory.scope import Scope
+from memory.search.candidates import Filters
+from memory.search.query import Query
+from memory.search.similar import similar_notes
+from memory.text.keywords import overlap
+from memory.versions import Version
+
+# With fewer words in common than this, a diff is harder to read than the two texts.
+WORTH_A_DIFF = 0.3
+
+
+@dataclass(frozen=True)
+class Background:
+    feedback: list[Feedback]
+    # The texts whose words are highlighted wherever the proposal repeats them.
+    repeated: list[str]
+    near: list[tuple[Note, bool]]
+    # The target as it was when a change was proposed, if it has changed since.
+    outdated_base: Version | None
+
+
+def queue(actor: Actor) -> QuerySet[Proposal]:
+    return lookups.proposals(actor).filter(status=ProposalStatus.PENDING).order_by(*INBOX_ORDER)
+
+
+def neighbour(actor: Actor, proposal: Proposal, *, backwards: bool = False) -> Proposal | None:
+    """The next item that waits, going round at the end."""
+    others = queue(actor).exclude(id=proposal.id)
+    others = others.reverse() if backwards else others
+    beyond = Q()
+    equal: dict[str, object] = {}
+    for name in INBOX_ORDER:
+        beyond |= Q(**equal, **{f"{name}__{'lt' if backwards else 'gt'}": getattr(proposal, name)})
+        equal[name] = getattr(proposal, name)
+    return others.filter(beyond).first() or others.first()
+
+
+def background(actor: Actor, proposal: Proposal) -> Background:
+    behind = list(
+        lookups.feedback(actor).filter(id__in=proposal.feedback_ids).order_by("created_at")
+    )
+    marked = lookups.notes(actor).filter(id__in=proposal.repeated_note_ids)
+    target, base = proposal.target, None
+    if target and proposal.pending and target.version != proposal.target_version:
+        base = target.history.filter(version=proposal.target_version).first()
+    return Background(
+        feedback=behind,
+        repeated=[part.text for part in behind] + [note.text for note in marked],
+        near=_near(actor, proposal) if proposal.pending and not target else [],
+        outdated_base=base,
+    )
+
+
+def _near(actor: Actor, proposal: Proposal) -> list[tuple[Note, bool]]:
+    agent_id = proposal.agent_id if proposal.is_lesson else None
+    scope = Scope(proposal.company_id, agent_id, any_project=True)
+    if proposal.is_lesson:
+        ids = [*similar_notes(scope, proposal.text), *proposal.near_note_ids]
+    else:
+        hits = Query.prepare(proposal.text).run(scope, Filters(), related_only=True)
+        ids = [hit.item_id for hit in hits[:3]]
+    notes = lookups.notes(actor).filter(id__in=ids)
+    scored = [(note, overlap(proposal.text, note.text)) for note in notes if note.served]
+    scored.sort(key=lambda pair: -pair[1])
+    return [(note, score >= WORTH_A_DIFF) for note, score in scored[:3]]

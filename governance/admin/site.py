@@ -1,0 +1,25 @@
+"""The admin site. It has our pages only: a ModelAdmin would write without going through actions."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from unfold.sites import UnfoldAdminSite
+
+
+class MinutebookSite(UnfoldAdminSite):
+    def has_permission(self, request: HttpRequest) -> bool:
+        """Each page checks the person's role for itself."""
+        return True
+
+    def get_urls(self) -> list[Any]:
+        from governance.admin.urls import urlpatterns
+
+        return urlpatterns
+
+
+site = MinutebookSite()
+
+
+def shell(request: HttpRequest) -> dict[str, Any]:
+    """Gives every template Unfold's theme, allauth's pages included."""
+    return dict(site.each_context(request))

@@ -1,0 +1,35 @@
+"""A person's own notifications and settings."""
+
+from django.conf import settings as install
+from django.http import HttpResponse
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions import notifications as actions
+from governance.admin.forms.company import NotificationsForm
+from governance.admin.visit import Visit, page
+from governance.models import Topic
+
+
+@page(Can.READ)
+def notifications(visit: Visit) -> HttpResponse:
+    if visit.posted:
+        actions.mark_all_read(actor=visit.actor)
+        return visit.done("All marked as read.", "admin:notifications")
+    shown = visit.page(lookups.notifications(visit.actor))
+    return visit.render("notifications", notifications=shown.rows, next_cursor=shown.next_cursor)
+
+
+@page(Can.READ)
+def settings(visit: Visit) -> HttpResponse:
+    membership = visit.actor.membership
+    assert membership is not None
+    initial = {
+        "in_app": [topic for topic in Topic.values if topic not in membership.muted_in_app],
+        "by_email": [topic for topic in Topic.values if topic not in membership.muted_by_email],
+    }
+    form = visit.form(NotificationsForm, initial=initial)
+    if form.is_valid():
+        actions.choose(actor=visit.actor, **form.cleaned_data)
+        return visit.done("Saved.", "admin:account")
+    return visit.render("account", form=form, has_mail=bool(install.EMAIL_HOST))

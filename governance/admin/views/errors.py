@@ -1,0 +1,49 @@
+"""Errors as a page for people, or as a problem document under /api/."""
+
+import sys
+
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from governance.api import problems
+
+_TITLES = {403: "That isn't open to you", 404: "Nothing here", 500: "Something went wrong"}
+
+
+def show(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return problems.problem(status, code, message)
+    # Rendered without the request, so that it works with no database and no session.
+    context = {"title": _TITLES.get(status, "That didn't work"), "message": message}
+    return HttpResponse(render_to_string("pages/error.html", context), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        return show(request, 413, "too_large", "The limit is 2 MB a request.")
+    if isinstance(exception, DisallowedHost):
+        message = "This server doesn't answer to that name. Its operator can set MINUTEBOOK_URL."
+        return show(request, 400, "unknown_host", message)
+    return show(request, 400, "invalid", "The request couldn't be read.")
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return show(request, 403, "forbidden", "You may not do this.")
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = "The form has expired, or came from another site. Go back, reload it and try again."
+    return show(request, 403, "forbidden", message)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    hint = " API routes have no trailing slash." if request.path.startswith("/api/") else ""
+    return show(request, 404, "not_found", f"There is nothing at this address.{hint}")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError):
+        return show(request, 503, "unavailable", "The database isn't answering. Try again shortly.")
+    return show(request, 500, "server_error", "The server's log has the cause.")

@@ -1,0 +1,95 @@
+"""An agent's Feedback tab, and the Portal."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from governance.access import lookups, verbs
+from governance.access.roles import Can
+from governance.actions import feedback, lessons
+from governance.actions.notes import Outcome
+from governance.admin import review
+from governance.admin.forms.review import FeedbackForm, OwnLessonForm
+from governance.admin.visit import Visit, button, page, refusals_on
+from governance.models import Drafting, ProposalType
+
+
+@page(Can.READ_MANAGED_FEEDBACK)
+def of_agent(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = visit.form(FeedbackForm, initial={"session": visit.request.GET.get("session")})
+    if form.is_valid():
+        with refusals_on(form):
+            given = feedback.give(
+                actor=visit.actor,
+                agent=agent,
+                session_id=form.cleaned_data["session"],
+                **form.pick("event", "text", "task_ref", "task_from_outside"),
+            )
+            return visit.done(
+                f"Feedback saved. {given.drafting.label}.", "admin:agent_feedback", slug
+            )
+    drafts = review.queue(visit.actor).filter(agent=agent, type=ProposalType.LESSON)
+    shown = visit.page(lookups.feedback(visit.actor).filter(agent=agent))
+    return visit.render(
+        "agent_feedback",
+        nav="agents",
+        agent=agent,
+        tab="feedback",
+        form=form,
+        waiting=list(drafts[:30]),
+        feedback=shown.rows,
+        next_cursor=shown.next_cursor,
+        drafting=any(given.drafting == Drafting.QUEUED for given in shown.rows),
+        may_decide=verbs.may_decide_lessons(visit.actor, agent),
+    )
+
+
+@page(Can.DECIDE_ANY_LESSON)
+def save_as_lesson(visit: Visit, id: UUID) -> HttpResponse:
+    given = lookups.one(lookups.feedback(visit.actor), "feedback", id=id)
+    form = visit.form(OwnLessonForm)
+    if form.is_valid():
+        with refusals_on(form):
+            note, outcome = lessons.save_as_lesson(
+                actor=visit.actor, feedback_id=id, **form.cleaned_data
+            )
+            if outcome == Outcome.DUPLICATE:
+                visit.say("The agent already has this lesson, so nothing changed.")
+            elif note.marked:
+                said = "Saved as information, because it repeats the feedback and wasn't checked."
+                visit.say(said, level=messages.WARNING)
+            else:
+                visit.say(f"Saved. {given.agent} gets it as an instruction.")
+            return redirect("admin:note", note.id)
+    return visit.render("save_as_lesson", nav="agents", given=given, form=form)
+
+
+@button(Can.DECIDE_MANAGED_LESSONS)
+def redraft(visit: Visit, id: UUID) -> HttpResponse:
+    given = lookups.one(lookups.feedback(visit.actor), "feedback", id=id)
+    with visit.saying_conflicts():
+        drafting = feedback.redraft(actor=visit.actor, feedback_id=id).drafting
+        level = messages.SUCCESS if drafting == Drafting.QUEUED else messages.WARNING
+        visit.say(f"{drafting.label}.", level=level)
+    return redirect("admin:agent_feedback", given.agent.slug)
+
+
+@page(Can.GIVE_FEEDBACK)
+def portal(visit: Visit) -> HttpResponse:
+    agents = list(lookups.agents(visit.actor).order_by("name"))
+    form = visit.form(FeedbackForm, agents=agents)
+    if form.is_valid():
+        with refusals_on(form):
+            feedback.give(
+                actor=visit.actor,
+                agent=lookups.agent(visit.actor, form.cleaned_data["agent"]),
+                **form.pick("event", "text", "task_ref"),
+            )
+            return visit.done("Thank you. Your feedback was received.", "portal")
+    shown = visit.page(lookups.feedback(visit.actor).filter(author_id=visit.actor.id))
+    return visit.render(
+        "portal", form=form, agents=agents, feedback=shown.rows, next_cursor=shown.next_cursor
+    )

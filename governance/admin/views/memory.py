@@ -1,0 +1,124 @@
+"""Lists of notes: an agent's Memory tab, Company memory, and search across both."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpResponse
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions import reading
+from governance.admin import charts, review
+from governance.admin.forms.notes import NoteFilters
+from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
+from governance.models import ProposalType
+from memory.models import Agent, Note, Status
+from memory.search.candidates import Filters
+
+_LOOKUPS = {
+    "kind": "kind",
+    "trust": "trust",
+    "origin": "origin",
+    "project": "project__slug",
+    "subject": "subject",
+    "since": "created_at__gte",
+    "until": "created_at__lte",
+}
+
+
+@page(Can.READ)
+def of_agent(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    notes = lookups.notes(visit.actor).filter(agent=agent)
+    return visit.render(
+        "agent_memory",
+        nav="agents",
+        agent=agent,
+        tab="memory",
+        census=charts.notes_by_kind_and_trust(notes),
+        site=settings.MINUTEBOOK_URL,
+        **_listing(visit, notes, agent=agent),
+    )
+
+
+@page(Can.READ)
+def of_company(visit: Visit) -> HttpResponse:
+    notes = lookups.notes(visit.actor).filter(agent=None)
+    proposed = review.queue(visit.actor).exclude(type=ProposalType.LESSON)
+    return visit.render(
+        "company_memory",
+        nav="company_memory",
+        census=charts.notes_by_kind_and_trust(notes),
+        limit=settings.MINUTEBOOK_COMPANY_NOTES,
+        waiting=list(proposed[:10]),
+        waiting_count=proposed.count(),
+        **_listing(visit, notes, company_only=True),
+    )
+
+
+@page(Can.READ)
+def search(visit: Visit) -> HttpResponse:
+    listing = _listing(visit, lookups.notes(visit.actor))
+    return visit.render("search", nav="search", show_owner=True, **listing)
+
+
+def _listing(
+    visit: Visit, notes: QuerySet[Note], *, agent: Agent | None = None, company_only: bool = False
+) -> dict[str, Any]:
+    form = NoteFilters(visit.request.GET, actor=visit.actor)
+    form.is_valid()
+    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    status = wanted.pop("status", Status.ACTIVE)
+    listing = {
+        "filters": form,
+        "filtered": bool(wanted) or status != Status.ACTIVE,
+        "more_filters": bool(wanted.keys() - {"q", "kind", "trust"}) or status != Status.ACTIVE,
+    }
+    if "q" in wanted and status == Status.ACTIVE:
+        with refusals_on(form):
+            found = _search(visit, wanted, agent, company_only)
+            return listing | {"notes": [note for note, _ in found.hits], "notice": found.notice}
+        return listing
+    notes = notes.filter(status=status, **{_LOOKUPS[n]: wanted[n] for n in _LOOKUPS if n in wanted})
+    if "tag" in wanted:
+        notes = notes.filter(tags__contains=[wanted["tag"]])
+    # Only what is in memory is indexed, so the rest is matched letter by letter.
+    for word in wanted.get("q", "").split()[:20]:
+        notes = notes.filter(text__icontains=word)
+    shown = visit.page(notes)
+    return listing | {"notes": shown.rows, "next_cursor": shown.next_cursor}
+
+
+def _search(
+    visit: Visit, wanted: dict[str, Any], agent: Agent | None, company_only: bool
+) -> reading.Found:
+    def listed(name: str) -> list[str]:
+        return [wanted[name]] if name in wanted else []
+
+    scope = lookups.scope(
+        visit.actor,
+        agent_slug=agent.slug if agent else None,
+        project_slug=wanted.get("project"),
+        subject=wanted.get("subject"),
+    )
+    filters = Filters(
+        kinds=listed("kind"),
+        trusts=listed("trust"),
+        origins=listed("origin"),
+        tags=listed("tag"),
+        since=wanted.get("since"),
+        until=wanted.get("until"),
+        agent_id=scope.agent_id,
+        company_only=company_only,
+        project_id=scope.project_id,
+        subject=scope.subject,
+    )
+    return reading.search(
+        actor=visit.actor,
+        scope=scope,
+        query=wanted["q"],
+        filters=filters,
+        limit=PAGE_SIZE,
+        related_only=True,
+    )

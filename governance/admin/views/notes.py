@@ -1,0 +1,112 @@
+"""One note: what it says, where it came from, and its history."""
+
+import json
+from itertools import zip_longest
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpResponse
+from django.utils.timezone import localtime
+
+from governance.access import lookups, verbs
+from governance.access.roles import Can
+from governance.admin.visit import PAGE_SIZE, Visit, page
+from memory.models import ItemType, Link, LinkKind, Note
+from memory.search.similar import similar_notes
+from memory.versions import Version
+
+_SEEN_FROM_TARGET = {
+    LinkKind.DERIVED_FROM: "Source of",
+    LinkKind.SUPERSEDES: "Superseded by",
+    LinkKind.CONTRADICTS: "Contradicted by",
+    LinkKind.SUPPORTS: "Supported by",
+    LinkKind.TRIGGERED_BY: "Triggered",
+}
+
+
+@page(Can.READ)
+def note(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.note(visit.actor, id)
+    similar = similar_notes(shown.scope, shown.text, but=shown.id) if shown.served else []
+    earlier = shown.history.exclude(fingerprint=shown.fingerprint).order_by("-version")
+    return visit.render(
+        "note",
+        tab="note",
+        was=earlier.first() if shown.key else None,
+        links=_links(visit, shown),
+        similar=lookups.notes(visit.actor).filter(id__in=similar),
+        feedback=lookups.feedback(visit.actor).filter(lesson=shown),
+        useful=shown.useful_reports.count(),
+        **about(visit, shown),
+    )
+
+
+@page(Can.READ)
+def history(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.note(visit.actor, id)
+    every = shown.history.select_related("project").order_by("-version")
+    part = Paginator(every, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    # One more than the page, to compare its oldest version with.
+    versions = list(every[part.start_index() - 1 : part.end_index() + 1])
+    steps = [
+        {"version": version, "before": before, "changes": _changes(before, version)}
+        for version, before in zip_longest(versions, versions[1:])
+    ]
+    return visit.render(
+        "history", tab="history", steps=steps[:PAGE_SIZE], part=part, **about(visit, shown)
+    )
+
+
+def about(visit: Visit, note: Note) -> dict[str, Any]:
+    """What the heading and tabs of a note's pages need."""
+    return {
+        "nav": "agents" if note.agent else "company_memory",
+        "note": note,
+        "may_edit": verbs.may_edit(visit.actor, note),
+        "may_delete": verbs.may_delete(visit.actor, note),
+    }
+
+
+def _changes(before: Version | None, version: Version) -> list[tuple[str, str, str]]:
+    if before is None:
+        return []
+    old, new = _facts(before), _facts(version)
+    return [(name, old[name], new[name]) for name in new if old[name] != new[name]]
+
+
+def _facts(version: Version) -> dict[str, str]:
+    return {
+        "Kind": version.get_kind_display(),
+        "Trust": version.get_trust_display(),
+        "Status": version.get_status_display(),
+        "Key": version.key,
+        "Summary": version.summary,
+        "Tags": ", ".join(version.tags),
+        "Entities": ", ".join(version.entities),
+        "Metadata": json.dumps(version.metadata, ensure_ascii=False) if version.metadata else "",
+        "Importance": f"{version.importance:.0%}",
+        "Confidence": f"{version.confidence:.0%}",
+        "Expiry": f"{localtime(version.expires_at):%Y-%m-%d %H:%M}" if version.expires_at else "",
+        "Project": version.project.name if version.project else "",
+    }
+
+
+def _links(visit: Visit, note: Note) -> list[dict[str, Any]]:
+    links = list(
+        Link.objects.filter(Q(from_id=note.id) | Q(to_id=note.id)).order_by("created_at")[:100]
+    )
+    others = lookups.notes(visit.actor).in_bulk(
+        [end for link in links for end in (link.from_id, link.to_id)]
+    )
+    return [
+        {
+            "label": link.get_kind_display().capitalize(),
+            "note": others.get(link.to_id),
+            "session_id": link.to_id if link.to_type == ItemType.SESSION else None,
+        }
+        if link.from_id == note.id
+        else {"label": _SEEN_FROM_TARGET[LinkKind(link.kind)], "note": others.get(link.from_id)}
+        for link in links
+    ]

@@ -1,0 +1,35 @@
+// Small behaviours, attached by data attributes because the content security policy
+// forbids inline scripts.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+document.addEventListener("click", async (event) => {
+  const control = event.target.closest("[data-opens], [data-closes], [data-copies], [data-back]");
+  if (!control) return;
+  const { opens, closes, copies } = control.dataset;
+  if (opens) {
+    document.getElementById(opens).showModal();
+  } else if (closes !== undefined) {
+    control.closest("dialog").close();
+  } else if (copies) {
+    const source = document.getElementById(copies);
+    getSelection().selectAllChildren(source);
+    // Browsers offer the clipboard only on https and localhost. The selection serves elsewhere.
+    await navigator.clipboard?.writeText(source.textContent);
+    control.textContent = navigator.clipboard ? "Copied" : "Selected: now copy it";
+  } else {
+    history.back();
+  }
+});
+
+for (const select of all(".guess-time-zone select[name=time_zone]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const known = [...select.options].some((option) => option.value === zone);
+  if (known && select.value === "UTC") select.value = zone;
+}
+
+// A page that waits for background work reloads itself, unless the person has begun to use it.
+if (document.querySelector("[data-reloads]")) {
+  const timer = setTimeout(() => location.replace(location.pathname + location.search), 2500);
+  for (const name of ["input", "focusin"]) addEventListener(name, () => clearTimeout(timer));
+}

@@ -1,0 +1,118 @@
+"""Shows stored words as text, with nothing about them left invisible."""
+
+import json
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from memory.text.diff import word_diff
+from memory.text.hidden import hidden_positions
+from memory.text.repeats import repeated_spans
+from memory.trust import Trust
+
+register = template.Library()
+
+_TRUST_ICONS = {
+    Trust.TRUSTED: "verified",
+    Trust.OWN: "smart_toy",
+    Trust.UNCHECKED: "help",
+    Trust.OUTSIDE: "public",
+}
+_DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
+
+
+@register.filter
+def words(text: str, repeated_in: Iterable[str] = ()) -> SafeString:
+    """Names each invisible character, and highlights what repeats one of the other texts."""
+    spans = [span for other in repeated_in for span in repeated_spans(text, other)]
+    if not spans:
+        return _revealed(text, 0, len(text), hidden_positions(text))
+    marked, hidden = (
+        {at for start, end in spans for at in range(start, end)},
+        hidden_positions(text),
+    )
+    runs = [(is_in, list(run)) for is_in, run in groupby(range(len(text)), key=marked.__contains__)]
+    return format_html_join(
+        "",
+        "<{0}>{1}</{0}>",
+        (
+            ("mark" if is_in else "span", _revealed(text, run[0], run[-1] + 1, hidden))
+            for is_in, run in runs
+        ),
+    )
+
+
+@register.simple_tag
+def diff(old: str, new: str) -> SafeString:
+    return format_html_join(
+        "",
+        "<{0}>{1}</{0}>",
+        ((_DIFF_TAGS[piece.change], words(piece.text)) for piece in word_diff(old, new)),
+    )
+
+
+@register.simple_tag
+def trust_badge(trust: str) -> SafeString:
+    level = Trust(trust)
+    return format_html(
+        '<span class="badge {}">{}{}</span>', trust, icon(_TRUST_ICONS[level]), level.label
+    )
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<span class="material-symbols-outlined" aria-hidden="true">{}</span>', name)
+
+
+@register.simple_tag(takes_context=True)
+def guard(context: template.Context) -> SafeString:
+    """What every POST form carries: its CSRF token and its company."""
+    return format_html(
+        '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '<input type="hidden" name="company" value="{}">',
+        context["csrf_token"],
+        context["actor"].company.slug,
+    )
+
+
+@register.filter(expects_localtime=True)
+def when(at: datetime) -> SafeString:
+    return format_html(
+        '<time datetime="{}">{}</time>', at.isoformat(), f"{at.day} {at:%b %Y, %H:%M}"
+    )
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+@register.filter
+def as_list(text: str) -> list[str]:
+    return [text]
+
+
+def _revealed(text: str, start: int, end: int, hidden: list[int]) -> SafeString:
+    parts: list[tuple[str]] = []
+    for at in hidden:
+        if start <= at < end:
+            name = unicodedata.name(text[at], "control character").lower()
+            chip = format_html(
+                '<span class="invisible-character" title="Invisible: {}">U+{}</span>',
+                name,
+                f"{ord(text[at]):04X}",
+            )
+            parts += [(text[start:at],), (chip,)]
+            start = at + 1
+    return format_html_join("", "{}", [*parts, (text[start:end],)])
