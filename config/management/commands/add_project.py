@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from config.management.base import ProductCommand, operator_of
+from governance.actions import companies
+
+
+class Command(ProductCommand):
+    help = "Add a project to a company."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--company", required=True)
+        parser.add_argument("--name")
+
+    def act(self, **options: Any) -> None:
+        project = companies.add_project(
+            actor=operator_of(options["company"]), slug=options["slug"], name=options["name"]
+        )
+        self.stdout.write(f"Added the project {project.slug}.")

@@ -1,0 +1,231 @@
+"""Django settings. Operators change them through the environment: see docs/settings.md."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+
+from config import database, home
+
+env = environ.Env()
+BASE_DIR = Path(__file__).resolve().parent.parent
+
+# Minutebook
+
+MINUTEBOOK_URL = env.str("MINUTEBOOK_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+MINUTEBOOK_MODEL = env.str("MINUTEBOOK_MODEL", "")
+OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
+OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
+MINUTEBOOK_EMBEDDINGS = env.str("MINUTEBOOK_EMBEDDINGS", "") or "local"
+MINUTEBOOK_ALLOWED_FETCH_HOSTS = [
+    host.strip().lower() for host in env.list("MINUTEBOOK_ALLOWED_FETCH_HOSTS", default=[])
+]
+MINUTEBOOK_COMPANY_NOTES = env.int("MINUTEBOOK_COMPANY_NOTES", 200)
+MINUTEBOOK_WAITING_PROPOSALS = env.int("MINUTEBOOK_WAITING_PROPOSALS", 500)
+MINUTEBOOK_REQUESTS_PER_MINUTE = env.int("MINUTEBOOK_REQUESTS_PER_MINUTE", 6000)
+MINUTEBOOK_ENCRYPTION_KEY = env.str("MINUTEBOOK_ENCRYPTION_KEY", "") or home.secret("encryption")
+
+# Safety
+
+DEBUG = False
+SECRET_KEY = env.str("MINUTEBOOK_SECRET_KEY", "") or home.secret("signing")
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    urlsplit(MINUTEBOOK_URL).hostname or "localhost",
+    *env.list("MINUTEBOOK_ALLOWED_HOSTS", default=[]),
+]
+CSRF_TRUSTED_ORIGINS = [MINUTEBOOK_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = MINUTEBOOK_URL.startswith("https://")
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        # Unfold's Alpine.js evaluates its own attributes. Inline scripts stay forbidden.
+        "script-src": ["'self'", "'unsafe-eval'"],
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+# Django
+
+INSTALLED_APPS = [
+    "config",
+    "ingestion",
+    "governance",
+    "memory",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "django_q",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "simple_history",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "governance.admin.cleaning.clean_input",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "config.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries this folder as config/templates, where APP_DIRS finds it.
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "governance.admin.site.shell",
+            ]
+        },
+    }
+]
+DATABASES = {"default": database.django_settings(os.environ)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_TZ = True
+USE_I18N = False
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        # The visitor gets a page that names the cause, so a traceback would only be noise.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
+}
+
+# People
+
+AUTH_USER_MODEL = "memory.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}"}
+    for name in ("MinimumLengthValidator", "CommonPasswordValidator", "NumericPasswordValidator")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "admin:index"
+CSRF_FAILURE_VIEW = "governance.admin.views.errors.form_expired"
+ACCOUNT_ADAPTER = "governance.admin.accounts.AccountAdapter"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Minutebook] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+
+EMAIL_HOST = ""
+EMAIL_TIMEOUT = 20
+if env.str("EMAIL_URL", ""):
+    globals().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("MINUTEBOOK_EMAIL_FROM", "") or "Minutebook <minutebook@localhost>"
+
+# Pages
+
+UNFOLD = {
+    "SITE_TITLE": "Minutebook",
+    "SITE_HEADER": "Minutebook",
+    "SITE_SYMBOL": "menu_book",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}minutebook/icon.svg"}],
+    "COLORS": {
+        "primary": {
+            "50": "#f0fdfa",
+            "100": "#ccfbf1",
+            "200": "#99f6e4",
+            "300": "#5eead4",
+            "400": "#2dd4bf",
+            "500": "#14b8a6",
+            "600": "#0f766e",
+            "700": "#115e59",
+            "800": "#134e4a",
+            "900": "#0b3b38",
+            "950": "#042f2e",
+        }
+    },
+}
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["governance.api.parsing.CleanJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "governance.api.problems.handle",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Minutebook API",
+    "DESCRIPTION": "Send `Authorization: Bearer KEY`. Errors are RFC 9457 problem documents.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_PATCH": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": f"{STATIC_URL}minutebook/icon.svg",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+# Jobs
+
+Q_CLUSTER = {
+    "name": "minutebook",
+    "orm": "default",
+    "workers": env.int("MINUTEBOOK_WORKERS", 2),
+    "timeout": 300,
+    "retry": 330,
+    # Attempts are counted on our own job rows, which also see a killed worker.
+    "max_attempts": 1,
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": -1,
+    "cache": "process",
+    "log_level": "WARNING",
+}
+CACHES = {
+    # Sign-in throttling counts here, so every web process must see the same cache.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "governance_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+}
