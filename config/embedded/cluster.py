@@ -9,7 +9,13 @@ import tempfile
 from functools import cached_property
 from pathlib import Path
 
-from config.embedded.programs import MAJOR_VERSION, Account, copied_programs, packaged_programs
+from config.embedded.programs import (
+    MAJOR_VERSION,
+    Account,
+    copied_programs,
+    packaged_programs,
+    require_able_processor,
+)
 from config.errors import SetupError
 
 NAME = "minutebook"  # Of both the role and the database.
@@ -54,6 +60,7 @@ class Cluster:
 
     def launch(self, inherited_lock: int) -> subprocess.Popen[str]:
         """Start a server. The caller guarantees that none is running."""
+        require_able_processor()
         programs = self._reachable_programs()
         if not self.data.exists():
             self._create(programs)

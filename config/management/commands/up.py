@@ -4,12 +4,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
-from governance.actions.setup import setup_path
 
 from config import address
 from config.migrate import migrate_if_needed
 from config.supervisor import Supervisor
 from governance import jobs
+from governance.actions.setup import setup_path
 
 
 class Command(BaseCommand):
