@@ -57,7 +57,7 @@ def vet(actor: Actor, *values: Any) -> Verdict:
     texts = texts_of(values)
     repeated = []
     for marked in served.marked_texts(actor.session.id) if actor.session else ():
-        if any(repeats(part, marked.text) or repeats(part, marked.summary) for part in texts):
+        if any(repeats(new, old) for new in texts for old in (marked.text, marked.summary) if old):
             repeated.append(marked.note_id)
             verdict = verdict.no_higher_than(
                 marked.trust, "It repeats marked words that the session had been given."

@@ -35,6 +35,8 @@ SERVER_SETTINGS = {
     "listen_addresses": "",
     "port": PORT,
     "timezone": "UTC",
+    # The default assumes spinning disks, and so passes over indexes that are faster here.
+    "random_page_cost": "1.1",
     # Compiling a query takes longer than running any of ours.
     "jit": "off",
     # Failed statements and their details would put people's text in the log.

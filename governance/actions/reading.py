@@ -62,9 +62,7 @@ def search(
     actor.require(Can.READ)
     if not actor.agent:
         scope = replace(scope, any_agent=True, any_project=True, any_subject=True)
-    prepared = Query.prepare(
-        validation.text(query, "query", validation.QUERY_LENGTH, required=True)
-    )
+    prepared = Query(validation.text(query, "query", validation.QUERY_LENGTH, required=True))
     ranked = prepared.run(scope, filters, related_only=related_only)[:limit]
     notes = lookups.notes(actor, scope).in_bulk([hit.item_id for hit in ranked])
     hits = [(notes[hit.item_id], hit.score) for hit in ranked if hit.item_id in notes]
@@ -110,8 +108,8 @@ def leave_receipt(actor: Actor, reading: Reading, items: Iterable[Versioned]) ->
             actor.agent.id,
             actor.session_id,
             reading.value,
-            [item.id for item in given],
-            [item.version for item in given],
+            sql.array_literal(item.id for item in given),
+            sql.array_literal(item.version for item in given),
         ],
     )
 

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.utils import timezone
 
 from governance import audit, jobs, locks, validation
 from governance.access.actor import Actor
@@ -132,8 +133,21 @@ def link(actor: Actor, kind: LinkKind, source: Note, target: Note | Session) -> 
 def link_to_parents(actor: Actor, note: Note, parent_ids: Iterable[UUID]) -> None:
     """Lineage is what a late report, and withdrawing, later follow."""
     if others := set(parent_ids) - {note.id}:
-        for parent in Note.objects.filter(company=actor.company, id__in=others):
-            link(actor, LinkKind.DERIVED_FROM, note, parent)
+        sql.rows(
+            """INSERT INTO memory_link (id, created_at, company_id, kind, from_type, from_id,
+                                        to_type, to_id, author_type, author_id, author_name)
+               SELECT gen_random_uuid(), %s, company_id, 'derived_from', 'note', %s,
+                      'note', id, %s, %s, %s
+               FROM memory_note WHERE id = ANY(%s::uuid[]) ON CONFLICT DO NOTHING""",
+            [
+                timezone.now(),
+                note.id,
+                str(actor.type),
+                actor.id,
+                actor.name,
+                sql.array_literal(others),
+            ],
+        )
 
 
 def _require_room(note: Note) -> None:

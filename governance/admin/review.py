@@ -68,7 +68,7 @@ def _near(actor: Actor, proposal: Proposal) -> list[tuple[Note, bool]]:
     if proposal.is_lesson:
         ids = [*similar_notes(scope, proposal.text), *proposal.near_note_ids]
     else:
-        hits = Query.prepare(proposal.text).run(scope, Filters(), related_only=True)
+        hits = Query(proposal.text).run(scope, Filters(), related_only=True)
         ids = [hit.item_id for hit in hits[:3]]
     notes = lookups.notes(actor).filter(id__in=ids)
     scored = [(note, overlap(proposal.text, note.text)) for note in notes if note.served]

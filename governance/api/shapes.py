@@ -83,6 +83,10 @@ class ContextItemSerializer(WithTrust):
     kind = s.CharField()
     text = s.CharField()
 
+    def to_representation(self, item: Any) -> dict[str, Any]:
+        """These are plain values already, and a context holds a hundred items or more."""
+        return {name: getattr(item, name) for name in self.fields}
+
 
 class ContextSerializer(Output):
     text = s.CharField(help_text="The instructions, then the information.")

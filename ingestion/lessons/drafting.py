@@ -59,9 +59,7 @@ def draft(job: Job) -> None:
 def _near_matches(feedback: Feedback, text: str) -> list[UUID]:
     """Found here, once, so that the inbox doesn't search a large memory for every page."""
     scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
-    hits = Query.prepare(text).run(
-        scope, Filters(kinds=LESSON_KINDS + RULE_KINDS), related_only=True
-    )
+    hits = Query(text).run(scope, Filters(kinds=LESSON_KINDS + RULE_KINDS), related_only=True)
     return [hit.item_id for hit in hits[:3]]
 
 
@@ -107,7 +105,7 @@ def _nearest_lessons(feedback: Feedback, behind: list[Feedback]) -> list[Note]:
     """Marked lessons stay out: the model could copy one into a draft that carries no warning."""
     scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
     unmarked = [Trust.TRUSTED.value, Trust.OWN.value]
-    query = Query.prepare(" ".join(part.text for part in behind)[-QUERY_LENGTH:])
+    query = Query(" ".join(part.text for part in behind)[-QUERY_LENGTH:])
     hits = query.run(scope, Filters(kinds=[Kind.LESSON.value], trusts=unmarked))[:NEAREST_LESSONS]
     rows = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON, trust__in=unmarked))
     matching = rows.in_bulk([hit.item_id for hit in hits])

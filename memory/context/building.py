@@ -20,7 +20,7 @@ class Context:
 
 
 def build(scope: Scope, work: str, budget: Size) -> Context:
-    pool, total = loading.load(scope, Query.prepare(work) if work.strip() else None, budget)
+    pool, total = loading.load(scope, Query(work) if work.strip() else None, budget)
     items = rendering.in_order(selection.select(pool, budget))
     instructions, information = rendering.render(items)
     text = "\n".join(part for part in (instructions, information) if part)

@@ -11,8 +11,8 @@ from memory.text.tokens import estimate_tokens
 from memory.trust import is_marked
 
 DEFAULT_TOKENS = 4000
-# No text is cheaper than this, so it bounds how much is worth loading.
-MOST_CHARS_A_TOKEN = 5
+# Words come no cheaper than this, so it bounds how much is worth loading.
+MOST_CHARS_A_TOKEN = 4
 
 
 class Section(StrEnum):

@@ -1,7 +1,6 @@
-"""Loads the candidates for a context, and no more of them than the budget could hold."""
+"""Loads the candidates for a context, and little more of them than the budget could hold."""
 
-from collections import defaultdict
-from uuid import UUID
+from itertools import chain, zip_longest
 
 from django.utils import timezone
 
@@ -13,87 +12,81 @@ from memory.search.candidates import Filters
 from memory.search.query import Query
 
 DECAY_DAYS = 60
-# Each list runs on a little past the budget, so shorter notes can fill the last gap.
-SPARE_ROWS = 20
+MATCHES = 40
 
+# One pass over the scope gives each list as ids. A list ends once it alone would fill the budget.
 _LISTS = f"""
 WITH useful AS (
     SELECT note_id, count(*) AS reports, max(at) AS at
     FROM memory_usefulreport WHERE agent_id = %s GROUP BY note_id
 ), readable AS MATERIALIZED (
     SELECT n.id, n.updated_at, n.subject <> '' AS of_subject,
+           CASE WHEN n.kind IN {LESSON_KINDS} THEN length(n.text) ELSE octet_length(n.text) END
+               AS size,
            n.kind IN {LESSON_KINDS} AS is_lesson,
            n.kind IN {RULE_KINDS} AND n.trust = 'trusted' AS is_always,
-           length(n.text) + 3 AS chars,
-           least(1, n.importance + {USEFUL_STEP} * coalesce(useful.reports, 0)) * n.confidence
-           * CASE WHEN n.kind IN {RULE_KINDS} THEN 2 ELSE 1 END
+           least(1, n.importance + {USEFUL_STEP}::float * coalesce(useful.reports, 0))
+           * n.confidence * CASE WHEN n.kind IN {RULE_KINDS} THEN 2 ELSE 1 END
            * exp(-least(20000, greatest(0, date_part('day',
                  %s::timestamptz - greatest(n.updated_at, useful.at)))) / {DECAY_DAYS}) AS score
     FROM memory_note n LEFT JOIN useful ON useful.note_id = n.id
     WHERE n.status = 'active' AND (n.expires_at IS NULL OR n.expires_at > %s) AND {{in_scope}}
-), placed AS (
-    SELECT 'always' AS list, id, 0 AS place FROM readable WHERE is_always
-    UNION ALL
-    SELECT 'matching', id, 0 FROM readable WHERE id = ANY(%s::uuid[])
-    {{cut_lists}}
+), scale AS (
+    SELECT count(*) AS total, coalesce(sum(size) FILTER (WHERE is_lesson), 0) AS lesson_size,
+           %s::int / (avg(size)::int + 3) + 20 AS rows
+    FROM readable
 )
-SELECT (SELECT count(*) FROM readable), lists.names, lists.places,
-       n.id, n.version, n.trust, n.kind, n.key, n.text, n.created_at
-FROM (SELECT id, array_agg(list) AS names, array_agg(place) AS places FROM placed GROUP BY id) lists
-JOIN memory_note n USING (id)
+SELECT total, rows, lesson_size,
+    ARRAY(SELECT id::text FROM readable WHERE is_always),
+    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE is_lesson
+                                ORDER BY score DESC, updated_at DESC, id LIMIT %s) listed),
+    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE of_subject AND NOT is_always
+                                ORDER BY score DESC, updated_at DESC, id LIMIT rows) listed),
+    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE NOT is_always
+                                ORDER BY updated_at DESC, id LIMIT rows) listed),
+    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE NOT is_always
+                                ORDER BY score DESC, updated_at DESC, id LIMIT rows) listed)
+FROM scale
 """
-_CUT_LIST = f"""
-    UNION ALL
-    SELECT '{{name}}', id, place FROM (
-        SELECT id, row_number() OVER best AS place,
-               sum(chars) OVER (best ROWS BETWEEN UNBOUNDED PRECEDING AND {SPARE_ROWS} PRECEDING)
-                   AS chars_before
-        FROM readable WHERE {{condition}} AND NOT is_always
-        WINDOW best AS (ORDER BY {{order}}updated_at DESC, id)
-    ) ranked WHERE coalesce(chars_before, 0) <= %s
-"""
-_CUT_LISTS = (
-    {"name": "lessons", "condition": "is_lesson", "order": "score DESC, "},
-    {"name": "newest", "condition": "TRUE", "order": ""},
-    {"name": "best", "condition": "TRUE", "order": "score DESC, "},
-    {"name": "subject", "condition": "of_subject", "order": "score DESC, "},
-)
+# The shortest line that an item can take, such as "- a" and its line break.
+_SHORTEST_ENTRY = 4
 
 
 def load(scope: Scope, work: Query | None, budget: Size) -> tuple[Pool, int]:
     """The pool, and how many items the scope holds in all."""
-    matching = _matches(scope, work, Filters())
-    matching_lessons = _matches(scope, work, Filters(kinds=LESSON_KINDS))
-    room = min(budget.chars, budget.tokens * MOST_CHARS_A_TOKEN)
+    room = int(min(budget.chars, budget.tokens * MOST_CHARS_A_TOKEN))
     in_scope, scope_params = scope.where("n")
     now = timezone.now()
-    found = sql.rows(
-        _LISTS.format(
-            in_scope=in_scope, cut_lists="".join(_CUT_LIST.format(**cut) for cut in _CUT_LISTS)
-        ),
-        [scope.agent_id, now, now, *scope_params, matching + matching_lessons]
-        + [room] * len(_CUT_LISTS),
+    [(total, rows, lesson_size, always, lessons, of_subject, newest, best)] = sql.rows(
+        _LISTS.format(in_scope=in_scope),
+        [scope.agent_id, now, now, *scope_params, room, room // 2 // _SHORTEST_ENTRY],
     )
-    items: dict[UUID, Item] = {}
-    places: defaultdict[str, list[tuple[int, Item]]] = defaultdict(list)
-    for _, names, numbers, *columns in found:
-        item = items[columns[0]] = Item(*columns)
-        for name, place in zip(names, numbers, strict=True):
-            places[name].append((place, item))
+    if not total:
+        return Pool([], [], []), 0
+    if lesson_size > room / 2:
+        lessons = lessons[: rows // 2]
+    if lessons:
+        matching = _matches(scope, work, Filters(kinds=LESSON_KINDS))
+        lessons = matching + lessons
+    in_turn = [of_subject, _matches(scope, work, Filters()), newest, best]
+    turns = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*in_turn))))
+    items = _items({*always, *lessons, *list(turns)[:rows]})
 
-    def listed(name: str) -> list[Item]:
-        return [item for _, item in sorted(places[name])]
-
-    def known(ids: list[UUID]) -> list[Item]:
+    def loaded(ids: list[str]) -> list[Item]:
         return [items[item_id] for item_id in ids if item_id in items]
 
-    pool = Pool(
-        always=listed("always"),
-        lessons=known(matching_lessons) + listed("lessons"),
-        in_turn=[listed("subject"), known(matching), listed("newest"), listed("best")],
+    return Pool(loaded(always), loaded(lessons), [loaded(ids) for ids in in_turn]), total
+
+
+def _matches(scope: Scope, work: Query | None, filters: Filters) -> list[str]:
+    hits = work.run(scope, filters, related_only=True, depth=MATCHES) if work else []
+    return [str(hit.item_id) for hit in hits]
+
+
+def _items(ids: set[str]) -> dict[str, Item]:
+    found = sql.rows(
+        """SELECT id::text, id, version, trust, kind, key, text, created_at
+           FROM memory_note WHERE id = ANY(%s::uuid[]) AND status = 'active'""",
+        [sql.array_literal(ids)],
     )
-    return pool, found[0][0] if found else 0
-
-
-def _matches(scope: Scope, work: Query | None, filters: Filters) -> list[UUID]:
-    return [hit.item_id for hit in work.run(scope, filters, related_only=True)] if work else []
+    return {row[0]: Item(*row[1:]) for row in found}

@@ -945,7 +945,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="passage",
-            index=models.Index(fields=["company", "agent"], name="passage_owner"),
+            index=models.Index(fields=["company", "agent", "kind"], name="passage_owner"),
         ),
         migrations.AddIndex(
             model_name="passage",

@@ -33,7 +33,7 @@ class Passage(Scoped):
             models.UniqueConstraint(fields=["item_id", "position"], name="passage_position"),
         )
         indexes = (
-            models.Index(fields=["company", "agent"], name="passage_owner"),
+            models.Index(fields=["company", "agent", "kind"], name="passage_owner"),
             models.Index(fields=["company", "embedded_with"], name="passage_embedded_with"),
             # A pending list would make saves a little faster and every search slower.
             GinIndex(fields=["lexemes"], name="passage_lexemes", fastupdate=False),

@@ -1,7 +1,7 @@
 """The SQL that finds passages worth ranking: by keyword, by meaning, and near-copies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -14,7 +14,6 @@ from memory.models import Passage
 from memory.scope import Scope
 from memory.text.keywords import keywords
 
-PER_ARM = 100
 # Ranking costs time for every term, and a long query's longest words say the most.
 MOST_TERMS = 24
 
@@ -36,6 +35,10 @@ class Filters:
     company_only: bool = False
     project_id: UUID | None = None
     subject: str = ""
+
+    @property
+    def is_narrow(self) -> bool:
+        return replace(self, types=()) != Filters()
 
     def where(self) -> tuple[str, list[Any]]:
         given = [
@@ -67,7 +70,7 @@ class Candidate(NamedTuple):
     embedded_with: str
 
 
-def by_keyword(scope: Scope, filters: Filters, query: str) -> list[Candidate]:
+def by_keyword(scope: Scope, filters: Filters, query: str, depth: int) -> list[Candidate]:
     terms = sorted(dict.fromkeys(keywords(query)), key=len, reverse=True)[:MOST_TERMS]
     if not terms:
         return []
@@ -77,35 +80,41 @@ def by_keyword(scope: Scope, filters: Filters, query: str) -> list[Candidate]:
         f"""SELECT p.item_id, ts_rank(p.lexemes, query) AS score, p.at, p.embedded_with
             FROM memory_passage p, to_tsquery('english', %s) query
             WHERE p.lexemes @@ query AND {in_scope} AND {filtered}
-            ORDER BY score DESC, p.at DESC, p.id DESC LIMIT {PER_ARM}""",
-        [" | ".join(terms), *scope_params, *filter_params],
+            ORDER BY score DESC, p.at DESC, p.id DESC LIMIT %s""",
+        [" | ".join(terms), *scope_params, *filter_params, depth],
     )
     return [Candidate(*row) for row in found]
 
 
 def by_meaning(
-    scope: Scope, filters: Filters, model: str, vector: Sequence[float]
+    scope: Scope, filters: Filters, model: str, vector: str, depth: int
 ) -> list[Candidate]:
-    """An exact scan of the reader's vectors.
-
-    Passages are joined after the sort, nearest first, until enough have passed the filters.
-    """
-    in_scope, scope_params = scope.where("e")
+    """An exact scan of the reader's vectors."""
     filtered, filter_params = filters.where()
-    found = sql.rows(
-        f"""SELECT p.item_id, -nearest.distance, p.at, p.embedded_with
+    if filters.is_narrow:
+        # Few passages pass, so pick them first and fetch only their vectors.
+        in_scope, scope_params = scope.where("p")
+        query = f"""
+            SELECT p.item_id, -(e.vector <#> %s::halfvec) AS score, p.at, p.embedded_with
+            FROM memory_passage p JOIN memory_embedding e ON e.passage_id = p.id
+            WHERE e.model = %s AND {in_scope} AND {filtered}
+            ORDER BY score DESC, p.id LIMIT %s"""
+    else:
+        # Most pass, so sort first and look up passages only until there are enough.
+        in_scope, scope_params = scope.where("e")
+        query = f"""
+            SELECT p.item_id, -nearest.distance, p.at, p.embedded_with
             FROM (SELECT e.passage_id, e.vector <#> %s::halfvec AS distance
                   FROM memory_embedding e WHERE e.model = %s AND {in_scope}
                   ORDER BY distance, e.passage_id OFFSET 0) nearest,
             LATERAL (SELECT * FROM memory_passage p
                      WHERE p.id = nearest.passage_id AND {filtered} OFFSET 0) p
-            ORDER BY nearest.distance, nearest.passage_id LIMIT {PER_ARM}""",
-        [sql.vector_literal(vector), model, *scope_params, *filter_params],
-    )
+            ORDER BY nearest.distance, nearest.passage_id LIMIT %s"""
+    found = sql.rows(query, [vector, model, *scope_params, *filter_params, depth])
     return [Candidate(*row) for row in found]
 
 
-def near_copies(scope: Scope, text: str, most: int = 20) -> list[UUID]:
+def near_copies(scope: Scope, text: str, most: int) -> list[tuple[UUID, str]]:
     """Notes that share most of the text's words. It needs no embedder, so a save may ask.
 
     The words are dealt into three hands. A note that lacks two of them still holds one whole.
@@ -118,12 +127,13 @@ def near_copies(scope: Scope, text: str, most: int = 20) -> list[UUID]:
     in_scope, scope_params = scope.where("p")
     filtered, filter_params = Filters(types=["note"]).where()
     found = sql.rows(
-        f"""SELECT p.item_id FROM memory_passage p, to_tsquery('english', %s) query
+        f"""SELECT p.item_id, (SELECT text FROM memory_note WHERE id = p.item_id)
+            FROM memory_passage p, to_tsquery('english', %s) query
             WHERE p.lexemes @@ query AND {in_scope} AND {filtered}
             ORDER BY ts_rank(p.lexemes, query) DESC, p.id DESC LIMIT %s""",
         [query, *scope_params, *filter_params, most],
     )
-    return [item_id for (item_id,) in found]
+    return [(note_id, text) for note_id, text in found]
 
 
 def _each_but_one(words: list[str]) -> list[list[str]]:

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from memory import sql
 from memory.scope import Scope
 from memory.search import candidates
 from memory.text.keywords import overlap
@@ -12,9 +11,7 @@ SIMILAR = 0.5
 
 def similar_notes(scope: Scope, text: str, *, but: UUID | None = None) -> list[UUID]:
     """Up to three of the notes that this scope reads, the closest first."""
-    ids = [found for found in candidates.near_copies(scope, text, most=6) if found != but]
-    if not ids:
-        return []
-    texts = sql.rows("SELECT id, text FROM memory_note WHERE id = ANY(%s)", [ids])
-    scored = sorted(((overlap(text, other), note_id) for note_id, other in texts), reverse=True)
+    found = candidates.near_copies(scope, text, most=6)
+    scored = [(overlap(text, other), note_id) for note_id, other in found if note_id != but]
+    scored.sort(reverse=True)
     return [note_id for score, note_id in scored[:3] if score >= SIMILAR]

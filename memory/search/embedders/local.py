@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FILES = ("onnx/model.onnx", "tokenizer.json")
+IDLE_SECONDS = 10
 
 
 class LocalEmbedder:
@@ -26,18 +27,43 @@ class LocalEmbedder:
         self._downloading = threading.Lock()
         self._warming = threading.Lock()
         self._back_off = BackOff(first_seconds=30, max_seconds=900)
+        self._keep = False
+        self._idle_timer: threading.Timer | None = None
 
     def embed_passages(self, texts: list[str]) -> list[list[float]]:
-        return self._ready_model().embed(texts)
+        try:
+            return self._ready_model().embed(texts)
+        finally:
+            self._release_when_idle()
 
     def embed_query(self, text: str) -> list[float]:
         model = self._model or self._load_from_cache()
         if model is None:
-            self.warm_up()
+            self._load_in_background()
             raise EmbedderUnavailable("The embedding model is still being downloaded.")
+        self._release_when_idle()
         return model.embed([text])[0]
 
     def warm_up(self) -> None:
+        """Load the model and keep it, as a web process does so that no search waits for it."""
+        self._keep = True
+        self._load_in_background()
+
+    def _release_when_idle(self) -> None:
+        """Workers embed in bursts, and each would otherwise hold its own 170 MB for ever."""
+        if self._keep:
+            return
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = threading.Timer(IDLE_SECONDS, self._release)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
+
+    def _release(self) -> None:
+        if not self._keep:
+            self._model = None
+
+    def _load_in_background(self) -> None:
         if self._model is None and self._warming.acquire(blocking=False):
             threading.Thread(target=self._warm, name="embedder-warm-up", daemon=True).start()
 
