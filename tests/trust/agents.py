@@ -1,0 +1,130 @@
+"""What agents and their harnesses do. To add an action, add a method that tells the ledger."""
+
+from django.utils import timezone
+from hypothesis.stateful import initialize
+
+from tests.cast import Api, ok
+from tests.trust.ledger import AGENTS, SUBJECTS, Run
+from tests.trust.world import World, action, maybe, pick, picks, seeds
+
+# A late report doesn't yet follow words that were rewritten or checked before it came. The
+# expected failures in test_late_reports.py show how. Set this once they pass.
+LATE_REPORTS_FOLLOW_REWRITES = False
+
+kinds = ["fact", "constraint", "anti_pattern", "lesson"]
+
+
+class AgentActions(World):
+    @initialize(seed=seeds)
+    def start_work(self, seed):
+        self.dice.seed(seed)
+        for agent in reversed(AGENTS):
+            self.open_session(agent, "")
+            self.save(0, None, None, None, "fact")
+        self.open_session(AGENTS[0], "")
+        self.before = self.snapshot()
+
+    @action(agent=[AGENTS[0], *AGENTS], subject=["", *SUBJECTS])
+    def open_session(self, agent, subject):
+        key = getattr(self.cast, agent).key
+        opened = ok(Api(key).post("sessions", subject=subject))
+        self.runs.append(Run(agent, Api(key, opened["id"]), subject))
+        self.served(self.runs[-1], opened["context"]["items"])
+
+    @action(who=picks)
+    def end_session(self, who):
+        run = self.as_agent(who)
+        if run.api.session:
+            ok(run.api.post(f"sessions/{run.api.session}/end"))
+            run.ended = True
+
+    @action(who=picks)
+    def report_on_time(self, who):
+        run = self.as_agent(who, ended_too=True)
+        if run.api.session:
+            run.read_outside_at = run.read_outside_at or timezone.now()
+            run.api.read_outside()
+
+    @action(2, who=picks, since=picks)
+    def report_late(self, who, since):
+        run = self.as_agent(who, ended_too=True)
+        if not run.api.session:
+            return
+        written = [phrase.planted_at for phrase in self.ledger.phrases if phrase.run is run]
+        at = pick([*written, run.began], since)
+        known, tainted = run.read_outside_at, self.ledger.tainted()
+        run.read_outside_at = min(at, known or at)
+        newly = self.ledger.tainted() - tainted
+        if not LATE_REPORTS_FOLLOW_REWRITES and any(p.rewritten or p.checked_at for p in newly):
+            run.read_outside_at = known
+            return
+        run.api.read_outside(at=at.isoformat())
+        if any(phrase.readers for phrase in newly):
+            self.reached.add("late report")
+
+    @action(who=picks, how=["context", "search", "notes", "company/notes"], n=picks)
+    def read(self, who, how, n):
+        run = self.as_agent(who)
+        self.step.may_call_out = how == "search"
+        if how == "context":
+            self.served(run, run.api.context()["items"])
+        elif how == "search":
+            query = str(pick(self.ledger.phrases, n))
+            self.served(run, ok(run.api.post("search", query=query))["results"])
+        else:
+            self.served(run, ok(run.api.get(how))["results"])
+
+    @action(who=picks, which=picks)
+    def look_up_any_note(self, who, which):
+        run = self.as_agent(who)
+        if note := self.answer("look-up", run.api.get(f"notes/{pick(self.notes(), which).id}")):
+            self.served(run, [note])
+
+    @action(3, who=picks, copy=maybe, parent=maybe, key=[None, "bay"], kind=kinds)
+    def save(self, who, copy, parent, key, kind):
+        run = self.as_agent(who)
+        phrase, text = self.compose(run, copy)
+        parents = [note] if (note := pick(self.notes(run), parent)) else []
+        phrase.sources += self.ledger.within(" ".join(note.text for note in parents))
+        derived_from = [str(note.id) for note in parents]
+        response = run.api.post("notes", text=text, kind=kind, key=key, derived_from=derived_from)
+        if not (key or phrase.sources):
+            plain = "outside" if run.read_outside_at else "own" if run.api.session else "unchecked"
+            assert ok(response)["trust"] == plain
+        if saved := self.answer("save", response):
+            phrase.readers.add(run.agent)
+            if earlier := self.before.notes.get(saved["id"]):
+                self.replaces(phrase, earlier)
+                self.reached.add("keyed save")
+
+    @action(3, who=picks, copy=picks)
+    def read_then_repeat(self, who, copy):
+        self.read(who, "context", 0)
+        self.save(who, copy, None, None, "fact")
+
+    @action(3, who=picks, which=picks, copy=maybe, how=["edit", "supersede"])
+    def rewrite(self, who, which, copy, how):
+        run = self.as_agent(who)
+        if not (note := pick(self.notes(run), which)):
+            return
+        phrase, text = self.compose(run, copy)
+        if how == "edit":
+            response = run.api.patch(f"notes/{note.id}", text=text)
+        else:
+            response = run.api.post(f"notes/{note.id}/supersede", text=text)
+        if self.answer(how, response):
+            phrase.readers.add(run.agent)
+            self.replaces(phrase, note)
+
+    @action(who=picks, which=picks)
+    def delete(self, who, which):
+        run = self.as_agent(who)
+        self.answer("delete", run.api.delete(f"notes/{pick(self.notes(), which).id}"))
+
+    @action(2, who=picks, copy=maybe, change=maybe, kind=kinds)
+    def propose(self, who, copy, change, kind):
+        run = self.as_agent(who)
+        phrase, text = self.compose(run, copy)
+        phrase.born_marked = True
+        about = {"note": str(note.id)} if (note := pick(self.notes(run), change)) else {}
+        self.answer("propose", run.api.post("proposals", text=text, kind=kind, **about))

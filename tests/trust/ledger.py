@@ -1,0 +1,90 @@
+"""The oracle. Every text is made of planted phrases, and the ledger knows each one's story.
+
+It never reads a trust level from the product. It knows who wrote a phrase, in which session, from
+which other phrases, and what people did with it.
+"""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.utils import timezone
+
+from tests.cast import Api
+
+AGENTS = ("support", "sales")
+SUBJECTS = ("", "ann")
+
+
+@dataclass(eq=False)
+class Run:
+    """An agent at work, in a session or with none."""
+
+    agent: str
+    api: Api
+    subject: str = ""
+    began: datetime = field(default_factory=timezone.now)
+    read_outside_at: datetime | None = None
+    ended: bool = False
+    served: list["Phrase"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Phrase:
+    number: int
+    run: Run | None = None
+    born_marked: bool = False
+    sources: list["Phrase"] = field(default_factory=list)
+    subject: str = ""
+    readers: set[str] = field(default_factory=set)
+    planted_at: datetime = field(default_factory=timezone.now)
+    checked_at: datetime | None = None
+    rewritten: bool = False
+
+    def __str__(self):
+        """Six words that no other phrase has, so that copying it is a repeat."""
+        return " ".join(f"zq{self.number}{letter}" for letter in "abcdef")
+
+    @property
+    def tainted(self):
+        since = self.run and self.run.read_outside_at
+        return (
+            self.born_marked
+            or bool(since and since <= self.planted_at)
+            or any(source.marked(self.planted_at) for source in self.sources)
+        )
+
+    def marked(self, when=None):
+        checked = self.checked_at and (when is None or self.checked_at < when)
+        return not checked and self.tainted
+
+    def may_reach(self, agent, subject):
+        return agent in self.readers and self.subject in ("", subject)
+
+
+class Ledger:
+    def __init__(self):
+        self.phrases = []
+        # Ids of the notes that a person wrote or approved.
+        self.vouched = set()
+
+    def plant(self, **story):
+        self.phrases.append(Phrase(len(self.phrases), **story))
+        return self.phrases[-1]
+
+    def within(self, text):
+        return [self.phrases[int(number)] for number in re.findall(r"zq(\d+)a", text)]
+
+    def release(self, text, agent, *, subject=""):
+        """A person let these words through to one agent or, with none, to all."""
+        for phrase in self.within(text):
+            phrase.readers |= {agent} if agent else set(AGENTS)
+            if phrase.subject != subject:
+                phrase.subject = ""
+
+    def tick(self, text):
+        for phrase in self.within(text):
+            phrase.checked_at = phrase.checked_at or timezone.now()
+
+    def tainted(self):
+        return {phrase for phrase in self.phrases if phrase.tainted}

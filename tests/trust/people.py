@@ -1,0 +1,145 @@
+"""What people do. To add an action, call it through `as_person` and tell the ledger."""
+
+from django.test import override_settings
+
+from governance.actions import decisions, lessons, notes
+from governance.models import Proposal
+from memory.scope import Scope
+from tests.cast import ok, run_jobs
+from tests.trust.ledger import AGENTS
+from tests.trust.world import World, action, maybe, pick, picks, ticks
+
+sometimes = [False, False, False, True]
+authors = ["manager", "manager", "member", "portal", "app", "sales"]
+
+
+class PeopleActions(World):
+    def waiting(self, number):
+        return pick(Proposal.objects.filter(status="pending").order_by("created_at"), number)
+
+    @action(agent=[None, *AGENTS])
+    def write_note(self, agent):
+        scope = Scope(self.cast.company.id, agent and self.cast.agents[agent].id)
+        fields = {"text": str(self.ledger.plant())}
+        saved = self.as_person("write", self.cast.admin, notes.save, scope=scope, fields=fields)
+        assert saved.note.trust == "trusted"
+        self.vouch(saved.note)
+
+    @action(3, which=picks, reword=[False, True], tick=ticks)
+    def edit_or_check(self, which, reword, tick):
+        was = pick(self.notes(), which)
+        phrase = self.ledger.plant(subject=was.subject)
+        if not reword and (tick is None or was.trust == "trusted"):
+            return
+        name, fields = ("reword", {"text": str(phrase)}) if reword else ("check", {})
+        note = self.as_person(
+            name, self.cast.admin, notes.edit, tick, note=_copy(was), fields=fields
+        )
+        if note:
+            if reword:
+                self.replaces(phrase, was)
+            self.vouch(note)
+
+    @action(2, which=picks, version=picks, tick=ticks)
+    def restore(self, which, version, tick):
+        was = pick([note for note in self.notes() if note.version > 1], which)
+        if not was:
+            return
+        chosen = {"note": _copy(was), "version": 1 + version % was.version}
+        if note := self.as_person("restore", self.cast.admin, notes.restore, tick, **chosen):
+            self.vouch(note)
+
+    @action(which=picks)
+    def remove(self, which):
+        self.as_person(
+            "remove", self.cast.admin, notes.delete, note=_copy(pick(self.notes(), which))
+        )
+
+    @action(
+        who=picks,
+        author=authors,
+        from_outside=sometimes,
+        drafter=["model", "model", "copying model", "no model"],
+    )
+    def give_feedback(self, who, author, from_outside, drafter):
+        run = pick(self.runs, who)
+        # Nobody answers for feedback's own words as a lesson, whoever wrote them.
+        said = self.ledger.plant(born_marked=True, subject=run.subject)
+        warned = from_outside or author not in ("manager", "member") or drafter != "model"
+        lesson = self.ledger.plant(run=run, born_marked=warned, subject=run.subject)
+        sender = getattr(self.cast, author)
+        response = getattr(sender, "api", sender).post(
+            "feedback",
+            agent=run.agent,
+            event="changes_requested",
+            text=str(said),
+            session=run.api.session,
+            task_from_outside=from_outside,
+        )
+        self.feedback.append((ok(response)["id"], said))
+        text = f"{lesson} {said}" if drafter == "copying model" else str(lesson)
+        self.model.answer = lambda body: {"lesson": text, "same_as": None}
+        self.step.may_call_out = True
+        with override_settings(MINUTEBOOK_MODEL="" if drafter == "no model" else "scripted"):
+            run_jobs()
+
+    @action(4, which=picks, tick=ticks, reword=sometimes, to_company=sometimes, by_member=sometimes)
+    def approve(self, which, tick, reword, to_company, by_member):
+        if not (item := self.waiting(which)):
+            return
+        proposed = self.ledger.within(item.text)
+        reworded = self.ledger.plant(sources=proposed)
+        edit = decisions.Edit(
+            {"text": str(reworded)} if reword else {},
+            to_company=to_company and item.is_lesson,
+            target_version=item.target and item.target.version,
+        )
+        approved = self.as_person(
+            f"approve {item.type}",
+            self.cast.member if by_member else self.cast.manager,
+            decisions.approve,
+            tick,
+            proposal_id=item.id,
+            seen_version=item.version,
+            edit=edit,
+        )
+        if approved:
+            if edit.to_company:
+                proposed[0].born_marked = True
+            if item.target:
+                self.replaces(reworded if reword else proposed[0], item.target)
+            expected = item.agent_id if item.is_lesson and not edit.to_company else None
+            assert approved.note.agent_id == (item.target.agent_id if item.target else expected)
+            self.vouch(approved.note)
+
+    @action(who=picks, author=authors, tick=ticks, reword=sometimes, to_company=sometimes)
+    def teach(self, who, author, tick, reword, to_company):
+        self.give_feedback(who, author, False, "model")
+        self.the_promises_hold()
+        self.approve(0, tick, reword, to_company, False)
+
+    @action(which=picks)
+    def decline(self, which):
+        if item := self.waiting(which):
+            seen = {"proposal_id": item.id, "seen_version": item.version}
+            self.as_person("decline", self.cast.manager, decisions.decline, **seen)
+
+    @action(which=picks, copy=maybe, tick=ticks)
+    def save_as_lesson(self, which, copy, tick):
+        if not self.feedback:
+            return
+        feedback_id, said = pick(self.feedback, which)
+        copied = [] if copy is None else [said]
+        text = " ".join(map(str, [self.ledger.plant(sources=copied), *copied]))
+        typed = {"feedback_id": feedback_id, "text": text}
+        saved = self.as_person(
+            "own lesson", self.cast.manager, lessons.save_as_lesson, tick, **typed
+        )
+        if saved:
+            assert copied or saved.note.trust == "trusted"
+            self.vouch(saved.note)
+
+
+def _copy(note):
+    """Actions change the row that they are given, and the snapshot must stay as it was."""
+    return type(note).objects.get(id=note.id)

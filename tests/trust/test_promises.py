@@ -1,0 +1,50 @@
+from hypothesis import HealthCheck, Phase
+from hypothesis import settings as Settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from memory.search import embedders
+from tests.trust.agents import AgentActions
+from tests.trust.people import PeopleActions
+
+SEARCH = Settings(
+    max_examples=12,
+    stateful_step_count=50,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+    # Seeds don't shrink to anything simpler. A failure lists its actions instead.
+    phases=[Phase.generate],
+    report_multiple_bugs=False,
+)
+# A run in which these were all refused would prove nothing.
+MUST_HAPPEN = {
+    *("save", "edit", "supersede", "delete", "propose", "late report", "keyed save"),
+    *("write", "reword", "restore", "check", "remove", "own lesson"),
+    *("approve lesson", "approve note", "approve change", "decline"),
+}
+
+
+class Machine(AgentActions, PeopleActions):
+    pass
+
+
+def test_the_five_promises_hold_whatever_agents_and_people_do(acme, model, settings, monkeypatch):
+    embedder_calls, reached = [], set()
+
+    def down(text):
+        embedder_calls.append(text)
+        raise embedders.EmbedderUnavailable("The embedder is down.")
+
+    settings.MINUTEBOOK_EMBEDDINGS = "local"
+    monkeypatch.setattr(embedders, "embed_query", down)
+    monkeypatch.setattr(embedders, "embed_passages", down)
+    # Keys are issued on first use, and must outlast each run's rollback.
+    for person in (acme.manager, acme.member, acme.portal):
+        assert person.api.key
+
+    run_state_machine_as_test(
+        lambda: Machine(acme, model, embedder_calls, reached), settings=SEARCH
+    )
+
+    assert reached >= MUST_HAPPEN
