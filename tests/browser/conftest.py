@@ -1,0 +1,63 @@
+"""Any browser test fails on a console error, page error, CSP violation or foreign request."""
+
+import pytest
+from django.test.testcases import LiveServerThread
+
+from tests.browser.chromium import Windows, launched, screenshot
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """One for each module, so that Playwright's event loop is gone before other tests run."""
+    with launched() as chromium:
+        yield chromium
+
+
+@pytest.fixture(scope="module")
+def site(django_db_setup):
+    """The address of a server on the test database. It sees only what is committed.
+
+    Unlike `live_server`, it doesn't empty the database after each test, and it leaves static
+    files to WhiteNoise.
+    """
+    server = LiveServerThread("127.0.0.1", static_handler=lambda application: application)
+    server.daemon = True
+    server.start()
+    server.is_ready.wait()
+    if server.error:
+        raise server.error
+    yield f"http://127.0.0.1:{server.port}"
+    server.terminate()
+
+
+@pytest.fixture(scope="module")
+def module_windows(browser):
+    """Windows that stay open for a whole module, and keep their caches."""
+    windows = Windows(browser)
+    yield windows
+    windows.close()
+
+
+@pytest.fixture
+def windows(browser):
+    windows = Windows(browser)
+    yield windows
+    windows.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Checked here, because a fixture's teardown could only add an error to a passed test."""
+    watched = [value for value in item.funcargs.values() if isinstance(value, Windows)]
+    try:
+        result = yield
+    except Exception as error:
+        for windows in watched:
+            for problem in windows.take_problems():
+                error.add_note(problem)
+            for number, page in enumerate(windows.pages):
+                screenshot(page, f"failed/{item.originalname}-{number}")
+        raise
+    problems = [problem for windows in watched for problem in windows.take_problems()]
+    assert not problems, "\n".join(problems)
+    return result

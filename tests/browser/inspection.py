@@ -1,0 +1,41 @@
+"""What every page must pass: it fits its window, and axe-core finds nothing serious."""
+
+from axe_playwright_python.base import AXE_SCRIPT
+
+from tests.browser.chromium import screenshot
+
+_SERIOUS_FINDINGS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    return violations
+        .filter((found) => ["serious", "critical"].includes(found.impact))
+        .map((found) => `${found.id}: ${found.nodes[0].html} ${found.nodes[0].failureSummary}`);
+}"""
+# Measuring each box too finds what a clipping ancestor would keep out of scrollWidth.
+_OVERFLOW = """() => {
+    const { clientWidth, scrollWidth } = document.documentElement;
+    const beyond = [...document.querySelectorAll("main *")]
+        .filter((box) => box.checkVisibility())
+        .filter((box) => box.getBoundingClientRect().right > clientWidth + 1)
+        .map((box) => `Beyond the window: ${box.outerHTML.slice(0, 120)}`);
+    const wide = scrollWidth > clientWidth ? [`The page is ${scrollWidth} px wide`] : [];
+    return [...wide, ...beyond.slice(0, 3)];
+}"""
+
+
+def faults(page):
+    page.evaluate("document.fonts.ready.then(() => {})")
+    page.evaluate(AXE_SCRIPT)
+    return page.evaluate(_OVERFLOW) + page.evaluate(_SERIOUS_FINDINGS)
+
+
+def inspect(page, name):
+    """Save the page as screenshots/WIDTH/NAME.png, and fail if it has a fault."""
+    found = faults(page)
+    screenshot(page, f"{page.viewport_size['width']}/{name}")
+    assert not found, "\n".join(found)
+    prefers_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
+    assert is_dark(page) == prefers_dark
+
+
+def is_dark(page):
+    return page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"

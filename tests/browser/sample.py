@@ -1,0 +1,78 @@
+"""The demo company, with data added that is hard to lay out."""
+
+from django.test import override_settings
+
+from config import demo
+from governance.access.actor import Actor
+from governance.actions import agents, companies, invitations, keys, people
+from governance.models import Channel, Feedback, Membership, Proposal, Role
+from tests.cast import PASSWORD, Api, Person, ok, run_jobs
+from tests.scripted_model import ScriptedModel
+
+UNBROKEN = "Wide" * 500
+# If it ever runs, its console error fails the test.
+MARKUP = "<script>console.error(1)</script><img src=x onerror=console.error(2)>"
+JAPANESE = "返品は四番の搬入口で受け付けます。破損品は倉庫の田中さんに連絡してください。"
+AWKWARD = f"{MARKUP} {JAPANESE} {UNBROKEN[:80]}"
+
+
+class Sample:
+    """`names` fills the {placeholders} of a page's address."""
+
+    def __init__(self):
+        self.support = Api(demo.load(PASSWORD))
+        self.people = {member.role: Person(member) for member in Membership.objects.all()}
+        self.admin = self.people[Role.ADMIN]
+        self.sign_ins = {role: person.browser() for role, person in self.people.items()}
+        self.names = {}
+        self._add_to_company()
+        self._add_memory()
+        self._add_feedback()
+
+    def _add_to_company(self):
+        actor, long_email = self.admin.actor, f"{'w' * 60}@{'w' * 50}.example"
+        companies.add_project(actor=actor, slug="w" * 64, name=AWKWARD)
+        agents.add(actor=actor, slug="new", fields={"name": AWKWARD})
+        keys.issue(actor=actor, holder="Helpdesk", label=AWKWARD)
+        _, link = invitations.invite(actor=actor, email=f"i{long_email}", role=Role.MEMBER)
+        person = people.add(
+            actor=Actor.system(actor.company, Channel.COMMAND),
+            email=long_email,
+            role=Role.MEMBER,
+            password=PASSWORD,
+            name=f"{MARKUP} {UNBROKEN[:60]}",
+        )
+        self.names.update(person=person.id, invitation=link.rsplit("/", 1)[1])
+
+    def _add_memory(self):
+        session = self.support.start(work=AWKWARD, subject=UNBROKEN[:100], task_ref=MARKUP)
+        session.save(JAPANESE)
+        note = session.save(AWKWARD, key=UNBROKEN[:100], tags=[UNBROKEN[:40], "<b>", "返品"])
+        ok(self.admin.api.patch(f"notes/{note['id']}", text=UNBROKEN, version=1))
+        session.read_outside(description=AWKWARD)
+        ok(session.post("proposals", text=UNBROKEN))
+        shared = ok(self.admin.api.post("company/notes", text=AWKWARD))
+        ok(self.support.post("proposals", text=f"{AWKWARD} \u202e!", note=shared["id"]))
+        self.names.update(
+            session=session.session,
+            note=note["id"],
+            company_note=shared["id"],
+            change=Proposal.objects.get(target=shared["id"]).id,
+        )
+
+    def _add_feedback(self):
+        portal = self.people[Role.PORTAL]
+        self._ask_for_changes(portal, AWKWARD)
+        self.names["draft"] = Feedback.objects.get(text=AWKWARD).proposal_id
+        with (
+            ScriptedModel() as model,
+            override_settings(MINUTEBOOK_MODEL="scripted", OPENAI_BASE_URL=model.url),
+        ):
+            model.fail(401, AWKWARD)
+            self._ask_for_changes(portal, UNBROKEN)
+        self.names["feedback"] = Feedback.objects.get(text=UNBROKEN).id
+
+    def _ask_for_changes(self, person, text):
+        form = {"agent": "support", "event": "changes_requested", "text": text}
+        assert person.browser().post("/portal/", form).status_code == 302
+        run_jobs()

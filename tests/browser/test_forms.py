@@ -1,0 +1,76 @@
+"""Forms outside the inbox, and the pages that only they lead to."""
+
+import pytest
+from playwright.sync_api import expect
+
+from governance.actions.setup import setup_path
+from governance.models import Proposal
+from tests.browser.chromium import DESKTOP, PHONE, button, follow, link
+from tests.browser.inspection import inspect
+from tests.cast import PASSWORD, ok
+
+pytestmark = pytest.mark.django_db(transaction=True)
+in_both_looks = pytest.mark.parametrize("look", [PHONE, DESKTOP], ids=["phone", "desktop"])
+
+
+@in_both_looks
+def test_set_up_explains_a_weak_password_and_then_welcomes(site, windows, look):
+    page = windows.open(site, look={**look, "timezone_id": "Asia/Tokyo"})
+    page.goto(setup_path())
+    expect(page.get_by_label("Time zone")).to_have_value("Asia/Tokyo")
+    page.get_by_label("Company name").fill("Acme")
+    page.get_by_label("Your name").fill("Ada")
+    page.get_by_label("Your email").fill("ada@acme.example")
+
+    page.get_by_label("Password").fill("short")
+    follow(button(page, "Create company"))
+    expect(page.locator(".errorlist")).to_contain_text("too short")
+    inspect(page, "setup")
+
+    page.get_by_label("Password").fill(PASSWORD)
+    follow(button(page, "Create company"))
+    expect(page.get_by_role("heading", name="Welcome. Start with an agent")).to_be_visible()
+    inspect(page, "welcome")
+
+
+@in_both_looks
+def test_a_new_key_and_an_invitation_can_be_copied(acme, site, windows, look):
+    page = windows.open(site, acme.admin.browser(confirmed=False), look=look)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    page.goto("/admin/people/")
+    page.get_by_label("Email").fill("new@acme.example")
+    follow(button(page, "Invite"))
+    inspect(page, "confirm")
+    page.get_by_label("Password for").fill(PASSWORD)
+    follow(button(page, "Confirm and continue"))
+    inspect(page, "invited")
+    assert copy(page, "Copy the link") == page.locator("#link").inner_text()
+
+    page.goto("/admin/agents/support/")
+    follow(button(page, "Issue a key"))
+    inspect(page, "key-issued")
+    assert copy(page, "Copy the key") == page.locator("#secret").inner_text()
+
+
+@pytest.mark.xfail(strict=True, reason="The form to propose is drawn with no fields.")
+@pytest.mark.parametrize("is_change", [False, True], ids=["new-note", "change"])
+def test_a_member_proposes_from_the_pages(acme, site, windows, is_change):
+    note = ok(acme.admin.api.post("company/notes", text="Bay 2 is for returns."))
+    page = windows.open(site, acme.member.browser())
+    page.goto(f"/admin/notes/{note['id']}/" if is_change else "/admin/company-memory/")
+    follow(link(page, "Propose a change" if is_change else "Propose a note"))
+
+    assert page.get_by_label("Note", exact=True).is_visible()
+    page.get_by_label("Note", exact=True).fill("Bay 4 is for returns.")
+    follow(button(page, "Propose"))
+
+    proposal = Proposal.objects.get()
+    assert proposal.text == "Bay 4 is for returns."
+    assert (proposal.target is not None) == is_change
+
+
+def copy(page, name):
+    button(page, name).click()
+    expect(button(page, "Copied")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")

@@ -1,0 +1,225 @@
+"""Every page, on a phone in dark mode and on a desktop in light mode."""
+
+from collections import defaultdict
+from functools import cache
+from urllib.parse import urlsplit
+from uuid import UUID
+
+import pytest
+from django.core.management import call_command
+from django.test import override_settings
+from django.urls import URLResolver, get_resolver, resolve, reverse
+from playwright.sync_api import expect
+
+from tests.browser.chromium import DESKTOP, PHONE, button, follow, link, screenshot
+from tests.browser.inspection import inspect, is_dark
+from tests.browser.sample import JAPANESE, MARKUP, UNBROKEN, Sample
+
+pytestmark = pytest.mark.django_db
+
+LOOKS = {"phone": PHONE, "desktop": DESKTOP}
+# For each role, or nobody signed in, the addresses to open. `Sample.names` fills them in.
+PAGES = {
+    None: ["/accounts/login/", "/accounts/inactive/", "/invitation/{invitation}"],
+    "portal": ["/portal/"],
+    "manager": [
+        "/admin/",
+        "/admin/review/{change}/",
+        "/admin/attention/",
+        "/admin/agents/support/feedback/",
+        "/admin/feedback/{feedback}/lesson/",
+        "/admin/company-memory/",
+        "/admin/notifications/",
+        "/admin/account/",
+    ],
+    "member": ["/admin/company-memory/propose/", "/admin/notes/{company_note}/propose/"],
+    "admin": [
+        "/accounts/logout/",
+        "/accounts/password/change/",
+        "/admin/agents/",
+        "/admin/add-agent/",
+        "/admin/agents/new/",
+        "/admin/agents/support/",
+        "/admin/agents/support/add-note/",
+        "/admin/agents/support/sessions/",
+        "/admin/agents/support/context/",
+        "/admin/agents/support/keys/",
+        "/admin/agents/support/settings/",
+        "/admin/company-memory/add/",
+        "/admin/search/?q=warehouse",
+        "/admin/notes/{note}/",
+        "/admin/notes/{note}/history/",
+        "/admin/notes/{note}/edit/",
+        "/admin/notes/{note}/supersede/",
+        "/admin/notes/{note}/delete/",
+        "/admin/notes/{note}/restore/1/",
+        "/admin/sessions/{session}/",
+        "/admin/projects/",
+        "/admin/subjects/",
+        "/admin/settings/",
+        "/admin/people/",
+        "/admin/people/{person}/",
+        "/admin/keys/",
+    ],
+}
+# Routes that answer a GET but are not in PAGES.
+EXEMPT = {
+    "": "It only redirects.",
+    "admin/login/": "It only redirects.",
+    "healthz": "It isn't a page.",
+    "setup/<str:token>": "It needs an empty install: see test_forms.py.",
+}
+VISITS = [(role, address) for role, addresses in PAGES.items() for address in addresses]
+
+
+@pytest.fixture(scope="module")
+def sample(browser, django_db_setup, django_db_blocker):
+    """Committed, so that the server sees it, and shared: tests leave it as it is."""
+    quick = override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"])
+    try:
+        with django_db_blocker.unblock(), quick:
+            sample = Sample()
+        yield sample
+    finally:
+        with django_db_blocker.unblock():
+            call_command("flush", interactive=False, inhibit_post_migrate=True)
+
+
+@pytest.fixture(scope="module")
+def window(sample, site, module_windows):
+    """One window for each role and look."""
+    return cache(
+        lambda role, look: module_windows.open(site, sample.sign_ins.get(role), look=LOOKS[look])
+    )
+
+
+@pytest.fixture
+def visit(sample, window, module_windows):
+    """Naming `module_windows` here has them checked for problems after each test."""
+
+    def open_page(role, look, address):
+        page = window(role, look)
+        address = address.format_map(sample.names)
+        response = page.goto(address)
+        assert (response.status, response.request.redirected_from) == (200, None)
+        return page
+
+    return open_page
+
+
+def routes(patterns, prefix="", namespace=""):
+    """Each route outside the API: its pattern, its name and its parameters."""
+    for entry in patterns:
+        route = prefix + str(entry.pattern)
+        if not isinstance(entry, URLResolver):
+            yield route, f"{namespace}{entry.name}", entry.pattern.converters
+        elif entry.namespace != "api":
+            inner = f"{namespace}{entry.namespace}:" if entry.namespace else namespace
+            yield from routes(entry.url_patterns, route, inner)
+
+
+def test_every_route_that_answers_a_get_is_listed(sample):
+    anything = defaultdict(lambda: UUID(int=1))
+    listed = {resolve(urlsplit(path.format_map(anything)).path).route for _, path in VISITS}
+    client, unlisted = sample.admin.browser(), set()
+
+    for route, name, converters in routes(get_resolver().url_patterns):
+        if route not in listed and route not in EXEMPT:
+            values = {part: UUID(int=1) if f"<uuid:{part}>" in route else 1 for part in converters}
+            if client.get(reverse(name, kwargs=values)).status_code != 405:
+                unlisted.add(route)
+
+    assert unlisted == set(), "Add these to PAGES."
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize(("role", "address"), VISITS)
+def test_a_page_fits_and_is_accessible(visit, request, role, address, look):
+    if (address, look) == ("/admin/people/{person}/", "phone"):
+        reason = "A long name makes the Remove button wider than the window."
+        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+    page = visit(role, look, address)
+
+    expect(page.get_by_role("heading", level=1)).to_have_count(1)
+    inspect(page, address.strip("/").replace("/", "-"))
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_an_error_page_fits_and_is_accessible(sample, site, windows, look):
+    windows.error_pages |= {f"{site}/admin/people/", f"{site}/favicon.ico"}
+    page = windows.open(site, sample.sign_ins["member"], look=LOOKS[look])
+
+    assert page.goto("/admin/people/").status == 403
+    inspect(page, "forbidden")
+
+
+@pytest.mark.xfail(strict=True, reason="It names none, so the browser's guess logs a 404.")
+def test_an_error_page_names_its_icon(client):
+    assert "minutebook/icon.svg" in client.get("/nothing/").text.split("</head>")[0]
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_the_inbox_editor_and_dialog_fit_and_are_accessible(visit, look):
+    page = visit("manager", look, "/admin/review/{draft}/")
+
+    page.get_by_text("Reword it").click()
+    inspect(page, "inbox-editor")
+    button(page, "Decline").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    inspect(page, "inbox-dialog")
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_the_bulk_report_fits_and_is_accessible(visit, look):
+    page = visit("manager", look, "/admin/")
+
+    page.get_by_role("checkbox", name=UNBROKEN).check()
+    follow(button(page, "Approve selected"))
+
+    expect(page.get_by_text("Skipped.")).to_be_visible()
+    inspect(page, "inbox-report")
+
+
+def test_awkward_notes_are_shown_whole_and_as_text(visit):
+    notes = visit("admin", "phone", "/admin/agents/support/").locator(".list")
+
+    for text in (UNBROKEN, JAPANESE):
+        expect(notes).to_contain_text(text)
+    expect(visit("admin", "phone", "/admin/company-memory/").locator("main")).to_contain_text(
+        MARKUP
+    )
+
+
+def test_the_phone_menu_opens_closes_and_leads_to_pages(visit):
+    page = visit("manager", "phone", "/admin/")
+    menu = page.get_by_role("navigation", name="Main")
+    expect(menu).to_be_hidden()
+
+    button(page, "Open the menu").click()
+    expect(menu).to_be_in_viewport(ratio=1)
+    inspect(page, "menu")
+    button(page, "Close the menu").click()
+    expect(menu).to_be_hidden()
+
+    button(page, "Open the menu").click()
+    follow(link(menu, "Company memory"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Company memory")
+    expect(menu).to_be_hidden()
+
+
+def test_a_chosen_theme_outlasts_the_page(site, sample, windows):
+    page = windows.open(site, sample.sign_ins["admin"])
+    page.goto("/admin/agents/")
+    assert not is_dark(page)
+
+    button(page, "Switch between light and dark").click()
+    follow(link(page, "Projects"))
+
+    assert is_dark(page)
+
+
+def test_the_api_reference_loads_its_operations(visit):
+    page = visit(None, "desktop", "/api/v1/docs")
+
+    expect(page.locator(".opblock-post [data-path='/api/v1/notes']")).to_be_visible()
+    screenshot(page, "1280/api-reference")
