@@ -1,0 +1,227 @@
+"""Who may call what. Every route and method needs a row, and everyone not named is refused.
+
+A row gives the call, who is allowed, the status that they get and a valid body. A {placeholder}
+is one of `World.names`. The suites for bad input and for query counts walk these rows too.
+"""
+
+from tests.access.rows import (
+    ADMIN,
+    AGENT,
+    AGENTS,
+    APP,
+    BROWSERS,
+    GIVERS,
+    ITS_KEYS,
+    KEYS,
+    MANAGERS,
+    OVERSEERS,
+    PEOPLE,
+    READERS,
+    REVIEWERS,
+    STAFF,
+    VALID_KEYS,
+    WRITING_AGENTS,
+    api,
+    deciding,
+    form,
+    get,
+    keys_of,
+    post,
+    table,
+)
+from tests.cast import PASSWORD
+
+READ_COMPANY = AGENTS | keys_of(READERS)
+READ_AGENT = ITS_KEYS | keys_of(READERS)
+WRITE_AGENT = AGENT | deciding(ADMIN)
+PROPOSE = WRITING_AGENTS | keys_of(STAFF)
+GIVE_FEEDBACK = WRITING_AGENTS | APP | keys_of(GIVERS)
+# An agent's change to a person's words is a 409 `needs_proposal`.
+BY_PROPOSAL = dict.fromkeys(WRITING_AGENTS, 409)
+
+TEXT = "Dock 3 is shut on Fridays. {word}"
+NOTE = {"text": TEXT, "kind": "fact"}
+EDIT = NOTE | {"version": 2}
+TICK = {"checked": "on"}
+FEEDBACK = {"event": "changes_requested", "text": TEXT}
+APPROVE = {"version": 1, "decision": "approve"}
+DECLINE = {"version": 1, "decision": "decline", "reason": "{word}"}
+AGENT_FORM = {"name": "New {word}", "reads_outside_content": "always"}
+NEW_PASSWORD = dict.fromkeys(("password1", "password2"), "another-long-phrase")
+
+API = table(
+    api("GET schema", KEYS),
+    api("GET docs", KEYS),
+    api("GET me", VALID_KEYS),
+    api("GET status", VALID_KEYS),
+    # Sessions and recall
+    api("POST sessions", AGENTS, 201, work="bay"),
+    api("POST sessions", AGENTS, 201, project="{project}"),
+    api("GET sessions/{session}", READ_AGENT),
+    api("POST sessions/{session}/outside-content", ITS_KEYS, description="A letter"),
+    api("POST sessions/{session}/end", ITS_KEYS),
+    api("POST context", READ_AGENT, agent="{agent}", work="bay").read_only(),
+    api("POST context", AGENTS).read_only().but(**dict.fromkeys(keys_of(READERS), 400)),
+    api("POST search", READ_COMPANY, query="bay", limit=50).read_only(),
+    api("POST search", READ_AGENT, query="bay", agent="{agent}", limit=50).read_only(),
+    # An agent's notes
+    api("GET notes", READ_COMPANY),
+    api("GET notes?agent={agent}", READ_AGENT),
+    api("POST notes", WRITE_AGENT, 201, agent="{agent}", text=TEXT),
+    api("GET notes/{note}", READ_AGENT),
+    api("GET notes/{subject_note}", keys_of(READERS)),
+    api("PATCH notes/{note}", WRITE_AGENT, **EDIT),
+    api("PATCH notes/{lesson}", deciding(ADMIN), text=TEXT).but(agent=409),
+    api("DELETE notes/{note}", WRITE_AGENT, 204),
+    api("DELETE notes/{lesson}", deciding(REVIEWERS), 204).but(agent=409),
+    api("GET notes/{note}/history", READ_AGENT),
+    api("POST notes/{note}/restore", deciding(ADMIN), to_version=1),
+    api("POST notes/{note}/supersede", WRITE_AGENT, 201, **EDIT),
+    api("POST notes/{note}/useful", AGENT),
+    api("GET links?note={note}", READ_AGENT),
+    api("POST links", WRITE_AGENT, 201, kind="supports", from_id="{note}", to_id="{lesson}"),
+    # Company notes
+    api("GET company/notes", READ_COMPANY),
+    api("POST company/notes", deciding(MANAGERS), 201, text=TEXT),
+    api("POST company/notes", deciding(MANAGERS), 201, text=TEXT, corrects="{company_note}"),
+    api("GET notes/{company_note}", READ_COMPANY),
+    api("PATCH notes/{company_note}", deciding(MANAGERS), **EDIT).but(**BY_PROPOSAL),
+    api("DELETE notes/{company_note}", deciding(MANAGERS), 204).but(**BY_PROPOSAL),
+    api("GET notes/{company_note}/history", keys_of(READERS)),
+    api("POST notes/{company_note}/restore", deciding(MANAGERS), to_version=1),
+    api("POST notes/{company_note}/supersede", deciding(MANAGERS), 201, **EDIT).but(**BY_PROPOSAL),
+    api("POST notes/{company_note}/useful", WRITING_AGENTS),
+    # Proposals and lesson drafts
+    api("GET proposals", keys_of(STAFF)),
+    api("POST proposals", PROPOSE, 202, text=TEXT),
+    api("POST proposals", PROPOSE - {"other_agent"}, 202, text=TEXT, note="{note}"),
+    api("GET proposals/{proposal}", keys_of(MANAGERS)),
+    api("POST proposals/{proposal}/approve", deciding(MANAGERS), version=1),
+    api("POST proposals/{proposal}/decline", deciding(MANAGERS), version=1),
+    api("GET proposals/{draft}", keys_of(REVIEWERS)),
+    api("POST proposals/{draft}/approve", deciding(REVIEWERS), version=1),
+    api("POST proposals/{draft}/approve", deciding(MANAGERS), version=1, text=TEXT),
+    api("POST proposals/{draft}/approve", deciding(MANAGERS), version=1, to_company=True),
+    api("POST proposals/{draft}/decline", deciding(REVIEWERS), version=1),
+    # Feedback
+    api("GET feedback", keys_of(STAFF)),
+    api("POST feedback", GIVE_FEEDBACK, 201, agent="{agent}", **FEEDBACK),
+    api("GET feedback/{feedback}", keys_of(REVIEWERS)),
+    api("GET feedback/{apps_feedback}", keys_of(REVIEWERS) | APP),
+    api("GET feedback/{portals_feedback}", keys_of(REVIEWERS | {"portal"})),
+    api("POST feedback/{feedback}/lesson", deciding(MANAGERS), 201, text=TEXT),
+    api("POST feedback/{feedback}/redraft", deciding(REVIEWERS), 202),
+    # The company
+    api("GET agents", READ_COMPANY),
+    api("POST agents", deciding(MANAGERS), 201, slug="new"),
+    api("GET agents/{agent}", READ_AGENT),
+    api("PATCH agents/{agent}", deciding(MANAGERS), reads_outside_content="never"),
+    api("GET projects", READ_COMPANY),
+    api("POST projects", deciding(MANAGERS), 201, slug="new"),
+    api("GET receipts", keys_of(OVERSEERS)),
+    api("GET receipts?session={session}", keys_of(OVERSEERS)),
+    api("GET audit-events", keys_of(OVERSEERS)),
+    api("GET audit-events?target={note}", keys_of(OVERSEERS)),
+)
+
+PAGES = table(
+    # Entrances
+    get("/healthz", BROWSERS),
+    get("/", BROWSERS, 302),
+    get("/admin/login/", BROWSERS, 302),
+    get("/accounts/login/", BROWSERS, 200, 302),
+    post("/accounts/login/", BROWSERS, login="{email}", password=PASSWORD).read_only(),
+    get("/accounts/logout/", BROWSERS, 200, 302),
+    post("/accounts/logout/", BROWSERS).read_only(),
+    get("/accounts/inactive/", BROWSERS),
+    form("/accounts/password/change/", PEOPLE, oldpassword=PASSWORD, **NEW_PASSWORD),
+    # The install has an admin, so even a well-signed link is dead.
+    get("/setup/{setup_token}", BROWSERS, 404),
+    post("/setup/{setup_token}", BROWSERS, 404).read_only(),
+    form("/invitation/{invitation_token}", BROWSERS, name="{word}", password=PASSWORD),
+    form("/portal/", GIVERS, agent="{agent}", **FEEDBACK),
+    # The inbox
+    get("/admin/", STAFF).but(auditor=302, portal=302),
+    form("/admin/review/{proposal}/", MANAGERS, **APPROVE),
+    post("/admin/review/{proposal}/", MANAGERS, **APPROVE, **TICK).confirmed(),
+    post("/admin/review/{proposal}/", MANAGERS, **DECLINE),
+    get("/admin/review/{change}/", MANAGERS),
+    post("/admin/review/{change}/", MANAGERS, **APPROVE, **TICK).confirmed(),
+    form("/admin/review/{draft}/", REVIEWERS, **APPROVE),
+    post("/admin/review/{draft}/", REVIEWERS, **APPROVE, **TICK).confirmed(),
+    post("/admin/review/{draft}/", REVIEWERS, **DECLINE),
+    post("/admin/review/several/", MANAGERS, 200, decision="decline", item="{proposal}:1").but(
+        member=200, colleague=200
+    ),
+    post("/admin/review/several/", REVIEWERS, 200, decision="decline", item="{draft}:1").but(
+        colleague=200
+    ),
+    get("/admin/attention/", STAFF),
+    post("/admin/attention/{job}/run/", REVIEWERS),
+    # Agents
+    get("/admin/agents/", READERS),
+    form("/admin/add-agent/", MANAGERS, slug="new", **AGENT_FORM),
+    get("/admin/agents/{agent}/", READERS),
+    get("/admin/agents/{agent}/?q=bay", READERS),
+    form("/admin/agents/{agent}/add-note/", ADMIN, **NOTE),
+    form("/admin/agents/{agent}/feedback/", STAFF, **FEEDBACK),
+    get("/admin/agents/{agent}/sessions/", READERS),
+    get("/admin/agents/{agent}/context/", READERS),
+    get("/admin/agents/{agent}/keys/", MANAGERS),
+    post("/admin/agents/{agent}/keys/", MANAGERS, 200, label="{word}").confirmed(),
+    form("/admin/agents/{agent}/settings/", MANAGERS, **AGENT_FORM),
+    get("/admin/sessions/{session}/", READERS),
+    form("/admin/feedback/{feedback}/lesson/", MANAGERS, text=TEXT),
+    post("/admin/feedback/{feedback}/lesson/", MANAGERS, text=TEXT, **TICK).confirmed(),
+    post("/admin/feedback/{feedback}/redraft/", REVIEWERS),
+    # An agent's notes
+    get("/admin/search/", READERS),
+    get("/admin/search/?q=bay", READERS),
+    get("/admin/notes/{note}/", READERS),
+    get("/admin/notes/{lesson}/", READERS),
+    get("/admin/notes/{subject_note}/", READERS),
+    get("/admin/notes/{note}/history/", READERS),
+    form("/admin/notes/{note}/edit/", ADMIN, **EDIT),
+    post("/admin/notes/{note}/edit/", ADMIN, **EDIT, **TICK).confirmed(),
+    form("/admin/notes/{note}/supersede/", ADMIN, **EDIT),
+    post("/admin/notes/{note}/supersede/", ADMIN, **EDIT, **TICK).confirmed(),
+    form("/admin/notes/{note}/restore/1/", ADMIN, version=2),
+    post("/admin/notes/{note}/restore/1/", ADMIN, version=2, **TICK).confirmed(),
+    get("/admin/notes/{note}/delete/", ADMIN),
+    post("/admin/notes/{note}/delete/", ADMIN, version=2, reason="{word}").confirmed(),
+    get("/admin/notes/{lesson}/delete/", REVIEWERS),
+    post("/admin/notes/{lesson}/delete/", REVIEWERS, version=1).confirmed(),
+    form("/admin/notes/{note}/propose/", STAFF, **NOTE),
+    # Company notes
+    get("/admin/company-memory/", READERS),
+    get("/admin/company-memory/?q=bay", READERS),
+    form("/admin/company-memory/add/", MANAGERS, **NOTE),
+    form("/admin/company-memory/propose/", STAFF, **NOTE),
+    get("/admin/notes/{company_note}/", READERS),
+    form("/admin/notes/{company_note}/edit/", MANAGERS, **EDIT),
+    form("/admin/notes/{company_note}/supersede/", MANAGERS, **EDIT),
+    form("/admin/notes/{company_note}/restore/1/", MANAGERS, version=2),
+    post("/admin/notes/{company_note}/delete/", MANAGERS, version=2).confirmed(),
+    # The company
+    get("/admin/projects/", READERS),
+    post("/admin/projects/", MANAGERS, name="New {word}", slug="new"),
+    get("/admin/subjects/", READERS),
+    form("/admin/settings/", ADMIN, name="New {word}", time_zone="Asia/Tokyo"),
+    get("/admin/people/", ADMIN),
+    post("/admin/people/", ADMIN, 200, email="ada@example.com", role="admin").confirmed(),
+    get("/admin/people/{person}/", ADMIN),
+    post("/admin/people/{person}/", ADMIN, role="admin").confirmed(),
+    post("/admin/people/{person}/remove/", ADMIN).confirmed(),
+    post("/admin/invitations/{invitation}/cancel/", ADMIN),
+    get("/admin/keys/", READERS),
+    post("/admin/keys/", READERS, 200, scopes=["read", "decide"], label="{word}").confirmed(),
+    post("/admin/keys/", ADMIN, 200, app="{word}").confirmed(),
+    post("/admin/keys/{agents_key}/revoke/", MANAGERS),
+    post("/admin/keys/{members_key}/revoke/", ADMIN | {"member"}),
+    post("/admin/keys/{apps_key}/revoke/", ADMIN),
+    get("/admin/notifications/", READERS),
+    post("/admin/notifications/", READERS).read_only(),
+    form("/admin/account/", READERS, in_app="proposed_lessons"),
+)
+
+ROWS = API + PAGES

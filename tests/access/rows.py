@@ -1,0 +1,147 @@
+"""What a row of the matrix is, and the groups of callers that rows name."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from urllib.parse import parse_qsl
+
+from django.urls import resolve
+
+
+def group(names):
+    return frozenset(names.split())
+
+
+# In the browser. `member` manages the agent, and `colleague` is a member who doesn't.
+ADMIN = group("admin")
+MANAGERS = ADMIN | {"manager"}
+REVIEWERS = MANAGERS | {"member"}
+STAFF = REVIEWERS | {"colleague"}
+READERS = STAFF | {"auditor"}
+OVERSEERS = group("admin auditor")
+GIVERS = STAFF | {"portal"}
+PEOPLE = READERS | {"portal"}
+SIGNED_OUT = group("signed_out key_on_a_page")
+BROWSERS = PEOPLE | SIGNED_OUT
+
+
+def deciding(people):
+    """Their keys with every scope."""
+    return frozenset(f"{name}_decide" for name in people)
+
+
+def keys_of(people):
+    """Those, and their default keys, which only read and write."""
+    return deciding(people) | {f"{name}_key" for name in people}
+
+
+AGENT = group("agent")
+ITS_KEYS = AGENT | {"reading_agent"}
+WRITING_AGENTS = AGENT | {"other_agent"}
+AGENTS = ITS_KEYS | WRITING_AGENTS
+APP = group("app")
+VALID_KEYS = AGENTS | APP | keys_of(PEOPLE)
+NO_VALID_KEY = group("revoked expired leavers_key no_key cookie_on_the_api")
+KEYS = VALID_KEYS | NO_VALID_KEY
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Row:
+    method: str
+    address: str
+    allowed: frozenset
+    statuses: tuple
+    body: dict
+    writes: bool
+    confirms: bool = False
+    answers: dict = field(default_factory=dict)
+
+    def __str__(self):
+        return " ".join([self.method, self.address, *self.body])
+
+    def read_only(self):
+        """A POST that needn't change anything."""
+        return replace(self, writes=False)
+
+    def confirmed(self):
+        """A step that needs “Confirm it's you”."""
+        return replace(self, confirms=True)
+
+    def but(self, **status_by_caller):
+        """These callers are turned away with a status other than 403 or 404."""
+        return replace(self, answers=status_by_caller)
+
+    @property
+    def is_api(self):
+        return self.address.startswith("/api/")
+
+    @property
+    def is_public(self):
+        return self.allowed in (KEYS, BROWSERS)
+
+    @property
+    def callers(self):
+        return sorted(KEYS if self.is_api else BROWSERS)
+
+    @property
+    def path(self):
+        return self.address.partition("?")[0]
+
+    @property
+    def route(self):
+        """Its pattern in the URL table. A UUID fits an id, a slug and a token alike."""
+        anything = defaultdict(lambda: "00000000-0000-0000-0000-000000000000")
+        return resolve(self.path.format_map(anything)).route
+
+    @property
+    def usual_caller(self):
+        first = ("signed_out", "admin", "agent", "admin_decide")
+        return next((name for name in first if name in self.allowed), self.callers[0])
+
+    def request(self, world, **names):
+        """The arguments of `Caller.send`, naming the things of this world."""
+        query = dict(parse_qsl(self.address.partition("?")[2]))
+        parts = {"path": self.path, "query": query, "body": self.body}
+        return {"method": self.method, **_filled(parts, world.names | names)}
+
+    def send(self, world, caller=None, **changes):
+        return world.callers[caller or self.usual_caller].send(**self.request(world) | changes)
+
+
+def api(call, allowed, status=200, /, **body):
+    method, address = call.split()
+    return Row(method, f"/api/v1/{address}", allowed, (status,), body, method != "GET")
+
+
+def get(address, allowed, *statuses):
+    return Row("GET", address, allowed, statuses or (200,), {}, writes=False)
+
+
+def post(address, allowed, status=302, /, **form):
+    return Row("POST", address, allowed, (status,), form, writes=True)
+
+
+def form(address, allowed, status=302, /, **fields):
+    """A page and its form, open to the same people."""
+    return get(address, allowed), post(address, allowed, status, **fields)
+
+
+def table(*entries):
+    return [row for entry in entries for row in (entry if isinstance(entry, tuple) else [entry])]
+
+
+def one_for_each_route(rows):
+    first = {}
+    for row in rows:
+        first.setdefault((row.method, row.route), row)
+    return list(first.values())
+
+
+def _filled(value, names):
+    if isinstance(value, dict):
+        return {name: _filled(item, names) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, names) for item in value]
+    return value.format_map(names) if isinstance(value, str) else value

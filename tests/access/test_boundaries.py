@@ -1,0 +1,104 @@
+"""Cases that one row can't state: two companies at once, changing roles, tampered forms."""
+
+import pytest
+
+from governance.actions import people
+from governance.models import Proposal
+from memory.models import Note
+from tests.access.matrix import PAGES, ROWS
+from tests.access.rows import one_for_each_route
+from tests.access.world import Caller, shared_client, stored
+from tests.cast import Api, Person, ok, refused
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_role_in_one_company_gives_nothing_in_another(world, globex):
+    email = world.cast.portal.email
+    as_admin = Person(people.add(actor=globex.operator, email=email, role="admin"))
+    browser, note = Caller.signed_in(as_admin), world.names["note"]
+
+    def opens(path, company):
+        return browser.send("GET", path, query={"company": company}).status_code
+
+    assert opens("/admin/people/", "globex") == 200
+    assert opens("/admin/people/", world.cast.slug) == 403
+    assert opens(f"/admin/notes/{note}/", "globex") == 404
+    assert refused(as_admin.api.get(f"notes/{note}")) == (404, "not_found")
+    assert refused(world.cast.portal.api.get(f"notes/{note}")) == (403, "forbidden")
+
+
+def test_a_demotion_reaches_open_browsers_and_issued_keys_at_once(world):
+    manager = world.cast.manager
+    people.change_role(
+        actor=world.cast.operator, membership_id=manager.membership.id, role="portal"
+    )
+
+    assert refused(manager.api.get("company/notes")) == (403, "forbidden")
+    assert world.callers["manager"].send("GET", "/admin/company-memory/").status_code == 403
+
+
+def test_a_removed_person_is_shut_out_of_an_open_browser(world):
+    people.remove(actor=world.cast.operator, membership_id=world.cast.manager.membership.id)
+
+    assert world.callers["manager"].send("GET", "/admin/").status_code == 403
+
+
+def test_a_member_who_adds_fields_to_the_form_still_approves_as_drafted(world):
+    draft = Proposal.objects.get(id=world.names["draft"])
+    form = {"version": 1, "decision": "approve", "text": "My own words.", "to_company": "on"}
+
+    world.callers["member"].send("POST", f"/admin/review/{draft.id}/", body=form)
+
+    lesson = Note.objects.get(origin_id=draft.id)
+    assert (lesson.text, lesson.agent_id) == (draft.text, draft.agent_id)
+
+
+def test_an_agents_key_cant_be_given_the_decide_scope(world):
+    path = f"/admin/agents/{world.names['agent']}/keys/"
+
+    world.callers["admin"].send("POST", path, body={"label": "wide", "scopes": ["decide"]})
+
+    assert world.cast.company.keys.get(label="wide").scopes == ["read", "write"]
+
+
+def test_a_session_is_of_use_only_to_its_own_agent(world, globex):
+    session, note = world.names["session"], f"notes/{world.names['subject_note']}"
+
+    ok(Api(world.agent.key, session).get(note))
+    for other in (world.cast.sales, globex.support):
+        assert refused(Api(other.key, session).get(note)) == (404, "not_found")
+    assert refused(Api(world.cast.admin.api.key, session).get(note)) == (400, "invalid")
+
+
+def test_a_keys_public_prefix_with_another_secret_is_no_key(world):
+    forged = world.agent.key[:16] + world.cast.sales.key[16:]
+
+    assert refused(Api(forged).get("me")) == (401, "unauthenticated")
+
+
+@pytest.mark.parametrize(
+    "row", one_for_each_route(row for row in PAGES if row.method == "POST"), ids=str
+)
+def test_a_form_without_its_token_is_refused(world, row, monkeypatch):
+    monkeypatch.setattr(shared_client().handler, "enforce_csrf_checks", True)
+    before = stored()
+
+    assert row.send(world).status_code == 403
+    assert stored() == before
+
+
+@pytest.mark.parametrize(
+    "row", one_for_each_route(row for row in ROWS if row.method == "GET"), ids=str
+)
+def test_answers_forbid_inline_scripts_other_hosts_and_frames(world, row):
+    response = row.send(world)
+    parts = (part.split() for part in response["Content-Security-Policy"].split(";"))
+    policy = {name: set(sources) for name, *sources in parts}
+
+    assert policy["default-src"] == {"'self'"}
+    assert policy["script-src"] <= {"'self'", "'unsafe-eval'"}
+    assert policy["frame-ancestors"] == {"'none'"}
+    assert response["X-Content-Type-Options"] == "nosniff"
+    if not row.is_public and row.path.startswith("/admin/"):
+        assert "no-store" in response["Cache-Control"]

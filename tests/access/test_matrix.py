@@ -1,0 +1,153 @@
+"""Every caller tries every row, in their own company and in another."""
+
+import re
+
+import pytest
+import time_machine
+from django.urls import URLResolver, get_resolver
+from django.utils import timezone
+
+from tests.access import world as planted
+from tests.access.matrix import PAGES, READ_AGENT, READ_COMPANY, ROWS
+from tests.access.rows import (
+    MANAGERS,
+    NO_VALID_KEY,
+    PLACEHOLDER,
+    READERS,
+    REVIEWERS,
+    SIGNED_OUT,
+    keys_of,
+    one_for_each_route,
+)
+from tests.access.world import World, attempt, stored
+
+pytestmark = pytest.mark.django_db
+
+MAY_READ = {
+    planted.IN_COMPANY_NOTES: READERS | READ_COMPANY,
+    planted.IN_AGENT_NOTES: READERS | READ_AGENT,
+    planted.IN_SUBJECT_NOTES: READERS | keys_of(READERS),
+    planted.IN_FEEDBACK: REVIEWERS | keys_of(REVIEWERS),
+    planted.IN_PROPOSALS: MANAGERS | keys_of(MANAGERS),
+}
+IN_A_COMPANY = [row for row in PAGES if not row.is_public and not row.path.startswith("/accounts/")]
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+CSRF_TOKEN = re.compile(r"\b[A-Za-z0-9]{64}\b")
+UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+
+
+@pytest.fixture(scope="module")
+def strangers(module_db):
+    return World("nougat")
+
+
+def routes(patterns=None, prefix=""):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield prefix + str(pattern.pattern)
+
+
+def turned_away(row, caller, response):
+    if caller in NO_VALID_KEY:
+        return response.status_code == 401
+    if caller in SIGNED_OUT:
+        return response.get("Location", "").startswith("/accounts/login/")
+    if caller in row.answers:
+        return response.status_code == row.answers[caller]
+    return response.status_code in (403, 404)
+
+
+def things_in(part):
+    return set(PLACEHOLDER.findall(str(part))) - {"word"}
+
+
+def test_every_route_has_a_row():
+    assert set(routes()) == {row.route for row in ROWS}
+
+
+@pytest.mark.parametrize("row", {row.route: row for row in reversed(ROWS)}.values(), ids=str)
+def test_a_method_with_no_row_does_nothing_of_its_own(world, row):
+    """It is a 405. A page may instead answer just as it does to a listed method with no form."""
+
+    def answer(method):
+        # Pages say how long ago things happened.
+        with attempt(before) as changed, time_machine.travel(now, tick=False):
+            response = row.send(world, method=method, body=None)
+            return response.status_code, CSRF_TOKEN.sub("", response.text), changed()
+
+    before, now = stored(), timezone.now()
+    listed = {other.method for other in ROWS if other.route == row.route}
+    for method in sorted(set(METHODS) - listed):
+        status, text, changed = answer(method)
+        assert not changed, method
+        if status != 405:
+            assert not row.is_api, f"{method} needs a row"
+            assert (status, text, False) in map(answer, listed), f"{method} needs a row"
+
+
+@pytest.mark.parametrize("row", ROWS, ids=str)
+def test_those_allowed_succeed_and_the_rest_change_nothing(world, row):
+    before, wrong = stored(), []
+    for caller in row.callers:
+        with attempt(before) as changed:
+            response = row.send(world, caller)
+            status = response.status_code
+            if caller in row.allowed:
+                if status not in row.statuses:
+                    wrong.append(f"{caller} is allowed, and got {status}")
+                elif row.writes and not changed():
+                    wrong.append(f"{caller} is allowed, and changed nothing")
+                elif row.method == "GET" and not row.is_api and changed():
+                    wrong.append(f"{caller} changed something by opening a page")
+            elif not turned_away(row, caller, response):
+                wrong.append(f"{caller} isn't allowed, and got {status}")
+            elif changed():
+                wrong.append(f"{caller} was refused, and changed something")
+        wrong += [
+            f"{caller} read “{word}”"
+            for word, readers in MAY_READ.items()
+            if caller not in readers and word in response.text
+        ]
+    assert not wrong
+
+
+@pytest.mark.parametrize("row", [row for row in ROWS if not row.is_public], ids=str)
+def test_another_company_finds_nothing_and_changes_nothing(world, strangers, row):
+    """Strangers name our things where the row names any, and else work in their own company."""
+    names_things = things_in([row.address, row.body])
+    callers = set(row.callers) - NO_VALID_KEY - SIGNED_OUT if names_things else row.allowed
+    request = row.request(world, word=strangers.word)
+    unnamed = set(UUID.findall(str(world.names))) - set(UUID.findall(str(request)))
+    # A filter may give an empty list instead, and a form may come back with an error.
+    is_404 = things_in(row.path) or (row.is_api and things_in(row.body))
+    before, wrong = stored(world.cast.company), []
+    for caller in sorted(callers):
+        with attempt(before, world.cast.company) as changed:
+            response = strangers.callers[caller].send(**request)
+            if changed():
+                wrong.append(f"{caller} changed something")
+        expected = (404,) if caller in row.allowed else (403, 404)
+        if response.status_code >= 500 or (is_404 and response.status_code not in expected):
+            wrong.append(f"{caller} got {response.status_code}")
+        wrong += [
+            f"{caller} read “{word}”" for word in (world.word, *unnamed) if word in response.text
+        ]
+    assert not wrong
+
+
+def test_the_planted_words_do_show_to_those_who_may_read_them(world):
+    text = "".join(row.send(world, "admin").text for row in PAGES if row.method == "GET")
+
+    assert [word for word in (world.word, *MAY_READ) if word not in text] == []
+
+
+@pytest.mark.parametrize("row", one_for_each_route(IN_A_COMPANY), ids=str)
+def test_naming_another_company_on_a_page_doesnt_enter_it(world, strangers, row):
+    request = row.request(world)
+    request["query" if row.method == "GET" else "body"]["company"] = world.cast.slug
+    before = stored()
+
+    assert strangers.callers["admin"].send(**request).status_code == 404
+    assert stored() == before

@@ -1,0 +1,257 @@
+"""A company with one of everything that a route can name, and everyone who might call."""
+
+import json
+import re
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cache
+from urllib.parse import urlencode
+
+import pytest
+from allauth.account.authentication import AUTHENTICATION_METHODS_SESSION_KEY
+from django.db import connection, transaction
+from django.test import Client, override_settings
+from django.utils import timezone
+
+from governance.actions import companies, invitations, keys, people, setup
+from governance.models import ApiKey, Feedback, JobState
+from tests.cast import Cast, ok, run_jobs
+
+# Words planted in one kind of thing each, to follow who gets to read it.
+IN_AGENT_NOTES = "quince"
+IN_COMPANY_NOTES = "damson"
+IN_FEEDBACK = "medlar"
+IN_PROPOSALS = "sloeberry"
+IN_SUBJECT_NOTES = "loquat"
+
+FORM = "application/x-www-form-urlencoded"
+# Signing in, throttling and counting requests write here even when a call is refused.
+BOOKKEEPING = {"django_session", "governance_cache", "governance_keyuse"}
+WRITE = re.compile(r"\b(INSERT INTO (?!governance_keyuse)|UPDATE \S+ SET|DELETE FROM)", re.I)
+
+
+@dataclass(frozen=True)
+class Caller:
+    headers: dict = field(default_factory=dict)
+    cookie: str = ""
+
+    @classmethod
+    def holding(cls, api):
+        return cls({"Authorization": f"Bearer {api.key}"})
+
+    @classmethod
+    def signed_in(cls, person, *, confirmed=True):
+        session = person.browser(confirmed=confirmed).session
+        session[f"{AUTHENTICATION_METHODS_SESSION_KEY}_user"] = str(person.membership.user_id)
+        session.save()
+        return cls(cookie=session.session_key)
+
+    def send(self, method, path, *, query=None, body=None, content_type=None, headers=None):
+        """A body is JSON for the API and a form for a page. Text and bytes go as they are."""
+        is_api = path.startswith("/api/")
+        if isinstance(body, dict):
+            body = json.dumps(body) if is_api else encoded(body)
+        client = shared_client()
+        client.cookies.clear()
+        if self.cookie:
+            client.cookies["sessionid"] = self.cookie
+        return client.generic(
+            method,
+            f"{path}?{encoded(query)}" if query else path,
+            body or "",
+            content_type or ("application/json" if is_api else FORM),
+            headers=self.headers | (headers or {}),
+        )
+
+
+class World:
+    """`word` is in every name and text. `names` fills the {placeholders} of the matrix."""
+
+    def __init__(self, slug, word=None):
+        self.cast = cast = Cast(slug)
+        self.word = word = word or slug
+        # Slugs that no other world has, or a stranger would reach their own agent by them.
+        agent, project = (f"{what}-{cast.company.id.hex[:6]}" for what in ("desk", "shop"))
+        companies.update(actor=cast.operator, fields={"name": word})
+        companies.add_project(actor=cast.operator, slug=project, name=word)
+        self.agent = cast.add_agent(agent, name=word, manager=cast.member.email)
+        self.people = {
+            role: getattr(cast, role) for role in "admin manager member auditor portal".split()
+        } | {"colleague": cast.add_person("colleague", "member")}
+        for name, person in self.people.items():
+            person.membership.user.name = f"{name} {word}"
+            person.membership.user.save()
+        self.names = {"word": word, "agent": agent, "project": project}
+        self.names |= self._memory() | self._feedback() | self._people_and_keys()
+        self.callers = self._browsers() | self._keys()
+
+    def _memory(self):
+        word, admin, agent = self.word, self.cast.admin.api, self.names["agent"]
+        details = dict.fromkeys(("key", "summary"), word) | {"tags": [word], "entities": [word]}
+        details["metadata"] = {word: word}
+
+        def twice(api, path, text, **fields):
+            note = ok(api.post(path, text=f"Once {text}", **details, **fields))["id"]
+            ok(api.patch(f"notes/{note}", text=text, reason=word))
+            return note
+
+        note = twice(self.agent, "notes", f"Bay 4 takes {IN_AGENT_NOTES} {word}.")
+        shared = twice(admin, "company/notes", f"Bay 5 takes {IN_COMPANY_NOTES} {word}.")
+        taught = f"Weigh {IN_AGENT_NOTES} {word} first."
+        ok(self.agent.post("links", kind="supports", from_id=note, to_id=shared))
+        labels = dict.fromkeys(("work", "subject", "task_ref", "job", "external_id"), word)
+        working = self.agent.start(project=self.names["project"], **labels)
+        working.read_outside(description=word)
+        proposed = f"Order more {IN_PROPOSALS} {word}."
+        return {
+            "note": note,
+            "company_note": shared,
+            "lesson": admin.save(taught, kind="lesson", agent=agent)["id"],
+            "session": working.session,
+            "subject_note": working.save(f"Likes {IN_SUBJECT_NOTES} {word}.")["id"],
+            "proposal": ok(working.post("proposals", text=proposed, tags=[word]))["id"],
+            "change": ok(working.post("proposals", text=proposed, note=shared))["id"],
+        }
+
+    def _feedback(self):
+        def give(api, text, event="changes_requested"):
+            fields = {"agent": self.names["agent"], "event": event, "text": f"{text} {self.word}."}
+            return ok(api.post("feedback", task_ref=self.word, **fields))["id"]
+
+        drafted = give(self.cast.manager.api, f"Never bruise the {IN_FEEDBACK}")
+        give(self.cast.manager.api, f"Don't ever stack crates of {IN_FEEDBACK}")
+        run_jobs()
+        failed = Feedback.objects.get(id=give(self.cast.manager.api, f"Wrap the {IN_FEEDBACK}"))
+        failed.job.state, failed.job.error = JobState.FAILED, self.word
+        failed.job.save()
+        return {
+            "draft": Feedback.objects.get(id=drafted).proposal_id,
+            "feedback": failed.id,
+            "job": failed.job_id,
+            "apps_feedback": give(self.cast.app, "Fine", "positive"),
+            "portals_feedback": give(self.cast.portal.api, "Fine", "positive"),
+        }
+
+    def _people_and_keys(self):
+        cast = self.cast
+        invitation, link = invitations.invite(
+            actor=cast.admin.actor, email=f"new@{cast.slug}.example", role="member"
+        )
+        holders = {
+            "agents_key": cast.agents[self.names["agent"]],
+            "members_key": cast.member.membership.user,
+            "apps_key": self.word,
+        }
+        return {
+            "email": cast.member.email,
+            "setup_token": setup._signer().sign("setup"),
+            "person": cast.member.membership.id,
+            "invitation": invitation.id,
+            "invitation_token": link.rsplit("/", 1)[1],
+        } | {
+            name: keys.issue(actor=cast.operator, holder=holder, label=self.word)[0].id
+            for name, holder in holders.items()
+        }
+
+    def _browsers(self):
+        return {name: Caller.signed_in(person) for name, person in self.people.items()} | {
+            "signed_out": Caller(),
+            "key_on_a_page": Caller.holding(self.cast.admin.api),
+        }
+
+    def _keys(self):
+        cast, past = self.cast, timezone.now() - timedelta(seconds=1)
+
+        def agents_key(**changes):
+            key, secret = keys.issue(actor=cast.operator, holder=cast.agents[self.names["agent"]])
+            ApiKey.objects.filter(id=key.id).update(**changes)
+            return Caller({"Authorization": f"Bearer {secret}"})
+
+        leaver = cast.add_person("leaver", "admin")
+        leavers_key = Caller.holding(leaver.api)
+        people.remove(actor=cast.operator, membership_id=leaver.membership.id)
+        return {
+            "agent": Caller.holding(self.agent),
+            "other_agent": Caller.holding(cast.sales),
+            "reading_agent": agents_key(scopes=["read"]),
+            "app": Caller.holding(cast.app),
+            **{f"{name}_key": Caller.holding(one.key()) for name, one in self.people.items()},
+            **{f"{name}_decide": Caller.holding(one.api) for name, one in self.people.items()},
+            "revoked": agents_key(revoked_at=past),
+            "expired": agents_key(expires_at=past),
+            "leavers_key": leavers_key,
+            "no_key": Caller(),
+            "cookie_on_the_api": Caller.signed_in(cast.admin),
+        }
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+@contextmanager
+def attempt(before, company=None):
+    """Undone afterwards. Gives a function that says whether anything now differs from `before`."""
+    statements = []
+
+    def note(execute, sql, *rest):
+        statements.append(sql)
+        return execute(sql, *rest)
+
+    with undone(), connection.execute_wrapper(note):
+        # Most calls write nothing, and then the checksums can be spared.
+        yield lambda: any(map(WRITE.search, statements)) and stored(company) != before
+
+
+@pytest.fixture(scope="module")
+def module_db(django_db_setup, django_db_blocker):
+    """One transaction around a module, so that its tests can share what is slow to build."""
+    quick = override_settings(
+        PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
+        # Or each new test client would scan the static files.
+        WHITENOISE_AUTOREFRESH=True,
+    )
+    with django_db_blocker.unblock(), quick, undone():
+        yield
+
+
+@pytest.fixture(scope="module")
+def world(module_db):
+    return World("marzipan")
+
+
+def stored(company=None):
+    """A checksum of each table, or of one company's rows in each."""
+    sums = [
+        f"SELECT '{table}', sum(hashtext(t::text)) FROM {table} t"
+        + (f" WHERE company_id = '{company.id}'" if company else "")
+        for table, by_company in _tables().items()
+        if by_company or not company
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(sums))
+        return dict(cursor.fetchall())
+
+
+def encoded(values):
+    return urlencode(values, doseq=True, errors="surrogatepass")
+
+
+@cache
+def _tables():
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """SELECT table_name, bool_or(column_name = 'company_id')
+               FROM information_schema.columns WHERE table_schema = 'public' GROUP BY 1"""
+        )
+        return {table: found for table, found in cursor.fetchall() if table not in BOOKKEEPING}
+
+
+@cache
+def shared_client():
+    """It answers with a 500 rather than raising, so that one test can list every failure."""
+    return Client(raise_request_exception=False)
