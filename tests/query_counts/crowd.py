@@ -1,0 +1,61 @@
+"""Fills every list of a world to 50 rows or more, each row pointing at things of its own."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from governance.actions import companies, invitations, keys
+from governance.jobs import runner
+from governance.models import Job, JobState
+from tests.access.world import Caller
+from tests.cast import ok
+
+FULL = 50
+
+
+def crowd(world):
+    cast = world.cast
+    for n in range(FULL):
+        name = f"extra-{n}"
+        person = cast.add_person(name, "manager")
+        agent = cast.add_agent(name, manager=person.email)
+        companies.add_project(actor=cast.operator, slug=name)
+        invitations.invite(actor=cast.admin.actor, email=f"{name}@example.com", role="member")
+        keys.issue(actor=cast.operator, holder=cast.agents[world.names["agent"]])
+        _memory(world, name, Caller.holding(person.api), Caller.holding(agent))
+        _feedback(world, name, Caller.holding(person.api))
+
+
+def _memory(world, name, new_person, new_agent):
+    agent, names, text = world.callers["agent"], world.names, f"Bay {name} is open."
+    _call(new_agent, "POST notes", text=text, project=name, subject=name)
+    _call(new_agent, "POST proposals", text=f"Shut bay {name}.", project=name)
+    _call(new_person, "POST company/notes", text=text, tags=[name])
+    _call(new_person, "POST company/notes", text=text, project=name)
+    _call(new_person, f"PATCH notes/{names['company_note']}", summary=name)
+    _call(agent, "POST sessions", project=name, subject=name)
+    _call(agent, "POST notes", names["session"], text=text)
+    _call(agent, "POST context", names["session"])
+    _call(agent, f"POST sessions/{names['session']}/outside-content", description=name)
+    _call(agent, f"PATCH notes/{names['note']}", summary=name)
+    note = _call(agent, "POST notes", text=text, tags=[name])["id"]
+    _call(agent, f"POST notes/{note}/useful")
+    _call(agent, "POST links", kind="supports", from_id=names["note"], to_id=note)
+
+
+def _feedback(world, name, new_person):
+    def job_from(caller, agent):
+        body = {"agent": agent, "event": "changes_requested", "text": f"Never use bay {name}."}
+        return Job.objects.filter(target_id=_call(caller, "POST feedback", **body)["id"])
+
+    drafted = job_from(new_person, world.names["agent"])
+    runner.run(drafted.get().id)
+    # Out of the daily limit.
+    drafted.update(created_at=timezone.now() - timedelta(days=2))
+    job_from(world.callers["admin_decide"], name).update(state=JobState.FAILED)
+
+
+def _call(caller, call, session="", /, **body):
+    method, path = call.split()
+    headers = {"Minutebook-Session": session}
+    return ok(caller.send(method, f"/api/v1/{path}", body=body, headers=headers))
