@@ -1,0 +1,232 @@
+"""Every field that the OpenAPI schema lists gets bad values, inside an otherwise valid call."""
+
+import base64
+import json
+import re
+
+import pytest
+from django.core.management import call_command
+from drf_spectacular.drainage import GENERATOR_STATS
+from drf_spectacular.generators import SchemaGenerator
+
+from tests.access.matrix import API
+from tests.access.rows import one_for_each_route
+from tests.access.world import stored, undone
+from tests.bad_input.values import (
+    HUGE_JSON,
+    JSON_TEXTS,
+    NO_SUCH_ID,
+    NUMBERS,
+    TEXTS,
+    TIMES,
+    UNSTORABLE,
+    WRONG_TYPES,
+    fault_in,
+    faults,
+    quoted,
+)
+from tests.cast import refused
+
+pytestmark = pytest.mark.django_db
+
+CALLS = one_for_each_route(row for row in API if not row.is_public)
+each_call = pytest.mark.parametrize("row", CALLS, ids=str)
+each_with_a_body = pytest.mark.parametrize(
+    "row", [row for row in CALLS if row.method in ("POST", "PATCH", "PUT")], ids=str
+)
+CURSORS = [
+    base64.urlsafe_b64encode(written).decode()
+    for written in [
+        b"\xff\xfe",
+        b"one two",
+        *(f"{at} {NO_SUCH_ID}".encode() for at in [*TIMES[:4], "0001-01-01T00:00:00+00:00"]),
+    ]
+]
+
+
+@pytest.fixture(scope="module")
+def schema():
+    return SchemaGenerator().get_schema(public=True)
+
+
+def operation(schema, row):
+    path = "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", row.route)
+    return schema["paths"][path][row.method.lower()]
+
+
+def body_fields(schema, row):
+    content = operation(schema, row).get("requestBody", {}).get("content")
+    if not content:
+        return {}
+    name = content["application/json"]["schema"]["$ref"].rsplit("/", 1)[1]
+    return schema["components"]["schemas"][name]["properties"]
+
+
+def is_a(field, kind):
+    return kind in (field.get("format"), field.get("type")) or kind in field.get("type", ())
+
+
+def texts_for(field):
+    """Bad values in the form that a query string gives them."""
+    if is_a(field, "array"):
+        return texts_for(field["items"])
+    if is_a(field, "integer") or is_a(field, "number"):
+        return NUMBERS
+    if is_a(field, "date-time"):
+        return TIMES
+    if is_a(field, "uuid"):
+        return [NO_SUCH_ID, "²" * 32, UNSTORABLE]
+    if is_a(field, "boolean") or "enum" in field:
+        return ["", UNSTORABLE]
+    return TEXTS
+
+
+def json_for(field):
+    """Bad values as JSON text, since some are more than Python would write."""
+    if is_a(field, "array"):
+        return [f"[{value}]" for value in quoted(texts_for(field))]
+    if is_a(field, "integer") or is_a(field, "number"):
+        return [*NUMBERS, "9" * 400, '"NaN"', '"-inf"']
+    if "type" not in field and "enum" not in field:
+        return JSON_TEXTS + HUGE_JSON
+    return quoted(texts_for(field))
+
+
+def test_the_schema_generates_without_warnings(tmp_path):
+    GENERATOR_STATS.reset()
+
+    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
+
+
+def test_the_schema_describes_exactly_the_routes_that_exist(schema):
+    described = [found for methods in schema["paths"].values() for found in methods.values()]
+
+    assert sorted(found["operationId"] for found in described) == sorted(
+        operation(schema, row)["operationId"] for row in CALLS
+    )
+
+
+@each_call
+def test_no_value_of_any_field_or_filter_gives_a_500(world, schema, row):
+    request = row.request(world)
+
+    def variants():
+        for name, field in body_fields(schema, row).items():
+            template = json.dumps(request["body"] | {name: "HERE"})
+            for value in [*json_for(field), *WRONG_TYPES]:
+                yield f"{name}={value}", {"body": template.replace('"HERE"', value)}
+        for found in operation(schema, row)["parameters"]:
+            if found["in"] == "query":
+                name = found["name"]
+                cursors = CURSORS if name == "cursor" else []
+                for value in [*texts_for(found["schema"]), *cursors, ["1", "2"]]:
+                    yield f"?{name}={value}", {"query": request["query"] | {name: value}}
+
+    assert faults(world, row, variants()) == []
+
+
+@each_call
+def test_no_header_gives_a_500(world, row):
+    odd = ["\x00", "é\xff", "x" * 10_000]
+    headers = {
+        "Authorization": [*(f"Bearer {value}" for value in odd), "Bearer", "Basic eDp5"],
+        "Minutebook-Session": [*odd, NO_SUCH_ID],
+        "Idempotency-Key": odd,
+        "Accept": ["text/html", ";;;=", "application/json; indent=x", "application/json; indent=9"],
+        "Host": ["", "unknown.example"],
+    }
+    variants = [
+        (f"{name}: {value}", {"headers": {name: value}})
+        for name, values in headers.items()
+        for value in values
+    ]
+    variants += [(method, {"method": method}) for method in ("HEAD", "OPTIONS", "TRACE", "BREW")]
+
+    assert faults(world, row, variants) == []
+
+
+@each_with_a_body
+def test_a_body_that_isnt_a_json_object_is_refused(world, row):
+    before = stored()
+    for body in ["{", "[]", "null", '"text"', '{"a": NaN}', b"\xff\xfe{", b'{"a": "\xe9"}', " "]:
+        assert refused(row.send(world, body=body)) == (400, "invalid_json"), body
+    for content_type in ["text/plain", "application/x-www-form-urlencoded", "multipart/form-data"]:
+        response = row.send(world, body="text=hello", content_type=content_type)
+        assert refused(response) == (415, "not_json"), content_type
+    assert stored() == before
+
+
+@pytest.mark.parametrize(
+    "content_type",
+    [
+        "application/json; charset=nonsense",
+        "application/json; charset=utf-16",
+        "multipart/form-data; boundary=",
+        ";",
+    ],
+)
+def test_no_content_type_gives_a_500(world, content_type):
+    for method, body in [("POST", '{"text": "Bay 4."}'), ("GET", None)]:
+        response = world.callers["agent"].send(
+            method, "/api/v1/notes?limit=%31", body=body, headers={"Content-Type": content_type}
+        )
+        assert fault_in(response) is None
+
+
+@each_call
+def test_an_unknown_field_or_filter_is_a_400_that_names_it(world, row):
+    request, before = row.request(world), stored()
+    for part in ["query"] if row.method in ("GET", "DELETE") else ["query", "body"]:
+        response = row.send(world, **{part: request[part] | {"agnet": "x", UNSTORABLE: "x"}})
+
+        assert refused(response) == (400, "invalid")
+        assert "agnet" in response.json()["errors"]
+    assert stored() == before
+
+
+@each_call
+def test_a_missing_field_is_a_400_that_names_it(world, row):
+    request = row.request(world)
+    for part in ("body", "query"):
+        for name in request[part]:
+            rest = {other: value for other, value in request[part].items() if other != name}
+            with undone():
+                response = row.send(world, **{part: rest})
+            assert fault_in(response) is None
+            if response.status_code >= 400:
+                assert response.status_code == 400
+                assert name in response.json()["errors"]
+
+
+@pytest.mark.parametrize("cursor", ["x", "é", *CURSORS[:-1]])
+def test_a_cursor_that_the_server_didnt_give_is_a_400(world, cursor):
+    response = world.agent.get("notes", cursor=cursor)
+
+    assert refused(response) == (400, "invalid")
+    assert "cursor" in response.json()["errors"]
+
+
+@pytest.mark.parametrize(
+    "path", ["", "nothing", "notes/", "notes/7", f"notes/{NO_SUCH_ID}", "agents/%00", "%ff%ed%a0"]
+)
+@pytest.mark.parametrize("method", ["GET", "DELETE"])
+def test_a_wrong_address_is_a_problem_document(world, method, path):
+    response = world.agent.call(method, path)
+
+    assert refused(response) == (404, "not_found")
+    assert fault_in(response) is None
+
+
+@pytest.mark.parametrize("path", ["schema", "docs"])
+def test_the_reference_pages_take_odd_requests(world, path):
+    row = next(row for row in API if row.path.endswith(path))
+    variants = [(name, {"query": {name: UNSTORABLE}}) for name in ("lang", "version", "script")]
+    variants += [(kind, {"headers": {"Accept": kind}}) for kind in ("image/png", ";;;=")]
+    variants += [("POST", {"method": "POST"})]
+
+    assert faults(world, row, variants) == []
+
+
+@pytest.mark.xfail(strict=True, reason="The reference page has no template for OPTIONS.")
+def test_the_reference_page_answers_options(world):
+    assert fault_in(world.callers["no_key"].send("OPTIONS", "/api/v1/docs")) is None

@@ -1,0 +1,81 @@
+"""Bad values that ordinary programs and people do send, and what makes an answer sound."""
+
+import json
+from http import HTTPStatus
+
+from tests.access.world import undone
+
+UNSTORABLE = "dock\x00 3 done \ud83d"
+MARKUP = """<script>alert(1)</script>"'><img src=x onerror=alert(1)>"""
+NO_SUCH_ID = "00000000-0000-0000-0000-000000000000"
+
+TEXTS = [
+    "",
+    "\x00",
+    UNSTORABLE,
+    "\u200b\u202e\n",
+    "%s %(a)s {0} \\ ' \" _ & (b |! :* ²",
+    # At each common limit in characters, and far more in bytes or once case is folded.
+    "ﬃİ" * 100,
+    "".join(chr(0x20000 + n * 7) for n in range(2000)),
+    "x" * 20_000,
+]
+NUMBERS = ["-1", "0", "1.5", str(2**31), "9" * 30, "9" * 5000, "1e999", "NaN", "²"]
+TIMES = [
+    "0001-01-01T00:00:00+23:59",
+    "9999-12-31T23:59:59-23:59",
+    "1900-01-01T00:00:00+23:59",
+    "2025-02-30T00:00:00Z",
+    "2025-03-01T00:00:00+99:99",
+    "2025-03-01T23:59:60",
+    "0001-01-01",
+    "9999-12-31",
+    "yesterday",
+]
+JSON_TEXTS = [
+    '{"a\\u0000": "\\ud83d"}',
+    '{"a": NaN}',
+    '{"a": 1e999}',
+    "[1]",
+    "0",
+]
+HUGE_JSON = ['{"a": ' + "9" * 5000 + "}", '{"a":' * 600 + "1" + "}" * 600, "[" * 100_000]
+WRONG_TYPES = ["null", "true", "7", '"seven"', "[]", "[null]", "[[1]]", '{"a": {}}']
+
+
+def quoted(values):
+    return [json.dumps(value) for value in values]
+
+
+def fault_in(response):
+    """What is wrong with an answer to bad input, if anything."""
+    status = response.status_code
+    if status >= 500:
+        return f"{status} {response.exc_info[1]!r:.200}" if response.exc_info else str(status)
+    if status >= 400 and response.request["PATH_INFO"].startswith("/api/"):
+        if response["Content-Type"] != "application/problem+json":
+            return f"a {status} that is no problem document"
+        if response.request["REQUEST_METHOD"] != "HEAD" and not is_problem(response.json(), status):
+            return f"a malformed problem document: {response.text:.200}"
+    return None
+
+
+def is_problem(document, status):
+    errors = document.get("errors", {})
+    return (
+        document["status"] == status
+        and all(isinstance(document[name], str) for name in ("type", "title", "detail", "code"))
+        and all(document[name] for name in ("type", "title", "detail", "code"))
+        and (document["type"] != "about:blank" or document["title"] == HTTPStatus(status).phrase)
+        and all(isinstance(found, list) and found for found in errors.values())
+    )
+
+
+def faults(world, row, variants):
+    """Send the row with each (label, changes), undoing each, and list what went wrong."""
+    found = []
+    for label, changes in variants:
+        with undone():
+            if fault := fault_in(row.send(world, **changes)):
+                found.append(f"{label!a:.80}: {fault}")
+    return found
