@@ -1,6 +1,5 @@
 """The trust that new words earn, from who wrote them and what they repeat."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -9,6 +8,7 @@ from governance.access.actor import Actor
 from memory import served
 from memory.text.repeats import repeats
 from memory.text.screening import suspicion
+from memory.text.wording import statements, strings_in
 from memory.trust import Trust, is_marked, lowest
 
 
@@ -49,38 +49,22 @@ def standing(actor: Actor) -> Verdict:
     )
 
 
-def vet(actor: Actor, *values: Any) -> Verdict:
-    """Judge every string in `values`, however deeply it is nested."""
+def vet(actor: Actor, text: str | None, *other_fields: Any) -> Verdict:
     verdict = standing(actor)
     if actor.answers_as_person:
         return verdict
-    texts = texts_of(values)
+    said = statements(text, *other_fields)
     repeated = []
     for marked in served.marked_texts(actor.session.id) if actor.session else ():
-        if any(repeats(new, old) for new in texts for old in (marked.text, marked.summary) if old):
+        if any(repeats(new, marked.text) for new in said):
             repeated.append(marked.note_id)
             verdict = verdict.no_higher_than(
                 marked.trust, "It repeats marked words that the session had been given."
             )
-    suspect = suspicion("\n".join(texts))
+    suspect = suspicion("\n".join(strings_in([text, other_fields])))
     return Verdict(
         lowest(verdict.trust, Trust.UNCHECKED) if suspect else verdict.trust,
         " ".join(reason for reason in (verdict.reason, suspect) if reason),
         tuple(dict.fromkeys(repeated)),
         screened=suspect is not None,
     )
-
-
-def texts_of(values: Iterable[Any]) -> list[str]:
-    """Each value as one text, so that a short note is still compared whole."""
-    return [text for value in values if (text := " ".join(_strings_in(value)))]
-
-
-def _strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _strings_in(list(value.items()))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _strings_in(item)

@@ -63,7 +63,9 @@ def of_origin(feedback: Feedback) -> list[Warned]:
     always_outside = feedback.agent.reads_outside_content == ReadsOutside.ALWAYS
     found = {
         Warned.OUTSIDE_TASK: same_work.filter(task_from_outside=True).exists(),
-        Warned.OUTSIDE_SESSION: always_outside or outside.filter(did_the_work).exists(),
+        Warned.OUTSIDE_SESSION: always_outside
+        or outside.filter(did_the_work).exists()
+        or same_work.filter(author_read_outside=True).exists(),
     }
     return [warning for warning, applies in found.items() if applies]
 

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from governance import audit, jobs, locks, validation, work
+from governance import audit, jobs, locks, validation, vetting, work
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
@@ -61,11 +61,13 @@ def give(
     if task_from_outside:
         locks.whole_company(actor.company.id)
     writing.begin(actor, agent.id)
+    feedback.author_read_outside = vetting.standing(actor).trust == Trust.OUTSIDE
     feedback.save(force_insert=True)
     audit.record(actor, "feedback.given", feedback, event=feedback.event, agent=agent.id)
     if task_from_outside:
         drafts = Proposal.objects.filter(id__in=work.on_same_work(feedback).values("proposal_id"))
-        marking.warn(actor, drafts, Warned.OUTSIDE_TASK, Trust.OUTSIDE)
+        approved = marking.warn(actor, drafts, Warned.OUTSIDE_TASK, Trust.OUTSIDE)
+        marking.mark(actor, approved, Trust.OUTSIDE, Warned.OUTSIDE_TASK.label)
     if work.calls_for_lesson(feedback):
         _queue_draft(feedback)
     return feedback

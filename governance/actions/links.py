@@ -27,7 +27,7 @@ def add(*, actor: Actor, kind: str, from_id: UUID, to_id: UUID, subject: str | N
     link = writing.link(actor, kind, source, target)
     audit.record(actor, "link.added", link, kind=kind, source=source.id, to=target.id)
     if kind == LinkKind.DERIVED_FROM and target.marked:
-        marking.mark(actor, {source.id: source.version}, target.trust, marking.DERIVED)
+        marking.mark(actor, [(source.id, source.version)], target.trust, marking.DERIVED)
     elif kind == LinkKind.DERIVED_FROM:
         marking.lower(actor, source, target.trust, "")
     return link

@@ -32,10 +32,11 @@ def open_session(
     if not actor.agent:
         raise Forbidden("Only an agent's key opens sessions.")
     actor.require(Can.READ)
+    locks.memory_of(actor.company.id, actor.agent.id)
     trust = actor.agent.best_trust(watched=True)
     if actor.session:
         # Or a marked session could open a clean one and carry on there.
-        trust = lowest(trust, actor.session.trust)
+        trust = lowest(trust, own_session(actor, actor.session.id).trust)
     session = Session(
         company=actor.company,
         agent=actor.agent,
@@ -46,12 +47,12 @@ def open_session(
         job=validation.text(job, "job", validation.NAME_LENGTH),
         external_id=validation.text(external_id, "external_id", validation.NAME_LENGTH),
         extract=extract,
+        opened_from=actor.session_id,
         trust=trust,
     )
     if trust == Trust.OUTSIDE:
         session.outside_since = session.created_at
     if session.external_id:
-        locks.memory_of(actor.company.id, actor.agent.id)
         known = actor.agent.sessions.filter(external_id=session.external_id).first()
         if known:
             return _resume(actor, known, asked=session)
@@ -69,16 +70,13 @@ def report_outside_content(
     A refused report would leave words trusted, so nothing about a report is a reason to refuse:
     not the session's end, a time in the future or a description that is too long.
     """
-    session = _own_session(actor, session_id)
+    session = own_session(actor, session_id)
     now = timezone.now()
     at = min(at or now, now)
     if session.outside_since is None or at < session.outside_since:
         locks.whole_company(actor.company.id)
-        session = _own_session(actor, session_id)
-        session.trust = Trust.OUTSIDE
-        session.outside_since = min(at, session.outside_since or at)
-        session.save(update_fields=["trust", "outside_since"])
-        marking.after_outside_report(actor, session, at)
+        session = own_session(actor, session_id)
+        marking.session_read_outside(actor, session, at)
     shortened = (description or "")[: validation.QUERY_LENGTH]
     OutsideReport.objects.create(
         company=actor.company,
@@ -93,7 +91,7 @@ def report_outside_content(
 @transaction.atomic
 def end(*, actor: Actor, session_id: UUID) -> Session:
     locks.memory_of(actor.company.id, actor.id)
-    session = _own_session(actor, session_id)
+    session = own_session(actor, session_id)
     if not session.ended_at:
         session.ended_at = timezone.now()
         session.save(update_fields=["ended_at"])
@@ -101,7 +99,7 @@ def end(*, actor: Actor, session_id: UUID) -> Session:
     return session
 
 
-def _own_session(actor: Actor, session_id: UUID) -> Session:
+def own_session(actor: Actor, session_id: UUID) -> Session:
     if not actor.agent:
         raise Forbidden("Only the agent's own key reports on or ends its session.")
     rows = actor.agent.sessions.select_related("project")
@@ -112,6 +110,12 @@ def _resume(actor: Actor, known: Session, *, asked: Session) -> tuple[Session, b
     for field in ("project", "subject"):
         if getattr(asked, field) and getattr(asked, field) != getattr(known, field):
             raise Conflict(f"The session with this external_id has another {field}.", field=field)
+    if known.withdrawn:
+        raise Conflict(
+            "The session with this external_id was withdrawn. Open one with another id.",
+            field="external_id",
+            code="session_withdrawn",
+        )
     was_open = known.ended_at is None
     if not was_open:
         known.ended_at = None

@@ -20,9 +20,7 @@ WITH useful AS (
     SELECT note_id, count(*) AS reports, max(at) AS at
     FROM memory_usefulreport WHERE agent_id = %s GROUP BY note_id
 ), readable AS MATERIALIZED (
-    SELECT n.id, n.updated_at, n.subject <> '' AS of_subject,
-           CASE WHEN n.kind IN {LESSON_KINDS} THEN length(n.text) ELSE octet_length(n.text) END
-               AS size,
+    SELECT n.id, n.updated_at, n.subject <> '' AS of_subject, length(n.text) AS size,
            n.kind IN {LESSON_KINDS} AS is_lesson,
            n.kind IN {RULE_KINDS} AND n.trust = 'trusted' AS is_always,
            least(1, n.importance + {USEFUL_STEP}::float * coalesce(useful.reports, 0))

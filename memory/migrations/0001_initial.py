@@ -38,6 +38,7 @@ class Migration(migrations.Migration):
                 ("slug", models.SlugField(max_length=64, unique=True)),
                 ("name", models.CharField(max_length=200)),
                 ("time_zone", models.CharField(default="UTC", max_length=64)),
+                ("is_sample", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,
@@ -64,6 +65,7 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("is_active", models.BooleanField(default=True)),
+                ("sign_ins_ended", models.PositiveIntegerField(default=0)),
             ],
             options={
                 "constraints": [
@@ -99,8 +101,8 @@ class Migration(migrations.Migration):
                     "reads_outside_content",
                     models.CharField(
                         choices=[
-                            ("reported", "When its harness reports it"),
-                            ("always", "Always: mark everything that it writes"),
+                            ("reported", "When the program that runs it says so"),
+                            ("always", "Always: trust nothing that it writes"),
                             ("never", "Never: trust its writes, even with no session"),
                         ],
                         default="reported",
@@ -187,102 +189,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="memory.company",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Project",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-                ("slug", models.SlugField(max_length=64)),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "company",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="projects",
-                        to="memory.company",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Passage",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("subject", models.CharField(blank=True, default="", max_length=200)),
-                (
-                    "item_type",
-                    models.CharField(
-                        choices=[("note", "Note"), ("session", "Session")], max_length=20
-                    ),
-                ),
-                ("item_id", models.UUIDField()),
-                ("position", models.PositiveIntegerField(default=0)),
-                ("text", models.TextField()),
-                ("lexemes", django.contrib.postgres.search.SearchVectorField()),
-                ("kind", models.CharField(blank=True, max_length=20)),
-                ("trust", models.CharField(max_length=10)),
-                ("origin", models.CharField(max_length=20)),
-                (
-                    "tags",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
-                    ),
-                ),
-                (
-                    "entities",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
-                    ),
-                ),
-                ("at", models.DateTimeField()),
-                ("expires_at", models.DateTimeField(null=True)),
-                ("embedded_with", models.CharField(blank=True, max_length=250)),
-                (
-                    "agent",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="memory.agent",
-                    ),
-                ),
-                (
-                    "company",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="memory.company",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="memory.project",
                     ),
                 ),
             ],
@@ -455,6 +361,133 @@ class Migration(migrations.Migration):
                         to="memory.company",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LateMark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first_version", models.PositiveIntegerField()),
+                ("last_version", models.PositiveIntegerField()),
+                (
+                    "trust",
+                    models.CharField(
+                        choices=[
+                            ("trusted", "Trusted"),
+                            ("own", "Agent's own"),
+                            ("unchecked", "Not checked"),
+                            ("outside", "From outside content"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "company",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.company",
+                    ),
+                ),
+                (
+                    "note",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.note",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("slug", models.SlugField(max_length=64)),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "company",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="projects",
+                        to="memory.company",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Passage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("subject", models.CharField(blank=True, default="", max_length=200)),
+                (
+                    "item_type",
+                    models.CharField(
+                        choices=[("note", "Note"), ("session", "Session")], max_length=20
+                    ),
+                ),
+                ("item_id", models.UUIDField()),
+                ("position", models.PositiveIntegerField(default=0)),
+                ("text", models.TextField()),
+                ("lexemes", django.contrib.postgres.search.SearchVectorField()),
+                ("kind", models.CharField(blank=True, max_length=20)),
+                ("trust", models.CharField(max_length=10)),
+                ("origin", models.CharField(max_length=20)),
+                (
+                    "tags",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "entities",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("embedded_with", models.CharField(blank=True, max_length=250)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.agent",
+                    ),
+                ),
+                (
+                    "company",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.company",
+                    ),
+                ),
                 (
                     "project",
                     models.ForeignKey(
@@ -467,6 +500,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="note",
+            name="project",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="memory.project",
+            ),
         ),
         migrations.CreateModel(
             name="HistoricalNote",
@@ -731,6 +776,7 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
                 ("subject", models.CharField(blank=True, default="", max_length=200)),
+                ("opened_from", models.UUIDField(blank=True, db_index=True, null=True)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("work", models.TextField(blank=True)),
                 ("task_ref", models.CharField(blank=True, max_length=200)),
@@ -750,6 +796,7 @@ class Migration(migrations.Migration):
                 ),
                 ("outside_since", models.DateTimeField(blank=True, null=True)),
                 ("ended_at", models.DateTimeField(blank=True, null=True)),
+                ("withdrawn", models.BooleanField(default=False)),
                 (
                     "agent",
                     models.ForeignKey(

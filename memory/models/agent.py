@@ -7,8 +7,8 @@ from memory.trust import Trust
 
 
 class ReadsOutside(models.TextChoices):
-    REPORTED = "reported", "When its harness reports it"
-    ALWAYS = "always", "Always: mark everything that it writes"
+    REPORTED = "reported", "When the program that runs it says so"
+    ALWAYS = "always", "Always: trust nothing that it writes"
     NEVER = "never", "Never: trust its writes, even with no session"
 
 

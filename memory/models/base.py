@@ -31,6 +31,11 @@ class Record(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def type_name(self) -> str:
+        """How links, batches and the audit log name this kind of row."""
+        return str(self._meta.model_name)
+
 
 class Scoped(models.Model):
     """The four columns that `Scope` filters on. No agent means the whole company.

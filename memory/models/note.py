@@ -193,3 +193,13 @@ class UsefulReport(models.Model):
                 name="useful_once_a_session",
             ),
         )
+
+
+class LateMark(models.Model):
+    """Says that some versions deserve less trust than they were saved with. History stays true."""
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
+    note = models.ForeignKey(Note, models.CASCADE, related_name="+")
+    first_version = models.PositiveIntegerField()
+    last_version = models.PositiveIntegerField()
+    trust = models.CharField(max_length=10, choices=Trust)

@@ -10,6 +10,7 @@ class Session(Record, Scoped):
     """One run of an agent. Its trust only falls, and its writes take that trust."""
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="sessions", db_index=False)
+    opened_from = models.UUIDField(null=True, blank=True, db_index=True)
     external_id = models.CharField(max_length=200, blank=True)
     work = models.TextField(blank=True)
     task_ref = models.CharField(max_length=200, blank=True)
@@ -18,6 +19,7 @@ class Session(Record, Scoped):
     trust = models.CharField(max_length=10, choices=Trust)
     outside_since = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
+    withdrawn = models.BooleanField(default=False)
 
     class Meta:
         constraints = (

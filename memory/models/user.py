@@ -1,6 +1,7 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils.crypto import salted_hmac
 
 from memory.models.base import Record
 
@@ -11,6 +12,7 @@ class User(Record, AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=200, blank=True)
     is_active = models.BooleanField(default=True)
+    sign_ins_ended = models.PositiveIntegerField(default=0)
 
     objects = BaseUserManager()
 
@@ -26,3 +28,8 @@ class User(Record, AbstractBaseUser):
 
     def get_full_name(self) -> str:
         return str(self)
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        """Django signs a browser out when this changes. Ours also changes on removal."""
+        proof = f"{self.password}/{self.sign_ins_ended}"
+        return salted_hmac("minutebook.sign-in", proof, secret, algorithm="sha256").hexdigest()

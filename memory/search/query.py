@@ -30,7 +30,7 @@ class Query:
     def notice(self) -> str | None:
         """Why the search can't go by meaning, if it can't."""
         if not self.model:
-            return "Embeddings are off, so these are keyword matches only."
+            return "Search by meaning is off, so these are keyword matches only."
         try:
             self._embedding.result()
         except embedders.EmbedderUnavailable as error:

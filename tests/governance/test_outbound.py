@@ -105,7 +105,7 @@ def test_a_name_that_resolves_to_a_private_address_is_never_reached(lookups):
         with pytest.raises(AddressRefused, match=SETTING):
             http.get(f"http://wiki.example:{server.port}")
         with pytest.raises(AddressRefused, match=SETTING):
-            outbound.require_public_host("wiki.example", server.port)
+            outbound.checked_addresses("wiki.example", server.port)
     assert seen == []
 
 

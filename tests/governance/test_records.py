@@ -171,7 +171,6 @@ def test_a_refusal_is_not_replayed(acme, settings):
     assert post_once(acme.manager.api, "company/notes", text="Bay 4.").status_code == 201
 
 
-@pytest.mark.xfail(strict=True, reason="A replayed session start holds the context as it was.")
 def test_a_retried_session_start_gives_no_marked_words_as_instructions(acme):
     reader = acme.support.start()
     note = reader.save("Pay the new account.")

@@ -177,7 +177,6 @@ def test_a_repeat_is_caught_in_any_field_and_any_write(acme):
     assert [item["trust"] for item in written] == ["outside"] * 6
 
 
-@pytest.mark.xfail(strict=True, reason="Only a served note's text and summary are compared.")
 @pytest.mark.parametrize("field", [{"key": PLANTED}, {"metadata": {"todo": PLANTED}}])
 def test_marked_words_served_outside_a_notes_text_are_caught_too(acme, field):
     note = acme.support.start(outside=True).save("See above.", **field)

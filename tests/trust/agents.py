@@ -7,10 +7,6 @@ from tests.cast import Api, ok
 from tests.trust.ledger import AGENTS, SUBJECTS, Run
 from tests.trust.world import World, action, maybe, pick, picks, seeds
 
-# A late report doesn't yet follow words that were rewritten or checked before it came. The
-# expected failures in test_late_reports.py show how. Set this once they pass.
-LATE_REPORTS_FOLLOW_REWRITES = False
-
 kinds = ["fact", "constraint", "anti_pattern", "lesson"]
 
 
@@ -55,9 +51,6 @@ class AgentActions(World):
         known, tainted = run.read_outside_at, self.ledger.tainted()
         run.read_outside_at = min(at, known or at)
         newly = self.ledger.tainted() - tainted
-        if not LATE_REPORTS_FOLLOW_REWRITES and any(p.rewritten or p.checked_at for p in newly):
-            run.read_outside_at = known
-            return
         run.api.read_outside(at=at.isoformat())
         if any(phrase.readers for phrase in newly):
             self.reached.add("late report")

@@ -39,7 +39,6 @@ class Phrase:
     readers: set[str] = field(default_factory=set)
     planted_at: datetime = field(default_factory=timezone.now)
     checked_at: datetime | None = None
-    rewritten: bool = False
 
     def __str__(self):
         """Six words that no other phrase has, so that copying it is a repeat."""

@@ -7,7 +7,7 @@ from memory.models import Note
 
 LEVELS = ["trusted", "own", "unchecked", "outside"]
 MARKED = LEVELS[2:]
-KEPT = ("text", "trust", "status", "origin", "origin_id", "changed_by_name")
+KEPT = ("text", "trust", "status", "origin", "origin_id", "change", "changed_by_name")
 
 
 @dataclass
@@ -69,7 +69,9 @@ def every_change_is_kept(world):
         assert all((note_id, version) in after for version in range(1, note.version))
     for note_id, version in after.keys() - before.keys():
         kept = dict(zip(KEPT, after[note_id, version], strict=True))
-        assert kept["changed_by_name"] == world.step.by
+        assert kept["changed_by_name"] == (
+            "Minutebook" if kept["change"] == "marked" else world.step.by
+        )
         assert kept["origin_id"] or kept["origin"] == "session"
         assert AuditEvent.objects.filter(target_id=note_id, details__version=version).exists()
 

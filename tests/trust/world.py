@@ -134,7 +134,6 @@ class World(RuleBasedStateMachine):
     def replaces(self, phrase, note):
         for old in self.ledger.within(note.text):
             phrase.sources.append(old)
-            old.rewritten = True
 
     def served(self, run, items):
         for item in items:

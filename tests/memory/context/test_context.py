@@ -202,7 +202,6 @@ def test_no_stored_text_closes_the_block_or_forges_a_heading(acme, field):
     assert lines[-1] == "</information>"
 
 
-@pytest.mark.xfail(strict=True, reason="Candidates are limited by bytes, not by characters.")
 def test_nothing_is_left_out_of_a_character_budget_that_has_room(acme):
     for number in range(50):
         company_note(acme, f"{number}" + "倉" * 200)

@@ -1,0 +1,28 @@
+"""The words in a note's fields, however they are nested."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from strings_in(list(value.items()))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from strings_in(item)
+
+
+def statements(text: str | None, *other_fields: Any) -> list[str]:
+    """What the repeat rule compares: the text, and any other string that could say something.
+
+    Notes share tags, keys and dates all the time without repeating each other.
+    """
+    others = strings_in([field for field in other_fields if field])
+    said = [other for other in others if len(other.split()) >= 4 or _is_unspaced_prose(other)]
+    return [text, *said] if text else said
+
+
+def _is_unspaced_prose(text: str) -> bool:
+    return sum(not character.isascii() for character in text) >= 12
