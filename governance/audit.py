@@ -27,8 +27,28 @@ def record(actor: Actor, action: str, target: Record, **details: Any) -> None:
             actor.key.prefix if actor.key else "",
             str(actor.channel),
             actor.session_id,
-            target._meta.model_name,
+            target.type_name,
             target.id,
             json.dumps(details, default=str),
         ],
     )
+
+
+def actions(actor: Actor) -> list[str]:
+    """Each action that the company's log holds. It hops along the index, so size is free."""
+    found = sql.rows(
+        """WITH RECURSIVE seen (action) AS (
+               SELECT ''::text
+               UNION ALL
+               SELECT (SELECT min(action) FROM governance_auditevent
+                       WHERE company_id = %s AND action > seen.action)
+               FROM seen WHERE action IS NOT NULL
+           )
+           SELECT action FROM seen WHERE action <> ''""",
+        [actor.company.id],
+    )
+    return [action for (action,) in found]
+
+
+def in_plain_words(action: str) -> str:
+    return action.replace(".", " ").replace("_", " ").capitalize()

@@ -12,6 +12,8 @@ from governance.errors import Invalid, NotFound
 from governance.models import (
     ApiKey,
     AuditEvent,
+    Batch,
+    Destination,
     Feedback,
     Job,
     JobKind,
@@ -164,6 +166,11 @@ def audit_events(actor: Actor) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(company=actor.company)
 
 
+def batches(actor: Actor) -> QuerySet[Batch]:
+    actor.require(Can.WITHDRAW, Can.OVERSEE)
+    return Batch.objects.filter(company=actor.company)
+
+
 def memberships(actor: Actor) -> QuerySet[Membership]:
     actor.require(Can.MANAGE_COMPANY, Can.MANAGE_AGENTS)
     return Membership.objects.filter(company=actor.company).select_related("user")
@@ -179,8 +186,15 @@ def keys(actor: Actor) -> QuerySet[ApiKey]:
     return rows.filter(visible)
 
 
+def destinations(actor: Actor) -> QuerySet[Destination]:
+    actor.require(Can.MANAGE_COMPANY)
+    return Destination.objects.filter(company=actor.company)
+
+
 def notifications(actor: Actor) -> QuerySet[Notification]:
-    return Notification.objects.filter(membership=actor.membership, in_app=True)
+    return Notification.objects.filter(
+        company=actor.company, membership=actor.membership, in_app=True
+    )
 
 
 def stuck_jobs(actor: Actor) -> QuerySet[Job]:

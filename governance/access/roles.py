@@ -21,6 +21,8 @@ class Can(Enum):
     OVERSEE = "read receipts and the audit log"
     EDIT_AGENT_MEMORY = "change an agent's notes"
     MANAGE_COMPANY = "manage the company and its people"
+    WITHDRAW = "withdraw anything, or put it back"
+    ERASE = "erase anything, or export a subject"
 
 
 _MEMBER = frozenset(
@@ -40,7 +42,8 @@ _MANAGER = _MEMBER | {
 }
 
 OF_ROLE: dict[str, frozenset[Can]] = {
-    Role.ADMIN: _MANAGER | {Can.OVERSEE, Can.EDIT_AGENT_MEMORY, Can.MANAGE_COMPANY},
+    Role.ADMIN: _MANAGER
+    | {Can.OVERSEE, Can.EDIT_AGENT_MEMORY, Can.MANAGE_COMPANY, Can.WITHDRAW, Can.ERASE},
     Role.MANAGER: _MANAGER,
     Role.MEMBER: _MEMBER,
     Role.AUDITOR: frozenset({Can.READ, Can.OVERSEE}),
@@ -63,7 +66,7 @@ OF_SCOPE: dict[str, frozenset[Can]] = {
             Can.MANAGE_AGENTS,
         }
     ),
-    KeyScope.ERASE: frozenset(),
+    KeyScope.ERASE: frozenset({Can.ERASE}),
 }
 
 

@@ -12,6 +12,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import proposals, writing
 from governance.actions.notes import Outcome, Saved
+from governance.errors import Stale
 from governance.models import (
     Drafting,
     Feedback,
@@ -49,6 +50,8 @@ def record_draft(
     feedback = awaiting_draft(job)
     if feedback is None:
         return
+    if Feedback.objects.filter(id__in=[part.id for part in behind]).count() < len(behind):
+        raise Stale("Some of the feedback was erased while the lesson was being drafted.")
     fingerprint = lesson_fingerprint(text)
     same_as = same_as or _known_lesson(feedback, fingerprint)
     earlier_drafts = Proposal.objects.filter(

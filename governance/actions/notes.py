@@ -112,20 +112,27 @@ def restore(
     earlier = note.history.filter(version=version).first()
     if earlier is None:
         raise NotFound("version", field="to_version")
-    verdict = Verdict(Trust(note.trust), note.trust_reason).no_higher_than(
-        versions.trust_of(earlier), earlier.trust_reason or "The restored words were marked."
-    )
+    fields = as_restored(note, earlier)
+    fields |= _trust_fields(actor, Verdict(fields["trust"], fields["trust_reason"]), checked)
     return writing.change(
         actor,
         note,
         Change.RESTORED,
         reason=f"Restored version {version}.",
         checked=checked,
-        **{name: getattr(earlier, name) for name in _CONTENT},
-        **_trust_fields(actor, verdict, checked),
         status=Status.ACTIVE,
         expires_at=None if note.expired else note.expires_at,
+        **fields,
     )
+
+
+def as_restored(note: Note, earlier: versions.Version) -> dict[str, Any]:
+    """An earlier version's content, at the lower of its trust and the note's present one."""
+    versions.apply_late_marks([earlier])
+    verdict = Verdict(Trust(note.trust), note.trust_reason)
+    verdict = verdict.no_higher_than(earlier.trust, earlier.trust_reason)
+    content = {name: getattr(earlier, name) for name in _CONTENT}
+    return content | {"trust": verdict.trust, "trust_reason": verdict.reason}
 
 
 @transaction.atomic

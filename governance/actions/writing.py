@@ -124,7 +124,7 @@ def link(actor: Actor, kind: LinkKind, source: Note, target: Note | Session) -> 
         defaults={
             "company": actor.company,
             "from_type": ItemType.NOTE,
-            "to_type": ItemType.NOTE if isinstance(target, Note) else ItemType.SESSION,
+            "to_type": target.type_name,
             **actor.as_author,
         },
     )[0]

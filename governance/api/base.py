@@ -79,6 +79,10 @@ class Call:
     def pick(self, *names: str) -> dict[str, Any]:
         return {name: self.data[name] for name in names if name in self.data}
 
+    def once(self, act: Callable[[], Response]) -> Response:
+        token = self.request.META.get("HTTP_IDEMPOTENCY_KEY")
+        return idempotency.once(self.actor, self.request, token, act) if token else act()
+
     def scope(self) -> Scope:
         return lookups.scope(
             self.actor,
@@ -117,6 +121,7 @@ def route(
     body: type[Input] = Nothing,
     query: type[Input] = Nothing,
     only_reads: bool = False,
+    calls_once_itself: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Parse what a method takes, and describe it in the schema under its docstring."""
 
@@ -128,8 +133,8 @@ def route(
             data = _parsed(query, _query(request)) | _parsed(body, request.data)
             actor: Any = request.auth
             call = Call(actor, data, request)
-            if replayable and (token := request.META.get("HTTP_IDEMPOTENCY_KEY")):
-                return idempotency.once(actor, request, token, lambda: handler(view, call, **path))
+            if replayable and not calls_once_itself:
+                return call.once(lambda: handler(view, call, **path))
             return handler(view, call, **path)
 
         parameters: list[Any] = [_SESSION, _IDEMPOTENCY] if replayable else [_SESSION]

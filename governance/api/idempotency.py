@@ -26,6 +26,8 @@ def once(actor: Actor, request: Request, token: str, call: Callable[[], Response
     request_hash = hashlib.sha256(asked.encode()).hexdigest()
     locks.named(f"reply/{actor.key.id}/{token_hash}")
     first = StoredReply.objects.filter(key=actor.key, idempotency_hash=token_hash).first()
+    if first and not first.body:
+        raise Conflict("This request was carried out, and has since been erased.", code="erased")
     if first and first.request_hash != request_hash:
         raise Conflict(
             "This Idempotency-Key was already used for a different request.",

@@ -85,7 +85,7 @@ class ContextItemSerializer(WithTrust):
 
     def to_representation(self, item: Any) -> dict[str, Any]:
         """These are plain values already, and a context holds a hundred items or more."""
-        return {name: getattr(item, name) for name in self.fields}
+        return {name: getattr(item, name) for name in self._declared_fields}
 
 
 class ContextSerializer(Output):

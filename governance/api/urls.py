@@ -1,4 +1,5 @@
 from django.urls import path
+from django.views.decorators.cache import cache_page
 from drf_spectacular.renderers import OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
@@ -11,6 +12,12 @@ from governance.api.routes import (
     proposals,
     recall,
     sessions,
+    subjects,
+)
+
+# It needs no key and is slow to build, so each process keeps it.
+_schema = cache_page(600, cache="process")(
+    SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2, OpenApiYamlRenderer])
 )
 
 app_name = "api"
@@ -42,12 +49,21 @@ urlpatterns = [
     path("agents", company.Agents.as_view()),
     path("agents/<slug:slug>", company.OneAgent.as_view()),
     path("projects", company.Projects.as_view()),
+    # A subject's id is the caller's own, and may hold slashes.
+    path("subjects/<path:id>/export", subjects.SubjectExport.as_view()),
+    path("subjects/<path:id>", subjects.OneSubject.as_view()),
     path("receipts", oversight.Receipts.as_view()),
     path("audit-events", oversight.AuditEvents.as_view()),
     path(
         "schema",
-        SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2, OpenApiYamlRenderer]),
+        _schema,
         name="schema",
     ),
-    path("docs", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path(
+        "docs",
+        SpectacularSwaggerSplitView.as_view(
+            url_name="api:schema", http_method_names=["get", "head"]
+        ),
+        name="docs",
+    ),
 ]

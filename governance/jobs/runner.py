@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.actions import notifications
+from governance.errors import Refusal
 from governance.jobs.queue import requeue
 from governance.models import Job, JobKind, JobState
 from governance.models.job import LIVE
@@ -57,6 +58,8 @@ def run(job_id: UUID) -> None:
         _stop(job, JobState.OVER_BUDGET, str(error))
     except Failed as error:
         _fail(job, str(error), retry=error.retry)
+    except Refusal as refusal:
+        _fail(job, refusal.message, retry=True)
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.id, job.kind)
         message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."

@@ -1,5 +1,7 @@
 """Which model serves an agent, and what it has spent this month."""
 
+from uuid import UUID
+
 from django.conf import settings
 from django.db.models import F, Sum
 
@@ -38,7 +40,12 @@ def monthly_budget(company: Company, agent: Agent | None) -> int | None:
 
 
 def spent_this_month(company: Company, agent: Agent | None) -> int:
+    return spent_by_agent(company, agent=agent).get(agent.id if agent else None, 0)
+
+
+def spent_by_agent(company: Company, **only: object) -> dict[UUID | None, int]:
     usage = ModelUsage.objects.filter(
-        company=company, agent=agent, created_at__gte=company.start_of_month()
+        company=company, created_at__gte=company.start_of_month(), **only
     )
-    return usage.aggregate(tokens=Sum(F("prompt_tokens") + F("completion_tokens")))["tokens"] or 0
+    tokens = Sum(F("prompt_tokens") + F("completion_tokens"))
+    return dict(usage.values_list("agent_id").annotate(tokens=tokens))

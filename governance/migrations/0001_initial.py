@@ -135,6 +135,7 @@ class Migration(migrations.Migration):
                             ("job", "Job"),
                             ("setup", "Set-up"),
                             ("invitation", "Invitation"),
+                            ("sign_on", "Single sign-on"),
                         ],
                         max_length=10,
                     ),
@@ -153,6 +154,141 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "author_type",
+                    models.CharField(
+                        choices=[
+                            ("person", "Person"),
+                            ("agent", "Agent"),
+                            ("app", "App"),
+                            ("system", "System"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("author_id", models.UUIDField(blank=True, null=True)),
+                ("author_name", models.CharField(max_length=254)),
+                ("root_type", models.CharField(max_length=20)),
+                ("root_id", models.UUIDField(db_index=True)),
+                ("put_back_at", models.DateTimeField(null=True)),
+                ("put_back_by_name", models.CharField(blank=True, max_length=254)),
+                (
+                    "company",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.company",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="BatchItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("item_type", models.CharField(max_length=20)),
+                ("item_id", models.UUIDField(db_index=True)),
+                (
+                    "step",
+                    models.CharField(
+                        choices=[("withdrawn", "Withdrawn"), ("reverted", "Reverted")],
+                        default="withdrawn",
+                        max_length=10,
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("left_because", models.TextField(blank=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="governance.batch",
+                    ),
+                ),
+                (
+                    "company",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.company",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Destination",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("chat", "Chat channel"), ("webhook", "Signed webhook")],
+                        max_length=10,
+                    ),
+                ),
+                ("label", models.CharField(max_length=300)),
+                ("encrypted_url", models.TextField()),
+                ("encrypted_secret", models.TextField(blank=True)),
+                (
+                    "topics",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("proposed_memory", "Proposed company memory"),
+                                ("proposed_lessons", "Proposed lessons"),
+                                ("needs_attention", "Needs attention"),
+                            ],
+                            max_length=20,
+                        ),
+                        size=None,
+                    ),
+                ),
+                (
+                    "company",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.company",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Job",
@@ -246,6 +382,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("sign_on_subject", models.CharField(blank=True, max_length=255)),
                 (
                     "muted_in_app",
                     django.contrib.postgres.fields.ArrayField(
@@ -337,14 +474,35 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
-                ("items", models.JSONField()),
+                ("items", models.JSONField(default=list)),
+                ("encrypted_link", models.TextField(blank=True)),
+                ("attempts", models.JSONField(default=list)),
                 ("sent_at", models.DateTimeField(null=True)),
                 (
                     "company",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="memory.company",
+                    ),
+                ),
+                (
+                    "destination",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="governance.destination",
+                    ),
+                ),
+                (
+                    "invitation",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="governance.invitation",
                     ),
                 ),
                 (
@@ -359,15 +517,13 @@ class Migration(migrations.Migration):
                 (
                     "membership",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="governance.membership",
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="ModelUsage",
@@ -447,9 +603,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "destination",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.destination",
+                    ),
+                ),
+                (
                     "membership",
                     models.ForeignKey(
                         db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="governance.membership",
@@ -503,6 +669,7 @@ class Migration(migrations.Migration):
                             ("pending", "Pending"),
                             ("approved", "Approved"),
                             ("declined", "Declined"),
+                            ("withdrawn", "Withdrawn"),
                         ],
                         default="pending",
                         max_length=10,
@@ -724,6 +891,7 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
+                ("author_read_outside", models.BooleanField(default=False)),
                 ("task_ref", models.CharField(blank=True, max_length=200)),
                 ("task_from_outside", models.BooleanField(default=False)),
                 (
@@ -816,6 +984,37 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SignOn",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("issuer", models.CharField(max_length=500)),
+                ("client_id", models.CharField(max_length=500)),
+                ("encrypted_secret", models.TextField()),
+                ("required", models.BooleanField(default=False)),
+                ("revision", models.UUIDField(default=uuid.uuid4)),
+                (
+                    "company",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sign_on",
+                        to="memory.company",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="StoredReply",
             fields=[
                 (
@@ -881,6 +1080,10 @@ class Migration(migrations.Migration):
             model_name="auditevent",
             index=models.Index(fields=["target_id"], name="audit_target"),
         ),
+        migrations.AddConstraint(
+            model_name="batchitem",
+            constraint=models.UniqueConstraint(fields=("batch", "item_id"), name="batch_item_once"),
+        ),
         migrations.AddIndex(
             model_name="job",
             index=models.Index(
@@ -909,6 +1112,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="invitation",
             constraint=models.UniqueConstraint(fields=("company", "email"), name="invitation_once"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["company", "-created_at", "-id"], name="delivery_newest"),
         ),
         migrations.AddIndex(
             model_name="modelusage",
@@ -957,7 +1164,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="proposal",
             constraint=models.CheckConstraint(
-                condition=models.Q(("status__in", ["pending", "approved", "declined"])),
+                condition=models.Q(
+                    ("status__in", ["pending", "approved", "declined", "withdrawn"])
+                ),
                 name="proposal_status_known",
             ),
         ),

@@ -11,6 +11,7 @@ class Channel(models.TextChoices):
     JOB = "job"
     SETUP = "setup", "Set-up"
     INVITATION = "invitation"
+    SIGN_ON = "sign_on", "Single sign-on"
 
 
 class AuditEvent(Record):

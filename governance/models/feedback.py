@@ -37,6 +37,7 @@ class Feedback(Record, Scoped, Authored):
     event = models.CharField(max_length=20, choices=Event)
     text = models.TextField(blank=True)
     standing = models.CharField(max_length=12, choices=Standing)
+    author_read_outside = models.BooleanField(default=False)
     task_ref = models.CharField(max_length=200, blank=True)
     task_from_outside = models.BooleanField(default=False)
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="feedback")

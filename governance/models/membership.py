@@ -17,6 +17,8 @@ class Membership(Record):
     company = models.ForeignKey(Company, models.PROTECT, related_name="memberships")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
+    # Who the company's sign-on provider says that they are. Set when they first sign on.
+    sign_on_subject = models.CharField(max_length=255, blank=True)
     # Topics are listed when switched off, so that a new topic starts on.
     muted_in_app = ArrayField(models.TextField(), default=list, blank=True)
     muted_by_email = ArrayField(models.TextField(), default=list, blank=True)

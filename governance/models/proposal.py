@@ -19,6 +19,7 @@ class ProposalStatus(models.TextChoices):
     PENDING = "pending"
     APPROVED = "approved"
     DECLINED = "declined"
+    WITHDRAWN = "withdrawn"
 
 
 class Warned(models.TextChoices):

@@ -13,6 +13,7 @@ from governance.errors import Invalid
 from memory.models import Kind, Note, Origin, Reading, Status
 from memory.search.similar import similar_notes
 from memory.trust import Trust
+from memory.versions import apply_late_marks
 
 
 class NoteFields(Input):
@@ -184,6 +185,7 @@ class History(Route):
         note = reading.note_with_history(call.actor, id, call.data.get("subject"))
         rows = note.history.filter(version__lte=call.data.get("cursor", note.version))
         versions = list(rows.order_by("-version")[: call.data["limit"]])
+        apply_late_marks(versions)
         reading.leave_receipt(call.actor, Reading.LOOKUP, versions)
         earlier = versions[-1].version - 1 if versions else 0
         return call.listing(VersionSerializer, versions, str(earlier) if earlier else None)

@@ -12,6 +12,8 @@ from governance.api.routes.recall import Starting
 from governance.api.shapes import ContextSerializer, OpenedSessionSerializer, SessionSerializer
 from memory.context.items import budget
 
+_OPTIONS = ("work", "project", "subject", "task_ref", "job", "external_id", "extract")
+
 
 class NewSession(Starting):
     task_ref = Text("The id of a task in another system.")
@@ -30,21 +32,27 @@ class Sessions(Route):
         "open_session",
         body=NewSession,
         gives={201: OpenedSessionSerializer, 200: OpenedSessionSerializer},
+        calls_once_itself=True,
     )
     def post(self, call: Call) -> Response:
         """Open a session and get its context. An `external_id` that is still open gives 200."""
-        session, was_open = sessions.open_session(
-            actor=call.actor,
-            **call.pick("work", "project", "subject", "task_ref", "job", "external_id", "extract"),
-        )
+
+        def open_it() -> Response:
+            session, was_open = sessions.open_session(actor=call.actor, **call.pick(*_OPTIONS))
+            return Response({"id": session.id}, status=200 if was_open else 201)
+
+        # A retry gets the same session, but a stored context could hold words marked since.
+        response = call.once(open_it)
+        session = sessions.own_session(call.actor, response.data["id"])
         context = reading.context(
             actor=replace(call.actor, session=session),
             scope=session.scope,
             work=call.data.get("work", session.work),
             budget=budget(**call.pick("max_tokens", "max_chars")),
         )
-        opened = shown(SessionSerializer, session) | {"context": shown(ContextSerializer, context)}
-        return Response(opened, status=200 if was_open else 201)
+        response.data = shown(SessionSerializer, session)
+        response.data["context"] = shown(ContextSerializer, context)
+        return response
 
 
 class OneSession(Route):

@@ -1,0 +1,43 @@
+"""Reads JSON that a caller or a person supplied."""
+
+import json
+from typing import Any
+
+from governance.errors import Invalid
+from memory.text.cleaning import clean_json
+
+DEEPEST = 32
+
+
+def read_object(written: str | bytes, what: str) -> dict[str, Any]:
+    too_deep = Invalid(f"JSON may be nested at most {DEEPEST} deep.", code="too_deep")
+    try:
+        parsed = json.loads(written, parse_constant=_refuse)
+    except RecursionError as error:
+        raise too_deep from error
+    except ValueError as error:
+        raise Invalid(f"{what} isn't valid JSON: {error}.", code="invalid_json") from error
+    if not isinstance(parsed, dict):
+        raise Invalid(f"{what} must be a JSON object.", code="invalid_json")
+    if _is_too_deep(parsed):
+        raise too_deep
+    cleaned: dict[str, Any] = clean_json(parsed)
+    return cleaned
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} isn't a number")
+
+
+def _is_too_deep(parsed: Any) -> bool:
+    level = [parsed]
+    for _ in range(DEEPEST):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return False
+    return True

@@ -1,0 +1,83 @@
+"""What came from what. Withdrawing and erasing both start here.
+
+A new kind of origin adds an entry to `_CHILDREN`, or simply links its items `derived_from` it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from uuid import UUID
+
+from governance.models import Feedback, Proposal
+from memory.models import Change, Link, LinkKind
+from memory.versions import Version, all_versions
+
+Ref = tuple[str, UUID]
+Family = defaultdict[str, set[UUID]]
+
+
+def descendants(company_id: UUID, roots: Iterable[Ref]) -> Family:
+    """The roots and all that derives from them, to any depth, as ids by type."""
+    family: Family = defaultdict(set)
+    newest = set(roots)
+    while newest:
+        by_type: Family = defaultdict(set)
+        for item_type, item_id in newest:
+            by_type[item_type].add(item_id)
+            family[item_type].add(item_id)
+        children = {
+            child
+            for item_type, ids in by_type.items()
+            for find in (_linked, *_CHILDREN.get(item_type, ()))
+            for child in find(company_id, ids)
+        }
+        newest = {child for child in children if child[1] not in family[child[0]]}
+    return family
+
+
+def children_since(version: Version) -> Iterable[Ref]:
+    """What was derived from a note once it had reached this version."""
+    since = {"company_id": version.company_id, "created_at__gte": version.updated_at}
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id=version.id, **since)
+    yield from links.values_list("from_type", "from_id")
+    yield from _proposals(repeated_note_ids__contains=[version.id], **since)
+
+
+def _linked(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    links = Link.objects.filter(company_id=company_id, kind=LinkKind.DERIVED_FROM, to_id__in=ids)
+    return links.values_list("from_type", "from_id")
+
+
+def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    created = all_versions().filter(session_id__in=ids, change=Change.CREATED)
+    yield from (("note", note_id) for note_id in created.values_list("id", flat=True))
+    yield from _proposals(company_id, session_id__in=ids)
+
+
+def _proposed_from_notes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    yield from _proposals(company_id, repeated_note_ids__overlap=list(ids))
+    yield from _proposals(company_id, target_id__in=ids)
+
+
+def _learned_from_feedback(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    yield from _proposals(company_id, feedback_ids__overlap=list(ids))
+    taught = Feedback.objects.filter(id__in=ids, lesson__isnull=False)
+    yield from (("note", note_id) for note_id in taught.values_list("lesson_id", flat=True))
+
+
+def _approved_as_notes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    """An approved change only altered a note, and an approved duplicate made none."""
+    approved = Proposal.objects.filter(id__in=ids, target=None, note_version__isnull=False)
+    return (("note", note_id) for note_id in approved.values_list("note_id", flat=True))
+
+
+def _proposals(company_id: UUID, **match: object) -> Iterable[Ref]:
+    found = Proposal.objects.filter(company_id=company_id, **match)
+    return (("proposal", proposal_id) for proposal_id in found.values_list("id", flat=True))
+
+
+_CHILDREN: dict[str, tuple[Callable[[UUID, Collection[UUID]], Iterable[Ref]], ...]] = {
+    "session": (_made_in_sessions,),
+    "note": (_proposed_from_notes,),
+    "feedback": (_learned_from_feedback,),
+    "proposal": (_approved_as_notes,),
+}

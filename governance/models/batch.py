@@ -1,0 +1,36 @@
+from django.db import models
+
+from memory.models import Company
+from memory.models.base import Authored, Record
+
+
+class Batch(Record, Authored):
+    """Changes that were made as one, and can be put back as one. It holds ids and no words."""
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+")
+    root_type = models.CharField(max_length=20)
+    root_id = models.UUIDField(db_index=True)
+    put_back_at = models.DateTimeField(null=True)
+    put_back_by_name = models.CharField(max_length=254, blank=True)
+
+
+class Step(models.TextChoices):
+    WITHDRAWN = "withdrawn"
+    REVERTED = "reverted"
+
+
+class BatchItem(models.Model):
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="items", db_index=False)
+    item_type = models.CharField(max_length=20)
+    item_id = models.UUIDField(db_index=True)
+    step = models.CharField(max_length=10, choices=Step, default=Step.WITHDRAWN)
+    # For a reverted note, the version that reverting made.
+    version = models.PositiveIntegerField(null=True)
+    # Why putting the batch back left this item as it was, if it did.
+    left_because = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["batch", "item_id"], name="batch_item_once"),
+        )
