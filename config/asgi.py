@@ -1,7 +1,7 @@
 """The ASGI application. Django runs in it as WSGI on threads, which is the faster of its modes."""
 
 import os
-from typing import cast
+from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
 from a2wsgi.asgi_typing import ASGIApp, Receive, Scope, Send
@@ -15,7 +15,18 @@ from config.bodies import WholeBodies
 THREADS = 16
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-django_app: ASGIApp = WSGIMiddleware(cast(WSGIApp, get_wsgi_application()), workers=THREADS)
+_django = get_wsgi_application()
+
+
+def _without_charset(environ: dict[str, Any], start_response: Any) -> Any:
+    """Bodies are UTF-8. Django would crash on an odd charset, before any of our code ran."""
+    media_type, *options = environ.get("CONTENT_TYPE", "").split(";")
+    boundary = [option for option in options if option.strip().lower().startswith("boundary=")]
+    environ["CONTENT_TYPE"] = ";".join([media_type, *boundary])
+    return _django(environ, start_response)
+
+
+django_app: ASGIApp = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=THREADS)
 
 
 async def route(scope: Scope, receive: Receive, send: Send) -> None:

@@ -40,7 +40,7 @@ def email(role: str) -> str:
 def load(password: str) -> str:
     """Returns the support agent's key."""
     company = companies.add(
-        channel=Channel.COMMAND, slug=SLUG, name=NAME, time_zone="Europe/London"
+        channel=Channel.COMMAND, slug=SLUG, name=NAME, time_zone="Europe/London", is_sample=True
     )
     operator = Actor.system(company, Channel.COMMAND)
     staff = {

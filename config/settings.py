@@ -1,4 +1,4 @@
-"""Django settings. Operators change them through the environment: see docs/settings.md."""
+"""Django settings. Operators change them through the environment: see docs/operating.md."""
 
 import os
 from pathlib import Path
@@ -71,6 +71,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_q",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -122,6 +125,8 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
+        # Its warnings can quote a chat address, which is a secret. The delivery log has the cause.
+        "apprise": {"propagate": False},
         # The visitor gets a page that names the cause, so a traceback would only be noise.
         "django.security.DisallowedHost": {"level": "CRITICAL"},
     },
@@ -138,7 +143,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "admin:index"
 CSRF_FAILURE_VIEW = "governance.admin.views.errors.form_expired"
-ACCOUNT_ADAPTER = "governance.admin.accounts.AccountAdapter"
+ACCOUNT_ADAPTER = "governance.admin.accounts.adapters.AccountAdapter"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Minutebook] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
@@ -148,6 +153,12 @@ ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_ADAPTER = "governance.admin.accounts.adapters.SecondFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "Minutebook"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "governance.admin.accounts.sign_on.SignOnAdapter"
 
 EMAIL_HOST = ""
 EMAIL_TIMEOUT = 20

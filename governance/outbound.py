@@ -81,14 +81,6 @@ def check_url(url: str) -> None:
         raise _not_public(host)
 
 
-def require_public_host(host: str, port: int) -> None:
-    """Check a host for a library that connects on its own. A failed look-up is an OSError.
-
-    The library looks the name up again and may get another answer, so prefer `client`.
-    """
-    _checked_addresses(host, port, LOOKUP_SECONDS)
-
-
 def client(*, timeout: float, max_bytes: int = MAX_BYTES) -> httpx2.Client:
     """A client that follows redirects, and gives each request `timeout` seconds in all.
 
@@ -119,7 +111,8 @@ def _not_public(host: str) -> AddressRefused:
     )
 
 
-def _checked_addresses(host: str, port: int, seconds: float) -> list[str]:
+def checked_addresses(host: str, port: int, seconds: float = LOOKUP_SECONDS) -> list[str]:
+    """The host's addresses, if all of them may be reached. A failed look-up is an OSError."""
     try:
         found = within(seconds, lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
     except UnicodeError:
@@ -179,7 +172,7 @@ class _Backend(httpcore2.SyncBackend):
         socket_options: Iterable[Any] | None = None,
     ) -> httpcore2.NetworkStream:
         try:
-            addresses = _checked_addresses(host, port, _time_left(LOOKUP_SECONDS))
+            addresses = checked_addresses(host, port, _time_left(LOOKUP_SECONDS))
         except OSError as error:
             raise httpcore2.ConnectError(f"The name {host} couldn't be looked up.") from error
         for untried, address in zip(range(len(addresses), 1, -1), addresses, strict=False):

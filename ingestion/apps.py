@@ -7,10 +7,11 @@ class IngestionConfig(AppConfig):
     def ready(self) -> None:
         from governance.jobs.runner import HANDLERS
         from governance.models import JobKind
-        from ingestion import embedding, notifying
+        from ingestion import embedding
         from ingestion.lessons import drafting
+        from ingestion.notifying import sending
 
         HANDLERS[JobKind.DRAFT_LESSON] = drafting.draft
         HANDLERS[JobKind.EMBED] = embedding.embed_pending
-        HANDLERS[JobKind.GATHER_NOTIFICATIONS] = notifying.gather
-        HANDLERS[JobKind.DELIVER] = notifying.deliver
+        HANDLERS[JobKind.GATHER_NOTIFICATIONS] = sending.gather
+        HANDLERS[JobKind.DELIVER] = sending.deliver

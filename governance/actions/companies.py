@@ -15,13 +15,23 @@ from memory.models import Company, ModelSettings, Project
 
 
 @transaction.atomic
-def add(*, channel: Channel, slug: str, name: str | None = None, time_zone: str = "UTC") -> Company:
+def add(
+    *,
+    channel: Channel,
+    slug: str,
+    name: str | None = None,
+    time_zone: str = "UTC",
+    is_sample: bool = False,
+) -> Company:
     """Only the operator adds companies, so this is the one action that precedes any actor."""
     locks.named("companies")
     if Company.objects.filter(slug=validation.slug(slug)).exists():
         raise Conflict(f"There is already a company “{slug}”.", field="slug", code="duplicate")
     company = Company.objects.create(
-        slug=slug, name=validation.name(name or slug), time_zone=_time_zone(time_zone)
+        slug=slug,
+        name=validation.name(name or slug),
+        time_zone=_time_zone(time_zone),
+        is_sample=is_sample,
     )
     audit.record(Actor.system(company, channel), "company.added", company)
     return company

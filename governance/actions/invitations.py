@@ -13,7 +13,7 @@ from governance import audit, encryption, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import people
+from governance.actions import deliveries, people
 from governance.errors import Conflict, Forbidden
 from governance.models import Channel, Invitation, Membership, Role
 from memory.models import User
@@ -41,7 +41,13 @@ def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
         },
     )
     audit.record(actor, "person.invited", invitation, role=role)
-    return invitation, settings.MINUTEBOOK_URL + reverse("invitation", args=[token])
+    link = settings.MINUTEBOOK_URL + reverse("invitation", args=[token])
+    invitation.deliveries.filter(sent_at=None).delete()
+    if settings.EMAIL_HOST:
+        deliveries.queue(
+            actor.company, invitation=invitation, encrypted_link=encryption.encrypt(link)
+        )
+    return invitation, link
 
 
 @transaction.atomic
@@ -61,7 +67,7 @@ def find(token: str) -> Invitation:
 def accept(*, token: str, signed_in: User | None, name: str = "", password: str = "") -> Membership:
     """The inviter sees the link too, so it never opens or alters an account that exists."""
     invitation = find(token)
-    account = User.objects.filter(email=invitation.email).first()
+    account = people.account_of(invitation.email)
     if account and account != signed_in:
         raise Forbidden(f"Sign in as {invitation.email} to accept this invitation.")
     return people.add(

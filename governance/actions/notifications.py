@@ -1,23 +1,20 @@
 """Telling people that something waits for them."""
 
 from collections.abc import Collection, Iterable
-from datetime import timedelta
-from itertools import groupby
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Min
 from django.urls import reverse
-from django.utils import timezone
 
 from governance import audit, jobs
 from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
+from governance.actions.deliveries import QUIET
 from governance.errors import Forbidden
 from governance.models import (
-    Delivery,
+    Destination,
     Job,
     JobKind,
     Membership,
@@ -28,15 +25,12 @@ from governance.models import (
 )
 from memory.models import Agent, Company
 
-# A burst ends after this much quiet, or is cut off after the longer time.
-QUIET = timedelta(seconds=5)
-LONGEST_BURST = timedelta(seconds=60)
-
 
 def proposal_waits(proposal: Proposal) -> None:
     path = reverse("admin:review", args=[proposal.id])
     if proposal.is_lesson:
-        title = f"A lesson for {proposal.agent} is waiting for review"
+        source = f"feedback from {proposal.author_name}"
+        title = f"A lesson for {proposal.agent} is waiting for review ({source})"
         people = _lesson_reviewers(proposal.company, proposal.agent)
         _notify(proposal.company, people, Topic.PROPOSED_LESSONS, title, path, proposal.id)
         return
@@ -78,33 +72,6 @@ def choose(*, actor: Actor, in_app: Collection[str], by_email: Collection[str]) 
     audit.record(actor, "person.notifications_changed", actor.membership)
 
 
-def seconds_until_burst_ends(company_id: UUID) -> float:
-    times = Notification.objects.filter(company_id=company_id, to_send=True).aggregate(
-        first=Min("created_at"), last=Max("created_at")
-    )
-    if times["first"] is None:
-        return 0
-    ends = min(times["last"] + QUIET, times["first"] + LONGEST_BURST)
-    return float(max(0, (ends - timezone.now()).total_seconds()))
-
-
-@transaction.atomic
-def gather(*, actor: Actor) -> None:
-    """Turn all that is unsent into one message for each recipient."""
-    unsent = Notification.objects.filter(company=actor.company, to_send=True)
-    taken = list(unsent.select_for_update(skip_locked=True).order_by("membership", "created_at"))
-    for membership_id, burst in groupby(taken, key=lambda row: row.membership_id):
-        items = [{"topic": row.topic, "title": row.title, "path": row.path} for row in burst]
-        delivery = Delivery(company=actor.company, membership_id=membership_id, items=items)
-        delivery.job = jobs.enqueue(JobKind.DELIVER, actor.company.id, target_id=delivery.id)
-        delivery.save(force_insert=True)
-    unsent.filter(id__in=[row.id for row in taken]).update(to_send=False)
-
-
-def record_sent(delivery: Delivery) -> None:
-    Delivery.objects.filter(id=delivery.id).update(sent_at=timezone.now())
-
-
 def _those_who(company: Company, can: Can) -> list[Membership]:
     return list(Membership.objects.filter(company=company, role__in=roles.roles_that(can)))
 
@@ -126,18 +93,28 @@ def _notify(
     send: bool = True,
 ) -> None:
     by_email = send and bool(settings.EMAIL_HOST)
-    rows = Notification.objects.bulk_create(
+    path = f"{path}?company={company.slug}"
+    said = {
+        "company": company,
+        "topic": topic,
+        "title": title,
+        "path": path,
+        "target_id": target_id,
+    }
+    rows = [
         Notification(
-            company=company,
             membership=person,
-            topic=topic,
-            title=title,
-            path=f"{path}?company={company.slug}",
-            target_id=target_id,
             in_app=topic not in person.muted_in_app,
             to_send=by_email and topic not in person.muted_by_email,
+            **said,
         )
         for person in people
-    )
+    ]
+    if send:
+        rows += [
+            Notification(destination=destination, in_app=False, to_send=True, **said)
+            for destination in Destination.objects.filter(company=company, topics__contains=[topic])
+        ]
+    Notification.objects.bulk_create(rows)
     if any(row.to_send for row in rows):
         jobs.ensure(JobKind.GATHER_NOTIFICATIONS, company.id, delay=QUIET.total_seconds())

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth import password_validation
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -11,19 +12,29 @@ from governance import audit, locks, validation
 from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.errors import Conflict, Invalid
-from governance.models import ApiKey, Invitation, Membership, Role
+from governance.errors import Conflict, Forbidden, Invalid
+from governance.models import ApiKey, Channel, Invitation, Membership, Role
 from memory.models import User
 
 
+def account_of(email: str) -> User | None:
+    """An account that has left its last company counts as gone, and can be started afresh."""
+    return User.objects.filter(email=email, is_active=True).first()
+
+
 @transaction.atomic
-def add(*, actor: Actor, email: str, role: str, password: str = "", name: str = "") -> Membership:
-    """A person who already has an account, in any company, keeps its name and password."""
+def add(
+    *, actor: Actor, email: str, role: str, password: str | None = "", name: str = ""
+) -> Membership:
+    """A person who already has an account, in any company, keeps its name and password.
+
+    With `password` None, a new account gets in only by single sign-on.
+    """
     actor.require(Can.MANAGE_COMPANY)
     actor.require_confirmed()
     email, role = validation.email(email), validation.choice(role, "role", Role)
     locks.named(f"account/{email}")
-    user = User.objects.filter(email=email).first() or _new_user(email, name, password)
+    user = account_of(email) or _new_user(email, name, password)
     membership, is_new = Membership.objects.get_or_create(
         company=actor.company, user=user, defaults={"role": role}
     )
@@ -50,19 +61,40 @@ def change_role(*, actor: Actor, membership_id: UUID, role: str) -> Membership:
 
 @transaction.atomic
 def remove(*, actor: Actor, membership_id: UUID) -> None:
-    """Their keys and open invitations end with them. What they wrote keeps their name."""
+    """Their keys, sign-ins and open invitations end with them. What they wrote keeps their name."""
     membership = _take(actor, membership_id, staying_admin=False)
     _release_agents(actor, membership)
     their_keys = ApiKey.objects.filter(company=actor.company, user=membership.user)
     revoked = their_keys.filter(revoked_at=None).update(revoked_at=timezone.now())
     audit.record(actor, "person.removed", membership.user, keys_revoked=revoked)
     membership.delete()
+    locks.named(f"account/{membership.user.email}")
+    user = User.objects.get(id=membership.user_id)
+    user.sign_ins_ended += 1
+    if not user.memberships.exists():
+        user.is_active = False
+        user.set_unusable_password()
+        Authenticator.objects.filter(user=user).delete()
+    user.save()
+
+
+@transaction.atomic
+def remove_second_factor(*, email: str) -> None:
+    """For the operator alone: a company's admin would reach into the person's other companies."""
+    user = lookups.one(User.objects.all(), "person", email=validation.email(email))
+    if not Authenticator.objects.filter(user=user).delete()[0]:
+        raise Conflict(f"{user.email} has no second factor.")
+    for membership in user.memberships.select_related("company"):
+        operator = Actor.system(membership.company, Channel.COMMAND)
+        audit.record(operator, "person.second_factor_removed", user)
 
 
 def _take(actor: Actor, membership_id: UUID, *, staying_admin: bool) -> Membership:
     actor.require(Can.MANAGE_COMPANY)
     locks.named(f"people/{actor.company.id}")
     everyone = lookups.memberships(actor)
+    if actor.membership and not everyone.filter(id=actor.membership.id, role=Role.ADMIN).exists():
+        raise Forbidden("You are no longer an admin.")
     membership = lookups.one(everyone, "person", id=membership_id)
     if not staying_admin and membership.role == Role.ADMIN:
         other_admins = everyone.filter(role=Role.ADMIN).exclude(id=membership.id)
@@ -80,12 +112,14 @@ def _release_agents(actor: Actor, membership: Membership) -> None:
     lookups.agents(actor).filter(manager=membership.user).update(manager=None)
 
 
-def _new_user(email: str, name: str, password: str) -> User:
-    user = User(email=email, name=validation.name(name, required=False))
+def _new_user(email: str, name: str, password: str | None) -> User:
+    user = User.objects.filter(email=email).first() or User(email=email)
+    user.name, user.is_active = validation.name(name, required=False), True
     try:
-        password_validation.validate_password(password, user)
+        if password is not None:
+            password_validation.validate_password(password, user)
     except ValidationError as error:
         raise Invalid(" ".join(error.messages), field="password") from error
     user.set_password(password)
-    user.save(force_insert=True)
+    user.save()
     return user

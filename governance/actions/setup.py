@@ -12,13 +12,14 @@ from governance.access.actor import Actor
 from governance.actions import companies, people
 from governance.errors import Invalid, NotFound
 from governance.models import Channel, Membership, Role
-from memory.models import Company, User
+from memory.models import Company
 
 VALID_FOR = timedelta(days=1)
 
 
 def is_needed() -> bool:
-    return not Membership.objects.filter(role=Role.ADMIN).exists()
+    """The sample company's admin doesn't count, so that looking around doesn't use up the link."""
+    return not Membership.objects.filter(role=Role.ADMIN, company__is_sample=False).exists()
 
 
 def setup_path() -> str | None:
@@ -41,11 +42,11 @@ def complete(
 ) -> Membership:
     locks.named("setup")
     require_open(token)
-    if User.objects.filter(email=email.strip().lower()).exists():
+    if people.account_of(email.strip().lower()):
         raise Invalid("This address already has an account. Use another.", field="email")
     slug = slugify(company_name)[:64].strip("-_") or "company"
     # The operator may have added the company by command, with no admin yet.
-    company = Company.objects.filter(slug=slug).first() or companies.add(
+    company = Company.objects.filter(slug=slug, is_sample=False).first() or companies.add(
         channel=Channel.SETUP, slug=slug, name=company_name, time_zone=time_zone
     )
     actor = Actor.system(company, Channel.SETUP)

@@ -9,7 +9,6 @@ from config.management.base import ProductCommand, operator_of
 from governance import validation
 from governance.actions import people
 from governance.models import Role
-from memory.models import User
 
 
 class Command(ProductCommand):
@@ -23,7 +22,7 @@ class Command(ProductCommand):
 
     def act(self, **options: Any) -> None:
         actor, email = operator_of(options["company"]), validation.email(options["email"])
-        has_account = User.objects.filter(email=email).exists()
+        has_account = people.account_of(email) is not None
         people.add(
             actor=actor,
             email=email,
