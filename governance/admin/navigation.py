@@ -13,6 +13,7 @@ from memory.models import Company
 _GROUPS = {
     "": [
         ("index", "Inbox", "inbox", Can.DECIDE_MANAGED_LESSONS),
+        ("overview", "Overview", "bar_chart", Can.MANAGE_AGENTS),
         ("attention", "Needs attention", "error", Can.DECIDE_MANAGED_LESSONS),
     ],
     "Memory": [
@@ -21,6 +22,10 @@ _GROUPS = {
         ("search", "Search", "search", Can.READ),
         ("projects", "Projects", "folder", Can.READ),
         ("subjects", "Subjects", "person_pin", Can.READ),
+    ],
+    "Oversight": [
+        ("batches", "Withdrawals", "undo", Can.OVERSEE),
+        ("audit_log", "Audit log", "receipt_long", Can.OVERSEE),
     ],
     "Company": [
         ("people", "People", "group", Can.MANAGE_COMPANY),

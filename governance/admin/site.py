@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from unfold.sites import UnfoldAdminSite
+
+from governance.models import SignOn
 
 
 class MinutebookSite(UnfoldAdminSite):
@@ -21,5 +24,9 @@ site = MinutebookSite()
 
 
 def shell(request: HttpRequest) -> dict[str, Any]:
-    """Gives every template Unfold's theme, allauth's pages included."""
-    return dict(site.each_context(request))
+    """Gives every template Unfold's theme, and what the install can do."""
+    return {
+        **site.each_context(request),
+        "has_mail": bool(settings.EMAIL_HOST),
+        "has_sign_on": SignOn.objects.exists,
+    }

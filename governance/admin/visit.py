@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -18,7 +18,8 @@ from django.views.decorators.http import require_http_methods
 from governance import paging
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.admin import confirming, navigation
+from governance.admin import navigation
+from governance.admin.accounts import confirming, proofs
 from governance.admin.views import errors
 from governance.errors import Conflict, Forbidden, NeedsConfirmation, NotFound, Refusal
 from governance.models import Membership
@@ -31,6 +32,7 @@ PAGE_SIZE = 50
 class Visit:
     request: HttpRequest
     actor: Actor
+    membership: Membership
 
     @property
     def posted(self) -> bool:
@@ -81,23 +83,14 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
 def page(*any_of: Can, methods: tuple[str, ...] = ("GET", "HEAD", "POST")) -> Callable[..., Any]:
     """Make a view of a function that takes a `Visit`. It needs one of the rights named."""
 
-    def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
         @never_cache
         @login_required
         @require_http_methods(list(methods))
         @wraps(view)
-        def guarded(request: HttpRequest, **path: Any) -> HttpResponse:
+        def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
             try:
-                membership = _membership(request)
-                if error := confirming.check_answer(request):
-                    return confirming.ask(request, error)
-                actor = Actor.in_browser(membership, confirmed=confirming.is_confirmed(request))
-                if any_of:
-                    actor.require(*any_of)
-                with timezone.override(actor.company.time_zone):
-                    return view(Visit(request, actor), **path)
-            except NeedsConfirmation:
-                return confirming.ask(request)
+                return _visit(request, any_of, lambda visit: view(visit, **path))
             except Refusal as refusal:
                 return errors.show(request, refusal.status, refusal.code, refusal.message)
 
@@ -108,6 +101,27 @@ def page(*any_of: Can, methods: tuple[str, ...] = ("GET", "HEAD", "POST")) -> Ca
 
 def button(*any_of: Can) -> Callable[..., Any]:
     return page(*any_of, methods=("POST",))
+
+
+def _visit(
+    request: HttpRequest, any_of: tuple[Can, ...], view: Callable[[Visit], HttpResponseBase]
+) -> HttpResponseBase:
+    membership = _membership(request)
+    error = confirming.check_answer(request)
+    entering = not proofs.may_enter(request, membership)
+    if error or entering:
+        return confirming.ask(request, membership, error, entering=entering)
+    # The detour began at a link and not at a form, so there is nothing to submit.
+    if "confirm-only" in request.POST:
+        return redirect(request.get_full_path())
+    actor = Actor.in_browser(membership, confirmed=proofs.is_confirmed(request, membership))
+    if any_of:
+        actor.require(*any_of)
+    try:
+        with timezone.override(actor.company.time_zone):
+            return view(Visit(request, actor, membership))
+    except NeedsConfirmation:
+        return confirming.ask(request, membership)
 
 
 def _membership(request: HttpRequest) -> Membership:

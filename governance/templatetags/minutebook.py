@@ -99,6 +99,18 @@ def as_json(value: Any) -> str:
 
 
 @register.filter
+def as_time(written: str) -> datetime:
+    return datetime.fromisoformat(written)
+
+
+@register.filter
+def in_brief(value: Any) -> str:
+    if value is True:
+        return "yes"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+@register.filter
 def as_list(text: str) -> list[str]:
     return [text]
 

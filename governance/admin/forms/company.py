@@ -10,7 +10,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.admin.forms import fields
 from governance.admin.forms.fields import Form
-from governance.models import KeyScope, Role, Topic
+from governance.models import DestinationKind, KeyScope, Role, Topic
 from memory.models import ModelSettings, ReadsOutside
 
 ROLES = [
@@ -32,7 +32,9 @@ def _time_zone() -> forms.ChoiceField:
 
 def _slug(example: str) -> forms.CharField:
     return forms.CharField(
-        required=False, help_text=f"Its name in the API, such as {example}. Made for you if empty."
+        label="Short name",
+        required=False,
+        help_text=f"Its name in the API, such as {example}. Made for you if empty.",
     )
 
 
@@ -80,7 +82,8 @@ class AgentForm(Form):
     manager = forms.ChoiceField(required=False, help_text="Reviews this agent's lessons.")
     reads_outside_content = forms.ChoiceField(
         choices=ReadsOutside.choices,
-        help_text="Mail, the web or a customer's words. What it writes afterwards is marked.",
+        help_text="Mail, the web or a customer's words. What it writes afterwards comes back "
+        "to it only as information.",
     )
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
@@ -162,3 +165,32 @@ def _topics(label: str) -> forms.MultipleChoiceField:
 class NotificationsForm(Form):
     in_app = _topics("Tell me in the app about")
     by_email = _topics("Email me about")
+
+
+class DestinationForm(Form):
+    kind = forms.ChoiceField(
+        choices=DestinationKind.choices, widget=forms.RadioSelect, initial=DestinationKind.CHAT
+    )
+    url = forms.CharField(
+        label="Address",
+        widget=forms.TextInput(attrs={"autocomplete": "off"}),
+        help_text="For chat, an Apprise address such as slack://TOKEN/CHANNEL, or the webhook "
+        "address that Slack, Teams or Discord gave you. It is stored encrypted.",
+    )
+    topics = forms.MultipleChoiceField(
+        label="Send",
+        choices=Topic.choices,
+        initial=Topic.values,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class SignOnForm(Form):
+    issuer = forms.CharField(label="Issuer URL", help_text="Such as https://accounts.google.com.")
+    client_id = forms.CharField(label="Client ID")
+    secret = forms.CharField(
+        label="Client secret",
+        required=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        help_text="Stored encrypted. Leave empty to keep the stored one.",
+    )

@@ -7,11 +7,16 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from governance import json_input
 from governance.access import lookups
 from governance.access.actor import Actor
+from governance.errors import Refusal
 
 
 class Form(forms.Form):
+    # Fields that stay folded away until asked for.
+    details: tuple[str, ...] = ()
+
     def pick(self, *names: str) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in names if name in self.cleaned_data}
 
@@ -112,3 +117,13 @@ class Day(forms.DateField):
         if day and not 1900 <= day.year <= 9000:
             raise ValidationError("The year must be from 1900 to 9000.")
         return timezone.make_aware(datetime.combine(day, self.at)) if day else None
+
+
+class JsonObject(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 2})
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        try:
+            return json_input.read_object(super().clean(value) or "{}", "This")
+        except Refusal as refusal:
+            raise ValidationError(refusal.message) from refusal

@@ -1,3 +1,4 @@
+import json
 from datetime import time
 from typing import Any
 
@@ -39,7 +40,7 @@ class NoteForm(ProposalForm):
     importance = fields.Percent("Importance (%)", "Leave empty for the kind's default.")
     confidence = fields.Percent("Confidence (%)", "Leave empty for 100.")
     expires_at = fields.Day("Last day", "Agents stop getting it after this day.")
-    metadata = forms.JSONField(required=False, widget=forms.Textarea(attrs={"rows": 2}))
+    metadata = fields.JsonObject(required=False, help_text="A JSON object, for programs.")
     reason = fields.optional("Why this change?", "Optional. It is shown in the history.")
     checked = fields.the_check()
     version = fields.seen_version()
@@ -63,13 +64,12 @@ class NoteForm(ProposalForm):
             "importance": round(note.importance * 100),
             "confidence": round(note.confidence * 100),
             "expires_at": timezone.localdate(note.expires_at) if note.expires_at else None,
-            "metadata": note.metadata or None,
+            "metadata": json.dumps(note.metadata, ensure_ascii=False) if note.metadata else "",
         }
 
     def note_fields(self, *, changed_only: bool = False) -> dict[str, Any]:
         values = self.pick("text", "kind", "tags", *self.details)
         values.pop("subject", None)
-        values["metadata"] = {} if values["metadata"] is None else values["metadata"]
         if changed_only:
             values |= self.pick("project")
         return {

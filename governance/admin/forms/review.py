@@ -78,7 +78,7 @@ class FeedbackForm(Form):
             (Event.ACCEPTED, "I accept it"),
             (Event.POSITIVE, "It was good"),
             (Event.NEGATIVE, "It was poor"),
-            (Event.CANCELLED, "Cancel it"),
+            (Event.CANCELLED, "Call the work off"),
         ],
     )
     text = fields.paragraph(
@@ -98,7 +98,10 @@ class FeedbackForm(Form):
             self.drop("agent")
         else:
             self.drop("task_from_outside", "session")
-            self.fields["agent"].choices = [(a.slug, a.name) for a in agents]  # type: ignore[attr-defined]
+            choices = [(agent.slug, agent.name) for agent in agents]
+            # With several, none is chosen for them, or feedback would go to the wrong one.
+            choices = choices if len(choices) == 1 else [("", "Choose an agent"), *choices]
+            self.fields["agent"].choices = choices  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         asks_for_changes = self.cleaned_data.get("event") == Event.CHANGES_REQUESTED

@@ -1,6 +1,6 @@
 """A person's own notifications and settings."""
 
-from django.conf import settings as install
+from allauth.mfa.utils import is_mfa_enabled
 from django.http import HttpResponse
 
 from governance.access import lookups
@@ -22,8 +22,7 @@ def notifications(visit: Visit) -> HttpResponse:
 
 @page(Can.READ)
 def settings(visit: Visit) -> HttpResponse:
-    membership = visit.actor.membership
-    assert membership is not None
+    membership = visit.membership
     initial = {
         "in_app": [topic for topic in Topic.values if topic not in membership.muted_in_app],
         "by_email": [topic for topic in Topic.values if topic not in membership.muted_by_email],
@@ -32,4 +31,4 @@ def settings(visit: Visit) -> HttpResponse:
     if form.is_valid():
         actions.choose(actor=visit.actor, **form.cleaned_data)
         return visit.done("Saved.", "admin:account")
-    return visit.render("account", form=form, has_mail=bool(install.EMAIL_HOST))
+    return visit.render("account", form=form, has_second_factor=is_mfa_enabled(membership.user))

@@ -22,7 +22,9 @@ def settings(visit: Visit) -> HttpResponse:
         with refusals_on(form):
             companies.update(actor=visit.actor, fields=form.settings())
             return visit.done("Saved.", "admin:company")
-    return visit.render("company", nav="company", form=form, install_model=install.MINUTEBOOK_MODEL)
+    return visit.render(
+        "company", nav="company", tab="general", form=form, install_model=install.MINUTEBOOK_MODEL
+    )
 
 
 @page(Can.READ)

@@ -145,6 +145,7 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         nav="index",
         proposal=proposal,
         form=form,
+        wording=form.cleaned_data["text"] if form.new_warnings else proposal.text,
         background=reviewing.background(visit.actor, proposal),
         warnings=[Warned(found).label for found in proposal.warnings] + form.new_warnings,
         clean_lesson=proposal.trust == Trust.TRUSTED and not form.new_warnings,

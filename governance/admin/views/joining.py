@@ -1,19 +1,18 @@
 """The two ways in: the first-run set-up link, and an invitation."""
 
-from allauth.account.internal.flows.login import record_authentication
 from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from governance.actions import invitations, setup
+from governance.actions import invitations, people, setup
+from governance.admin.accounts import proofs
 from governance.admin.forms.company import JoinForm, SetUpForm
 from governance.admin.views import errors
 from governance.admin.visit import refusals_on
 from governance.errors import NotFound
 from governance.models import Membership
-from memory.models import User
 
 
 @never_cache
@@ -41,7 +40,9 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     except NotFound:
         message = "This invitation was used, was cancelled or has expired. Ask for a new one."
         return errors.show(request, 404, "not_found", message)
-    account = User.objects.filter(email=invitation.email).first()
+    account = people.account_of(invitation.email)
+    if not proofs.takes_password(Membership(company=invitation.company, role=invitation.role)):
+        return redirect(f"{reverse('sign_on')}?slug={invitation.company.slug}")
     must_sign_in = account is not None and account != request.user
     form = JoinForm(request.POST if request.method == "POST" else None)
     if account:
@@ -57,7 +58,7 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
 def _enter(request: HttpRequest, membership: Membership) -> HttpResponse:
     """They have just chosen their password, which proves who they are."""
     login(request, membership.user)
-    record_authentication(request, membership.user, method="password")
+    proofs.record_password(request, membership.user)
     return _home(membership)
 
 

@@ -29,14 +29,13 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 
 @page(Can.READ)
 def all_keys(visit: Visit) -> HttpResponse:
-    assert visit.actor.membership is not None
     posted, for_app = visit.request.POST, "app" in visit.request.POST
     own = OwnKeyForm(posted if visit.posted and not for_app else None, auto_id="own_%s")
     app = AppKeyForm(posted if for_app else None, auto_id="app_%s")
     form = app if for_app else own
     if form.is_valid():
         with refusals_on(form):
-            holder = form.cleaned_data["app"] if for_app else visit.actor.membership.user
+            holder = form.cleaned_data["app"] if for_app else visit.membership.user
             options = form.pick("scopes", "label", "expires_at")
             return _show_once(visit, *keys.issue(actor=visit.actor, holder=holder, **options))
     rows = lookups.keys(visit.actor).order_by(*_WORKING_FIRST)

@@ -17,6 +17,7 @@ from governance.admin.views.notes import about
 from governance.admin.visit import Visit, page, refusals_on
 from governance.errors import Forbidden
 from memory.models import Kind, Note
+from memory.versions import apply_late_marks
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -96,6 +97,7 @@ def supersede(visit: Visit, id: UUID) -> HttpResponse:
 def restore(visit: Visit, id: UUID, version: int) -> HttpResponse:
     note = _editable(visit, id)
     earlier = lookups.one(note.history.all(), "version", version=version)
+    apply_late_marks([earlier])
     form = visit.form(RestoreForm, initial={"version": note.version})
     if form.is_valid():
         with refusals_on(form):
@@ -178,7 +180,7 @@ def _again(visit: Visit, note_id: UUID, form: Form, template: str, **context: An
 
 def _saved(visit: Visit, note: Note, said: str) -> HttpResponse:
     if note.marked:
-        still = "It is still marked: agents get it as information until someone checks it."
+        still = "Agents still get it only as information, until someone checks it."
         visit.say(f"{said} {still}", level=messages.WARNING)
     else:
         visit.say(said)

@@ -12,8 +12,10 @@ from django.utils.timezone import localtime
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
+from governance.admin import effect, readers
 from governance.admin.visit import PAGE_SIZE, Visit, page
-from memory.models import ItemType, Link, LinkKind, Note
+from governance.models import Batch
+from memory.models import ItemType, Link, LinkKind, Note, Status
 from memory.search.similar import similar_notes
 from memory.versions import Version
 
@@ -38,6 +40,9 @@ def note(visit: Visit, id: UUID) -> HttpResponse:
         links=_links(visit, shown),
         similar=lookups.notes(visit.actor).filter(id__in=similar),
         feedback=lookups.feedback(visit.actor).filter(lesson=shown),
+        readers=readers.of(visit.actor, [shown.id], listed=False),
+        effect=effect.of_lesson(visit.actor, shown),
+        batch=_holding_batch(visit, shown),
         useful=shown.useful_reports.count(),
         **about(visit, shown),
     )
@@ -67,6 +72,12 @@ def about(visit: Visit, note: Note) -> dict[str, Any]:
         "may_edit": verbs.may_edit(visit.actor, note),
         "may_delete": verbs.may_delete(visit.actor, note),
     }
+
+
+def _holding_batch(visit: Visit, note: Note) -> Batch | None:
+    if note.status != Status.WITHDRAWN or not visit.actor.can(Can.OVERSEE):
+        return None
+    return lookups.batches(visit.actor).filter(items__item_id=note.id, put_back_at=None).first()
 
 
 def _changes(before: Version | None, version: Version) -> list[tuple[str, str, str]]:

@@ -30,6 +30,7 @@ def session(visit: Visit, id: UUID) -> HttpResponse:
     return visit.render(
         "session",
         nav="agents",
+        tab="session",
         session=shown,
         reports=shown.reports.order_by("at")[:50],
         notes=notes.rows,

@@ -33,3 +33,15 @@ if (document.querySelector("[data-reloads]")) {
   const timer = setTimeout(() => location.replace(location.pathname + location.search), 2500);
   for (const name of ["input", "focusin"]) addEventListener(name, () => clearTimeout(timer));
 }
+
+// Confirming by single sign-on happens in a second tab, so that the first keeps what was typed.
+const signOns = new BroadcastChannel("sign-on");
+const awaitingSignOn = document.querySelector("[data-awaits-sign-on]");
+awaitingSignOn?.addEventListener("submit", () => {
+  document.getElementById("after-sign-on").hidden = false;
+  signOns.onmessage = () => document.getElementById("confirm").submit();
+});
+if (document.querySelector("[data-signed-on]")) {
+  signOns.postMessage("done");
+  close();
+}

@@ -1,0 +1,64 @@
+"""Privacy requests: erasing a note, and exporting or erasing a subject."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse, JsonResponse
+from django.urls import reverse
+from django.utils import timezone
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions import erasing, exporting
+from governance.admin.forms.oversight import EraseForm
+from governance.admin.visit import Visit, button, page
+from governance.erasure import Erasure
+
+
+@page(Can.ERASE)
+def erase_note(visit: Visit, id: UUID) -> HttpResponse:
+    note = lookups.note(visit.actor, id)
+    form = visit.form(EraseForm)
+    if form.is_valid():
+        erasing.erase_note(actor=visit.actor, note_id=id, also=form.cleaned_data["also"])
+        home = (
+            reverse("admin:agent", args=[note.agent.slug]) if note.agent else "admin:company_memory"
+        )
+        return visit.done("The note was erased.", home)
+    plan = erasing.preview_note(actor=visit.actor, note_id=id)
+    return _preview(visit, form, plan, note=note, back=reverse("admin:note", args=[id]))
+
+
+@page(Can.ERASE)
+def erase_subject(visit: Visit) -> HttpResponse:
+    subject = visit.request.GET.get("subject", "")
+    form = visit.form(EraseForm)
+    if form.is_valid():
+        erasing.erase_subject(actor=visit.actor, subject=subject, also=form.cleaned_data["also"])
+        return visit.done("The subject was erased.", "admin:subjects")
+    plan = erasing.preview_subject(actor=visit.actor, subject=subject)
+    counts = {name: len(ids) for name, ids in plan.certain.items()}
+    return _preview(
+        visit, form, plan, subject=subject, counts=counts, back=reverse("admin:subjects")
+    )
+
+
+@button(Can.ERASE)
+def export_subject(visit: Visit) -> HttpResponse:
+    held = exporting.subject(actor=visit.actor, subject=visit.request.POST.get("subject", ""))
+    # The id is the caller's own text, so it stays out of the header.
+    name = f"subject-{timezone.localtime():%Y-%m-%d-%H%M%S}.json"
+    return JsonResponse(
+        held,
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )
+
+
+def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> HttpResponse:
+    ticked = visit.request.POST.getlist("also")
+    related = [
+        (other, str(other.item.id) in ticked if visit.posted else other.suggested)
+        for other in plan.related
+    ]
+    return visit.render("erase", form=form, related=related, **context)
