@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from governance.access.actor import Actor
 from governance.actions import agents, companies, keys, people
-from governance.actions.notifications import LONGEST_BURST
+from governance.actions.deliveries import LONGEST_BURST
 from governance.jobs import runner, upkeep
 from governance.models import Channel, Job, JobState, Membership, Notification, Role
 from memory.models import Agent
@@ -107,7 +107,7 @@ class Person:
         client = Client()
         client.force_login(self.membership.user)
         session = client.session
-        session[f"{AUTHENTICATION_METHODS_SESSION_KEY}_user"] = self.membership.user_id.hex
+        session[f"{AUTHENTICATION_METHODS_SESSION_KEY}_user"] = str(self.membership.user_id)
         session[AUTHENTICATION_METHODS_SESSION_KEY] = [
             {"method": "password", "at": time.time() - (0 if confirmed else 31 * 60)}
         ]

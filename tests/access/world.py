@@ -9,7 +9,6 @@ from functools import cache
 from urllib.parse import urlencode
 
 import pytest
-from allauth.account.authentication import AUTHENTICATION_METHODS_SESSION_KEY
 from django.db import connection, transaction
 from django.test import Client, override_settings
 from django.utils import timezone
@@ -42,10 +41,7 @@ class Caller:
 
     @classmethod
     def signed_in(cls, person, *, confirmed=True):
-        session = person.browser(confirmed=confirmed).session
-        session[f"{AUTHENTICATION_METHODS_SESSION_KEY}_user"] = str(person.membership.user_id)
-        session.save()
-        return cls(cookie=session.session_key)
+        return cls(cookie=person.browser(confirmed=confirmed).session.session_key)
 
     def send(self, method, path, *, query=None, body=None, content_type=None, headers=None):
         """A body is JSON for the API and a form for a page. Text and bytes go as they are."""

@@ -227,6 +227,5 @@ def test_the_reference_pages_take_odd_requests(world, path):
     assert faults(world, row, variants) == []
 
 
-@pytest.mark.xfail(strict=True, reason="The reference page has no template for OPTIONS.")
 def test_the_reference_page_answers_options(world):
     assert fault_in(world.callers["no_key"].send("OPTIONS", "/api/v1/docs")) is None

@@ -8,8 +8,6 @@ import pytest
 
 from config.asgi import application
 
-CRASHES = pytest.mark.xfail(strict=True, reason="Django raises while it builds the request.")
-
 
 async def status_for(content_type):
     transport = httpx2.ASGITransport(application, raise_app_exceptions=False)
@@ -23,8 +21,8 @@ async def status_for(content_type):
     [
         "charset=utf-8",
         "charset=nonsense",
-        pytest.param("charset=hex", marks=CRASHES),
-        pytest.param("charset*=nonsense''%41", marks=CRASHES),
+        "charset=hex",
+        "charset*=nonsense''%41",
     ],
 )
 def test_no_charset_gives_a_500(charset):

@@ -51,7 +51,6 @@ def test_json_may_be_32_deep(world, depth):
     ok(world.agent.call("POST", "notes", nested(32)))
 
 
-@pytest.mark.xfail(strict=True, reason="Only the API's parser limits the depth of metadata.")
 def test_json_typed_into_a_form_may_be_32_deep(world):
     form = {"text": "Bay 4.", "kind": "fact", "metadata": '{"a":' * 33 + "1" + "}" * 33}
 

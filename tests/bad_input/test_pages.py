@@ -102,7 +102,6 @@ def test_no_value_in_a_form_gives_a_500(world, row):
     assert faults(world, row, variants) == []
 
 
-@pytest.mark.xfail(strict=True, reason="The form's JSON field lacks the API parser's guards.")
 @pytest.mark.parametrize("metadata", HUGE_JSON, ids=["long number", "deep", "very deep"])
 def test_huge_json_in_a_form_is_an_error_on_the_form(world, metadata):
     form = {"text": "Bay 4.", "kind": "fact", "metadata": metadata}
@@ -113,7 +112,6 @@ def test_huge_json_in_a_form_is_an_error_on_the_form(world, metadata):
     assert "metadata" in response.context["form"].errors
 
 
-@pytest.mark.xfail(strict=True, reason="allauth's is_safe_url lets urlparse's ValueError out.")
 @pytest.mark.parametrize("page", ["login", "logout", "inactive"])
 def test_a_malformed_next_address_is_ignored(page):
     response = Caller().send("GET", f"/accounts/{page}/", query={"next": "http://["})

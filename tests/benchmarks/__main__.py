@@ -2,9 +2,9 @@
 
 import argparse
 
-from tests.benchmarks import core
+from tests.benchmarks import core, pages
 
-SUITES = {"core": core.run}
+SUITES = {"core": core.run, "pages": pages.run}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"Of {', '.join(SUITES)}. All by default.")

@@ -53,7 +53,6 @@ def test_a_new_key_and_an_invitation_can_be_copied(acme, site, windows, look):
     assert copy(page, "Copy the key") == page.locator("#secret").inner_text()
 
 
-@pytest.mark.xfail(strict=True, reason="The form to propose is drawn with no fields.")
 @pytest.mark.parametrize("is_change", [False, True], ids=["new-note", "change"])
 def test_a_member_proposes_from_the_pages(acme, site, windows, is_change):
     note = ok(acme.admin.api.post("company/notes", text="Bay 2 is for returns."))

@@ -274,7 +274,6 @@ def test_rewording_into_a_repeat_of_the_feedback_is_stopped_for_a_second_look(in
     assert memory() == {COPIED: "unchecked"}
 
 
-@pytest.mark.xfail(strict=True, reason="The new warning stands under the old wording.")
 def test_the_second_look_highlights_what_the_new_wording_repeats(inbox, draft):
     draft()
     page = inbox()

@@ -134,10 +134,7 @@ def test_every_route_that_answers_a_get_is_listed(sample):
 
 @pytest.mark.parametrize("look", LOOKS)
 @pytest.mark.parametrize(("role", "address"), VISITS)
-def test_a_page_fits_and_is_accessible(visit, request, role, address, look):
-    if (address, look) == ("/admin/people/{person}/", "phone"):
-        reason = "A long name makes the Remove button wider than the window."
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+def test_a_page_fits_and_is_accessible(visit, role, address, look):
     page = visit(role, look, address)
 
     expect(page.get_by_role("heading", level=1)).to_have_count(1)
@@ -146,14 +143,13 @@ def test_a_page_fits_and_is_accessible(visit, request, role, address, look):
 
 @pytest.mark.parametrize("look", LOOKS)
 def test_an_error_page_fits_and_is_accessible(sample, site, windows, look):
-    windows.error_pages |= {f"{site}/admin/people/", f"{site}/favicon.ico"}
+    windows.error_pages |= {f"{site}/admin/people/"}
     page = windows.open(site, sample.sign_ins["member"], look=LOOKS[look])
 
     assert page.goto("/admin/people/").status == 403
     inspect(page, "forbidden")
 
 
-@pytest.mark.xfail(strict=True, reason="It names none, so the browser's guess logs a 404.")
 def test_an_error_page_names_its_icon(client):
     assert "minutebook/icon.svg" in client.get("/nothing/").text.split("</head>")[0]
 
