@@ -8,11 +8,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from governance import encryption
-from governance.access import lookups
 from governance.access.actor import Actor
-from governance.errors import Invalid, Refusal
+from governance.errors import Invalid, NotFound, Refusal
 from governance.models import ApiKey, Membership
 from memory import sql
+from memory.models import Session
 
 PREFIX_LENGTH = 15
 
@@ -76,7 +76,7 @@ def _in_session(actor: Actor, session_id: str) -> Actor:
         parsed = UUID(session_id)
     except ValueError as error:
         raise Invalid("A session's id is a UUID.", field="Minutebook-Session") from error
-    session = lookups.one(
-        actor.agent.sessions.all(), "session", field="Minutebook-Session", id=parsed
-    )
-    return replace(actor, session=session)
+    query = "SELECT * FROM memory_session WHERE id = %s AND agent_id = %s"
+    for session in Session.objects.raw(query, [parsed, actor.agent.id]):
+        return replace(actor, session=session)
+    raise NotFound("session", field="Minutebook-Session")

@@ -1,14 +1,12 @@
 """What a context is made of."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
-from uuid import UUID
 
 from memory.models.note import LESSON_KINDS, Kind
 from memory.text.tokens import estimate_tokens
-from memory.trust import is_marked
+from memory.trust import MARKED
 
 DEFAULT_TOKENS = 4000
 # Words come no cheaper than this, so it bounds how much is worth loading.
@@ -25,29 +23,30 @@ class Section(StrEnum):
     INFORMATION = "information"
 
 
+_SECTIONS: dict[str, Section] = {
+    Kind.ANTI_PATTERN: Section.HARD_STOP,
+    Kind.CONSTRAINT: Section.CONSTRAINTS,
+    **dict.fromkeys(LESSON_KINDS, Section.LESSONS),
+}
+
+
 class Item(NamedTuple):
-    id: UUID
+    id: str
     version: int
     trust: str
     kind: str
     key: str
     text: str
-    created_at: datetime
+    created_at: float
     type: str = "note"
 
     @property
     def marked(self) -> bool:
-        return is_marked(self.trust)
+        return self.trust in MARKED
 
     @property
     def section(self) -> Section:
-        if self.marked:
-            return Section.INFORMATION
-        if self.kind == Kind.ANTI_PATTERN:
-            return Section.HARD_STOP
-        if self.kind == Kind.CONSTRAINT:
-            return Section.CONSTRAINTS
-        return Section.LESSONS if self.kind in LESSON_KINDS else Section.NOTES
+        return Section.INFORMATION if self.marked else _SECTIONS.get(self.kind, Section.NOTES)
 
 
 class Size(NamedTuple):

@@ -78,13 +78,13 @@ def load(scope: Scope, work: Query | None, budget: Size) -> tuple[Pool, int]:
 
 def _matches(scope: Scope, work: Query | None, filters: Filters) -> list[str]:
     hits = work.run(scope, filters, related_only=True, depth=MATCHES) if work else []
-    return [str(hit.item_id) for hit in hits]
+    return [hit.id_text for hit in hits]
 
 
 def _items(ids: set[str]) -> dict[str, Item]:
     found = sql.rows(
-        """SELECT id::text, id, version, trust, kind, key, text, created_at
+        """SELECT id::text, version, trust, kind, key, text, date_part('epoch', created_at)
            FROM memory_note WHERE id = ANY(%s::uuid[]) AND status = 'active'""",
         [sql.array_literal(ids)],
     )
-    return {row[0]: Item(*row[1:]) for row in found}
+    return {row[0]: Item(*row) for row in found}

@@ -34,6 +34,7 @@ _LABELS: dict[str, str] = {
 }
 _SECTION_ORDER = {section: place for place, section in enumerate(Section)}
 
+_PLAIN_LINE = re.compile(r"[A-Za-z0-9][ -;=-~]*")
 _ANGLE = re.compile("[<\uff1c\ufe64]")
 _BLOCK_TAG = re.compile(r"<[\s/\\]*information", re.IGNORECASE)
 _MARKDOWN_STRUCTURE = re.compile(r"^(\s*)(#|\uff03|```|~~~|[=-]+\s*$)")
@@ -77,6 +78,8 @@ def entry(item: Item) -> str:
 
 def quoted(text: str) -> str:
     """Keep text inside its list item: it opens no heading or fence, and closes no block."""
+    if _PLAIN_LINE.fullmatch(text):
+        return text
     text = without_hidden(text)
     if _ANGLE.search(text) and _BLOCK_TAG.search(unicodedata.normalize("NFKC", text)):
         text = _ANGLE.sub("&lt;", text)

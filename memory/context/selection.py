@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import chain, zip_longest
-from uuid import UUID
 
 from memory.context import rendering
 from memory.context.items import Item, Pool, Section, Size
@@ -23,7 +22,7 @@ def select(pool: Pool, budget: Size) -> list[Item]:
 
 class _Basket:
     def __init__(self) -> None:
-        self.items: dict[UUID, Item] = {}
+        self.items: dict[str, Item] = {}
         self.sections: set[Section] = set()
         self.size = Size(0, 0)
 

@@ -64,10 +64,16 @@ class Filters:
 
 
 class Candidate(NamedTuple):
-    item_id: UUID
+    """Ids come as text and times as seconds: most are thrown away, so parsing them is waste."""
+
+    item_id: str
     score: float
-    at: datetime
+    at: float
     embedded_with: str
+
+
+def _candidate(score: str) -> str:
+    return f"p.item_id::text, {score} AS score, date_part('epoch', p.at), p.embedded_with"
 
 
 def by_keyword(scope: Scope, filters: Filters, query: str, depth: int) -> list[Candidate]:
@@ -77,7 +83,7 @@ def by_keyword(scope: Scope, filters: Filters, query: str, depth: int) -> list[C
     in_scope, scope_params = scope.where("p")
     filtered, filter_params = filters.where()
     found = sql.rows(
-        f"""SELECT p.item_id, ts_rank(p.lexemes, query) AS score, p.at, p.embedded_with
+        f"""SELECT {_candidate("ts_rank(p.lexemes, query)")}
             FROM memory_passage p, to_tsquery('english', %s) query
             WHERE p.lexemes @@ query AND {in_scope} AND {filtered}
             ORDER BY score DESC, p.at DESC, p.id DESC LIMIT %s""",
@@ -95,7 +101,7 @@ def by_meaning(
         # Few passages pass, so pick them first and fetch only their vectors.
         in_scope, scope_params = scope.where("p")
         query = f"""
-            SELECT p.item_id, -(e.vector <#> %s::halfvec) AS score, p.at, p.embedded_with
+            SELECT {_candidate("-(e.vector <#> %s::halfvec)")}
             FROM memory_passage p JOIN memory_embedding e ON e.passage_id = p.id
             WHERE e.model = %s AND {in_scope} AND {filtered}
             ORDER BY score DESC, p.id LIMIT %s"""
@@ -103,7 +109,7 @@ def by_meaning(
         # Most pass, so sort first and look up passages only until there are enough.
         in_scope, scope_params = scope.where("e")
         query = f"""
-            SELECT p.item_id, -nearest.distance, p.at, p.embedded_with
+            SELECT {_candidate("-nearest.distance")}
             FROM (SELECT e.passage_id, e.vector <#> %s::halfvec AS distance
                   FROM memory_embedding e WHERE e.model = %s AND {in_scope}
                   ORDER BY distance, e.passage_id OFFSET 0) nearest,

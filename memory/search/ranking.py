@@ -8,8 +8,12 @@ from memory.search.candidates import Candidate
 
 
 class Hit(NamedTuple):
-    item_id: UUID
+    id_text: str
     score: float
+
+    @property
+    def item_id(self) -> UUID:
+        return UUID(self.id_text)
 
 
 def fuse(
@@ -26,10 +30,10 @@ def fuse(
             meaning[found.item_id] = keyword[found.item_id]
     times = {found.item_id: found.at for found in (*by_keyword, *by_meaning)}
     hits = [Hit(item, (keyword.get(item, 0) + meaning.get(item, 0)) / 2) for item in times]
-    return sorted(hits, key=lambda hit: (hit.score, times[hit.item_id], hit.item_id), reverse=True)
+    return sorted(hits, key=lambda hit: (hit.score, times[hit.id_text], hit.id_text), reverse=True)
 
 
-def _scaled(found: Sequence[Candidate], floor: float) -> dict[UUID, float]:
+def _scaled(found: Sequence[Candidate], floor: float) -> dict[str, float]:
     span = max((candidate.score for candidate in found), default=0) - floor
     # Reversed, so that an item with several passages keeps its best.
     return {
