@@ -89,6 +89,13 @@ def remove_second_factor(*, email: str) -> None:
         audit.record(operator, "person.second_factor_removed", user)
 
 
+@transaction.atomic
+def record_account_event(*, user: User, action: str) -> None:
+    """An account spans companies, so each of them logs what happens to it."""
+    for membership in user.memberships.select_related("company"):
+        audit.record(Actor.in_browser(membership, confirmed=False), action, user)
+
+
 def _take(actor: Actor, membership_id: UUID, *, staying_admin: bool) -> Membership:
     actor.require(Can.MANAGE_COMPANY)
     locks.named(f"people/{actor.company.id}")

@@ -69,6 +69,8 @@ def _calls(server, key):
 
 def _idle_memory(server):
     """Proportional set size counts a page that forked processes share once. Linux only."""
+    # Idle means that the workers have let go of their embedders.
+    time.sleep(15)
     up = psutil.Process(server.pid)
     sizes = [process.memory_full_info() for process in (up, *up.children(recursive=True))]
     total = sum(getattr(size, "pss", size.rss) for size in sizes) / 2**20
