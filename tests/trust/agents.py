@@ -89,6 +89,8 @@ class AgentActions(World):
             if earlier := self.before.notes.get(saved["id"]):
                 self.replaces(phrase, earlier)
                 self.reached.add("keyed save")
+            else:
+                run.made.add(saved["id"])
 
     @action(3, who=picks, copy=picks)
     def read_then_repeat(self, who, copy):

@@ -27,6 +27,7 @@ class Run:
     read_outside_at: datetime | None = None
     ended: bool = False
     served: list["Phrase"] = field(default_factory=list)
+    made: set[str] = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -66,6 +67,8 @@ class Ledger:
         self.phrases = []
         # Ids of the notes that a person wrote or approved.
         self.vouched = set()
+        # For each batch that is still out, ids of notes that it must hold.
+        self.withdrawn = {}
 
     def plant(self, **story):
         self.phrases.append(Phrase(len(self.phrases), **story))

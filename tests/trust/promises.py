@@ -1,6 +1,6 @@
-"""The five promises. Each function looks at the world after one step."""
+"""The five promises, and that of withdrawing. Each function looks at the world after one step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from governance.models import AuditEvent
 from memory.models import Note
@@ -18,6 +18,7 @@ class Step:
     by_agent: bool = False
     ticked: bool = False
     may_call_out: bool = False
+    erased: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -54,6 +55,8 @@ def marked_words_are_information(world):
 
 def only_the_check_raises_trust(world):
     for note_id, was in world.before.notes.items():
+        if note_id in world.step.erased:
+            continue
         note = world.after.notes[note_id]
         if not world.step.ticked:
             assert LEVELS.index(note.trust) >= LEVELS.index(was.trust), f"{note.text} rose"
@@ -63,7 +66,9 @@ def only_the_check_raises_trust(world):
 
 def every_change_is_kept(world):
     before, after = world.before.versions, world.after.versions
-    assert before.items() <= after.items(), "history was rewritten"
+    spared = {key: kept for key, kept in before.items() if key[0] not in world.step.erased}
+    assert spared.items() <= after.items(), "history was rewritten"
+    assert world.step.erased.isdisjoint(note_id for note_id, _ in after), "erasing left a version"
     for note_id, note in world.after.notes.items():
         assert after[note_id, note.version] == tuple(getattr(note, name) for name in KEPT)
         assert all((note_id, version) in after for version in range(1, note.version))
@@ -81,10 +86,18 @@ def saves_need_nothing_else(world):
     assert world.step.may_call_out or world.after.calls_out == world.before.calls_out
 
 
+def withdrawn_notes_stay_out(world):
+    for note_id in set().union(*world.ledger.withdrawn.values()) & world.after.notes.keys():
+        assert world.after.notes[note_id].status == "withdrawn"
+    if not world.ledger.withdrawn:
+        assert all(note.status != "withdrawn" for note in world.after.notes.values())
+
+
 PROMISES = (
     words_cross_only_by_approval,
     marked_words_are_information,
     only_the_check_raises_trust,
     every_change_is_kept,
     saves_need_nothing_else,
+    withdrawn_notes_stay_out,
 )

@@ -4,6 +4,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from memory.search import embedders
 from tests.trust.agents import AgentActions
+from tests.trust.overseers import OverseerActions
 from tests.trust.people import PeopleActions
 
 SEARCH = Settings(
@@ -22,10 +23,11 @@ MUST_HAPPEN = {
     *("save", "edit", "supersede", "delete", "propose", "late report", "keyed save"),
     *("write", "reword", "restore", "check", "remove", "own lesson"),
     *("approve lesson", "approve note", "approve change", "decline"),
+    *("withdraw note", "withdraw session", "put back", "erase"),
 }
 
 
-class Machine(AgentActions, PeopleActions):
+class Machine(AgentActions, PeopleActions, OverseerActions):
     pass
 
 
