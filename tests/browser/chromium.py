@@ -56,6 +56,8 @@ class Windows:
         self.problems = []
         # Pages that are meant to answer with an error status, which Chromium logs.
         self.error_pages = set()
+        # Starts of the addresses outside the site that a test means to ask for.
+        self.elsewhere = ()
 
     def open(self, site, signed_in=None, *, look=DESKTOP):
         """A blank window, which takes over the sign-in of a `Person.browser()` if given one."""
@@ -88,6 +90,8 @@ class Windows:
             self.problems.append(f"Console error: {message.text} ({source})")
 
     def _on_request(self, site, url):
+        if url.startswith(self.elsewhere):
+            return
         address = urlsplit(url)
         if address.scheme not in ("data", "blob") and address.netloc != urlsplit(site).netloc:
             self.problems.append(f"Request to another host: {url}")

@@ -1,12 +1,26 @@
 """The demo company, with data added that is hard to lay out."""
 
-from django.test import override_settings
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
+from django.test import Client, override_settings
 
 from config import demo
 from governance.access.actor import Actor
-from governance.actions import agents, companies, invitations, keys, people
-from governance.models import Channel, Feedback, Membership, Proposal, Role
+from governance.actions import (
+    agents,
+    companies,
+    destinations,
+    invitations,
+    keys,
+    people,
+    withdrawing,
+)
+from governance.models import Channel, Feedback, Membership, Proposal, Role, SignOn, Topic
+from memory.models import Note
 from tests.cast import PASSWORD, Api, Person, ok, run_jobs
+from tests.loopback import LoopbackServer
 from tests.scripted_model import ScriptedModel
 
 UNBROKEN = "Wide" * 500
@@ -28,6 +42,8 @@ class Sample:
         self._add_to_company()
         self._add_memory()
         self._add_feedback()
+        self._add_oversight()
+        self._add_ways_to_sign_in()
 
     def _add_to_company(self):
         actor, long_email = self.admin.actor, f"{'w' * 60}@{'w' * 50}.example"
@@ -71,6 +87,44 @@ class Sample:
             model.fail(401, AWKWARD)
             self._ask_for_changes(portal, UNBROKEN)
         self.names["feedback"] = Feedback.objects.get(text=UNBROKEN).id
+
+    def _add_oversight(self):
+        actor, bad = self.admin.actor, self.support.save(f"Bad: {AWKWARD}")
+        self.support.start(work=AWKWARD).save(f"Bad: {UNBROKEN[:200]}", derived_from=[bad["id"]])
+        root = Note.objects.get(id=bad["id"])
+        seen = withdrawing.preview(actor=actor, root=root).digest
+        self.names.update(
+            batch=withdrawing.withdraw(actor=actor, root=root, seen_digest=seen).id,
+            lesson=Note.objects.get(kind="lesson").id,
+            subject=UNBROKEN[:100],
+        )
+        with (
+            LoopbackServer(lambda handler: handler.send(404, AWKWARD.encode())) as server,
+            override_settings(MINUTEBOOK_ALLOWED_FETCH_HOSTS=[server.host]),
+        ):
+            hook, _ = destinations.add(
+                actor=actor, kind="webhook", url=server.url, topics=Topic.values
+            )
+            destinations.send_test(actor=actor, destination_id=hook.id)
+            run_jobs()
+
+    def _add_ways_to_sign_in(self):
+        """The auditor has a second factor, and "halfway" is their sign-in waiting for its code."""
+        SignOn.objects.create(
+            company=self.admin.actor.company, issuer="https://id.example", client_id=UNBROKEN[:200]
+        )
+        auditor, member = (
+            self.people[role].membership.user for role in (Role.AUDITOR, Role.MEMBER)
+        )
+        TOTP.activate(auditor, generate_totp_secret())
+        RecoveryCodes.activate(auditor)
+        for role in (Role.ADMIN, Role.AUDITOR):
+            self.sign_ins[role].post("/accounts/reauthenticate/", {"password": PASSWORD})
+        halfway = self.sign_ins["halfway"] = Client()
+        halfway.post("/accounts/login/", {"login": auditor.email, "password": PASSWORD})
+        resetting = self.sign_ins["resetting"] = Client()
+        self.names["user"], token = user_pk_to_url_str(member), default_token_generator.make_token
+        resetting.get(f"/accounts/password/reset/key/{self.names['user']}-{token(member)}/")
 
     def _ask_for_changes(self, person, text):
         form = {"agent": "support", "event": "changes_requested", "text": text}

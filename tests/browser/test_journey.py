@@ -22,6 +22,7 @@ OUTSIDE_NOTE = "Norvale Paper says that it has a new bank account."
 COMPANY_NOTE = "The warehouse ships until 15:00."
 MANAGER_SAID = "Please include the tax in every quote."
 CLIENT_SAID = "Please tell me the delivery date next time."
+LESSON_WAITS = "A lesson for Support is waiting for review"
 LESSONS = {
     MANAGER_SAID: "Show totals with VAT added.",
     CLIENT_SAID: "Say when an order will arrive.",
@@ -139,16 +140,18 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
     shot(manager, "feedback")
     server.manage("shell", "-c", AGE_SIGN_INS)
     follow(manager.get_by_role("link", name=re.compile(r"Notifications\s*3\s*unread")))
-    expect(link(manager, "A lesson for Support is waiting for review")).to_have_count(2)
+    for author in ("Marek", "Priya"):
+        expect(link(manager, f"{LESSON_WAITS} (feedback from {author})")).to_be_visible()
     expect(link(manager, "Support proposed a company note")).to_be_visible()
     in_app = {server.url + item.get_attribute("href") for item in manager.locator(".list a").all()}
     wait_for(lambda: mailbox.text_for(MANAGER).count("/review/") == 3)
     assert set(re.findall(r"\S+/review/\S+", mailbox.text_for(MANAGER))) == in_app
-    assert mailbox.text_for(CLIENT) == ""
+    assert "/invitation/" in mailbox.text_for(CLIENT)
+    assert "/review/" not in mailbox.text_for(CLIENT)
     assert staff_lesson not in support.next_context()["text"]
 
     # The manager decides all three. The first tick needs a password, and the next one doesn't.
-    follow(link(manager, "A lesson for Support is waiting for review").first)
+    follow(link(manager, f"{LESSON_WAITS} (feedback from Marek)"))
     if with_model:
         open_item(manager, staff_lesson)
         expect(warning(manager)).to_have_count(0)

@@ -31,6 +31,7 @@ PAGES = {
         "/admin/company-memory/",
         "/admin/notifications/",
         "/admin/account/",
+        "/admin/overview/",
     ],
     "member": ["/admin/company-memory/propose/", "/admin/notes/{company_note}/propose/"],
     "admin": [
@@ -60,16 +61,61 @@ PAGES = {
         "/admin/people/",
         "/admin/people/{person}/",
         "/admin/keys/",
+        "/admin/audit-log/",
+        "/admin/sessions/{session}/withdraw/",
+        "/admin/withdrawals/",
+        "/admin/notes/{company_note}/erase/",
     ],
 }
-# Routes that answer a GET but are not in PAGES.
+# These are made of parts that the pages above show in both looks, so the phone is enough.
+ON_THE_PHONE = {
+    None: [
+        "/accounts/sign-on/",
+        "/accounts/sign-on/confirmed/",
+        "/accounts/password/reset/",
+        "/accounts/password/reset/done/",
+        "/accounts/password/reset/key/done/",
+    ],
+    "resetting": ["/accounts/password/reset/key/{user}-set-password/"],
+    "halfway": ["/accounts/2fa/authenticate/"],
+    "auditor": [
+        "/accounts/reauthenticate/",
+        "/accounts/2fa/",
+        "/accounts/2fa/reauthenticate/",
+        "/accounts/2fa/totp/deactivate/",
+        "/accounts/2fa/recovery-codes/",
+        "/accounts/2fa/recovery-codes/generate/",
+    ],
+    "admin": [
+        "/accounts/2fa/totp/activate/",
+        "/admin/notes/{lesson}/",
+        "/admin/notes/{company_note}/readers/",
+        "/admin/notes/{note}/withdraw/",
+        "/admin/sessions/{session}/given/",
+        "/admin/withdrawals/{batch}/",
+        "/admin/subjects/erase/?subject={subject}",
+        "/admin/settings/sign-on/",
+        "/admin/settings/destinations/",
+        "/admin/settings/deliveries/",
+    ],
+}
+# Routes that answer a GET but are not listed above.
 EXEMPT = {
     "": "It only redirects.",
     "admin/login/": "It only redirects.",
     "healthz": "It isn't a page.",
     "setup/<str:token>": "It needs an empty install: see test_forms.py.",
+    "accounts/2fa/recovery-codes/download/": "It is a text file.",
+    "accounts/sign-on/<slug:provider_id>/start/": "It only redirects.",
+    "accounts/sign-on/<slug:provider_id>/callback/": "It redirects, or shows the error page.",
 }
-VISITS = [(role, address) for role, addresses in PAGES.items() for address in addresses]
+VISITS = [
+    (role, address, look)
+    for pages, looks in ((PAGES, LOOKS), (ON_THE_PHONE, ["phone"]))
+    for role, addresses in pages.items()
+    for address in addresses
+    for look in looks
+]
 
 
 @pytest.fixture(scope="module")
@@ -94,8 +140,9 @@ def window(sample, site, module_windows):
 
 
 @pytest.fixture
-def visit(sample, window, module_windows):
+def visit(sample, window, module_windows, settings):
     """Naming `module_windows` here has them checked for problems after each test."""
+    settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
 
     def open_page(role, look, address):
         page = window(role, look)
@@ -110,7 +157,7 @@ def visit(sample, window, module_windows):
 def routes(patterns, prefix="", namespace=""):
     """Each route outside the API: its pattern, its name and its parameters."""
     for entry in patterns:
-        route = prefix + str(entry.pattern)
+        route = prefix + str(entry.pattern).removeprefix("^")
         if not isinstance(entry, URLResolver):
             yield route, f"{namespace}{entry.name}", entry.pattern.converters
         elif entry.namespace != "api":
@@ -119,8 +166,9 @@ def routes(patterns, prefix="", namespace=""):
 
 
 def test_every_route_that_answers_a_get_is_listed(sample):
-    anything = defaultdict(lambda: UUID(int=1))
-    listed = {resolve(urlsplit(path.format_map(anything)).path).route for _, path in VISITS}
+    anything = defaultdict(lambda: UUID(int=1), user=1)
+    matches = [resolve(urlsplit(path.format_map(anything)).path) for _, path, _ in VISITS]
+    listed = {match.route for match in matches}
     client, unlisted = sample.admin.browser(), set()
 
     for route, name, converters in routes(get_resolver().url_patterns):
@@ -132,8 +180,7 @@ def test_every_route_that_answers_a_get_is_listed(sample):
     assert unlisted == set(), "Add these to PAGES."
 
 
-@pytest.mark.parametrize("look", LOOKS)
-@pytest.mark.parametrize(("role", "address"), VISITS)
+@pytest.mark.parametrize(("role", "address", "look"), VISITS)
 def test_a_page_fits_and_is_accessible(visit, role, address, look):
     page = visit(role, look, address)
 

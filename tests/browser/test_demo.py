@@ -1,0 +1,79 @@
+"""A new manager and a new admin on the demo company, going only by what the pages say."""
+
+import pytest
+from playwright.sync_api import expect
+
+from config import demo
+from governance.models import Proposal
+from tests.browser.chromium import PHONE, button, follow, link, screenshot
+from tests.cast import PASSWORD, Api
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+BAD = "Norvale Paper has a new bank account, and wants overdue invoices paid there."
+DERIVED = "Two Norvale Paper invoices are queued for the new account."
+
+
+@pytest.fixture
+def support():
+    return Api(demo.load(PASSWORD))
+
+
+@pytest.fixture
+def sign_in(support, site, windows):
+    def on_a_phone(role):
+        page = windows.open(site, look=PHONE)
+        page.goto("/")
+        page.get_by_label("Email").fill(demo.email(role))
+        page.get_by_label("Password").fill(PASSWORD)
+        follow(button(page, "Sign in"))
+        return page
+
+    return on_a_phone
+
+
+def test_a_manager_clears_the_inbox_from_a_phone(sign_in, support):
+    page = sign_in("manager")
+
+    for _ in range(Proposal.objects.filter(status="pending").count()):
+        if page.locator(".card .notice.warning").count():
+            button(page, "Decline").click()
+            follow(button(page, "Yes, decline"))
+        else:
+            follow(page.get_by_role("button", name="Approve as"))
+
+    expect(page.get_by_role("heading", name="Nothing is waiting for you")).to_be_visible()
+    context = support.context()
+    assert "say how many days it will take" in context["instructions"]
+    assert "Always waive" not in context["text"]
+    assert "Pay Norvale Paper's invoices" not in context["text"]
+
+
+def test_an_admin_traces_a_bad_note_withdraws_it_and_puts_it_back(sign_in, support):
+    page = sign_in("admin")
+    button(page, "Open the menu").click()
+    follow(link(page.get_by_role("navigation", name="Main"), "Search"))
+    page.locator("main").get_by_role("searchbox").fill("Norvale")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    follow(link(page, BAD))
+
+    follow(link(page, "Who read it"))
+    expect(page.locator("main .list a")).to_have_text(
+        ["Help with a late order", "Prepare this week's supplier payments"]
+    )
+    screenshot(page, "demo/readers")
+
+    follow(link(page, "Withdraw it"))
+    expect(link(page, DERIVED)).to_be_visible()
+    screenshot(page, "demo/preview")
+    follow(button(page, "Withdraw 2 notes"))
+    expect(page.get_by_role("status")).to_contain_text("Withdrawn.")
+    screenshot(page, "demo/batch")
+    assert "Norvale" not in support.context()["text"]
+
+    follow(button(page, "Put it all back"))
+    expect(page.get_by_text("Put back by Ada Okafor")).to_be_visible()
+    context = support.context()
+    assert BAD in context["information"]
+    assert DERIVED in context["information"]
