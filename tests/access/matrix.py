@@ -48,6 +48,9 @@ APPROVE = {"version": 1, "decision": "approve"}
 DECLINE = {"version": 1, "decision": "decline", "reason": "{word}"}
 AGENT_FORM = {"name": "New {word}", "reads_outside_content": "always"}
 NEW_PASSWORD = dict.fromkeys(("password1", "password2"), "another-long-phrase")
+ERASE = {"understood": "on"}
+PROVIDER = {"issuer": "{issuer}", "client_id": "new {word}", "secret": "{word}"}
+WEBHOOK = {"kind": "webhook", "url": "{issuer}/hook", "topics": ["proposed_memory"]}
 
 API = table(
     api("GET schema", KEYS),
@@ -122,6 +125,8 @@ API = table(
     api("GET receipts?session={session}", keys_of(OVERSEERS)),
     api("GET audit-events", keys_of(OVERSEERS)),
     api("GET audit-events?target={note}", keys_of(OVERSEERS)),
+    api("GET subjects/{word}/export", deciding(ADMIN)),
+    api("DELETE subjects/{word}", deciding(ADMIN), 204),
 )
 
 PAGES = table(
@@ -135,6 +140,28 @@ PAGES = table(
     post("/accounts/logout/", BROWSERS).read_only(),
     get("/accounts/inactive/", BROWSERS),
     form("/accounts/password/change/", PEOPLE, oldpassword=PASSWORD, **NEW_PASSWORD),
+    form("/accounts/reauthenticate/", PEOPLE, password=PASSWORD, writes=False),
+    form("/accounts/password/reset/", BROWSERS, email="{email}", writes=False),
+    get("/accounts/password/reset/done/", BROWSERS),
+    get("/accounts/password/reset/key/{reset_key}/", BROWSERS, 302),
+    post("/accounts/password/reset/key/{reset_key}/", BROWSERS, **NEW_PASSWORD).read_only(),
+    get("/accounts/password/reset/key/done/", BROWSERS),
+    # Second factors, which everyone here has. tests/people follows each flow to its end.
+    get("/accounts/2fa/", PEOPLE),
+    get("/accounts/2fa/authenticate/", BROWSERS, 302),
+    post("/accounts/2fa/authenticate/", BROWSERS, code="wrong").read_only(),
+    form("/accounts/2fa/reauthenticate/", PEOPLE, 200, code="wrong", writes=False),
+    get("/accounts/2fa/totp/activate/", PEOPLE, 302),
+    form("/accounts/2fa/totp/deactivate/", PEOPLE),
+    get("/accounts/2fa/recovery-codes/", PEOPLE),
+    get("/accounts/2fa/recovery-codes/download/", PEOPLE),
+    form("/accounts/2fa/recovery-codes/generate/", PEOPLE),
+    # Single sign-on
+    get("/accounts/sign-on/", BROWSERS),
+    get("/accounts/sign-on/confirmed/", BROWSERS),
+    get("/accounts/sign-on/{company}/start/", BROWSERS, 302),
+    post("/accounts/sign-on/{company}/start/", BROWSERS, next="/admin/").read_only(),
+    get("/accounts/sign-on/{company}/callback/?code=made-up&state=made-up", BROWSERS, 400),
     # The install has an admin, so even a well-signed link is dead.
     get("/setup/{setup_token}", BROWSERS, 404),
     post("/setup/{setup_token}", BROWSERS, 404).read_only(),
@@ -202,11 +229,38 @@ PAGES = table(
     form("/admin/notes/{company_note}/supersede/", MANAGERS, **EDIT),
     form("/admin/notes/{company_note}/restore/1/", MANAGERS, version=2),
     post("/admin/notes/{company_note}/delete/", MANAGERS, version=2).confirmed(),
+    # Oversight
+    get("/admin/overview/", MANAGERS),
+    get("/admin/notes/{note}/readers/", OVERSEERS),
+    get("/admin/sessions/{session}/given/", OVERSEERS),
+    get("/admin/notes/{company_note}/withdraw/", ADMIN),
+    post("/admin/notes/{company_note}/withdraw/", ADMIN, digest="{note_digest}").confirmed(),
+    get("/admin/sessions/{session}/withdraw/", ADMIN),
+    post("/admin/sessions/{session}/withdraw/", ADMIN, digest="{session_digest}").confirmed(),
+    get("/admin/withdrawals/", OVERSEERS),
+    get("/admin/withdrawals/{batch}/", OVERSEERS),
+    post("/admin/withdrawals/{batch}/", ADMIN).confirmed(),
+    get("/admin/notes/{note}/erase/", ADMIN),
+    post("/admin/notes/{note}/erase/", ADMIN, **ERASE).confirmed(),
+    get("/admin/subjects/erase/?subject={word}", ADMIN),
+    post("/admin/subjects/erase/?subject={word}", ADMIN, **ERASE).confirmed(),
+    post("/admin/subjects/export/", ADMIN, 200, subject="{word}").confirmed(),
+    get("/admin/audit-log/", OVERSEERS),
+    get("/admin/audit-log/?target={note}", OVERSEERS),
+    post("/admin/audit-log/", OVERSEERS, 200).confirmed(),
     # The company
     get("/admin/projects/", READERS),
     post("/admin/projects/", MANAGERS, name="New {word}", slug="new"),
     get("/admin/subjects/", READERS),
     form("/admin/settings/", ADMIN, name="New {word}", time_zone="Asia/Tokyo"),
+    get("/admin/settings/sign-on/", ADMIN),
+    post("/admin/settings/sign-on/", ADMIN, **PROVIDER).confirmed(),
+    post("/admin/settings/sign-on/require/", ADMIN, required="no").confirmed(),
+    post("/admin/settings/sign-on/remove/", ADMIN).confirmed(),
+    form("/admin/settings/destinations/", ADMIN, 200, **WEBHOOK),
+    post("/admin/settings/destinations/{destination}/test/", ADMIN),
+    post("/admin/settings/destinations/{destination}/remove/", ADMIN),
+    get("/admin/settings/deliveries/", ADMIN),
     get("/admin/people/", ADMIN),
     post("/admin/people/", ADMIN, 200, email="ada@example.com", role="admin").confirmed(),
     get("/admin/people/{person}/", ADMIN),

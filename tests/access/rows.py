@@ -21,6 +21,7 @@ READERS = STAFF | {"auditor"}
 OVERSEERS = group("admin auditor")
 GIVERS = STAFF | {"portal"}
 PEOPLE = READERS | {"portal"}
+RANKS = "admin manager member colleague auditor portal".split()
 SIGNED_OUT = group("signed_out key_on_a_page")
 BROWSERS = PEOPLE | SIGNED_OUT
 
@@ -83,7 +84,23 @@ class Row:
 
     @property
     def callers(self):
-        return sorted(KEYS if self.is_api else BROWSERS)
+        """Every role and kind of key, less those whose answer follows from another's."""
+        if self.path.startswith("/accounts/"):  # These pages know of no company and no role.
+            return ["admin", "portal", "signed_out"]
+        # A colleague may do no more than the agent's manager, and both are members.
+        people = PEOPLE
+        if self.allowed & {"colleague", "colleague_decide"}:
+            people -= {"member"}
+        elif not self.allowed & {"member", "member_decide"}:
+            people -= {"colleague"}
+        if not self.is_api:
+            return sorted(people | {"signed_out"})
+        if self.is_public:
+            return ["agent", "no_key"]
+        # A default key does no more than its holder's full one. Try the highest and the lowest.
+        holders = [name for name in RANKS if f"{name}_decide" in self.allowed]
+        narrow = {f"{name}_key" for name in holders[:1] + holders[-1:]}
+        return sorted(AGENTS | APP | deciding(people) | narrow | {"no_key"})
 
     @property
     def path(self):
@@ -123,9 +140,9 @@ def post(address, allowed, status=302, /, **form):
     return Row("POST", address, allowed, (status,), form, writes=True)
 
 
-def form(address, allowed, status=302, /, **fields):
+def form(address, allowed, status=302, /, *, writes=True, **fields):
     """A page and its form, open to the same people."""
-    return get(address, allowed), post(address, allowed, status, **fields)
+    return get(address, allowed), replace(post(address, allowed, status, **fields), writes=writes)
 
 
 def table(*entries):

@@ -5,9 +5,9 @@ import pytest
 from governance.actions import people
 from governance.models import Proposal
 from memory.models import Note
-from tests.access.matrix import PAGES, ROWS
+from tests.access.matrix import PAGES
 from tests.access.rows import one_for_each_route
-from tests.access.world import Caller, shared_client, stored
+from tests.access.world import IN_SUBJECT_NOTES, Caller, shared_client, stored
 from tests.cast import Api, Person, ok, refused
 
 pytestmark = pytest.mark.django_db
@@ -41,7 +41,9 @@ def test_a_demotion_reaches_open_browsers_and_issued_keys_at_once(world):
 def test_a_removed_person_is_shut_out_of_an_open_browser(world):
     people.remove(actor=world.cast.operator, membership_id=world.cast.manager.membership.id)
 
-    assert world.callers["manager"].send("GET", "/admin/").status_code == 403
+    response = world.callers["manager"].send("GET", "/admin/")
+
+    assert response["Location"].startswith("/accounts/login/")
 
 
 def test_a_member_who_adds_fields_to_the_form_still_approves_as_drafted(world):
@@ -71,6 +73,28 @@ def test_a_session_is_of_use_only_to_its_own_agent(world, globex):
     assert refused(Api(world.cast.admin.api.key, session).get(note)) == (400, "invalid")
 
 
+def test_a_subjects_id_reaches_only_the_callers_own_company(world, globex):
+    before, subject = stored(world.cast.company), f"subjects/{world.word}"
+    globex.support.start(subject=world.word).save("Prefers mornings.")
+
+    exported = globex.admin.api.get(f"{subject}/export").text
+    ok(globex.admin.api.delete(subject, derived="all"))
+
+    assert "mornings" in exported
+    assert IN_SUBJECT_NOTES not in exported
+    assert stored(world.cast.company) == before
+
+
+def test_exporting_and_erasing_take_the_erase_scope_and_no_other(world):
+    subject, admin = f"subjects/{world.word}", world.cast.admin
+    without, alone = admin.key("read,write,decide"), admin.key("erase")
+
+    assert refused(without.get(f"{subject}/export")) == (403, "forbidden")
+    assert refused(without.delete(subject)) == (403, "forbidden")
+    assert IN_SUBJECT_NOTES in alone.get(f"{subject}/export").text
+    ok(alone.delete(subject))
+
+
 def test_a_keys_public_prefix_with_another_secret_is_no_key(world):
     forged = world.agent.key[:16] + world.cast.sales.key[16:]
 
@@ -86,19 +110,3 @@ def test_a_form_without_its_token_is_refused(world, row, monkeypatch):
 
     assert row.send(world).status_code == 403
     assert stored() == before
-
-
-@pytest.mark.parametrize(
-    "row", one_for_each_route(row for row in ROWS if row.method == "GET"), ids=str
-)
-def test_answers_forbid_inline_scripts_other_hosts_and_frames(world, row):
-    response = row.send(world)
-    parts = (part.split() for part in response["Content-Security-Policy"].split(";"))
-    policy = {name: set(sources) for name, *sources in parts}
-
-    assert policy["default-src"] == {"'self'"}
-    assert policy["script-src"] <= {"'self'", "'unsafe-eval'"}
-    assert policy["frame-ancestors"] == {"'none'"}
-    assert response["X-Content-Type-Options"] == "nosniff"
-    if not row.is_public and row.path.startswith("/admin/"):
-        assert "no-store" in response["Cache-Control"]

@@ -43,8 +43,12 @@ def test_a_guarded_step_waits_for_the_password_and_keeps_what_was_typed(world, s
         for name, value in request["body"].items()
     }
 
+    def kept(page):
+        # `next` belongs to the form beside it, for single sign-on.
+        return {name: value for name, value in Page(page).hidden_values.items() if name != "next"}
+
     def answer(page, password):
-        form = Page(page).hidden_values | {"confirm-password": password}
+        form = kept(page) | {"confirm-password": password}
         return stale.send(**request | {"body": form})
 
     asked = stale.send(**request)
@@ -52,7 +56,7 @@ def test_a_guarded_step_waits_for_the_password_and_keeps_what_was_typed(world, s
 
     for page in (asked, asked_again):
         assert asks(page)
-        assert Page(page).hidden_values == typed
+        assert kept(page) == typed
     assert stored() == before
 
     done = answer(asked_again, PASSWORD)
@@ -66,7 +70,9 @@ def test_every_page_that_offers_the_check_has_a_guarded_row(world):
     offering = {
         row.route
         for row in PAGES
-        if row.method == "GET" and "checked" in Page(row.send(world, "admin")).field_names
+        if row.method == "GET"
+        and row.path.startswith("/admin/")
+        and "checked" in Page(row.send(world, "admin")).field_names
     }
     guarded = {row.route for row in PAGES if row.confirms and "checked" in row.body}
 
@@ -114,8 +120,8 @@ def test_after_five_wrong_passwords_even_the_right_one_must_wait(stale):
 
 
 @pytest.mark.parametrize("row", one_for_each_route(row for row in API if row.writes), ids=str)
-@pytest.mark.parametrize("claim", [{"checked": True}, {"trust": "trusted"}, {"origin": "person"}])
-def test_no_key_can_tick_the_check_or_name_a_trust(world, row, claim):
+def test_no_key_can_tick_the_check_or_name_a_trust(world, row):
+    claim = {"checked": True, "trust": "trusted", "origin": "person"}
     request, before = row.request(world), stored()
 
     for part in ("body", "query"):

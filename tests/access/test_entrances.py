@@ -86,7 +86,10 @@ def test_signing_in_never_leads_to_another_site(acme, client):
     assert response["Location"] == "/admin/"
 
 
-@pytest.mark.parametrize("path", ["/accounts/signup/", "/accounts/email/", "/admin/auth/user/add/"])
+@pytest.mark.parametrize(
+    "path",
+    ["/accounts/signup/", "/accounts/email/", "/accounts/password/set/", "/admin/auth/user/add/"],
+)
 def test_there_is_no_sign_up(client, path):
     form = {"email": "eve@example.com", "password1": PASSWORD, "password2": PASSWORD}
 

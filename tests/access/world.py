@@ -9,13 +9,32 @@ from functools import cache
 from urllib.parse import urlencode
 
 import pytest
+from allauth.account.authentication import AUTHENTICATION_METHODS_SESSION_KEY
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
+from django.conf import settings
 from django.db import connection, transaction
+from django.http import HttpResponse
 from django.test import Client, override_settings
 from django.utils import timezone
 
-from governance.actions import companies, invitations, keys, people, setup
+from governance.actions import (
+    companies,
+    destinations,
+    invitations,
+    keys,
+    people,
+    setup,
+    sign_on,
+    withdrawing,
+)
 from governance.models import ApiKey, Feedback, JobState
+from memory.models import Note, Session
 from tests.cast import Cast, ok, run_jobs
+from tests.loopback import LoopbackServer
+from tests.people.provider import describe_provider
 
 # Words planted in one kind of thing each, to follow who gets to read it.
 IN_AGENT_NOTES = "quince"
@@ -41,7 +60,11 @@ class Caller:
 
     @classmethod
     def signed_in(cls, person, *, confirmed=True):
-        return cls(cookie=person.browser(confirmed=confirmed).session.session_key)
+        session = person.browser(confirmed=confirmed).session
+        # allauth's own pages don't count signing in as a proof.
+        session[AUTHENTICATION_METHODS_SESSION_KEY][0]["reauthenticated"] = True
+        session.save()
+        return cls(cookie=session.session_key)
 
     def send(self, method, path, *, query=None, body=None, content_type=None, headers=None):
         """A body is JSON for the API and a form for a page. Text and bytes go as they are."""
@@ -52,13 +75,16 @@ class Caller:
         client.cookies.clear()
         if self.cookie:
             client.cookies["sessionid"] = self.cookie
-        return client.generic(
+        response = client.generic(
             method,
             f"{path}?{encoded(query)}" if query else path,
             body or "",
             content_type or ("application/json" if is_api else FORM),
             headers=self.headers | (headers or {}),
         )
+        if response.streaming:
+            return HttpResponse(response.getvalue(), headers=response.headers)
+        return response
 
 
 class World:
@@ -78,9 +104,12 @@ class World:
         for name, person in self.people.items():
             person.membership.user.name = f"{name} {word}"
             person.membership.user.save()
+            TOTP.activate(person.membership.user, generate_totp_secret())
+            RecoveryCodes.activate(person.membership.user).mark_as_viewed()
         self.names = {"word": word, "agent": agent, "project": project}
         self.names |= self._memory() | self._feedback() | self._people_and_keys()
         self.callers = self._browsers() | self._keys()
+        self.names |= self._connections() | self._withdrawals()
 
     def _memory(self):
         word, admin, agent = self.word, self.cast.admin.api, self.names["agent"]
@@ -99,13 +128,15 @@ class World:
         labels = dict.fromkeys(("work", "subject", "task_ref", "job", "external_id"), word)
         working = self.agent.start(project=self.names["project"], **labels)
         working.read_outside(description=word)
+        subject_note = working.save(f"Likes {IN_SUBJECT_NOTES} {word}.")["id"]
+        working.context()
         proposed = f"Order more {IN_PROPOSALS} {word}."
         return {
             "note": note,
             "company_note": shared,
             "lesson": admin.save(taught, kind="lesson", agent=agent)["id"],
             "session": working.session,
-            "subject_note": working.save(f"Likes {IN_SUBJECT_NOTES} {word}.")["id"],
+            "subject_note": subject_note,
             "proposal": ok(working.post("proposals", text=proposed, tags=[word]))["id"],
             "change": ok(working.post("proposals", text=proposed, note=shared))["id"],
         }
@@ -148,6 +179,38 @@ class World:
         } | {
             name: keys.issue(actor=cast.operator, holder=holder, label=self.word)[0].id
             for name, holder in holders.items()
+        }
+
+    def _connections(self):
+        actor, user = self.cast.admin.actor, self.cast.member.membership.user
+        issuer = f"http://{settings.MINUTEBOOK_ALLOWED_FETCH_HOSTS[0]}"
+        sign_on.configure(actor=actor, issuer=issuer, client_id=self.word, secret="hush")
+        hook, _ = destinations.add(actor=actor, kind="webhook", url=issuer, topics=[])
+        destinations.send_test(actor=actor, destination_id=hook.id)
+        user.refresh_from_db()
+        return {
+            "company": self.cast.slug,
+            "issuer": issuer,
+            "destination": hook.id,
+            "reset_key": f"{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}",
+        }
+
+    def _withdrawals(self):
+        mistake = self.agent.save(f"Burn the {IN_AGENT_NOTES} {self.word}.")
+        return {"batch": self.withdraw(mistake["id"]).id} | self.digests()
+
+    def withdraw(self, note_id):
+        what = {"actor": self.cast.admin.actor, "root": Note.objects.get(id=note_id)}
+        return withdrawing.withdraw(**what, seen_digest=withdrawing.preview(**what).digest)
+
+    def digests(self):
+        roots = {
+            "note_digest": Note.objects.get(id=self.names["company_note"]),
+            "session_digest": Session.objects.get(id=self.names["session"]),
+        }
+        return {
+            name: withdrawing.preview(actor=self.cast.admin.actor, root=root).digest
+            for name, root in roots.items()
         }
 
     def _browsers(self):
@@ -206,12 +269,21 @@ def attempt(before, company=None):
 @pytest.fixture(scope="module")
 def module_db(django_db_setup, django_db_blocker):
     """One transaction around a module, so that its tests can share what is slow to build."""
-    quick = override_settings(
-        PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
-        # Or each new test client would scan the static files.
-        WHITENOISE_AUTOREFRESH=True,
-    )
-    with django_db_blocker.unblock(), quick, undone():
+    with (
+        LoopbackServer(describe_provider) as provider,
+        override_settings(
+            PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
+            # Or each new test client would scan the static files.
+            WHITENOISE_AUTOREFRESH=True,
+            MINUTEBOOK_ALLOWED_FETCH_HOSTS=[provider.host],
+            # Turns on the pages that need mail. Django's test backend keeps it in memory.
+            EMAIL_HOST="127.0.0.1",
+            # A module may outlast the usual five minutes.
+            ACCOUNT_REAUTHENTICATION_TIMEOUT=30 * 60,
+        ),
+        django_db_blocker.unblock(),
+        undone(),
+    ):
         yield
 
 

@@ -13,6 +13,7 @@ from tests.access.matrix import API
 from tests.access.rows import one_for_each_route
 from tests.access.world import stored, undone
 from tests.bad_input.values import (
+    FEW_TEXTS,
     HUGE_JSON,
     JSON_TEXTS,
     NO_SUCH_ID,
@@ -23,6 +24,7 @@ from tests.bad_input.values import (
     WRONG_TYPES,
     fault_in,
     faults,
+    first_seen,
     quoted,
 )
 from tests.cast import refused
@@ -31,9 +33,8 @@ pytestmark = pytest.mark.django_db
 
 CALLS = one_for_each_route(row for row in API if not row.is_public)
 each_call = pytest.mark.parametrize("row", CALLS, ids=str)
-each_with_a_body = pytest.mark.parametrize(
-    "row", [row for row in CALLS if row.method in ("POST", "PATCH", "PUT")], ids=str
-)
+# What all routes share, such as headers and parsing, is tried in full on these.
+SAMPLES = [row for row in CALLS if row.path == "/api/v1/notes"]
 CURSORS = [
     base64.urlsafe_b64encode(written).decode()
     for written in [
@@ -106,23 +107,50 @@ def test_the_schema_describes_exactly_the_routes_that_exist(schema):
     )
 
 
+def fields_of(schema, row):
+    filters = [found for found in operation(schema, row)["parameters"] if found["in"] == "query"]
+    return {("body", name): field for name, field in body_fields(schema, row).items()} | {
+        ("query", found["name"]): found["schema"] for found in filters
+    }
+
+
+@pytest.fixture(scope="module")
+def first_with(schema):
+    return first_seen({str(row): fields_of(schema, row) for row in CALLS})
+
+
+def hardest(values):
+    """Those that pass the check of a field's type, and so reach the route's own code."""
+    known = [*FEW_TEXTS, NO_SUCH_ID, "9" * 30, TIMES[0], CURSORS[-1]]
+    return [v for v in values if v in known or v.strip("[]") in [*quoted(known), JSON_TEXTS[0]]]
+
+
 @each_call
-def test_no_value_of_any_field_or_filter_gives_a_500(world, schema, row):
+def test_no_value_of_any_field_or_filter_gives_a_500(world, schema, first_with, row):
+    """A field gets every value on the first route that has it, and the hardest on the others."""
     request = row.request(world)
 
     def variants():
-        for name, field in body_fields(schema, row).items():
-            template = json.dumps(request["body"] | {name: "HERE"})
-            for value in [*json_for(field), *WRONG_TYPES]:
-                yield f"{name}={value}", {"body": template.replace('"HERE"', value)}
-        for found in operation(schema, row)["parameters"]:
-            if found["in"] == "query":
-                name = found["name"]
-                cursors = CURSORS if name == "cursor" else []
-                for value in [*texts_for(found["schema"]), *cursors, ["1", "2"]]:
+        for (part, name), field in fields_of(schema, row).items():
+            in_full = first_with[part, name] == str(row)
+            if part == "body":
+                template, values = json.dumps(request["body"] | {name: "HERE"}), json_for(field)
+                for value in [*values, *WRONG_TYPES] if in_full else [*hardest(values), "null"]:
+                    yield f"{name}={value}", {"body": template.replace('"HERE"', value)}
+            else:
+                values = [*texts_for(field), *(CURSORS if name == "cursor" else [])]
+                for value in [*values, ["1", "2"]] if in_full else hardest(values):
                     yield f"?{name}={value}", {"query": request["query"] | {name: value}}
 
     assert faults(world, row, variants()) == []
+
+
+@pytest.mark.parametrize(
+    "subject", ["%00", "a/b/export", "%ff%ed%a0", "%20", "x" * 20_000], ids=lambda id: id[:12]
+)
+def test_no_subject_in_an_address_gives_a_500(world, subject):
+    assert fault_in(world.cast.admin.api.get(f"subjects/{subject}/export")) is None
+    assert fault_in(world.cast.admin.api.delete(f"subjects/{subject}")) is None
 
 
 @each_call
@@ -135,22 +163,28 @@ def test_no_header_gives_a_500(world, row):
         "Accept": ["text/html", ";;;=", "application/json; indent=x", "application/json; indent=9"],
         "Host": ["", "unknown.example"],
     }
+    methods = ["HEAD", "OPTIONS", "TRACE", "BREW"]
+    if row not in SAMPLES:
+        headers, methods = {"Idempotency-Key": odd[1:2]}, methods[:2]
     variants = [
         (f"{name}: {value}", {"headers": {name: value}})
         for name, values in headers.items()
         for value in values
     ]
-    variants += [(method, {"method": method}) for method in ("HEAD", "OPTIONS", "TRACE", "BREW")]
+    variants += [(method, {"method": method}) for method in methods]
 
     assert faults(world, row, variants) == []
 
 
-@each_with_a_body
+@pytest.mark.parametrize("row", [row for row in CALLS if row.method in ("POST", "PATCH")], ids=str)
 def test_a_body_that_isnt_a_json_object_is_refused(world, row):
     before = stored()
-    for body in ["{", "[]", "null", '"text"', '{"a": NaN}', b"\xff\xfe{", b'{"a": "\xe9"}', " "]:
+    bodies = ["[]", "{", "null", '"text"', '{"a": NaN}', b"\xff\xfe{", b'{"a": "\xe9"}', " "]
+    content_types = ["application/x-www-form-urlencoded", "text/plain", "multipart/form-data"]
+    most = None if row in SAMPLES else 1
+    for body in bodies[:most]:
         assert refused(row.send(world, body=body)) == (400, "invalid_json"), body
-    for content_type in ["text/plain", "application/x-www-form-urlencoded", "multipart/form-data"]:
+    for content_type in content_types[:most]:
         response = row.send(world, body="text=hello", content_type=content_type)
         assert refused(response) == (415, "not_json"), content_type
     assert stored() == before

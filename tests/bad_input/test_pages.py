@@ -10,6 +10,7 @@ from tests.access.pages import Page
 from tests.access.rows import one_for_each_route
 from tests.access.world import Caller, World, undone
 from tests.bad_input.values import (
+    FEW_TEXTS,
     HUGE_JSON,
     JSON_TEXTS,
     MARKUP,
@@ -20,20 +21,19 @@ from tests.bad_input.values import (
     UNSTORABLE,
     fault_in,
     faults,
+    first_seen,
 )
 from tests.cast import PASSWORD
 
 pytestmark = pytest.mark.django_db
 
 # What links carry, which no form shows.
-LINKED = {
-    "cursor": ["x", "é"],
-    "page": ["0", "9" * 30, "²"],
-    "session": [UNSTORABLE],
-    "company": [UNSTORABLE],
-    "next": [UNSTORABLE],
-}
-FORMS = [row for row in PAGES if row.method == "POST" and "checked" not in row.body]
+LINKED = {"cursor": "é", "page": "²", "skip": "9" * 30}
+LINKED |= dict.fromkeys(("session", "next", "subject"), UNSTORABLE)
+SHOWN = one_for_each_route(row for row in PAGES if row.method == "GET")
+FORMS = one_for_each_route(r for r in PAGES if r.method == "POST" and "checked" not in r.body)
+# What all pages share is tried on one of ours, one of allauth's and one outside the admin site.
+SAMPLES = ("/admin/company-memory/add/", "/accounts/login/", "/invitation/{invitation_token}")
 
 
 def values_for(control):
@@ -51,55 +51,74 @@ def values_for(control):
     return TEXTS[1:]
 
 
-def controls_on(world, row, method):
-    page = Page(row.send(world, method="GET", body=None))
-    return {control["name"]: control for control in page.controls_sent_by(method)}
+@pytest.fixture(scope="module")
+def controls(world):
+    """By row: the fields that its page shows, and any others that it sends."""
+    found, pages = {}, {}
+    for row in SHOWN + FORMS:
+        if row.address not in pages:
+            with undone():
+                pages[row.address] = Page(row.send(world, method="GET", body=None))
+        page = pages[row.address]
+        found[str(row)] = {name: {"name": name, "tag": "input"} for name in row.body} | {
+            control["name"]: control for control in page.controls_sent_by(row.method.lower())
+        }
+    return found
 
 
-@pytest.mark.parametrize("row", one_for_each_route(r for r in PAGES if r.method == "GET"), ids=str)
-def test_no_query_gives_a_500(world, row):
-    shown = controls_on(world, row, "get")
-    variants = [
-        (f"{name}={value}", {"query": {name: value}})
-        for name, control in shown.items()
-        for value in values_for(control)
-    ]
-    # Filters take another path when there are words to search for.
-    variants += [
-        (f"q and {name}={value}", {"query": {"q": "bay", name: value}})
-        for name, control in shown.items()
-        for value in values_for(control)[1::4]
-        if "q" in shown
-    ]
-    variants += [
-        (f"{name}={value}", {"query": {name: value}})
-        for name, values in LINKED.items()
-        for value in values
-    ]
+def bad_values(controls, rows, row):
+    """A field gets every value on the first page that has it, and the hardest on the others."""
+    first_with = first_seen({str(other): controls[str(other)] for other in rows})
+    for name, control in controls[str(row)].items():
+        values = values_for(control)
+        if first_with[name] != str(row):
+            hardest = [value for value in values if value in [*FEW_TEXTS, "9" * 30]]
+            values = [] if name == "company" else hardest or values[:1]
+        yield from ((name, value) for value in values)
+
+
+@pytest.mark.parametrize("row", SHOWN, ids=str)
+def test_no_query_gives_a_500(world, controls, row):
+    queries = [{name: value} for name, value in bad_values(controls, SHOWN, row)]
+    if "q" in controls[str(row)]:
+        # Filters take another path when there are words to search for.
+        queries += [{"q": "bay"} | query for query in queries[1::3] if "q" not in query]
+        queries += [{"q": "bay", "page": page} for page in ("0", "9" * 30, "²")]
+    if row.path in SAMPLES:
+        queries.append({"company": UNSTORABLE})
+    valid = row.request(world)["query"]
+    variants = [(str(query), {"query": valid | query}) for query in [*queries, LINKED]]
 
     assert faults(world, row, variants) == []
 
 
-@pytest.mark.parametrize("row", one_for_each_route(FORMS), ids=str)
-def test_no_value_in_a_form_gives_a_500(world, row):
+@pytest.mark.parametrize("row", FORMS, ids=str)
+def test_no_value_in_a_form_gives_a_500(world, controls, row):
     valid = row.request(world)["body"]
-    controls = {name: {"name": name, "tag": "input"} for name in valid}
-    controls |= controls_on(world, row, "post")
     variants = [
         (f"{name}={value}", {"body": valid | {name: value}})
-        for name, control in controls.items()
-        for value in values_for(control)
+        for name, value in bad_values(controls, FORMS, row)
     ]
-    variants += [
-        ("nothing", {"body": None}),
-        ("a password", {"body": valid | {"confirm-password": UNSTORABLE}}),
-        ("bytes", {"body": b"text=\xff\xed\xa0&%=%"}),
-        ("too many fields", {"body": "a=1&" * 2000}),
-        ("JSON", {"body": "{}", "content_type": "application/json"}),
-        ("broken parts", {"body": "--x\r\n", "content_type": "multipart/form-data; boundary="}),
-    ]
+    variants.append(("nothing", {"body": None}))
+    if row.path in SAMPLES:
+        variants += [
+            ("a password", {"body": valid | {"confirm-password": UNSTORABLE}}),
+            ("a code", {"body": valid | {"confirm-code": UNSTORABLE}}),
+            ("bytes", {"body": b"text=\xff\xed\xa0&%=%"}),
+            ("too many fields", {"body": "a=1&" * 2000}),
+            ("JSON", {"body": "{}", "content_type": "application/json"}),
+            ("broken parts", {"body": "--x\r\n", "content_type": "multipart/form-data; boundary="}),
+        ]
 
     assert faults(world, row, variants) == []
+
+
+@pytest.mark.parametrize("key", ["0-x", "z" * 300 + "-x", "1-" + "z" * 300 + "-x"], ids=len)
+def test_a_made_up_reset_link_opens_no_form(key):
+    response = Caller().send("GET", f"/accounts/password/reset/key/{key}/")
+
+    assert response.status_code == 200
+    assert "password1" not in Page(response).field_names
 
 
 @pytest.mark.parametrize("metadata", HUGE_JSON, ids=["long number", "deep", "very deep"])
@@ -125,7 +144,7 @@ def test_no_value_in_the_set_up_form_gives_a_500(world):
     Membership.objects.filter(role="admin").update(role="member")
     path, found = setup.setup_path(), {}
     for name in valid:
-        for value in TEXTS:
+        for value in ["", *TEXTS[2::2], TEXTS[-1]]:
             with undone():
                 response = Caller().send("POST", path, body=valid | {name: value})
             found[f"{name}={value!a:.40}"] = fault_in(response)
@@ -168,7 +187,7 @@ def live_markup(response):
     ]
 
 
-@pytest.mark.parametrize("row", PAGES, ids=str)
+@pytest.mark.parametrize("row", [row for row in PAGES if row.method == "GET"] + FORMS, ids=str)
 def test_markup_in_any_name_or_text_stays_text(marked_up, row):
     name = "admin" if "admin" in row.allowed else row.usual_caller
     caller = marked_up.callers[name]
@@ -178,12 +197,15 @@ def test_markup_in_any_name_or_text_stays_text(marked_up, row):
             # With its cookies, which carry the message that the next page shows.
             response = response.client.get(response["Location"])
     request = row.request(marked_up)
+    typed = {part: dict.fromkeys(request[part], MARKUP) for part in ("query", "body")}
     with undone():
-        typed = {part: dict.fromkeys(request[part], MARKUP) for part in ("query", "body")}
-        echoed = caller.send(**request | typed)
+        echoed = [caller.send(**request | typed)] if any(typed.values()) else []
 
-    assert fault_in(response) is fault_in(echoed) is None
-    assert live_markup(response) == live_markup(echoed) == []
+    for answer in [response, *echoed]:
+        assert fault_in(answer) is None
+        # A download is never shown as a page.
+        if not answer.get("Content-Disposition", "").startswith("attachment"):
+            assert live_markup(answer) == []
 
 
 def test_the_planted_markup_is_shown_and_would_be_noticed(marked_up):

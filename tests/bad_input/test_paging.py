@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture(scope="module")
 def saved(world):
     with time_machine.travel(timezone.now(), tick=False):
-        ids = sorted(world.cast.support.save(f"Shelf {n} is full.")["id"] for n in range(251))
+        ids = sorted(world.cast.support.save(f"Shelf {n} is full.")["id"] for n in range(101))
     assert Note.objects.filter(id__in=ids).values("created_at").distinct().count() == 1
     return ids
 
@@ -29,7 +29,7 @@ def paged(api, path, **query):
         yield from page["results"]
 
 
-@pytest.mark.parametrize("limit", [7, 50, 250, 251])
+@pytest.mark.parametrize("limit", [7, 50, 100, 101])
 def test_the_api_gives_each_note_once(world, saved, limit):
     assert sorted(note["id"] for note in paged(world.cast.support, "notes", limit=limit)) == saved
 

@@ -20,6 +20,8 @@ TEXTS = [
     "".join(chr(0x20000 + n * 7) for n in range(2000)),
     "x" * 20_000,
 ]
+# For a field that gets the whole list on another route.
+FEW_TEXTS = [UNSTORABLE, TEXTS[-2]]
 NUMBERS = ["-1", "0", "1.5", str(2**31), "9" * 30, "9" * 5000, "1e999", "NaN", "²"]
 TIMES = [
     "0001-01-01T00:00:00+23:59",
@@ -45,6 +47,15 @@ WRONG_TYPES = ["null", "true", "7", '"seven"', "[]", "[null]", "[[1]]", '{"a": {
 
 def quoted(values):
     return [json.dumps(value) for value in values]
+
+
+def first_seen(fields_by_row):
+    """For each field, the first row that has it."""
+    first = {}
+    for row, fields in fields_by_row.items():
+        for field in fields:
+            first.setdefault(field, row)
+    return first
 
 
 def fault_in(response):

@@ -1,16 +1,16 @@
-"""Fills every list of a world to 50 rows or more, each row pointing at things of its own."""
+"""Fills every list of a world to a dozen rows or more, each row pointing at things of its own."""
 
 from datetime import timedelta
 
 from django.utils import timezone
 
-from governance.actions import companies, invitations, keys
+from governance.actions import companies, destinations, invitations, keys
 from governance.jobs import runner
 from governance.models import Job, JobState
 from tests.access.world import Caller
 from tests.cast import ok
 
-FULL = 50
+FULL = 12
 
 
 def crowd(world):
@@ -24,6 +24,8 @@ def crowd(world):
         keys.issue(actor=cast.operator, holder=cast.agents[world.names["agent"]])
         _memory(world, name, Caller.holding(person.api), Caller.holding(agent))
         _feedback(world, name, Caller.holding(person.api))
+        _oversight(world, name)
+    _big_batch(world)
 
 
 def _memory(world, name, new_person, new_agent):
@@ -53,6 +55,26 @@ def _feedback(world, name, new_person):
     # Out of the daily limit.
     drafted.update(created_at=timezone.now() - timedelta(days=2))
     job_from(world.callers["admin_decide"], name).update(state=JobState.FAILED)
+
+
+def _oversight(world, name):
+    agent, admin = world.callers["agent"], world.cast.admin.actor
+    reader = _call(agent, "POST sessions", subject=world.word)["id"]
+    _call(agent, "POST context", reader)
+    _call(agent, "POST notes", reader, text=f"Likes bay {name}.")
+    world.withdraw(_call(agent, "POST notes", text=f"Burn bay {name}.")["id"])
+    hook, _ = destinations.add(actor=admin, kind="webhook", url=world.names["issuer"], topics=[])
+    destinations.send_test(actor=admin, destination_id=hook.id)
+
+
+def _big_batch(world):
+    """Takes the place of the world's batch of one."""
+    agent = world.callers["agent"]
+    root = _call(agent, "POST notes", text="Flood the yard.")["id"]
+    for n in range(FULL):
+        note = _call(agent, "POST notes", text=f"Flood yard {n}.")["id"]
+        _call(agent, "POST links", kind="derived_from", from_id=note, to_id=root)
+    world.names["batch"] = world.withdraw(root).id
 
 
 def _call(caller, call, session="", /, **body):

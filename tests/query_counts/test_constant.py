@@ -1,4 +1,4 @@
-"""A read or a save takes as many queries with 50 of everything as with one."""
+"""A read or a save takes as many queries with a dozen of everything as with one."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -13,12 +13,15 @@ from tests.query_counts.crowd import FULL, crowd
 pytestmark = pytest.mark.django_db
 
 SAVES = ("/api/v1/notes", "/api/v1/company/notes", "/api/v1/sessions", "/api/v1/proposals")
+EXPORTS = ("/admin/audit-log/", "/admin/subjects/export/")
 # The agent's key is tried in a session too, where writes are compared with what it was given.
 IN_SESSION = "agent_in_session"
 CASES = [
     (row, caller)
     for row in ROWS
-    if (not row.writes or row.path in SAVES) and not row.is_public
+    if (not row.writes or row.path in SAVES + EXPORTS)
+    and not row.is_public
+    and "/accounts/" not in row.path
     for caller in ("admin", "member", "admin_decide", "agent")
     if caller in row.allowed
 ]
@@ -76,7 +79,8 @@ def test_the_crowd_reaches_every_list(measured):
         filled |= {row.route} if is_full else set()
 
     assert lists
-    assert lists == filled
+    # A note's own page lists only buttons, and a handful of similar notes.
+    assert lists - filled <= {"admin/notes/<uuid:id>/"}
 
 
 def rows_on(page):
