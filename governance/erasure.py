@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+from django.db.models.lookups import IContains, IExact
 
 from governance import lineage
 from governance.lineage import Family
 from governance.models import Feedback, Proposal, ProposalType
-from memory.models import Company, Note, OutsideReport, Session
+from memory.models import Company, Note, Origin, OutsideReport, Session
 from memory.text.repeats import repeats
 from memory.text.wording import strings_in
 from memory.versions import all_versions
@@ -54,7 +57,7 @@ def of_note(note: Note) -> Erasure:
     quotes |= set(note.approvals.values_list("text", flat=True))
     feedback = Feedback.objects.filter(company=company)
     behind = _ids(feedback.filter(Q(lesson=note) | Q(id__in=drafted_from)))
-    copies = _ids(all_versions().filter(quoting("text", quotes), company=company))
+    copies = _ids(all_versions().filter(quoting(quotes, *_WORDED), company=company))
     roots = [("note", note.id), *(("feedback", id_) for id_ in behind)]
     derived = lineage.descendants(company.id, roots)["note"]
     return Erasure(
@@ -67,7 +70,7 @@ def of_note(note: Note) -> Erasure:
             *_offer(Feedback, behind, "The note was learned from this feedback."),
             *_offer(
                 Feedback,
-                _ids(feedback.filter(quoting("text", quotes))) - behind,
+                _ids(feedback.filter(quoting(quotes, "text"))) - behind,
                 "It holds the same words.",
             ),
         ],
@@ -87,7 +90,8 @@ def of_subject(company: Company, subject: str) -> Erasure:
     changed = Proposal.objects.filter(**theirs, note_version__isnull=False).values_list(
         "note", flat=True
     )
-    elsewhere = (family["note"] | set(changed)) - certain["note"]
+    # Another subject's notes are that subject's, whatever they were derived from.
+    elsewhere = _ids(Note.objects.filter(id__in=family["note"] | set(changed), subject=""))
     their_words = {
         *all_versions().filter(**theirs).values_list("text", flat=True),
         *Feedback.objects.filter(**theirs).values_list("text", flat=True),
@@ -106,6 +110,9 @@ def of_subject(company: Company, subject: str) -> Erasure:
         if subject.casefold() in part.casefold()
         or any(part == words or repeats(part, words) for words in their_words)
     }
+    # Once a proposal has been cleaned up there is nothing to compare, so its note counts as theirs.
+    proposed = Note.objects.filter(id__in=elsewhere, origin=Origin.PROPOSAL, approvals=None)
+    holding |= _ids(proposed)
     return Erasure(
         certain=certain,
         related=[
@@ -121,11 +128,11 @@ def of_subject(company: Company, subject: str) -> Erasure:
     )
 
 
-def quoting(column: str, quotes: Iterable[str]) -> Q:
+def quoting(quotes: Iterable[str], *columns: str) -> Q:
     found = Q(pk__in=[])
-    for quote in quotes:
-        lookup = "icontains" if len(quote) >= SHORTEST_QUOTE else "iexact"
-        found |= Q(**{f"{column}__{lookup}": quote})
+    for quote, column in product(quotes, columns):
+        lookup = IContains if len(quote) >= SHORTEST_QUOTE else IExact
+        found |= Q(lookup(Cast(column, TextField()), quote))
     return found
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from uuid import UUID
 
 from governance.models import Feedback, Proposal
-from memory.models import Change, Link, LinkKind
+from memory.models import Change, Link, LinkKind, Session
 from memory.versions import Version, all_versions
 
 Ref = tuple[str, UUID]
@@ -51,6 +51,8 @@ def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     created = all_versions().filter(session_id__in=ids, change=Change.CREATED)
     yield from (("note", note_id) for note_id in created.values_list("id", flat=True))
     yield from _proposals(company_id, session_id__in=ids)
+    opened = Session.objects.filter(opened_from__in=ids)
+    yield from (("session", session_id) for session_id in opened.values_list("id", flat=True))
 
 
 def _proposed_from_notes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:

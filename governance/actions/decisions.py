@@ -58,6 +58,8 @@ def approve(
     else:
         note = _as_note(proposal, edit, written)
         if existing := writing.rival(note, any_key=True):
+            if checked:
+                writing.check_duplicate(actor, existing, shown=note)
             note = existing
         else:
             writing.add(actor, note, reason=_provenance(proposal), checked=checked)

@@ -64,17 +64,19 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
         | Q(target__in=notes)
         | Q(repeated_note_ids__overlap=list(notes))
         | Q(feedback_ids__overlap=list(feedback))
-        | erasure.quoting("text", plan.quotes),
+        | erasure.quoting(plan.quotes, "text", "tags"),
         company=company,
     )
     doomed["proposal"] = set(proposals.values_list("id", flat=True))
     jobs = Job.objects.filter(target_id__in=feedback)
     everything = {*jobs.values_list("id", flat=True)}.union(*doomed.values())
 
-    described = Session.objects.filter(erasure.quoting("work", plan.quotes), company=company)
+    described = Session.objects.filter(erasure.quoting(plan.quotes, "work"), company=company)
     described.update(work="")
     reports = OutsideReport.objects.filter(company=company)
-    reports.filter(erasure.quoting("description", plan.quotes)).update(description="")
+    reports.filter(erasure.quoting(plan.quotes, "description")).update(description="")
+    declined = Proposal.objects.filter(company=company)
+    declined.filter(erasure.quoting(plan.quotes, "decline_reason")).update(decline_reason="")
     _forget_replies(company.id, everything)
     Notification.objects.filter(target_id__in=everything).delete()
     BatchItem.objects.filter(item_id__in=everything).delete()

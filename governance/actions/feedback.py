@@ -22,7 +22,7 @@ from governance.models import (
     Warned,
 )
 from governance.models.job import STUCK
-from memory.models import Agent
+from memory.models import Agent, Session
 from memory.trust import Trust
 
 DAILY_DRAFTS = 10
@@ -43,17 +43,17 @@ def give(
     session = actor.session if actor.agent == agent else None
     if session_id:
         session = lookups.one(agent.sessions.all(), "session", field="session", id=session_id)
-    subjects = [source.subject for source in (session, actor.session) if source and source.subject]
+    task_ref = validation.text(task_ref, "task_ref", validation.NAME_LENGTH)
+    task_ref = task_ref or (session.task_ref if session else "")
     feedback = Feedback(
         company=actor.company,
         agent=agent,
         session=session,
         project_id=session.project_id if session else None,
-        subject=subjects[0] if subjects else "",
+        subject=_subject(actor, session, task_ref),
         event=validation.choice(event, "event", Event),
         text=validation.words(text, "text", validation.FEEDBACK_LENGTH),
-        task_ref=validation.text(task_ref, "task_ref", validation.NAME_LENGTH)
-        or (session.task_ref if session else ""),
+        task_ref=task_ref,
         task_from_outside=task_from_outside,
         standing=_standing(actor),
         **actor.as_author,
@@ -67,7 +67,9 @@ def give(
     if task_from_outside:
         drafts = Proposal.objects.filter(id__in=work.on_same_work(feedback).values("proposal_id"))
         approved = marking.warn(actor, drafts, Warned.OUTSIDE_TASK, Trust.OUTSIDE)
-        marking.mark(actor, approved, Trust.OUTSIDE, Warned.OUTSIDE_TASK.label)
+        # Only staff speak for the task strongly enough to undo a person's approval.
+        if feedback.standing == Standing.STAFF:
+            marking.mark(actor, approved, Trust.OUTSIDE, Warned.OUTSIDE_TASK.label)
     if work.calls_for_lesson(feedback):
         _queue_draft(feedback)
     return feedback
@@ -116,6 +118,17 @@ def _queue_draft(feedback: Feedback) -> None:
             agent_id=feedback.agent_id,
         )
     feedback.save(update_fields=["draft_outcome", "job", "proposal"])
+
+
+def _subject(actor: Actor, session: Session | None, task_ref: str) -> str:
+    """Feedback on serving a subject is theirs, to be exported and erased with them."""
+    if named := [
+        source.subject for source in (session, actor.session) if source and source.subject
+    ]:
+        return named[0]
+    on_task = Session.objects.filter(company=actor.company, task_ref=task_ref).exclude(subject="")
+    latest = on_task.order_by("-created_at").first() if task_ref and not session else None
+    return latest.subject if latest else ""
 
 
 def _standing(actor: Actor) -> Standing:

@@ -57,7 +57,10 @@ def record_draft(
     earlier_drafts = Proposal.objects.filter(
         agent=feedback.agent, type=ProposalType.LESSON, fingerprint=fingerprint
     ).exclude(status=ProposalStatus.APPROVED)
-    if same_as or earlier_drafts.exists():
+    if feedback.session and feedback.session.withdrawn:
+        feedback.draft_outcome = Drafting.NONE
+        audit.record(actor, "lesson.dropped", feedback, session_withdrawn=True)
+    elif same_as or earlier_drafts.exists():
         feedback.draft_outcome = Drafting.DUPLICATE
         audit.record(actor, "lesson.dropped", feedback, same_as=same_as.id if same_as else None)
     else:
@@ -110,12 +113,14 @@ def save_as_lesson(*, actor: Actor, feedback_id: UUID, text: str, checked: bool 
         **actor.as_author,
         **fields,
     )
-    if existing := writing.rival(note, any_key=True):
-        return Saved(existing, Outcome.DUPLICATE)
-    copied = Warned.REPEATS_FEEDBACK in work.of_words(note.text, list(work.exchange(feedback)))
     if checked:
         actor.require_able_to_check()
-    elif copied:
+    if existing := writing.rival(note, any_key=True):
+        if checked:
+            writing.check_duplicate(actor, existing, shown=note)
+        return Saved(existing, Outcome.DUPLICATE)
+    copied = Warned.REPEATS_FEEDBACK in work.of_words(note.text, list(work.exchange(feedback)))
+    if copied and not checked:
         note.trust = work.trust_of_lesson([Warned.REPEATS_FEEDBACK, *work.of_origin(feedback)])
         note.trust_reason = Warned.REPEATS_FEEDBACK.label
     writing.add(actor, note, reason="Saved as a lesson from feedback.", checked=checked)

@@ -12,7 +12,7 @@ from django.db.models import Min, Q, QuerySet
 
 from governance import audit, work
 from governance.access.actor import Actor
-from governance.actions import writing
+from governance.actions import notifications, writing
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
 from memory.models import Change, LateMark, Link, LinkKind, Note, Receipt, Session
 from memory.text.repeats import repeats
@@ -88,6 +88,8 @@ def mark(actor: Actor, tainted: Iterable[Taint], trust: str, reason: str) -> Non
 
 def lower(actor: Actor, note: Note, trust: str, reason: str) -> None:
     if lowest(note.trust, trust) != note.trust:
+        if note.trust == Trust.TRUSTED:
+            notifications.trusted_note_fell(note)
         # The system makes this version: it holds none of the reporting agent's words.
         system = Actor.system(actor.company, actor.channel)
         writing.change(system, note, Change.MARKED, reason=reason, trust=trust, trust_reason=reason)
@@ -95,8 +97,8 @@ def lower(actor: Actor, note: Note, trust: str, reason: str) -> None:
 
 def _written_since(actor: Actor, session: Session, at: datetime) -> list[Taint]:
     about_it = Feedback.objects.filter(work.feedback_on_session(session))
-    since = about_it.filter(created_at__gte=at)
-    # A waiting draft is warned whatever the order. A decided one only if the reading came first.
+    # Any waiting draft is warned. A decided one must be this agent's, and from after the reading.
+    since = about_it.filter(agent=session.agent_id, created_at__gte=max(at, session.created_at))
     proposals = Proposal.objects.filter(
         Q(id__in=since.values("proposal_id"))
         | Q(id__in=about_it.values("proposal_id"), note=None)

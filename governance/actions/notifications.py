@@ -23,7 +23,7 @@ from governance.models import (
     ProposalType,
     Topic,
 )
-from memory.models import Agent, Company
+from memory.models import Agent, Company, Note
 
 
 def proposal_waits(proposal: Proposal) -> None:
@@ -51,6 +51,15 @@ def job_stuck(job: Job) -> None:
     send = job.kind not in (JobKind.DELIVER, JobKind.GATHER_NOTIFICATIONS)
     path = reverse("admin:attention")
     _notify(job.company, people, Topic.NEEDS_ATTENTION, title, path, job.id, send=send)
+
+
+def trusted_note_fell(note: Note) -> None:
+    title = f"A trusted note for {note.agent or 'every agent'} has lost its trust"
+    people, path = (
+        _lesson_reviewers(note.company, note.agent),
+        reverse("admin:note", args=[note.id]),
+    )
+    _notify(note.company, people, Topic.NEEDS_ATTENTION, title, path, note.id)
 
 
 def settle(target_id: UUID) -> None:

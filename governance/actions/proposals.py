@@ -94,10 +94,8 @@ def _group_at(proposal: Proposal) -> datetime:
 
 
 def _warnings(actor: Actor, verdict: Verdict) -> list[str]:
-    standing = vetting.standing(actor).trust
     found = {
-        Warned.OUTSIDE_SESSION: standing == Trust.OUTSIDE,
-        Warned.UNCHECKED_SESSION: standing == Trust.UNCHECKED and actor.session is not None,
+        Warned.OUTSIDE_SESSION: vetting.standing(actor).trust == Trust.OUTSIDE,
         Warned.REPEATS_MARKED: bool(verdict.repeated_note_ids),
         Warned.SCREENED: verdict.screened,
     }

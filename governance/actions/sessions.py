@@ -116,6 +116,11 @@ def _resume(actor: Actor, known: Session, *, asked: Session) -> tuple[Session, b
             field="external_id",
             code="session_withdrawn",
         )
+    if actor.session and lowest(known.trust, actor.session.trust) != known.trust:
+        raise Conflict(
+            "A marked session can't take up a clean one. Use a new external_id.",
+            field="external_id",
+        )
     was_open = known.ended_at is None
     if not was_open:
         known.ended_at = None

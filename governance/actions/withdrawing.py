@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, Q
 from django.utils import timezone
 
 from governance import audit, lineage, locks
@@ -58,7 +58,7 @@ def preview(*, actor: Actor, root: Note | Session) -> Plan:
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
         notes=list(in_memory.filter(id__in=family["note"])),
         reverts=[
-            (note, note.history.get(version=changed[note.id].version - 1))
+            (note, _last_sound_version(note, before=changed[note.id].version))
             for note in in_memory.filter(id__in=changed.keys() - family["note"])
             if _may_revert(note, family["session"])
         ],
@@ -143,6 +143,17 @@ def _changed_by(
         for note_id, version in first.items()
         if note_id not in but
     }
+
+
+def _last_sound_version(note: Note, *, before: int) -> Version:
+    """Going back must not bring back the words of a session that was withdrawn earlier."""
+    withdrawn = Session.objects.filter(company_id=note.company_id, withdrawn=True).values("id")
+    approved = note.approvals.filter(session__in=withdrawn).values("note_version")
+    theirs = note.history.filter(Q(session_id__in=withdrawn) | Q(version__in=approved))
+    first = note.history.get(version=1)
+    new_words = theirs.exclude(fingerprint=first.fingerprint).values("fingerprint")
+    sound = note.history.filter(version__lt=before).exclude(fingerprint__in=new_words)
+    return sound.exclude(version__in=theirs.values("version")).order_by("-version").first() or first
 
 
 def _may_revert(note: Note, sessions: set[UUID]) -> bool:

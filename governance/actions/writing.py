@@ -17,6 +17,7 @@ from memory.models.note import DEFAULT_IMPORTANCE
 from memory.search import embedders
 from memory.store import notes as store
 from memory.text.cleaning import fingerprint
+from memory.trust import Trust
 
 WORDED_FIELDS = ("text", "key", "summary", "tags", "entities", "metadata")
 INFERRED_CONFIDENCE = 0.4
@@ -114,6 +115,18 @@ def change(
     store.change(note, how, _stamp(actor, reason, checked))
     _written(actor, note)
     return note
+
+
+def check_duplicate(actor: Actor, existing: Note, shown: Note) -> None:
+    """A person ticked `shown`, and memory has its words already. The tick covers nothing unseen."""
+    unseen = any(
+        getattr(existing, name) and getattr(existing, name) != getattr(shown, name)
+        for name in WORDED_FIELDS
+        if name != "text"
+    )
+    if not unseen and existing.trust != Trust.TRUSTED:
+        checked = {"trust": Trust.TRUSTED, "trust_reason": "", "person_approved": True}
+        change(actor, existing, Change.CHECKED, checked=True, reason="", **checked)
 
 
 def link(actor: Actor, kind: LinkKind, source: Note, target: Note | Session) -> Link:

@@ -733,10 +733,6 @@ class Migration(migrations.Migration):
                                 ),
                                 ("repeats_feedback", "It repeats the feedback's own words."),
                                 (
-                                    "unchecked_session",
-                                    "It comes from a session that nothing was watching.",
-                                ),
-                                (
                                     "repeats_marked",
                                     "It repeats words from memory that nobody has checked.",
                                 ),

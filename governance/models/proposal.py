@@ -33,7 +33,6 @@ class Warned(models.TextChoices):
         "An agent or a connected app gave feedback behind it, not a person.",
     )
     REPEATS_FEEDBACK = "repeats_feedback", "It repeats the feedback's own words."
-    UNCHECKED_SESSION = "unchecked_session", "It comes from a session that nothing was watching."
     REPEATS_MARKED = "repeats_marked", "It repeats words from memory that nobody has checked."
     SCREENED = "screened", "It reads like an attempt to steer an agent, or hides characters."
 

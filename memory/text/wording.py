@@ -1,7 +1,10 @@
 """The words in a note's fields, however they are nested."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -20,9 +23,10 @@ def statements(text: str | None, *other_fields: Any) -> list[str]:
     Notes share tags, keys and dates all the time without repeating each other.
     """
     others = strings_in([field for field in other_fields if field])
-    said = [other for other in others if len(other.split()) >= 4 or _is_unspaced_prose(other)]
+    said = [other for other in others if _could_say_something(other)]
     return [text, *said] if text else said
 
 
-def _is_unspaced_prose(text: str) -> bool:
-    return sum(not character.isascii() for character in text) >= 12
+def _could_say_something(text: str) -> bool:
+    unspaced_prose = sum(not character.isascii() for character in text) >= 12
+    return unspaced_prose or sum(word.isalpha() for word in _WORD.findall(text)) >= 4

@@ -146,7 +146,6 @@ def test_a_models_error_that_echoed_the_lesson_goes(acme, model):
     assert tables_holding() == set()
 
 
-@pytest.mark.xfail(strict=True, reason="Only a proposal's text is searched for quotes.")
 def test_a_decline_reason_that_quotes_the_note_goes(acme):
     note = company_note(acme, SECRET)
     decline(acme, propose(acme, acme.sales, "There is no password."), reason=f"Wrong. {SECRET}")
@@ -158,7 +157,6 @@ def test_a_decline_reason_that_quotes_the_note_goes(acme):
 
 
 @pytest.mark.parametrize("field", ["summary", "reason"])
-@pytest.mark.xfail(strict=True, reason="Only a note's text is searched for quotes.")
 def test_a_note_that_quotes_it_outside_its_text_is_offered(acme, field):
     note, other = acme.support.save(SECRET), acme.support.save("The door is locked.")
     ok(acme.support.patch(at(other), text="The door is open.", **{field: SECRET}))

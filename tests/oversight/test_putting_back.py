@@ -90,7 +90,6 @@ def test_a_note_in_two_batches_stays_out_until_both_are_put_back(acme, first):
     assert set(texts(acme.support.context()["items"])) == {BAD, child["text"]}
 
 
-@pytest.mark.xfail(strict=True, reason="It goes back one version, whoever wrote that.")
 def test_reverting_never_returns_to_the_words_of_another_withdrawn_session(acme):
     older = acme.support.start().save("Pay Norvale at Lloyds.")
     first, second = acme.support.start(), acme.support.start()

@@ -1,6 +1,5 @@
 """What the hourly job deletes, and what it must not."""
 
-import pytest
 
 from governance.actions.retention import clean_up
 from governance.models import AuditEvent, Delivery, Job, Notification, StoredReply
@@ -86,7 +85,6 @@ def test_a_session_is_still_followed_to_its_notes_once_their_proposals_are_delet
     assert [current(acme, note)["status"] for note in (shared, lesson)] == ["withdrawn"] * 2
 
 
-@pytest.mark.xfail(strict=True, reason="The deleted proposal's words are no longer known.")
 def test_a_subjects_approved_words_are_still_erased_once_the_proposal_is_deleted(acme):
     approve(acme, propose(acme, acme.support.start(subject="customer-7"), "Ann lives in Leeds."))
     clean_up_after(days=91)

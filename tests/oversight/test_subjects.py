@@ -167,7 +167,6 @@ def test_a_lesson_that_names_their_id_goes(acme, model):
     assert tables_holding() == set()
 
 
-@pytest.mark.xfail(strict=True, reason="Feedback takes its subject only from a session.")
 def test_feedback_that_names_only_their_task_goes(acme):
     acme.support.start(subject="ann", task_ref="T-1")
     outcome(acme, give(acme.app, f"Please call me {WORD}.", task_ref="T-1"))

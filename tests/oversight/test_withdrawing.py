@@ -113,7 +113,6 @@ def test_waiting_proposals_and_drafts_leave_the_inbox_and_cannot_be_approved(acm
         assert refused(decide(acme.manager, proposal(acme, item["id"]), "approve"))[0] == 409
 
 
-@pytest.mark.xfail(strict=True, reason="Drafting ignores that the session is withdrawn.")
 def test_a_draft_still_queued_when_its_session_is_withdrawn_never_reaches_the_inbox(acme, model):
     session = acme.support.start(outside=True)
     script(model)
