@@ -2,7 +2,6 @@ import os
 import secrets
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandError
 from django.db import transaction
 
@@ -26,7 +25,7 @@ class Command(ProductCommand):
         people = "\n".join(f"  {demo.email(role):28}{name}" for role, name in demo.PEOPLE.items())
         self.stdout.write(
             f"Loaded the sample company {demo.NAME}.\n\n"
-            f"With the server running, sign in at {settings.MINUTEBOOK_URL} as any of:\n{people}\n"
+            f"Open the address that the server printed, and sign in as any of:\n{people}\n"
             f"Password: {password}\n\n"
             f"The key of the agent “support”: {key}"
         )

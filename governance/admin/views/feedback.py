@@ -57,7 +57,7 @@ def save_as_lesson(visit: Visit, id: UUID) -> HttpResponse:
                 actor=visit.actor, feedback_id=id, **form.cleaned_data
             )
             if outcome == Outcome.DUPLICATE:
-                visit.say("The agent already has this lesson, so nothing changed.")
+                visit.say("The agent already has this lesson, so no second note was made.")
             elif note.marked:
                 said = "Saved as information, because it repeats the feedback and wasn't checked."
                 visit.say(said, level=messages.WARNING)

@@ -126,7 +126,7 @@ def _outcome(approved: Proposal) -> str:
     readers = note.agent.name if note.agent else "Every agent"
     gets = f"{readers} gets it as {'information to check' if note.marked else 'an instruction'}."
     if approved.note_version is None:
-        return f"Approved. Memory already had these words, and they stay as they were. {gets}"
+        return f"Approved. Memory already had these words, so no second note was made. {gets}"
     return f"Approved. {gets}"
 
 
