@@ -85,6 +85,9 @@ def admit(*, sign_on: SignOn, subject: str, email: str | None, name: str) -> Mem
         invitation = company.invitations.filter(email=email, expires_at__gt=timezone.now()).first()
         if invitation is None:
             raise Forbidden(f"{email} isn't in {company}. Ask an admin for an invitation.")
+        if people.account_of(email):
+            # A provider's word must not pull an existing account into its company.
+            raise Forbidden(f"{email} already has an account. Open your invitation's link first.")
         membership = people.add(
             actor=operator, email=email, role=invitation.role, name=name[:200], password=None
         )

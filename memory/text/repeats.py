@@ -73,9 +73,12 @@ def repeated_spans(text: str, other: str) -> list[Span]:
     return spans
 
 
-# One new text is compared with hundreds of others in a row, and is read only once.
-@lru_cache(maxsize=4)
 def _read(text: str) -> _Reading:
+    """A session's saves all meet the same served texts. Only a few long ones are kept."""
+    return _read_short(text) if len(text) <= 400 else _read_long(text)
+
+
+def _read_afresh(text: str) -> _Reading:
     if text.isascii():
         units = tuple(ascii_words(text))
         weights = [_WORD] * len(units)
@@ -87,6 +90,10 @@ def _read(text: str) -> _Reading:
         runs = frozenset(units[start:stop] for start, stop in _run_bounds(weights))
     phrase = f" {' '.join(units)} "
     return _Reading(units, weights, runs, phrase, sum(weights) >= WORDS_IN_A_WHOLE * _WORD)
+
+
+_read_short = lru_cache(maxsize=512)(_read_afresh)
+_read_long = lru_cache(maxsize=4)(_read_afresh)
 
 
 def _fold(text: str) -> str:

@@ -22,7 +22,7 @@ def statements(text: str | None, *other_fields: Any) -> list[str]:
 
     Notes share tags, keys and dates all the time without repeating each other.
     """
-    others = strings_in([field for field in other_fields if field])
+    others = strings_in(other_fields) if any(other_fields) else ()
     said = [other for other in others if _could_say_something(other)]
     return [text, *said] if text else said
 

@@ -10,7 +10,7 @@ from governance.models import Job, JobState
 from tests.access.world import Caller
 from tests.cast import ok
 
-FULL = 12
+FULL = 50
 
 
 def crowd(world):

@@ -41,7 +41,8 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
         message = "This invitation was used, was cancelled or has expired. Ask for a new one."
         return errors.show(request, 404, "not_found", message)
     account = people.account_of(invitation.email)
-    if not proofs.takes_password(Membership(company=invitation.company, role=invitation.role)):
+    joining_as = Membership(company=invitation.company, role=invitation.role)
+    if not account and not proofs.takes_password(joining_as):
         return redirect(f"{reverse('sign_on')}?slug={invitation.company.slug}")
     must_sign_in = account is not None and account != request.user
     form = JoinForm(request.POST if request.method == "POST" else None)

@@ -1,5 +1,6 @@
 """The built-in model: finding, downloading and loading it, once for each process."""
 
+import ctypes
 import logging
 import os
 import threading
@@ -62,6 +63,9 @@ class LocalEmbedder:
     def _release(self) -> None:
         if not self._keep:
             self._model = None
+            # glibc holds on to freed memory until it is asked for it.
+            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+                trim(0)
 
     def _load_in_background(self) -> None:
         if self._model is None and self._warming.acquire(blocking=False):
