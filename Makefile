@@ -42,5 +42,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.development: requirements-dev.txt .venv/.runtime
-	$(PIP) -r requirements.txt -r requirements-dev.txt
+	$(PIP) --no-compile -r requirements.txt -r requirements-dev.txt
 	@touch $@

@@ -98,7 +98,9 @@ class Windows:
 
 
 def screenshot(page, name):
-    """Save the whole page as screenshots/NAME.png."""
+    """Save the whole page as screenshots/NAME.png. It is slow, so only if SCREENSHOTS is set."""
+    if not os.environ.get("SCREENSHOTS"):
+        return
     page.screenshot(path=SCREENSHOTS / (re.sub(r"[^\w/-]+", "-", name) + ".png"), full_page=True)
 
 

@@ -183,7 +183,7 @@ def test_signing_on_as_someone_else_confirms_nothing(acme, provider):
 
 
 def test_a_sign_on_opens_no_other_company_until_the_password_is_given(acme, globex, provider):
-    invite(acme, globex.admin.email)
+    people.add(actor=acme.operator, email=globex.admin.email, role="manager")
     browser = signed_on(provider, globex.admin.email)
 
     assert opens(browser, "acme")
@@ -191,6 +191,15 @@ def test_a_sign_on_opens_no_other_company_until_the_password_is_given(acme, glob
     assert not issues_key(browser, "globex")
     assert issues_key(browser, "globex", password=PASSWORD)
     assert opens(browser, "globex")
+
+
+def test_a_provider_cant_accept_an_invitation_for_an_existing_account(acme, globex, provider):
+    invite(acme, globex.admin.email)
+
+    browser = signed_on(provider, globex.admin.email)
+
+    assert not opens(browser, "acme")
+    assert not acme.company.memberships.filter(user__email=globex.admin.email).exists()
 
 
 def test_two_companies_with_one_provider_dont_share_a_sign_on(acme, globex, provider):
@@ -218,7 +227,7 @@ def test_one_companys_provider_cant_lock_a_passwordless_person_out_of_another(
     acme, globex, provider
 ):
     people.add(actor=globex.operator, email=NOOR, role="admin", password=None)
-    invite(acme, NOOR)
+    people.add(actor=acme.operator, email=NOOR, role="manager")
     browser = signed_on(provider, NOOR)
     assert opens(browser, "acme")
 

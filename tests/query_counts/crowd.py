@@ -1,4 +1,4 @@
-"""Fills every list of a world to a dozen rows or more, each row pointing at things of its own."""
+"""Fills every list of a world to fifty rows or more, each row pointing at things of its own."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""A read or a save takes as many queries with a dozen of everything as with one."""
+"""A read or a save takes as many queries with fifty of everything as with one."""
 
 from collections import Counter
 from dataclasses import dataclass
