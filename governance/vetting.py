@@ -57,7 +57,7 @@ def vet(actor: Actor, text: str | None, *other_fields: Any) -> Verdict:
     repeated = []
     for marked in served.marked_texts(actor.session.id) if actor.session else ():
         if any(repeats(new, marked.text) for new in said):
-            repeated.append(marked.note_id)
+            repeated.append(UUID(marked.note_id))
             verdict = verdict.no_higher_than(
                 marked.trust, "It repeats marked words that the session had been given."
             )

@@ -9,7 +9,8 @@ from memory.trust import MARKED
 
 
 class MarkedText(NamedTuple):
-    note_id: UUID
+    # As text, because few of these are ever needed.
+    note_id: str
     text: str
     trust: str
 
@@ -17,13 +18,16 @@ class MarkedText(NamedTuple):
 def marked_texts(session_id: UUID) -> list[MarkedText]:
     """Words that were marked when the session got them, or have been marked since."""
     found = sql.rows(
-        f"""SELECT h.id, coalesce(late.trust, h.trust), h.text, h.summary, h.key,
+        f"""SELECT h.id::text, coalesce(late.trust, h.trust), h.text, h.summary, h.key,
                    nullif(h.tags || h.entities, '{{}}'), nullif(h.metadata, '{{}}')
             FROM (SELECT DISTINCT item.id, item.version
                   FROM memory_receipt r, unnest(r.item_ids, r.versions) AS item (id, version)
                   WHERE r.session_id = %s) given
-            CROSS JOIN LATERAL (SELECT * FROM memory_historicalnote h
-                                WHERE h.id = given.id AND h.version = given.version LIMIT 1) h
+            CROSS JOIN LATERAL (
+                SELECT id, version, trust, text, summary, key, tags, entities, metadata
+                FROM memory_historicalnote h
+                WHERE h.id = given.id AND h.version = given.version LIMIT 1
+            ) h
             LEFT JOIN memory_latemark late
                 ON late.note_id = h.id AND h.trust <> 'outside'
                    AND h.version BETWEEN late.first_version AND late.last_version

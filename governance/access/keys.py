@@ -15,6 +15,10 @@ from memory import sql
 from memory.models import Session
 
 PREFIX_LENGTH = 15
+_SESSION_COLUMNS = [field.attname for field in Session._meta.concrete_fields]
+_SESSION = (
+    f"SELECT {', '.join(_SESSION_COLUMNS)} FROM memory_session WHERE id = %s AND agent_id = %s"
+)
 
 
 class NoValidKey(Refusal):
@@ -76,7 +80,6 @@ def _in_session(actor: Actor, session_id: str) -> Actor:
         parsed = UUID(session_id)
     except ValueError as error:
         raise Invalid("A session's id is a UUID.", field="Minutebook-Session") from error
-    query = "SELECT * FROM memory_session WHERE id = %s AND agent_id = %s"
-    for session in Session.objects.raw(query, [parsed, actor.agent.id]):
-        return replace(actor, session=session)
+    for row in sql.rows(_SESSION, [parsed, actor.agent.id]):
+        return replace(actor, session=Session.from_db("default", _SESSION_COLUMNS, row))
     raise NotFound("session", field="Minutebook-Session")

@@ -57,7 +57,7 @@ def _calls(server, key):
     reader = _in_session(server, key)
     taken = medians(200, empty=empty, context=lambda: reader.post("context", work=sample.work()))
     report("Context for a piece of work / an empty call", taken["context"], taken["empty"], 8)
-    taken = medians(200, empty=empty, context=lambda: reader.post("context"))
+    taken = medians(200, empty=empty, context=lambda: reader.post("context", work=""))
     report("Context with no work named / an empty call", taken["context"], taken["empty"], 8)
     # This session has read a full context, so each save is compared with its marked notes.
     writer = _in_session(server, key)

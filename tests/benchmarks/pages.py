@@ -14,7 +14,7 @@ PAGES = {
     "The inbox": "/admin/",
     "The Memory tab": "/admin/agents/agent/",
     "The audit log": "/admin/audit-log/",
-    "The audit log, filtered by action": "/admin/audit-log/?action=note.edited",
+    "The audit log, filtered": "/admin/audit-log/?action=note.edited",
 }
 
 
