@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
 
+# Tests start many processes, and each would compile the same code again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install run test bench format
 
 install: .venv/.development
@@ -10,6 +13,7 @@ install: .venv/.development
 run: .venv/.runtime
 	@exec $(BIN)/minutebook up $(ARGS)
 
+# Three workers suit two cores, as the browser and server tests spend time waiting.
 # Loading the settings generates secrets, so the checks that do get a throw-away home.
 test: .venv/.development
 	$(BIN)/ruff check .
@@ -19,7 +23,7 @@ test: .venv/.development
 		trap 'rm -rf "$$MINUTEBOOK_HOME"' EXIT && \
 		$(BIN)/mypy && \
 		$(BIN)/python manage.py makemigrations --check --dry-run
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
 
 bench: .venv/.development
 	$(BIN)/python -m tests.benchmarks $(ARGS)
