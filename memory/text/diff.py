@@ -33,6 +33,19 @@ def word_diff(old: str, new: str) -> list[Piece]:
     ]
 
 
+def matched(before: list[str], after: list[str]) -> Iterator[tuple[bool, range, range]]:
+    """Stretches of the two lists side by side, each with whether it is the same in both."""
+    head = _shared_length(before, after)
+    tail = _shared_length(before[head:][::-1], after[head:][::-1])
+    old_end, new_end = len(before) - tail, len(after) - tail
+    matcher = _Matcher()
+    matcher.set_seqs(before[head:old_end], after[head:new_end])
+    yield True, range(head), range(head)
+    for tag, i, i_end, j, j_end in matcher.get_opcodes():
+        yield tag == "equal", range(head + i, head + i_end), range(head + j, head + j_end)
+    yield True, range(old_end, len(before)), range(new_end, len(after))
+
+
 class _Matcher(SequenceMatcher[str]):
     """Stops finding matches once it has spent its comparisons."""
 

@@ -4,9 +4,10 @@ Texts are compared as lists of units. A unit is a word or, in a script without s
 that counts as part of a word.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
@@ -38,6 +39,7 @@ _CASELESS = CharacterMap(caseless)
 
 Units = tuple[str, ...]
 Span = tuple[int, int]
+K = TypeVar("K", bound=Hashable)
 
 
 class _Reading(NamedTuple):
@@ -56,6 +58,37 @@ def repeats(a: str, b: str) -> bool:
         or _stands_whole(first, second)
         or _stands_whole(second, first)
     )
+
+
+class Known(Generic[K]):
+    """Texts under keys, indexed so that `repeats` needn't be asked of each in turn."""
+
+    def __init__(self, texts: Iterable[tuple[K, str]]) -> None:
+        self._by_run: defaultdict[Units, set[K]] = defaultdict(set)
+        self._phrases: list[tuple[K, str]] = []
+        # Those too short for a run can only stand whole.
+        self._short: list[tuple[K, str]] = []
+        for key, text in texts:
+            reading = _read(text)
+            for run in reading.runs:
+                self._by_run[run].add(key)
+            self._phrases.append((key, reading.phrase))
+            if reading.can_stand_whole and not reading.runs:
+                self._short.append((key, reading.phrase))
+
+    def repeated_in(self, text: str) -> set[K]:
+        if not self._phrases:
+            return set()
+        reading = _read(text)
+        found = {key for key, phrase in self._short if phrase in reading.phrase}
+        if reading.can_stand_whole and not reading.runs:
+            found.update(key for key, phrase in self._phrases if reading.phrase in phrase)
+        return found.union(*(self._by_run[run] for run in self._by_run.keys() & reading.runs))
+
+
+def quotes(part: str, whole: str) -> bool:
+    """Whether all of `part` stands in `whole`, apart from case, spacing and punctuation."""
+    return _stands_whole(_read(part), _read(whole))
 
 
 def repeated_spans(text: str, other: str) -> list[Span]:

@@ -5,6 +5,7 @@ bounded repeats, so the time stays linear.
 """
 
 import re
+from collections.abc import Iterator
 
 from memory.text.characters import CharacterMap, plain
 from memory.text.hidden import hidden_positions
@@ -41,6 +42,11 @@ _TOKEN = re.compile(r"\b(?:" + "|".join(f"({p})" for p in _TOKENS.values()) + ")
 # The header alone is prose about keys. A key has a body.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{16}", re.DOTALL
+)
+# Finding a secret takes only its start. Redacting it takes the rest too.
+_REST_OF_TOKEN = re.compile(r"(?:\.?[\w+/=~-]){0,5000}", re.ASCII)
+_REST_OF_KEY = re.compile(
+    r"[A-Za-z0-9+/=\s\\]{0,20000}(?:-----END [A-Z0-9 ]{0,40}-----|(?<!\s))", re.ASCII
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:([^\s/@]{1,200}+)@[\w\[]")
 _AUTHORIZATION = re.compile(r"(?:Bearer|Authorization: ?(?:Basic|Token)) ([\w.~+/=-]{16,200})")
@@ -107,14 +113,14 @@ _FORGED_TAG = re.compile(
 
 def find_credential(text: str) -> str | None:
     """What kind of credential the text holds, such as "an AWS access key". Never the secret."""
-    unstyled = _unstyled(text)
     # Dropping an invisible character can also glue a token to the word before it.
-    return _credential(unstyled) or (_credential(text) if unstyled != text else None)
+    readings = dict.fromkeys([unstyled(text), text])
+    return next((kind for reading in readings for kind, _ in credentials(reading)), None)
 
 
 def suspicion(text: str) -> str | None:
     """Why a person should look at this text before an agent relies on it, as one sentence."""
-    lowered = _unstyled(text).lower()
+    lowered = unstyled(text).lower()
     if _overrides_instructions(lowered):
         return "The text tries to override an agent's instructions."
     if _FORGED_TAG.search(lowered):
@@ -124,28 +130,35 @@ def suspicion(text: str) -> str | None:
     return None
 
 
-def _unstyled(text: str) -> str:
+def unstyled(text: str) -> str:
     return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)
 
 
-def _credential(text: str) -> str | None:
+def credentials(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    """The kind of each credential, and where its secret stands."""
+
+    def to_end(start: int, seen_to: int, rest: re.Pattern[str] = _REST_OF_TOKEN) -> tuple[int, int]:
+        tail = rest.match(text, seen_to)
+        return start, tail.end() if tail else seen_to
+
     for token in _TOKEN.finditer(text):
         if token.lastindex and "xxxxxxxx" not in token[0].lower():
-            return _TOKEN_NAMES[token.lastindex - 1]
-    if _PRIVATE_KEY.search(text):
-        return "a private key"
-    if any(not _PLACEHOLDER.search(url[1]) for url in _URL_PASSWORD.finditer(text)):
-        return "an address with a password in it"
-    if any(_looks_secret(header[1], 16) for header in _AUTHORIZATION.finditer(text)):
-        return "an access token"
+            yield _TOKEN_NAMES[token.lastindex - 1], to_end(*token.span())
+    for key in _PRIVATE_KEY.finditer(text):
+        yield "a private key", to_end(*key.span(), _REST_OF_KEY)
+    for url in _URL_PASSWORD.finditer(text):
+        if not _PLACEHOLDER.search(url[1]):
+            yield "an address with a password in it", url.span(1)
+    for header in _AUTHORIZATION.finditer(text):
+        if _looks_secret(header[1], 16):
+            yield "an access token", to_end(*header.span(1))
     for assignment in _ASSIGNMENT.finditer(text):
-        value = assignment["value"].rstrip(".?)*")
+        value, start = assignment["value"].rstrip(".?)*"), assignment.start("value")
         if assignment["password"]:
             if _looks_secret(value, 8 if assignment["prose"] else 6):
-                return "a password"
+                yield "a password", to_end(start, start + len(value))
         elif _looks_secret(value, 12) and not _is_identifier(assignment[0], value):
-            return "a secret key or token"
-    return None
+            yield "a secret key or token", to_end(start, start + len(value))
 
 
 def _looks_secret(value: str, min_length: int) -> bool:
