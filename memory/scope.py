@@ -29,6 +29,16 @@ class Scope:
     def whole_company(cls, company_id: UUID) -> "Scope":
         return cls(company_id, any_agent=True, any_project=True, any_subject=True)
 
+    @property
+    def as_owner(self) -> dict[str, Any]:
+        """The columns of a row that belongs in exactly this place."""
+        return {
+            "company_id": self.company_id,
+            "agent_id": self.agent_id,
+            "project_id": self.project_id,
+            "subject": self.subject,
+        }
+
     def where(self, table: str) -> tuple[str, list[Any]]:
         """The SQL condition for any table that has the four scope columns."""
         conditions = [f"{table}.company_id = %s"]

@@ -1,5 +1,6 @@
 """What a session has been given, from its receipts."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 from uuid import UUID
 
@@ -7,35 +8,65 @@ from memory import sql
 from memory.text.wording import statements
 from memory.trust import MARKED
 
+_GIVEN = """SELECT DISTINCT item.id, item.version
+            FROM memory_receipt r, unnest(r.item_ids, r.versions) AS item (id, version)
+            WHERE r.session_id = %(session)s"""
+# A row with no trust is something other than a note.
+_NOTES = f"""
+SELECT given.id::text, coalesce(late.trust, h.trust), h.text, h.summary, h.key,
+       nullif(h.tags || h.entities, '{{}}'), nullif(h.metadata, '{{}}')
+FROM ({_GIVEN}) given
+LEFT JOIN LATERAL (
+    SELECT id, version, trust, text, summary, key, tags, entities, metadata
+    FROM memory_historicalnote h WHERE h.id = given.id AND h.version = given.version LIMIT 1
+) h ON true
+LEFT JOIN memory_latemark late
+    ON late.note_id = h.id AND h.trust <> 'outside'
+       AND h.version BETWEEN late.first_version AND late.last_version
+WHERE %(all)s OR h.id IS NULL OR h.trust IN {MARKED} OR late.id IS NOT NULL
+"""
+# A message goes by its session, which outlasts retention.
+_OTHERS = f"""
+WITH given AS ({_GIVEN} AND item.id = ANY(%(ids)s::uuid[]))
+SELECT * FROM (
+    SELECT p.id::text, p.trust, ARRAY[p.text] FROM memory_paragraph p
+    WHERE p.id IN (SELECT unnest(h.paragraph_ids)
+                   FROM given JOIN memory_historicaldocument h USING (id, version))
+    UNION ALL
+    SELECT m.session_id::text, m.trust, ARRAY[m.content]
+    FROM given JOIN memory_message m USING (id)
+    UNION ALL
+    SELECT h.id::text,
+           coalesce((SELECT later.trust FROM memory_historicaltask later
+                     WHERE later.id = h.id AND later.version > h.version
+                       AND later.change = 'marked' AND h.trust <> 'outside'
+                     ORDER BY later.version DESC LIMIT 1), h.trust),
+           ARRAY[h.title, h.description, h.done_when, h.progress]
+    FROM given JOIN memory_historicaltask h USING (id, version)
+    UNION ALL
+    SELECT h.id::text, h.trust, h.hard_rules || h.do_not_touch || ARRAY[
+               h.name, h.one_liner, h.stage, h.business_model, h.ideal_customer, h.positioning,
+               h.brand_voice, h.monetisation, h.known_weaknesses, h.current_focus]
+    FROM given JOIN memory_historicalprofile h USING (id, version)
+) other (id, trust, texts) WHERE %(all)s OR trust IN {MARKED}
+"""
 
-class MarkedText(NamedTuple):
+
+class Served(NamedTuple):
     # As text, because few of these are ever needed.
-    note_id: str
-    text: str
+    item_id: str
     trust: str
 
 
-def marked_texts(session_id: UUID) -> list[MarkedText]:
-    """Words that were marked when the session got them, or have been marked since."""
-    found = sql.rows(
-        f"""SELECT h.id::text, coalesce(late.trust, h.trust), h.text, h.summary, h.key,
-                   nullif(h.tags || h.entities, '{{}}'), nullif(h.metadata, '{{}}')
-            FROM (SELECT DISTINCT item.id, item.version
-                  FROM memory_receipt r, unnest(r.item_ids, r.versions) AS item (id, version)
-                  WHERE r.session_id = %s) given
-            CROSS JOIN LATERAL (
-                SELECT id, version, trust, text, summary, key, tags, entities, metadata
-                FROM memory_historicalnote h
-                WHERE h.id = given.id AND h.version = given.version LIMIT 1
-            ) h
-            LEFT JOIN memory_latemark late
-                ON late.note_id = h.id AND h.trust <> 'outside'
-                   AND h.version BETWEEN late.first_version AND late.last_version
-            WHERE h.trust IN {MARKED} OR late.id IS NOT NULL""",
-        [session_id],
-    )
-    return [
-        MarkedText(note_id, text, trust)
-        for note_id, trust, *fields in found
-        for text in statements(*fields)
-    ]
+def texts(session_id: UUID, *, marked_only: bool) -> Iterator[tuple[Served, str]]:
+    """The words given, at today's trust. One passage of a document counts as all of it."""
+    params = {"session": session_id, "all": not marked_only}
+    others = []
+    for item_id, trust, *fields in sql.rows(_NOTES, params):
+        if trust is None:
+            others.append(item_id)
+        else:
+            yield from ((Served(item_id, trust), text) for text in statements(*fields))
+    if others:
+        for item_id, trust, said in sql.rows(_OTHERS, params | {"ids": sql.array_literal(others)}):
+            yield from ((Served(item_id, trust), text) for text in said if text)

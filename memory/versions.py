@@ -1,19 +1,21 @@
-"""Reading a note's history. A version is a row of django-simple-history's table."""
+"""Reading history. A version is a row of django-simple-history's table."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.models import LateMark, Note
+from memory.models import Document, LateMark, Note, Profile, Task
 from memory.trust import lowest
 
 # django-simple-history builds the class at run time, so type checkers can't name it.
 Version = Any
+# What is kept with its history.
+Kept = Note | Document | Task | Profile
 
 
-def all_versions() -> QuerySet[Version]:
-    rows: QuerySet[Version] = Note.history.all()
+def all_versions(of: type[Kept] = Note) -> QuerySet[Version]:
+    rows: QuerySet[Version] = of.history.all()
     return rows
 
 

@@ -12,6 +12,7 @@ from governance.models.notification import (
     Topic,
 )
 from governance.models.proposal import Proposal, ProposalStatus, ProposalType, Warned
+from governance.models.session_pass import Fate, Finding, PassKind, PassState, SessionPass
 from governance.models.sign_on import SignOn
 
 __all__ = [
@@ -25,7 +26,9 @@ __all__ = [
     "DestinationKind",
     "Drafting",
     "Event",
+    "Fate",
     "Feedback",
+    "Finding",
     "Invitation",
     "Job",
     "JobKind",
@@ -35,10 +38,13 @@ __all__ = [
     "Membership",
     "ModelUsage",
     "Notification",
+    "PassKind",
+    "PassState",
     "Proposal",
     "ProposalStatus",
     "ProposalType",
     "Role",
+    "SessionPass",
     "SignOn",
     "Standing",
     "Step",

@@ -2,7 +2,7 @@ from django.db import models
 
 from governance.models.job import Job, JobState
 from governance.models.proposal import Proposal
-from memory.models import Agent, Note, Session
+from memory.models import Agent, Note, Session, Task
 from memory.models.base import Authored, Record, Scoped
 
 
@@ -38,6 +38,7 @@ class Feedback(Record, Scoped, Authored):
     text = models.TextField(blank=True)
     standing = models.CharField(max_length=12, choices=Standing)
     author_read_outside = models.BooleanField(default=False)
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="feedback")
     task_ref = models.CharField(max_length=200, blank=True)
     task_from_outside = models.BooleanField(default=False)
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="feedback")

@@ -6,6 +6,8 @@ from memory.models.base import Record
 
 class JobKind(models.TextChoices):
     DRAFT_LESSON = "draft_lesson", "Drafting a lesson"
+    EXTRACTION = "extraction", "Extracting from a session"
+    SESSION_LESSONS = "session_lessons", "Looking for lessons in a session"
     EMBED = "embed", "Preparing search by meaning"
     GATHER_NOTIFICATIONS = "gather_notifications", "Gathering notifications"
     DELIVER = "deliver", "Sending a notification"

@@ -2,7 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from memory.models import Kind, Note, Session
+from memory.models import Agent, Document, Kind, Note, Priority, Session, Task
 from memory.models.base import Authored, Record, Scoped, one_of
 from memory.trust import Trust, is_marked
 
@@ -12,7 +12,8 @@ INBOX_ORDER = ("priority", "group_at", "created_at", "id")
 class ProposalType(models.TextChoices):
     NOTE = "note", "Company note"
     LESSON = "lesson", "Lesson"
-    CHANGE = "change", "Change to a note"
+    CHANGE = "change", "Change"
+    TASK = "task", "Task"
 
 
 class ProposalStatus(models.TextChoices):
@@ -26,7 +27,10 @@ class Warned(models.TextChoices):
     """Each reason to check before trusting, with its plain words."""
 
     OUTSIDE_TASK = "outside_task", "The task began outside the company."
-    OUTSIDE_SESSION = "outside_session", "The agent had read outside content during this work."
+    OUTSIDE_SESSION = (
+        "outside_session",
+        "The agent had read outside or unchecked words during this work.",
+    )
     PORTAL_AUTHOR = "portal_author", "Someone using the Portal gave feedback behind it."
     AGENT_OR_APP_AUTHOR = (
         "agent_or_app_author",
@@ -48,18 +52,39 @@ class Proposal(Record, Scoped, Authored):
     status = models.CharField(max_length=10, choices=ProposalStatus, default=ProposalStatus.PENDING)
     version = models.PositiveIntegerField(default=1)
     text = models.TextField()
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=Kind, blank=True)
     tags = ArrayField(models.TextField(), default=list)
     fingerprint = models.CharField(max_length=64, db_index=True)
     trust = models.CharField(max_length=10, choices=Trust)
     warnings = ArrayField(models.CharField(max_length=30, choices=Warned), default=list)
 
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="proposals")
-    repeated_note_ids = ArrayField(models.UUIDField(), default=list)
+    # The marked notes, paragraphs, tasks or transcripts whose words it repeats.
+    repeated_ids = ArrayField(models.UUIDField(), default=list)
     feedback_ids = ArrayField(models.UUIDField(), default=list)
     drafted_without_model = models.BooleanField(default=False)
     target = models.ForeignKey(Note, models.CASCADE, null=True, related_name="proposed_changes")
     target_version = models.PositiveIntegerField(null=True)
+
+    # For a lesson from a transcript: the words that the model cited, and where they stand.
+    quote = models.TextField(blank=True)
+    message_id = models.UUIDField(null=True)
+
+    # A patch. `text` replaces the whole document, or only `replaces`, or is appended. With no
+    # `document` yet, approval starts one in the library.
+    path = models.CharField(max_length=200, blank=True)
+    replaces = models.TextField(blank=True)
+    appends = models.BooleanField(default=False)
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="patches")
+    # The version of `document` that approval wrote.
+    document_version = models.PositiveIntegerField(null=True)
+
+    # A task. The first line of `text` is its title, and the rest its description.
+    assignee = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
+    done_when = models.TextField(blank=True)
+    task_priority = models.CharField(max_length=10, choices=Priority, blank=True)
+    handed_over = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="handovers")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="approvals")
 
     near_note_ids = ArrayField(models.UUIDField(), default=list)
 
@@ -106,3 +131,16 @@ class Proposal(Record, Scoped, Authored):
     @property
     def is_lesson(self) -> bool:
         return self.type == ProposalType.LESSON
+
+    @property
+    def is_task(self) -> bool:
+        return self.type == ProposalType.TASK
+
+    @property
+    def is_patch(self) -> bool:
+        return bool(self.path)
+
+    @property
+    def changed(self) -> Note | Document | None:
+        """What approving it would change, if that is there already."""
+        return self.target or self.document

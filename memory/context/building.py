@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from memory.context import loading, rendering, selection
 from memory.context.items import Item, Size
+from memory.context.working import Assignment
 from memory.scope import Scope
-from memory.search.query import Query
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Context:
     left_out: int
 
 
-def build(scope: Scope, work: str, budget: Size) -> Context:
-    pool, total = loading.load(scope, Query(work) if work.strip() else None, budget)
+def build(scope: Scope, assignment: Assignment, budget: Size) -> Context:
+    pool, total = loading.load(scope, assignment, budget)
     items = rendering.in_order(selection.select(pool, budget))
     instructions, information = rendering.render(items)
     text = "\n".join(part for part in (instructions, information) if part)

@@ -1,12 +1,16 @@
 """What a context is made of."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from itertools import chain, zip_longest
+from typing import NamedTuple, TypeVar
 
 from memory.models.note import LESSON_KINDS, Kind
 from memory.text.tokens import estimate_tokens
 from memory.trust import MARKED
+
+T = TypeVar("T")
 
 DEFAULT_TOKENS = 4000
 # Words come no cheaper than this, so it bounds how much is worth loading.
@@ -18,14 +22,21 @@ class Section(StrEnum):
 
     HARD_STOP = "hard_stop"
     CONSTRAINTS = "constraints"
+    PROFILE = "profile"
+    DOCUMENTS = "documents"
     LESSONS = "lessons"
     NOTES = "notes"
+    TASKS = "tasks"
+    SUMMARIES = "summaries"
+    LOGS = "logs"
+    PASSAGES = "passages"
     INFORMATION = "information"
 
 
 _SECTIONS: dict[str, Section] = {
     Kind.ANTI_PATTERN: Section.HARD_STOP,
     Kind.CONSTRAINT: Section.CONSTRAINTS,
+    Kind.EPISODIC: Section.SUMMARIES,
     **dict.fromkeys(LESSON_KINDS, Section.LESSONS),
 }
 
@@ -37,8 +48,13 @@ class Item(NamedTuple):
     kind: str
     key: str
     text: str
-    created_at: float
+    # Where it stands among its section's items. For most, the time that it was made.
+    order: float
     type: str = "note"
+    # A document or a profile comes in parts, each with a trust and a section of its own.
+    part: int = 0
+    # Its section if it isn't marked. A note's follows from its kind.
+    place: Section | None = None
 
     @property
     def marked(self) -> bool:
@@ -46,7 +62,9 @@ class Item(NamedTuple):
 
     @property
     def section(self) -> Section:
-        return Section.INFORMATION if self.marked else _SECTIONS.get(self.kind, Section.NOTES)
+        if self.marked:
+            return Section.INFORMATION
+        return self.place or _SECTIONS.get(self.kind, Section.NOTES)
 
 
 class Size(NamedTuple):
@@ -81,3 +99,8 @@ class Pool:
     always: list[Item]
     lessons: list[Item]
     in_turn: list[list[Item]]
+
+
+def interleaved(lists: Iterable[Iterable[T]]) -> Iterator[T]:
+    """One from each list in turn."""
+    return (one for one in chain.from_iterable(zip_longest(*lists)) if one is not None)

@@ -1,18 +1,19 @@
 """Loads the candidates for a context, and little more of them than the budget could hold."""
 
-from itertools import chain, zip_longest
-
 from django.utils import timezone
 
 from memory import sql
-from memory.context.items import MOST_CHARS_A_TOKEN, Item, Pool, Size
+from memory.context import working
+from memory.context.items import MOST_CHARS_A_TOKEN, Item, Pool, Size, interleaved
 from memory.models.note import LESSON_KINDS, RULE_KINDS, USEFUL_STEP
 from memory.scope import Scope
 from memory.search.candidates import Filters
 from memory.search.query import Query
+from memory.search.ranking import Hit
 
 DECAY_DAYS = 60
 MATCHES = 40
+SUMMARIES = 3
 
 # One pass over the scope gives each list as ids. A list ends once it alone would fill the budget.
 _LISTS = f"""
@@ -21,7 +22,7 @@ WITH useful AS (
     FROM memory_usefulreport WHERE agent_id = %s GROUP BY note_id
 ), readable AS MATERIALIZED (
     SELECT n.id, n.updated_at, n.subject <> '' AS of_subject, length(n.text) AS size,
-           n.kind IN {LESSON_KINDS} AS is_lesson,
+           n.kind IN {LESSON_KINDS} AS is_lesson, n.kind = 'episodic' AS is_summary, n.origin_id,
            n.kind IN {RULE_KINDS} AND n.trust = 'trusted' AS is_always,
            least(1, n.importance + {USEFUL_STEP}::float * coalesce(useful.reports, 0))
            * n.confidence * CASE WHEN n.kind IN {RULE_KINDS} THEN 2 ELSE 1 END
@@ -40,45 +41,72 @@ SELECT total, rows, lesson_size,
                                 ORDER BY score DESC, updated_at DESC, id LIMIT %s) listed),
     ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE of_subject AND NOT is_always
                                 ORDER BY score DESC, updated_at DESC, id LIMIT rows) listed),
-    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE NOT is_always
+    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE NOT (is_always OR is_summary)
                                 ORDER BY updated_at DESC, id LIMIT rows) listed),
-    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE NOT is_always
-                                ORDER BY score DESC, updated_at DESC, id LIMIT rows) listed)
+    ARRAY(SELECT id::text FROM (SELECT id FROM readable WHERE NOT (is_always OR is_summary)
+                                ORDER BY score DESC, updated_at DESC, id LIMIT rows) listed),
+    ARRAY(SELECT id::text FROM readable r
+          WHERE is_summary AND (SELECT job FROM memory_session WHERE id = r.origin_id) = %s
+          ORDER BY updated_at DESC, id LIMIT 1)
+    || ARRAY(SELECT id::text FROM readable WHERE is_summary
+             ORDER BY updated_at DESC, id LIMIT {SUMMARIES})
 FROM scale
 """
 # The shortest line that an item can take, such as "- a" and its line break.
 _SHORTEST_ENTRY = 4
 
 
-def load(scope: Scope, work: Query | None, budget: Size) -> tuple[Pool, int]:
-    """The pool, and how many items the scope holds in all."""
+def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Pool, int]:
+    """The pool, and how many items there were to choose from."""
+    work = Query(assignment.work) if assignment.work.strip() else None
     room = int(min(budget.chars, budget.tokens * MOST_CHARS_A_TOKEN))
     in_scope, scope_params = scope.where("n")
-    now = timezone.now()
-    [(total, rows, lesson_size, always, lessons, of_subject, newest, best)] = sql.rows(
+    now, most_lessons = timezone.now(), room // 2 // _SHORTEST_ENTRY
+    [(total, rows, lesson_size, rules, lessons, of_subject, newest, best, summaries)] = sql.rows(
         _LISTS.format(in_scope=in_scope),
-        [scope.agent_id, now, now, *scope_params, room, room // 2 // _SHORTEST_ENTRY],
+        [scope.agent_id, now, now, *scope_params, room, most_lessons, assignment.job or None],
     )
-    if not total:
-        return Pool([], [], []), 0
+    standing, logs = working.standing_documents(scope, assignment.job)
+    standing = working.profiles(scope) + standing
+    tasks, open_tasks = working.open_tasks(scope, assignment.task_id)
+
     if lesson_size > room / 2:
         lessons = lessons[: rows // 2]
     if lessons:
-        matching = _matches(scope, work, Filters(kinds=LESSON_KINDS))
-        lessons = matching + lessons
-    in_turn = [of_subject, _matches(scope, work, Filters()), newest, best]
-    turns = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*in_turn))))
-    items = _items({*always, *lessons, *list(turns)[:rows]})
+        lessons = _ids(_matches(scope, work, Filters(kinds=LESSON_KINDS))) + lessons
+    matches = _matches(scope, work, Filters(types=("note", "document")))
+    offered = {item.id for item in standing + logs}
+    passages = working.passages(
+        [hit.passage_id for hit in matches if hit.type == "document" and hit.id_text not in offered]
+    )
+    note_lists = [of_subject, summaries, _ids(matches), newest, best]
+    turns = list(dict.fromkeys(interleaved(note_lists)))
+    notes = _items({*rules, *lessons, *turns[:rows]})
 
     def loaded(ids: list[str]) -> list[Item]:
-        return [items[item_id] for item_id in ids if item_id in items]
+        return [notes[note_id] for note_id in ids if note_id in notes]
 
-    return Pool(loaded(always), loaded(lessons), [loaded(ids) for ids in in_turn]), total
+    pool = Pool(
+        always=[item for item in standing if not item.marked] + loaded(rules),
+        lessons=loaded(lessons),
+        # Marked parts compete for room, or a stranger's words could fill every context.
+        in_turn=[
+            tasks,
+            [item for item in standing if item.marked],
+            *map(loaded, note_lists),
+            logs,
+            passages,
+        ],
+    )
+    return pool, total + open_tasks + len(standing) + len(logs) + len(passages)
 
 
-def _matches(scope: Scope, work: Query | None, filters: Filters) -> list[str]:
-    hits = work.run(scope, filters, related_only=True, depth=MATCHES) if work else []
-    return [hit.id_text for hit in hits]
+def _matches(scope: Scope, work: Query | None, filters: Filters) -> list[Hit]:
+    return work.run(scope, filters, related_only=True, depth=MATCHES) if work else []
+
+
+def _ids(hits: list[Hit]) -> list[str]:
+    return [hit.id_text for hit in hits if hit.type == "note"]
 
 
 def _items(ids: set[str]) -> dict[str, Item]:

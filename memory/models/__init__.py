@@ -1,11 +1,15 @@
 from memory.models.agent import Agent, ReadsOutside
-from memory.models.base import ActorType, ItemType
+from memory.models.base import ActorType, Change, ItemType, Origin, Status
 from memory.models.company import Company, ModelSettings, Project
+from memory.models.document import Document, Paragraph
 from memory.models.link import Link, LinkKind
-from memory.models.note import Change, Kind, LateMark, Note, Origin, Status, UsefulReport
+from memory.models.message import Message, MessageRole
+from memory.models.note import Kind, LateMark, Note, UsefulReport
 from memory.models.passage import Embedding, Passage
+from memory.models.profile import Profile
 from memory.models.receipt import Reading, Receipt
 from memory.models.session import OutsideReport, Session
+from memory.models.task import Priority, Task, TaskStatus
 from memory.models.user import User
 
 __all__ = [
@@ -13,23 +17,31 @@ __all__ = [
     "Agent",
     "Change",
     "Company",
+    "Document",
     "Embedding",
     "ItemType",
     "Kind",
     "LateMark",
     "Link",
     "LinkKind",
+    "Message",
+    "MessageRole",
     "ModelSettings",
     "Note",
     "Origin",
     "OutsideReport",
+    "Paragraph",
     "Passage",
+    "Priority",
+    "Profile",
     "Project",
     "Reading",
     "ReadsOutside",
     "Receipt",
     "Session",
     "Status",
+    "Task",
+    "TaskStatus",
     "UsefulReport",
     "User",
 ]

@@ -20,6 +20,7 @@ class Agent(Record, ModelSettings):
     reads_outside_content = models.CharField(
         max_length=10, choices=ReadsOutside, default=ReadsOutside.REPORTED
     )
+    applies_own_lessons = models.BooleanField(default=False)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["company", "slug"], name="agent_slug"),)

@@ -1,11 +1,14 @@
 """Columns that many tables share."""
 
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from simple_history.models import HistoricalRecords
 
 from memory.scope import Scope
+from memory.trust import Trust, is_marked
 
 SUBJECT_LENGTH = 200
 
@@ -22,6 +25,43 @@ class ItemType(models.TextChoices):
 
     NOTE = "note"
     SESSION = "session"
+    MESSAGE = "message"
+    DOCUMENT = "document"
+    PARAGRAPH = "paragraph"
+    TASK = "task"
+    PROFILE = "profile"
+
+
+class Origin(models.TextChoices):
+    SESSION = "session", "Saved by the agent"
+    SESSION_REPORT = "session_report", "Checkpoint"
+    FEEDBACK = "feedback", "Saved from feedback"
+    LESSON = "lesson", "Approved lesson"
+    PERSON = "person", "Written by a person"
+    PROPOSAL = "proposal", "Approved proposal"
+    REFLECTION = "reflection"
+    SOURCE = "source"
+    IMPORT = "import"
+
+
+class Status(models.TextChoices):
+    ACTIVE = "active"
+    SUPERSEDED = "superseded"
+    DELETED = "deleted"
+    WITHDRAWN = "withdrawn"
+
+
+class Change(models.TextChoices):
+    CREATED = "created"
+    EDITED = "edited"
+    CHECKED = "checked"
+    RESTORED = "restored"
+    MARKED = "marked"
+    SUPERSEDED = "superseded"
+    DELETED = "deleted"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    PUT_BACK = "put_back", "Put back"
 
 
 class Record(models.Model):
@@ -69,6 +109,49 @@ class Authored(models.Model):
 
     class Meta:
         abstract = True
+
+
+class Vetted(models.Model):
+    """Words whose trust the server has set."""
+
+    trust = models.CharField(max_length=10, choices=Trust)
+    trust_reason = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def marked(self) -> bool:
+        return is_marked(self.trust)
+
+
+class Versioned(models.Model):
+    """The latest change. History copies these, which tells each version's story."""
+
+    version = models.PositiveIntegerField(default=1)
+    updated_at = models.DateTimeField()
+    change = models.CharField(max_length=12, choices=Change)
+    change_reason = models.TextField(blank=True)
+    checked = models.BooleanField(default=False)
+    changed_by_type = models.CharField(max_length=10, choices=ActorType)
+    changed_by_id = models.UUIDField(null=True, blank=True)
+    changed_by_name = models.CharField(max_length=254)
+    session_id = models.UUIDField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+def history() -> Any:
+    return HistoricalRecords(
+        history_user_id_field=models.UUIDField(null=True),
+        history_user_getter=_no_history_user,
+        history_user_setter=_no_history_user,
+    )
+
+
+def _no_history_user(*args: Any, **kwargs: Any) -> None:
+    """Agents and apps aren't users, so each version names its actor in `changed_by_*`."""
 
 
 def one_of(table: str, column: str, choices: type[models.TextChoices]) -> models.CheckConstraint:

@@ -23,6 +23,8 @@ class Company(Record, ModelSettings):
     slug = models.SlugField(max_length=64, unique=True)
     name = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64, default="UTC")
+    # Empty keeps transcripts for ever.
+    transcript_days = models.PositiveIntegerField(null=True, blank=True)
     is_sample = models.BooleanField(default=False)
 
     def __str__(self) -> str:

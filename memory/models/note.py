@@ -1,15 +1,22 @@
-from typing import Any
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
-from simple_history.models import HistoricalRecords
 
 from memory.models.agent import Agent
-from memory.models.base import ActorType, Authored, Record, Scoped, one_of
+from memory.models.base import (
+    Authored,
+    Origin,
+    Record,
+    Scoped,
+    Status,
+    Versioned,
+    Vetted,
+    history,
+    one_of,
+)
 from memory.models.company import Company
-from memory.trust import Trust, is_marked
+from memory.trust import Trust
 
 
 class Kind(models.TextChoices):
@@ -22,6 +29,7 @@ class Kind(models.TextChoices):
     SKILL = "skill"
     CONTACT = "contact"
     OBSERVATION = "observation"
+    EPISODIC = "episodic", "Session summary"
 
 
 DEFAULT_IMPORTANCE: dict[str, float] = {
@@ -34,46 +42,13 @@ DEFAULT_IMPORTANCE: dict[str, float] = {
     Kind.SKILL: 0.7,
     Kind.CONTACT: 0.6,
     Kind.OBSERVATION: 0.4,
+    Kind.EPISODIC: 0.4,
 }
+# Only a checkpoint makes a summary.
+SAVED_KINDS = [kind.value for kind in Kind if kind != Kind.EPISODIC]
 RULE_KINDS = (Kind.ANTI_PATTERN.value, Kind.CONSTRAINT.value)
 LESSON_KINDS = (Kind.LESSON.value, Kind.CORRECTION.value)
 USEFUL_STEP = 0.05
-
-
-class Origin(models.TextChoices):
-    SESSION = "session", "Saved by the agent"
-    SESSION_REPORT = "session_report", "Checkpoint"
-    FEEDBACK = "feedback", "Saved from feedback"
-    LESSON = "lesson", "Approved lesson"
-    PERSON = "person", "Written by a person"
-    PROPOSAL = "proposal", "Approved proposal"
-    REFLECTION = "reflection"
-    SOURCE = "source"
-    IMPORT = "import"
-
-
-class Status(models.TextChoices):
-    ACTIVE = "active"
-    SUPERSEDED = "superseded"
-    DELETED = "deleted"
-    WITHDRAWN = "withdrawn"
-
-
-class Change(models.TextChoices):
-    CREATED = "created"
-    EDITED = "edited"
-    CHECKED = "checked"
-    RESTORED = "restored"
-    MARKED = "marked"
-    SUPERSEDED = "superseded"
-    DELETED = "deleted"
-    EXPIRED = "expired"
-    WITHDRAWN = "withdrawn"
-    PUT_BACK = "put_back", "Put back"
-
-
-def _no_history_user(*args: Any, **kwargs: Any) -> None:
-    """Agents and apps aren't users, so each version names its actor in `changed_by_*`."""
 
 
 class NoteQuerySet(models.QuerySet["Note"]):
@@ -82,8 +57,10 @@ class NoteQuerySet(models.QuerySet["Note"]):
         return self.filter(unexpired, status=Status.ACTIVE)
 
 
-class Note(Record, Scoped, Authored):
+class Note(Record, Scoped, Authored, Vetted, Versioned):
     """One thing to remember. Write it only through `memory.store`."""
+
+    WORDED = ("text", "key", "summary", "tags", "entities", "metadata")
 
     text = models.TextField()
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.FACT)
@@ -97,30 +74,13 @@ class Note(Record, Scoped, Authored):
     expires_at = models.DateTimeField(null=True, blank=True)
     fingerprint = models.CharField(max_length=64)
 
-    trust = models.CharField(max_length=10, choices=Trust)
-    trust_reason = models.TextField(blank=True)
     # A person wrote or approved these words, so no agent may change them.
     person_approved = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     origin = models.CharField(max_length=20, choices=Origin)
     origin_id = models.UUIDField(null=True, blank=True)
 
-    # The latest change. History copies these, which tells each version's story.
-    version = models.PositiveIntegerField(default=1)
-    updated_at = models.DateTimeField()
-    change = models.CharField(max_length=12, choices=Change)
-    change_reason = models.TextField(blank=True)
-    checked = models.BooleanField(default=False)
-    changed_by_type = models.CharField(max_length=10, choices=ActorType)
-    changed_by_id = models.UUIDField(null=True, blank=True)
-    changed_by_name = models.CharField(max_length=254)
-    session_id = models.UUIDField(null=True, blank=True)
-
-    history = HistoricalRecords(
-        history_user_id_field=models.UUIDField(null=True),
-        history_user_getter=_no_history_user,
-        history_user_setter=_no_history_user,
-    )
+    history = history()
     objects = NoteQuerySet.as_manager()
 
     class Meta:
@@ -162,10 +122,6 @@ class Note(Record, Scoped, Authored):
     def __str__(self) -> str:
         # Never the text: this string ends up in logs.
         return f"note {self.id}"
-
-    @property
-    def marked(self) -> bool:
-        return is_marked(self.trust)
 
     @property
     def expired(self) -> bool:

@@ -16,6 +16,8 @@ class Passage(Scoped):
     item_type = models.CharField(max_length=20, choices=ItemType)
     item_id = models.UUIDField()
     position = models.PositiveIntegerField(default=0)
+    # A document's path or a message's speaker. It is searched with the text.
+    heading = models.TextField(db_default="")
     text = models.TextField()
     lexemes = SearchVectorField()
     kind = models.CharField(max_length=20, blank=True)
@@ -25,6 +27,11 @@ class Passage(Scoped):
     entities = ArrayField(models.TextField(), default=list)
     at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
+    # A message's place in its transcript, by which its neighbours are found.
+    session_id = models.UUIDField(null=True)
+    turn = models.PositiveIntegerField(null=True)
+    # A stranger's words as they came in, which only a session is handed.
+    outside = models.BooleanField(db_default=False)
     # Spares a join against every vector to find what still needs one.
     embedded_with = models.CharField(max_length=250, blank=True)
 
@@ -35,6 +42,11 @@ class Passage(Scoped):
         indexes = (
             models.Index(fields=["company", "agent", "kind"], name="passage_owner"),
             models.Index(fields=["company", "embedded_with"], name="passage_embedded_with"),
+            models.Index(
+                fields=["session_id", "turn"],
+                condition=models.Q(session_id__isnull=False),
+                name="passage_turn",
+            ),
             # A pending list would make saves a little faster and every search slower.
             GinIndex(fields=["lexemes"], name="passage_lexemes", fastupdate=False),
         )

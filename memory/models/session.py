@@ -3,6 +3,7 @@ from django.db import models
 from memory.models.agent import Agent
 from memory.models.base import Record, Scoped, one_of
 from memory.models.company import Company
+from memory.models.task import Task
 from memory.trust import Trust, is_marked
 
 
@@ -13,6 +14,7 @@ class Session(Record, Scoped):
     opened_from = models.UUIDField(null=True, blank=True, db_index=True)
     external_id = models.CharField(max_length=200, blank=True)
     work = models.TextField(blank=True)
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="sessions")
     task_ref = models.CharField(max_length=200, blank=True)
     job = models.CharField(max_length=200, blank=True)
     extract = models.BooleanField(default=True)
@@ -20,6 +22,10 @@ class Session(Record, Scoped):
     outside_since = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
     withdrawn = models.BooleanField(default=False)
+    # It counts those that retention has deleted too, so no position is used twice.
+    message_count = models.PositiveIntegerField(default=0)
+    # When the newest message came that the passes haven't been asked to read.
+    unread_since = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = (
@@ -34,6 +40,11 @@ class Session(Record, Scoped):
             models.Index(fields=["agent", "-created_at", "-id"], name="session_newest"),
             models.Index(fields=["company", "task_ref"], name="session_task_ref"),
             models.Index(fields=["company", "subject"], name="session_subject"),
+            models.Index(
+                fields=["unread_since"],
+                condition=models.Q(unread_since__isnull=False),
+                name="session_unread",
+            ),
         )
 
     @property

@@ -22,7 +22,7 @@ MOST_TERMS = 24
 class Filters:
     """Within one filter any value matches, but an item needs all the tags and entities."""
 
-    types: Sequence[str] = ()
+    types: Sequence[str] = ("note",)
     kinds: Sequence[str] = ()
     trusts: Sequence[str] = ()
     origins: Sequence[str] = ()
@@ -35,10 +35,13 @@ class Filters:
     company_only: bool = False
     project_id: UUID | None = None
     subject: str = ""
+    # What the reader may not have: a stranger's raw words, and other agents' transcripts.
+    without_outside: bool = False
+    transcripts_of: Sequence[UUID] | None = None
 
     @property
     def is_narrow(self) -> bool:
-        return replace(self, types=()) != Filters()
+        return replace(self, types=(), without_outside=False) != Filters(types=())
 
     def where(self) -> tuple[str, list[Any]]:
         given = [
@@ -56,6 +59,11 @@ class Filters:
                 ("(p.agent_id IS NULL) = %s", self.company_only),
                 ("p.project_id = %s", self.project_id),
                 ("p.subject = %s", self.subject),
+                ("p.outside <> %s", self.without_outside),
+                (
+                    "(p.session_id IS NULL OR p.agent_id = ANY(%s::uuid[]))",
+                    self.transcripts_of is not None and sql.array_literal(self.transcripts_of),
+                ),
                 ("(p.expires_at IS NULL OR p.expires_at > %s)", timezone.now()),
             )
             if value
@@ -70,10 +78,13 @@ class Candidate(NamedTuple):
     score: float
     at: float
     embedded_with: str
+    type: str
+    passage_id: int
 
 
 def _candidate(score: str) -> str:
-    return f"p.item_id::text, {score} AS score, date_part('epoch', p.at), p.embedded_with"
+    return f"""p.item_id::text, {score} AS score, date_part('epoch', p.at), p.embedded_with,
+               p.item_type, p.id"""
 
 
 def by_keyword(scope: Scope, filters: Filters, query: str, depth: int) -> list[Candidate]:

@@ -10,6 +10,8 @@ from memory.search.candidates import Candidate
 class Hit(NamedTuple):
     id_text: str
     score: float
+    type: str
+    passage_id: int
 
     @property
     def item_id(self) -> UUID:
@@ -29,7 +31,11 @@ def fuse(
         if found.embedded_with != model:
             meaning[found.item_id] = keyword[found.item_id]
     times = {found.item_id: found.at for found in (*by_keyword, *by_meaning)}
-    hits = [Hit(item, (keyword.get(item, 0) + meaning.get(item, 0)) / 2) for item in times]
+    best = {found.item_id: found for found in (*by_meaning[::-1], *by_keyword[::-1])}
+    hits = [
+        Hit(item, (keyword.get(item, 0) + meaning.get(item, 0)) / 2, found.type, found.passage_id)
+        for item, found in best.items()
+    ]
     return sorted(hits, key=lambda hit: (hit.score, times[hit.id_text], hit.id_text), reverse=True)
 
 

@@ -1,20 +1,66 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from uuid import UUID
 
 from django.db.models import Q
 
-from memory import sql
-from memory.models import LateMark, Link, Passage, Session, UsefulReport
+from memory import documents, sql
+from memory.models import (
+    Document,
+    LateMark,
+    Link,
+    Message,
+    Paragraph,
+    Passage,
+    Session,
+    UsefulReport,
+)
+from memory.store import messages, passages
+from memory.text.paragraphs import join
+from memory.versions import Kept
 
 
-def erase(*, notes: Collection[UUID], sessions: Collection[UUID]) -> None:
-    """Delete notes with their history, passages, vectors and links, and sessions whole."""
-    gone = [*notes, *sessions]
+def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
+    """Delete items, by type, with their history, passages, vectors and links."""
+    notes, sessions = doomed["note"], doomed["session"]
+    paragraphs = Paragraph.objects.filter(
+        Q(id__in=doomed["paragraph"]) | Q(document__in=doomed["document"])
+    )
+    gone = [*paragraphs.values_list("id", flat=True)] + [i for ids in doomed.values() for i in ids]
     Link.objects.filter(Q(from_id__in=gone) | Q(to_id__in=gone)).delete()
     LateMark.objects.filter(note__in=notes).delete()
     Passage.objects.filter(item_id__in=gone).delete()
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
+    messages.delete(Message.objects.filter(session__in=sessions))
     Session.objects.filter(id__in=sessions).delete()
+    Session.objects.filter(task__in=doomed["task"]).update(task=None)
+    holding = Document.objects.filter(every_paragraph__in=doomed["paragraph"]).distinct()
+    for document in holding.exclude(id__in=doomed["document"]):
+        _cut_out(document, set(doomed["paragraph"]))
+    paragraphs.delete()
     # In SQL, because deleting through the model would write the words into history once more.
-    for table in ("memory_historicalnote", "memory_note"):
-        sql.rows(f"DELETE FROM {table} WHERE id = ANY(%s::uuid[])", [sql.array_literal(notes)])
+    for name in ("note", "document", "task", "profile"):
+        for table in (f"memory_historical{name}", f"memory_{name}"):
+            ids = sql.array_literal(doomed[name])
+            sql.rows(f"DELETE FROM {table} WHERE id = ANY(%s::uuid[])", [ids])
+
+
+def overwrite(item: Kept, version: int, fields: Mapping[str, object]) -> None:
+    """Change what a version says, leaving no trace of what it said."""
+    item.history.filter(version=version).update(**fields)
+    if version == item.version:
+        type(item).objects.filter(id=item.id).update(**fields)
+        item.refresh_from_db()
+        passages.refresh(item)
+
+
+def _cut_out(document: Document, ids: set[UUID]) -> None:
+    rows = {row.id: row for row in document.every_paragraph.all()}
+    holding = document.history.filter(paragraph_ids__overlap=list(ids))
+    for version, listed, trust in holding.values_list("version", "paragraph_ids", "trust"):
+        kept = [rows[id_] for id_ in listed if id_ not in ids]
+        fields = {
+            "text": join(row.text for row in kept),
+            "paragraph_ids": [row.id for row in kept],
+            **documents.trust_of(kept, if_empty=trust),
+        }
+        overwrite(document, version, fields)

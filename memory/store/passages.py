@@ -1,79 +1,138 @@
 """Keeps the search index in step with the items in memory."""
 
-from collections.abc import Sequence
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime, time
+from operator import itemgetter
 from typing import Any
 
-from memory import sql
-from memory.models import ItemType, Note, Passage, Status
+from django.db.models import Max
+
+from memory import documents, sql
+from memory.models import Document, Kind, Message, Note, Origin, Passage, Profile, Status, Task
+from memory.text.chunking import chunks
 from memory.text.keywords import keywords
+from memory.versions import Kept
+
+Row = dict[str, Any]
+
+_COLUMNS = """item_type, item_id, position, company_id, agent_id, project_id, subject, text, kind,
+              trust, origin, tags, entities, at, expires_at, heading, session_id, turn, outside"""
+_INSERT = f"""
+INSERT INTO memory_passage ({_COLUMNS}, embedded_with, lexemes)
+SELECT {_COLUMNS}, '', to_tsvector('english', terms)
+FROM json_to_recordset(%s) AS given (
+    item_type text, item_id uuid, position int, company_id uuid, agent_id uuid, project_id uuid,
+    subject text, text text, kind text, trust text, origin text, tags text[], entities text[],
+    at timestamptz, expires_at timestamptz, heading text, session_id uuid, turn int, outside bool,
+    terms text)
+"""
+_BLANK: Row = {"kind": "", "tags": [], "entities": [], "heading": "", "outside": False}
+_IDENTITY = ("text", "agent_id", "project_id")
+# These can change while a passage keeps its vector.
+_FILTERS = ("kind", "trust", "origin", "tags", "entities", "expires_at")
 
 
-def add(note: Note) -> None:
-    columns = {"item_type": ItemType.NOTE.value, **_identity(note), **_filters(note)}
-    sql.rows(
-        f"""INSERT INTO memory_passage ({", ".join(columns)}, position, embedded_with, lexemes)
-            VALUES ({", ".join(["%s"] * len(columns))}, 0, '', to_tsvector('english', %s))""",
-        [*columns.values(), " ".join(keywords(columns["text"]))],
-    )
+def add(*items: Kept | Message) -> None:
+    _insert([row for item in items for row in _numbered(_rows(item), 0)])
 
 
-def refresh(note: Note) -> None:
-    """A change that leaves the words and scope alone keeps the vector."""
-    active = note.status == Status.ACTIVE
-    if active and Passage.objects.filter(**_identity(note)).update(**_filters(note)):
-        return
-    Passage.objects.filter(item_id=note.id).delete()
-    if active:
-        add(note)
+def refresh(item: Kept) -> None:
+    """Passages whose words and scope are as they were keep their vectors."""
+    stored = Passage.objects.filter(item_id=item.id)
+    unclaimed = defaultdict(list)
+    for old in stored.values("id", *_IDENTITY, *_FILTERS):
+        unclaimed[itemgetter(*_IDENTITY)(old)].append(old)
+    new = []
+    for row in _rows(item):
+        if not (same := unclaimed[itemgetter(*_IDENTITY)(row)]):
+            new.append(row)
+            continue
+        old = same.pop()
+        if changed := {name: row.get(name) for name in _FILTERS if row.get(name) != old[name]}:
+            stored.filter(id=old["id"]).update(**changed)
+    if gone := [old["id"] for same in unclaimed.values() for old in same]:
+        stored.filter(id__in=gone).delete()
+    if new:
+        _insert(_numbered(new, stored.aggregate(last=Max("position", default=-1))["last"] + 1))
 
 
-def save_vectors(model: str, passage_ids: Sequence[int], vectors: Sequence[Sequence[float]]) -> int:
-    """Store vectors for the passages that still exist, and never make a save wait."""
-    saved = sql.rows(
-        """WITH embedded AS (
-               UPDATE memory_passage SET embedded_with = %(model)s
-               WHERE id IN (SELECT id FROM memory_passage WHERE id = ANY(%(ids)s::bigint[])
-                            FOR UPDATE SKIP LOCKED)
-               RETURNING id, company_id, agent_id, project_id, subject
-           ), outdated AS (
-               DELETE FROM memory_embedding
-               WHERE passage_id IN (SELECT id FROM embedded) AND model <> %(model)s
-           )
-           INSERT INTO memory_embedding
-               (passage_id, company_id, agent_id, project_id, subject, model, vector)
-           SELECT embedded.*, %(model)s, given.vector::halfvec
-           FROM embedded
-           JOIN unnest(%(ids)s::bigint[], %(vectors)s::text[]) AS given (id, vector) USING (id)
-           ON CONFLICT (passage_id, model) DO UPDATE SET vector = excluded.vector
-           RETURNING passage_id""",
-        {
-            "model": model,
-            "ids": list(passage_ids),
-            "vectors": [sql.vector_literal(vector) for vector in vectors],
-        },
-    )
-    return len(saved)
+def _insert(rows: list[Row]) -> None:
+    for row in rows:
+        row["terms"] = " ".join(keywords(f"{row['heading']} {row['text']}"))
+    if rows:
+        sql.rows(_INSERT, [json.dumps(rows, default=str)])
 
 
-def _identity(note: Note) -> dict[str, Any]:
+def _numbered(rows: list[Row], start: int) -> list[Row]:
+    for position, row in enumerate(rows, start):
+        row["position"] = position
+    return rows
+
+
+def _rows(item: Kept | Message) -> list[Row]:
+    shared = _BLANK | {
+        "item_type": item.type_name,
+        "item_id": item.id,
+        "company_id": item.company_id,
+        "agent_id": item.agent_id,
+        "project_id": item.project_id,
+        "subject": item.subject,
+        "trust": item.trust,
+        "at": item.created_at,
+    }
+    return [shared | part for part in _PARTS[type(item)](item) if part["text"].strip()]
+
+
+def _of_note(note: Note) -> Iterable[Row]:
+    if note.status != Status.ACTIVE:
+        return []
     labels = " ".join([note.key, *note.tags, *note.entities]).strip()
-    return {
-        "item_id": note.id,
-        "company_id": note.company_id,
-        "agent_id": note.agent_id,
-        "project_id": note.project_id,
-        "subject": note.subject,
-        "text": "\n".join(part for part in (note.text, note.summary, labels) if part),
-    }
+    if note.kind == Kind.EPISODIC:
+        texts = chunks("\n".join(part for part in (note.text, labels) if part))
+    else:
+        texts = ["\n".join(part for part in (note.text, note.summary, labels) if part)]
+    return ({"text": text, **{name: getattr(note, name) for name in _FILTERS}} for text in texts)
 
 
-def _filters(note: Note) -> dict[str, Any]:
-    return {
-        "kind": str(note.kind),
-        "trust": str(note.trust),
-        "origin": str(note.origin),
-        "tags": note.tags,
-        "entities": note.entities,
-        "at": note.created_at,
-        "expires_at": note.expires_at,
+def _of_document(document: Document) -> Iterable[Row]:
+    if not document.served:
+        return []
+    day = documents.day_of_log(document.path)
+    at = datetime.combine(day, time(12), UTC) if day else document.updated_at
+    shared = {"heading": document.path, "origin": document.origin, "at": at}
+    return (
+        shared | {"text": text, "trust": trust}
+        for text, trust in documents.runs(documents.paragraphs_of(document))
+    )
+
+
+def _of_task(task: Task) -> Iterable[Row]:
+    texts = [] if task.withdrawn else chunks(task.text)
+    return ({"text": text, "origin": task.origin} for text in texts)
+
+
+def _of_profile(profile: Profile) -> Iterable[Row]:
+    return ({"text": text, "origin": Origin.PERSON} for text in chunks(profile.text))
+
+
+def _of_message(message: Message) -> Iterable[Row]:
+    shared = {
+        "heading": message.speaker or message.tool,
+        "origin": Origin.SESSION.value,
+        "at": message.at,
+        "session_id": message.session_id,
+        "turn": message.position,
+        "outside": message.outside,
     }
+    return (shared | {"text": text} for text in chunks(message.content))
+
+
+_PARTS: dict[type, Any] = {
+    Note: _of_note,
+    Document: _of_document,
+    Task: _of_task,
+    Profile: _of_profile,
+    Message: _of_message,
+}

@@ -1,4 +1,4 @@
-"""Writes that keep a note, its history and its passage in step."""
+"""Writes that keep an item, its history and its passages in step."""
 
 from dataclasses import dataclass
 from uuid import UUID
@@ -10,10 +10,11 @@ from memory import sql
 from memory.models import Change, Note
 from memory.store import passages
 from memory.text.cleaning import fingerprint
+from memory.versions import Kept
 
 _COLUMNS = ", ".join(f'"{field.column}"' for field in Note._meta.concrete_fields)
 # The two rows that `Note.save` would write, in a third of the time. Saves are the hottest path.
-_INSERT = f"""
+_INSERT_NOTE = f"""
 WITH note AS (
     INSERT INTO memory_note ({_COLUMNS})
     VALUES ({", ".join(["%s"] * len(Note._meta.concrete_fields))}) RETURNING *
@@ -35,33 +36,35 @@ class Stamp:
     checked: bool = False
 
 
-def add(note: Note, stamp: Stamp) -> Note:
-    _sign(note, Change.CREATED, stamp)
-    note.created_at = note.updated_at
-    fields = Note._meta.concrete_fields
-    values = [field.get_db_prep_save(getattr(note, field.attname), connection) for field in fields]
-    sql.rows(_INSERT, values)
-    note._state.adding, note._state.db = False, connection.alias
-    passages.add(note)
-    return note
+def add(item: Kept, stamp: Stamp) -> None:
+    _sign(item, Change.CREATED, stamp)
+    item.created_at = item.updated_at
+    if isinstance(item, Note):
+        fields = Note._meta.concrete_fields
+        values = [f.get_db_prep_save(getattr(item, f.attname), connection) for f in fields]
+        sql.rows(_INSERT_NOTE, values)
+        item._state.adding, item._state.db = False, connection.alias
+    else:
+        item.save(force_insert=True)
+    passages.add(item)
 
 
-def change(note: Note, how: Change, stamp: Stamp) -> Note:
+def change(item: Kept, how: Change, stamp: Stamp) -> None:
     """Make a new version. The whole row is saved, so history holds what was really stored."""
-    note.version += 1
-    _sign(note, how, stamp)
-    note.save(force_update=True)
-    passages.refresh(note)
-    return note
+    item.version += 1
+    _sign(item, how, stamp)
+    item.save(force_update=True)
+    passages.refresh(item)
 
 
-def _sign(note: Note, how: Change, stamp: Stamp) -> None:
-    note.fingerprint = fingerprint(note.text)
-    note.updated_at = timezone.now()
-    note.change = how
-    note.change_reason = stamp.reason
-    note.checked = stamp.checked
-    note.changed_by_type = stamp.actor_type
-    note.changed_by_id = stamp.actor_id
-    note.changed_by_name = stamp.actor_name
-    note.session_id = stamp.session_id
+def _sign(item: Kept, how: Change, stamp: Stamp) -> None:
+    if isinstance(item, Note):
+        item.fingerprint = fingerprint(item.text)
+    item.updated_at = timezone.now()
+    item.change = how
+    item.change_reason = stamp.reason
+    item.checked = stamp.checked
+    item.changed_by_type = stamp.actor_type
+    item.changed_by_id = stamp.actor_id
+    item.changed_by_name = stamp.actor_name
+    item.session_id = stamp.session_id

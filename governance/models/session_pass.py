@@ -1,0 +1,84 @@
+from collections import Counter
+
+from django.db import models
+
+from governance.models.job import STUCK, Job
+from memory.models import Agent, Company, Session
+from memory.models.base import Record
+
+
+class PassKind(models.TextChoices):
+    """Each is also the kind of the job that runs it."""
+
+    EXTRACTION = "extraction", "People, topics and decisions"
+    LESSONS = "session_lessons", "Lessons"
+
+
+class PassState(models.TextChoices):
+    QUEUED = "queued", "Waiting for a worker, or under way"
+    DONE = "done", "Done"
+    NO_MODEL = "no_model", "Not run: no model is set"
+    DAILY_LIMIT = "daily_limit", "Stopped: the agent has had its lesson drafts for the day"
+    WITHDRAWN = "withdrawn", "Not run: the session was withdrawn"
+    OVER_BUDGET = "over_budget", "Stopped: the model budget is spent"
+    FAILED = "failed", "Failed"
+
+
+class SessionPass(Record):
+    """How far a model has read a session's transcript, for one purpose."""
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
+    session = models.ForeignKey(Session, models.CASCADE, related_name="passes", db_index=False)
+    kind = models.CharField(max_length=20, choices=PassKind)
+    # While this says "queued", the job knows the rest. Read `state`.
+    outcome = models.CharField(max_length=12, choices=PassState)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # Reading goes on at this message, this many characters in, and stops before `until`.
+    position = models.PositiveIntegerField(default=0)
+    offset = models.PositiveIntegerField(default=0)
+    until = models.PositiveIntegerField(default=0)
+    parts = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["session", "kind"], name="pass_once"),)
+
+    @property
+    def state(self) -> PassState:
+        stuck = self.outcome == PassState.QUEUED and self.job and self.job.state in STUCK
+        return PassState(self.job.state if stuck and self.job else self.outcome)
+
+    @property
+    def error(self) -> str:
+        return self.job.error if self.job and self.outcome == PassState.QUEUED else ""
+
+    @property
+    def fates(self) -> Counter[str]:
+        return Counter(finding.fate for finding in self.findings.all())
+
+    @property
+    def can_run_again(self) -> bool:
+        return self.state not in (PassState.QUEUED, PassState.DONE)
+
+
+class Fate(models.TextChoices):
+    SAVED = "saved", "Saved"
+    DRAFTED = "drafted", "Sent for review"
+    DUPLICATE = "duplicate", "Dropped: memory already had it"
+    UNCITED = "uncited", "Rejected: the words that it cited aren't in the transcript"
+    REFUSED = "refused", "Rejected: it broke a rule for what may be saved"
+    DAILY_LIMIT = "daily_limit", "Dropped: the agent had had its drafts for the day"
+
+
+class Finding(Record):
+    """What became of one item that a pass found. It holds ids and no words."""
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
+    session_pass = models.ForeignKey(SessionPass, models.CASCADE, related_name="findings")
+    fate = models.CharField(max_length=12, choices=Fate)
+    # The paragraph, proposal or note that it became.
+    item_type = models.CharField(max_length=20, blank=True)
+    item_id = models.UUIDField(null=True)
+
+    class Meta:
+        indexes = (models.Index(fields=["agent", "created_at"], name="finding_of_agent"),)

@@ -1,0 +1,89 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from memory.models.base import (
+    Authored,
+    Origin,
+    Record,
+    Scoped,
+    Status,
+    Versioned,
+    Vetted,
+    history,
+    one_of,
+)
+from memory.models.company import Company
+from memory.trust import Trust
+
+MEMORY = "MEMORY.md"
+# The library's documents that every context holds, in the order that it holds them.
+ALWAYS_READ = ("business_context.md", "AGENTS.md")
+
+
+class Document(Record, Scoped, Authored, Vetted, Versioned):
+    """Markdown at a path. With no agent it is the library's. Its trust is its lowest paragraph's.
+
+    Write it only through `memory.store`.
+    """
+
+    path = models.CharField(max_length=200)
+    # A path is words too. One that a marked session chose never stands among instructions.
+    path_marked = models.BooleanField(default=False)
+    text = models.TextField(blank=True)
+    paragraph_ids = ArrayField(models.UUIDField(), default=list)
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    origin = models.CharField(max_length=20, choices=Origin)
+
+    history = history()
+
+    class Meta:
+        constraints = (
+            one_of("document", "trust", Trust),
+            one_of("document", "status", Status),
+            models.UniqueConstraint(
+                fields=["company", "agent", "path", "project", "subject"],
+                condition=models.Q(status=Status.ACTIVE),
+                nulls_distinct=False,
+                name="document_one_a_path",
+            ),
+        )
+        indexes = (
+            models.Index(fields=["company", "agent", "-created_at", "-id"], name="document_newest"),
+        )
+
+    def __str__(self) -> str:
+        return f"document {self.id}"
+
+    @property
+    def served(self) -> bool:
+        return self.status == Status.ACTIVE
+
+
+class Paragraph(Record, Authored, Vetted):
+    """Words that stand, or once stood, in a document. Versions share the rows that they keep.
+
+    An edit or a check makes a new row, linked `derived_from` the old. A late mark lowers a row in
+    place, and so in every version that holds it.
+    """
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="every_paragraph")
+    # The version of the document that brought it in.
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    person_approved = models.BooleanField(default=False)
+    checked = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False)
+    session_id = models.UUIDField(null=True, db_index=True)
+    # For what a model extracted: the words that it cited, and where they stand.
+    quote = models.TextField(blank=True)
+    message_id = models.UUIDField(null=True)
+
+    class Meta:
+        constraints = (
+            one_of("paragraph", "trust", Trust),
+            models.CheckConstraint(
+                name="paragraph_trusted_needs_a_person",
+                condition=models.Q(person_approved=True) | ~models.Q(trust=Trust.TRUSTED),
+            ),
+        )

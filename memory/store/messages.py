@@ -1,0 +1,56 @@
+"""Writes that keep a transcript and its passages in step."""
+
+import json
+from collections.abc import Collection, Sequence
+from itertools import islice
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from memory import sql
+from memory.models import Message, Paragraph, Passage, Session
+from memory.store import passages
+
+_FIELDS = [field.attname for field in Message._meta.concrete_fields]
+_BATCH = 500
+
+
+def add(messages: Sequence[Message]) -> None:
+    # As one JSON value, because the ORM takes longer to write out a batch than the database does.
+    rows = [{name: getattr(message, name) for name in _FIELDS} for message in messages]
+    sql.rows(
+        """INSERT INTO memory_message
+           SELECT * FROM json_populate_recordset(NULL::memory_message, %s)""",
+        [json.dumps(rows, default=str)],
+    )
+    passages.add(*messages)
+
+
+def lower(ids: Collection[UUID], trust: str, reason: str) -> None:
+    Message.objects.filter(id__in=ids).update(trust=trust, trust_reason=reason)
+    Passage.objects.filter(item_id__in=ids).update(trust=trust)
+
+
+def rewrite(message: Message) -> None:
+    """Only erasing changes a message."""
+    message.save(force_update=True)
+    if Passage.objects.filter(item_id=message.id).delete()[0]:
+        passages.add(message)
+
+
+def take_out_of_search(session: Session) -> None:
+    Passage.objects.filter(session_id=session.id).delete()
+
+
+def put_in_search(session: Session) -> None:
+    take_out_of_search(session)
+    waiting = session.messages.order_by("position").iterator(_BATCH)
+    while batch := list(islice(waiting, _BATCH)):
+        passages.add(*batch)
+
+
+def delete(messages: QuerySet[Message]) -> int:
+    ids = messages.values("id")
+    Passage.objects.filter(item_id__in=ids).delete()
+    Paragraph.objects.filter(message_id__in=ids).update(quote="", message_id=None)
+    return messages.delete()[0]
