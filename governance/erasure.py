@@ -1,34 +1,45 @@
-"""Works out what erasing a note or a subject takes with it, and what it only offers to."""
+"""Works out what erasing an item or a subject takes with it, and what it only offers to."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
-from django.db.models.lookups import IContains, IExact
+from django.db.models import Q, QuerySet
 
 from governance import lineage
 from governance.lineage import Family
 from governance.models import Feedback, Proposal, ProposalType
-from memory.models import Company, Note, Origin, OutsideReport, Session
-from memory.text.repeats import repeats
+from governance.paths import without_date
+from governance.quoting import quoting
+from memory.models import (
+    Company,
+    Document,
+    Message,
+    Note,
+    Origin,
+    OutsideReport,
+    Paragraph,
+    Profile,
+    Session,
+    Task,
+)
+from memory.text.repeats import Known, repeats
 from memory.text.wording import strings_in
 from memory.versions import all_versions
 
-# Shorter words than these turn up inside other text by chance.
-SHORTEST_QUOTE = 12
-_WORDED = ("text", "key", "summary", "tags", "entities", "metadata", "change_reason")
+Erasable = Note | Document | Task | Profile | Session
+Offered = Note | Paragraph | Task | Profile | Feedback
+
+_DERIVED: dict[str, Any] = {"note": Note, "paragraph": Paragraph, "task": Task}
 
 
 @dataclass(frozen=True)
 class Related:
-    """Something that the person may erase too."""
+    """Something that the person may erase too. Of a profile, only the quoted words would go."""
 
-    item: Note | Feedback
+    item: Offered
     why: str
     suggested: bool = True
 
@@ -37,111 +48,143 @@ class Related:
 class Erasure:
     certain: Family
     related: list[Related]
-    # Waiting and decided proposals that quote these go too, and so do sessions' descriptions.
+    # Proposals that quote these go too. Transcripts, descriptions and reasons lose the words.
     quotes: set[str]
 
-    def with_chosen(self, chosen: Collection[UUID]) -> Family:
-        doomed: Family = defaultdict(set, {name: set(ids) for name, ids in self.certain.items()})
-        for related in self.related:
-            if related.item.id in chosen:
-                doomed[related.item.type_name].add(related.item.id)
-        return doomed
+    def chosen(self, ids: Collection[UUID]) -> list[Offered]:
+        return [related.item for related in self.related if related.item.id in ids]
 
 
-def of_note(note: Note) -> Erasure:
-    company = note.company
-    quotes = set(note.history.values_list("text", flat=True))
-    drafted_from = [
-        id_ for ids in note.approvals.values_list("feedback_ids", flat=True) for id_ in ids
-    ]
-    quotes |= set(note.approvals.values_list("text", flat=True))
-    feedback = Feedback.objects.filter(company=company)
-    behind = _ids(feedback.filter(Q(lesson=note) | Q(id__in=drafted_from)))
-    copies = _ids(all_versions().filter(quoting(quotes, *_WORDED), company=company))
-    roots = [("note", note.id), *(("feedback", id_) for id_ in behind)]
-    derived = lineage.descendants(company.id, roots)["note"]
-    return Erasure(
-        certain=defaultdict(set, note={note.id}),
-        related=[
-            *_offer(
-                Note, derived - {note.id}, "It was derived from this note, or from its feedback."
-            ),
-            *_offer(Note, copies - derived, "It holds the same words, or once did."),
-            *_offer(Feedback, behind, "The note was learned from this feedback."),
-            *_offer(
-                Feedback,
-                _ids(feedback.filter(quoting(quotes, "text"))) - behind,
-                "It holds the same words.",
-            ),
-        ],
-        quotes=quotes,
-    )
+def of_item(root: Erasable) -> Erasure:
+    company, quotes = root.company, _words_of(root)
+    certain: Family = defaultdict(set, {root.type_name: {root.id}})
+    if isinstance(root, Document):
+        certain["paragraph"] = _ids(root.every_paragraph.all())
+    behind = _feedback_behind(root)
+    roots = [(name, id_) for name in certain for id_ in certain[name]]
+    derived = lineage.descendants(company.id, [*roots, *(("feedback", id_) for id_ in behind)])
+    related = []
+    for name, model in (*_DERIVED.items(), ("profile", Profile)):
+        copies = _ids(_holding(model, quotes).filter(company=company))
+        related += _offer(model, derived[name] - certain[name], "It was derived from these words.")
+        related += _offer(model, copies - derived[name], "It holds the same words, or once did.")
+    quoted = _ids(Feedback.objects.filter(quoting(quotes, "text"), company=company))
+    related += _offer(Feedback, behind, f"It is the feedback that goes with this {root.type_name}.")
+    related += _offer(Feedback, quoted - behind, "It holds the same words.")
+    # Proposals go unasked, because they are kept only for a time anyway.
+    if not isinstance(root, Note):
+        certain["proposal"] = _ids(Proposal.objects.filter(session__in=certain["session"]))
+    return Erasure(certain, related, quotes)
 
 
 def of_subject(company: Company, subject: str) -> Erasure:
     """What left the subject by approval is suggested only if it still holds their words or id."""
     theirs = {"company": company, "subject": subject}
     certain: Family = defaultdict(set)
-    for model in (Note, Session, Feedback, Proposal):
-        certain[model._meta.model_name or ""] = _ids(model._default_manager.filter(**theirs))
+    for scoped in (Note, Document, Task, Session, Feedback, Proposal):
+        certain[scoped.__name__.lower()] = _ids(scoped._default_manager.filter(**theirs))
+    certain["paragraph"] = _ids(Paragraph.objects.filter(document__in=certain["document"]))
     family = lineage.descendants(
         company.id, [(name, id_) for name in certain for id_ in certain[name]]
     )
-    changed = Proposal.objects.filter(**theirs, note_version__isnull=False).values_list(
-        "note", flat=True
-    )
-    # Another subject's notes are that subject's, whatever they were derived from.
-    elsewhere = _ids(Note.objects.filter(id__in=family["note"] | set(changed), subject=""))
-    their_words = {
-        *all_versions().filter(**theirs).values_list("text", flat=True),
-        *Feedback.objects.filter(**theirs).values_list("text", flat=True),
-        *Proposal.objects.filter(**theirs)
-        .exclude(type=ProposalType.LESSON)
-        .values_list("text", flat=True),
-        *Session.objects.filter(**theirs).values_list("work", flat=True),
-        *OutsideReport.objects.filter(session__in=certain["session"]).values_list(
-            "description", flat=True
+    changes = Proposal.objects.filter(**theirs, note_version__isnull=False)
+    family["note"] |= set(changes.values_list("note", flat=True))
+    their_words = set(_subjects_words(theirs, certain)) - {""}
+    known = Known((True, words) for words in their_words)
+
+    def is_theirs(part: str) -> bool:
+        return (
+            subject.casefold() in part.casefold()
+            or part in their_words
+            or bool(known.repeated_in(part))
+        )
+
+    related = []
+    for name, model in _DERIVED.items():
+        # Another subject's items are that subject's, whatever they were derived from.
+        general = {"document__subject" if model is Paragraph else "subject": ""}
+        rows = model._default_manager.filter(id__in=family[name], **general)
+        elsewhere = _ids(rows)
+        every_wording = _versions(model).filter(id__in=elsewhere)
+        holding = {
+            id_
+            for id_, *fields in every_wording.values_list("id", *_worded(model))
+            if any(map(is_theirs, strings_in(fields)))
+        }
+        # Once a proposal is cleaned up there is nothing to compare, so its words count as theirs.
+        if model is not Paragraph:
+            holding |= _ids(rows.filter(origin=Origin.PROPOSAL, approvals=None))
+        why = "It came from serving them, "
+        related += _offer(model, holding, why + "and holds their words or their id.")
+        related += _offer(model, elsewhere - holding, why + "but is in other words.", False)
+    return Erasure(certain, related, quotes=set())
+
+
+def _words_of(root: Erasable) -> set[str]:
+    if isinstance(root, Note):
+        return {*_column(root.history, "text"), *_column(root.approvals, "text")}
+    if isinstance(root, Session):
+        return set()
+    if isinstance(root, Document):
+        said = [without_date(text) for text in _column(root.every_paragraph, "text")]
+    else:
+        said = list(strings_in(list(root.history.values_list(*root.WORDED))))
+    # Headings and labels are shared by unrelated items.
+    return {text for text in said if not text.startswith("#") and _says_something(text)}
+
+
+def _says_something(text: str) -> bool:
+    """It is long enough for the repeat rule, or holds a number."""
+    return repeats(text, text) or any(map(str.isdigit, text))
+
+
+def _feedback_behind(root: Erasable) -> set[UUID]:
+    if isinstance(root, Session | Task):
+        return _ids(root.feedback.all())
+    if not isinstance(root, Note):
+        return set()
+    drafted_from = [id_ for ids in _column(root.approvals, "feedback_ids") for id_ in ids]
+    return _ids(Feedback.objects.filter(Q(lesson=root) | Q(id__in=drafted_from)))
+
+
+def _subjects_words(theirs: dict[str, Any], certain: Family) -> Iterator[str]:
+    for rows, columns in (
+        (all_versions().filter(**theirs), ["text"]),
+        (all_versions(Task).filter(**theirs), Task.WORDED),
+        (Paragraph.objects.filter(id__in=certain["paragraph"]), ["text"]),
+        (Message.objects.filter(session__in=certain["session"]), ["content"]),
+        (Feedback.objects.filter(**theirs), ["text"]),
+        (
+            Proposal.objects.filter(**theirs).exclude(type=ProposalType.LESSON),
+            ["text", "done_when"],
         ),
-    } - {""}
-    holding = {
-        note_id
-        for note_id, *fields in all_versions().filter(id__in=elsewhere).values_list("id", *_WORDED)
-        for part in strings_in(fields)
-        if subject.casefold() in part.casefold()
-        or any(part == words or repeats(part, words) for words in their_words)
-    }
-    # Once a proposal has been cleaned up there is nothing to compare, so its note counts as theirs.
-    proposed = Note.objects.filter(id__in=elsewhere, origin=Origin.PROPOSAL, approvals=None)
-    holding |= _ids(proposed)
-    return Erasure(
-        certain=certain,
-        related=[
-            *_offer(Note, holding, "It came from serving them, and holds their words or their id."),
-            *_offer(
-                Note,
-                elsewhere - holding,
-                "It came from serving them, but is in other words.",
-                suggested=False,
-            ),
-        ],
-        quotes=set(),
-    )
+        (Session.objects.filter(**theirs), ["work"]),
+        (OutsideReport.objects.filter(session__in=certain["session"]), ["description"]),
+    ):
+        yield from strings_in(list(rows.values_list(*columns)))
 
 
-def quoting(quotes: Iterable[str], *columns: str) -> Q:
-    found = Q(pk__in=[])
-    for quote, column in product(quotes, columns):
-        lookup = IContains if len(quote) >= SHORTEST_QUOTE else IExact
-        found |= Q(lookup(Cast(column, TextField()), quote))
-    return found
+def _versions(model: Any) -> QuerySet[Any]:
+    return Paragraph.objects.all() if model is Paragraph else all_versions(model)
+
+
+def _worded(model: Any) -> tuple[str, ...]:
+    return ("text",) if model is Paragraph else (*model.WORDED, "change_reason")
+
+
+def _holding(model: Any, quotes: set[str]) -> QuerySet[Any]:
+    return _versions(model).filter(quoting(quotes, *_worded(model)))
+
+
+def _column(rows: Any, name: str) -> Iterable[Any]:
+    return rows.values_list(name, flat=True)
 
 
 def _ids(rows: Any) -> set[UUID]:
-    return set(rows.values_list("id", flat=True))
+    return set(_column(rows, "id"))
 
 
-def _offer(
-    model: type[Note] | type[Feedback], ids: Collection[UUID], why: str, *, suggested: bool = True
-) -> list[Related]:
-    rows = model.objects.filter(id__in=ids).select_related("agent").order_by("created_at")
+def _offer(model: Any, ids: Collection[UUID], why: str, suggested: bool = True) -> list[Related]:
+    owner = "document__agent" if model is Paragraph else "agent"
+    rows = model.objects.filter(id__in=ids).select_related(owner).order_by("created_at")
     return [Related(item, why, suggested) for item in rows]

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from uuid import UUID
 
+from governance import written
 from governance.models import Feedback, Proposal
-from memory.models import Change, Link, LinkKind, Session
+from memory.models import Change, Link, LinkKind, Note, Paragraph, Session, Task
 from memory.versions import Version, all_versions
 
 Ref = tuple[str, UUID]
@@ -27,7 +28,7 @@ def descendants(company_id: UUID, roots: Iterable[Ref]) -> Family:
         children = {
             child
             for item_type, ids in by_type.items()
-            for find in (_linked, *_CHILDREN.get(item_type, ()))
+            for find in (_linked, _repeated_in_proposals, *_CHILDREN.get(item_type, ()))
             for child in find(company_id, ids)
         }
         newest = {child for child in children if child[1] not in family[child[0]]}
@@ -39,7 +40,7 @@ def children_since(version: Version) -> Iterable[Ref]:
     since = {"company_id": version.company_id, "created_at__gte": version.updated_at}
     links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id=version.id, **since)
     yield from links.values_list("from_type", "from_id")
-    yield from _proposals(repeated_note_ids__contains=[version.id], **since)
+    yield from _proposals(repeated_ids__contains=[version.id], **since)
 
 
 def _linked(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
@@ -48,16 +49,28 @@ def _linked(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
 
 
 def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    created = all_versions().filter(session_id__in=ids, change=Change.CREATED)
-    yield from (("note", note_id) for note_id in created.values_list("id", flat=True))
+    for name, rows in (
+        ("note", all_versions(Note).filter(change=Change.CREATED)),
+        ("task", all_versions(Task).filter(change=Change.CREATED)),
+        ("paragraph", Paragraph.objects.all()),
+    ):
+        made = rows.filter(session_id__in=ids)
+        yield from ((name, id_) for id_ in made.values_list("id", flat=True))
     yield from _proposals(company_id, session_id__in=ids)
     opened = Session.objects.filter(opened_from__in=ids)
     yield from (("session", session_id) for session_id in opened.values_list("id", flat=True))
 
 
-def _proposed_from_notes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    yield from _proposals(company_id, repeated_note_ids__overlap=list(ids))
-    yield from _proposals(company_id, target_id__in=ids)
+def _repeated_in_proposals(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    return _proposals(company_id, repeated_ids__overlap=list(ids))
+
+
+def _proposed_changes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    return _proposals(company_id, target_id__in=ids)
+
+
+def _handovers(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    return _proposals(company_id, handed_over__in=ids)
 
 
 def _learned_from_feedback(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
@@ -66,10 +79,10 @@ def _learned_from_feedback(company_id: UUID, ids: Collection[UUID]) -> Iterable[
     yield from (("note", note_id) for note_id in taught.values_list("lesson_id", flat=True))
 
 
-def _approved_as_notes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    """An approved change only altered a note, and an approved duplicate made none."""
-    approved = Proposal.objects.filter(id__in=ids, target=None, note_version__isnull=False)
-    return (("note", note_id) for note_id in approved.values_list("note_id", flat=True))
+def _made_by_approval(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    """An approved change to a note only altered it, and an approved duplicate made none."""
+    for proposal in Proposal.objects.filter(id__in=ids, target=None):
+        yield from ((made.type, made.id) for made in written.by_approval(proposal))
 
 
 def _proposals(company_id: UUID, **match: object) -> Iterable[Ref]:
@@ -79,7 +92,8 @@ def _proposals(company_id: UUID, **match: object) -> Iterable[Ref]:
 
 _CHILDREN: dict[str, tuple[Callable[[UUID, Collection[UUID]], Iterable[Ref]], ...]] = {
     "session": (_made_in_sessions,),
-    "note": (_proposed_from_notes,),
+    "note": (_proposed_changes,),
+    "task": (_handovers,),
     "feedback": (_learned_from_feedback,),
-    "proposal": (_approved_as_notes,),
+    "proposal": (_made_by_approval,),
 }

@@ -6,24 +6,43 @@ from uuid import UUID
 
 from governance.access.actor import Actor
 from memory import served
-from memory.text.repeats import repeats
+from memory.text.repeats import Known
 from memory.text.screening import suspicion
 from memory.text.wording import statements, strings_in
 from memory.trust import Trust, is_marked, lowest
+
+DERIVED = "It was derived from marked words."
 
 
 @dataclass(frozen=True)
 class Verdict:
     trust: Trust
     reason: str = ""
-    repeated_note_ids: tuple[UUID, ...] = ()
+    repeated_ids: tuple[UUID, ...] = ()
     screened: bool = False
+
+    @property
+    def marked(self) -> bool:
+        return is_marked(self.trust)
+
+    def joined(self, other: "Verdict") -> "Verdict":
+        """For words that come from both."""
+        lower = self.no_higher_than(other.trust, other.reason)
+        repeated = tuple(dict.fromkeys([*self.repeated_ids, *other.repeated_ids]))
+        return Verdict(lower.trust, lower.reason, repeated, self.screened or other.screened)
 
     def no_higher_than(self, trust: str, reason: str) -> "Verdict":
         if lowest(self.trust, trust) == self.trust:
             return self
         reason = reason if is_marked(trust) else ""
-        return Verdict(Trust(trust), reason, self.repeated_note_ids, self.screened)
+        return Verdict(Trust(trust), reason, self.repeated_ids, self.screened)
+
+    def as_fields(self, actor: Actor, *, checked: bool) -> dict[str, Any]:
+        """What to store. The check is the one thing that raises trust."""
+        if checked:
+            actor.require_able_to_check()
+            return {"trust": Trust.TRUSTED, "trust_reason": ""}
+        return {"trust": self.trust, "trust_reason": self.reason}
 
 
 def standing(actor: Actor) -> Verdict:
@@ -38,7 +57,7 @@ def standing(actor: Actor) -> Verdict:
             actor.session.trust,
             "The session had read outside content."
             if actor.session.trust == Trust.OUTSIDE
-            else "Nothing was watching the session.",
+            else "The session began from words that nobody had checked.",
         )
     best = actor.agent.best_trust(watched=actor.session is not None)
     return verdict.no_higher_than(
@@ -50,21 +69,32 @@ def standing(actor: Actor) -> Verdict:
 
 
 def vet(actor: Actor, text: str | None, *other_fields: Any) -> Verdict:
-    verdict = standing(actor)
-    if actor.answers_as_person:
-        return verdict
-    said = statements(text, *other_fields)
-    repeated = []
-    for marked in served.marked_texts(actor.session.id) if actor.session else ():
-        if any(repeats(new, marked.text) for new in said):
-            repeated.append(UUID(marked.note_id))
+    return Vetter(actor).vet(text, *other_fields)
+
+
+class Vetter:
+    """Looks up what the session was given once, for any number of texts."""
+
+    def __init__(self, actor: Actor, derived_from: Verdict | None = None) -> None:
+        self._is_person = actor.answers_as_person
+        self._standing = standing(actor).joined(derived_from) if derived_from else standing(actor)
+        given = served.texts(actor.session.id, marked_only=True) if actor.session else ()
+        self._marked = Known(given)
+
+    def vet(self, text: str | None, *other_fields: Any) -> Verdict:
+        verdict = self._standing
+        if self._is_person:
+            return verdict
+        said = statements(text, *other_fields)
+        repeated = sorted({given for new in said for given in self._marked.repeated_in(new)})
+        for given in repeated:
             verdict = verdict.no_higher_than(
-                marked.trust, "It repeats marked words that the session had been given."
+                given.trust, "It repeats marked words that the session had been given."
             )
-    suspect = suspicion("\n".join(strings_in([text, other_fields])))
-    return Verdict(
-        lowest(verdict.trust, Trust.UNCHECKED) if suspect else verdict.trust,
-        " ".join(reason for reason in (verdict.reason, suspect) if reason),
-        tuple(dict.fromkeys(repeated)),
-        screened=suspect is not None,
-    )
+        suspect = suspicion("\n".join(strings_in([text, other_fields])))
+        return Verdict(
+            lowest(verdict.trust, Trust.UNCHECKED) if suspect else verdict.trust,
+            " ".join(reason for reason in (verdict.reason, suspect) if reason),
+            tuple({*verdict.repeated_ids, *(UUID(given.item_id) for given in repeated)}),
+            screened=verdict.screened or suspect is not None,
+        )

@@ -1,33 +1,43 @@
 """The piece of work that feedback is about, and the warnings that follow from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
 from governance.models import Event, Feedback, Standing, Warned
-from memory.models import ReadsOutside, Session
+from memory.models import ReadsOutside, Session, Task
 from memory.text.repeats import repeats
 from memory.text.screening import suspicion
 from memory.trust import Trust
+from memory.versions import all_versions
 
 _OUTSIDE = {Warned.OUTSIDE_TASK, Warned.OUTSIDE_SESSION}
 
 
 def on_same_work(feedback: Feedback) -> QuerySet[Feedback]:
     """All feedback on this task or, with no task named, on this session."""
-    if feedback.task_ref:
-        same = Q(task_ref=feedback.task_ref)
-    else:
+    same = _same_task(feedback)
+    if not same:
         same = Q(session_id=feedback.session_id) if feedback.session_id else Q(id=feedback.id)
     return Feedback.objects.filter(same, company_id=feedback.company_id)
 
 
 def feedback_on_session(session: Session) -> Q:
-    refs = Feedback.objects.filter(session=session).exclude(task_ref="").values("task_ref")
-    about = Q(session=session) | Q(task_ref__in=refs)
-    if session.task_ref:
-        about |= Q(task_ref=session.task_ref)
-    return Q(company_id=session.company_id) & about
+    """On the session itself, and on any task that it did or added to."""
+    own = Feedback.objects.filter(session=session)
+    added_to = all_versions(Task).filter(session_id=session.id).values("id")
+    return Q(company_id=session.company_id) & (
+        Q(session=session)
+        | _same_task(session)
+        | Q(task_ref__in=own.exclude(task_ref="").values("task_ref"))
+        | Q(task__in=own.values("task"))
+        | Q(task__in=added_to)
+    )
+
+
+def _same_task(row: Feedback | Session) -> Q:
+    named = {"task_id": row.task_id, "task_ref": row.task_ref}
+    return Q(*((name, value) for name, value in named.items() if value), _connector=Q.OR)
 
 
 def exchange(feedback: Feedback) -> QuerySet[Feedback]:
@@ -56,15 +66,20 @@ def material(feedback: Feedback) -> list[Feedback]:
 def of_origin(feedback: Feedback) -> list[Warned]:
     """The warnings that come from the work itself, whatever is written about it."""
     same_work = on_same_work(feedback)
-    did_the_work = Q(id__in=same_work.values("session_id"))
-    if feedback.task_ref:
-        did_the_work |= Q(task_ref=feedback.task_ref)
+    tasks = all_versions(Task).filter(id__in=same_work.values("task"))
+    did_the_work = (
+        Q(id__in=same_work.values("session_id"))
+        | Q(id__in=tasks.values("session_id"))
+        | _same_task(feedback)
+    )
     outside = Session.objects.filter(company_id=feedback.company_id, trust=Trust.OUTSIDE)
     always_outside = feedback.agent.reads_outside_content == ReadsOutside.ALWAYS
     found = {
-        Warned.OUTSIDE_TASK: same_work.filter(task_from_outside=True).exists(),
+        Warned.OUTSIDE_TASK: same_work.filter(task_from_outside=True).exists()
+        or tasks.filter(from_outside=True).exists(),
         Warned.OUTSIDE_SESSION: always_outside
         or outside.filter(did_the_work).exists()
+        or tasks.filter(trust=Trust.OUTSIDE, from_outside=False).exists()
         or same_work.filter(author_read_outside=True).exists(),
     }
     return [warning for warning, applies in found.items() if applies]
@@ -79,9 +94,9 @@ def of_authors(behind: Sequence[Feedback]) -> list[Warned]:
     return [warning for standing, warning in found.items() if standing in standings]
 
 
-def of_words(lesson: str, behind: Sequence[Feedback]) -> list[Warned]:
+def of_words(lesson: str, said: Iterable[str]) -> list[Warned]:
     found = {
-        Warned.REPEATS_FEEDBACK: any(repeats(lesson, feedback.text) for feedback in behind),
+        Warned.REPEATS_FEEDBACK: any(repeats(lesson, text) for text in said),
         Warned.SCREENED: suspicion(lesson) is not None,
     }
     return [warning for warning, applies in found.items() if applies]

@@ -66,6 +66,21 @@ class Actor:
         rights = frozenset(Can) - {Can.SAVE_OWN_MEMORY}
         return cls(company, ActorType.SYSTEM, None, "Minutebook", channel, rights)
 
+    @classmethod
+    def after(cls, session: Session) -> "Actor":
+        """A pass over a transcript, which writes as the agent did and at the session's trust."""
+        agent = session.agent
+        return cls(
+            session.company,
+            ActorType.AGENT,
+            agent.id,
+            agent.name,
+            Channel.JOB,
+            roles.OF_AGENT,
+            agent=agent,
+            session=session,
+        )
+
     @property
     def session_id(self) -> UUID | None:
         return self.session.id if self.session else None

@@ -16,14 +16,24 @@ from governance.models import (
     Destination,
     Feedback,
     Job,
-    JobKind,
     Membership,
     Notification,
     Proposal,
     ProposalType,
 )
 from governance.models.job import STUCK
-from memory.models import Agent, Note, Project, Receipt, Session
+from memory.models import (
+    Agent,
+    Document,
+    Message,
+    Note,
+    Profile,
+    Project,
+    Receipt,
+    Session,
+    Status,
+    Task,
+)
 from memory.models.base import SUBJECT_LENGTH
 from memory.scope import Scope
 
@@ -56,10 +66,10 @@ def readable_agents(actor: Actor) -> QuerySet[Agent]:
     return agents(actor).filter(id=actor.agent.id) if actor.agent else agents(actor)
 
 
-def agent(actor: Actor, slug: str) -> Agent:
+def agent(actor: Actor, slug: str, *, field: str = "agent") -> Agent:
     if actor.agent and actor.agent.slug == slug:
         return actor.agent
-    return one(agents(actor), "agent", field="agent", slug=slug)
+    return one(agents(actor), "agent", field=field, slug=slug)
 
 
 def projects(actor: Actor) -> QuerySet[Project]:
@@ -121,6 +131,57 @@ def note(actor: Actor, note_id: UUID, *, subject: str | None = None, field: str 
     return one(rows, "note", field=field or None, id=note_id)
 
 
+def documents(actor: Actor, within: Scope | None = None) -> QuerySet[Document]:
+    """As for notes. An agent's scope takes in the library."""
+    actor.require(Can.READ, Can.SAVE_OWN_MEMORY, Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS)
+    rows = Document.objects.select_related("agent", "project")
+    if not actor.agent:
+        return rows.filter(company=actor.company)
+    return (within or reach(actor)).narrow(rows.filter(status=Status.ACTIVE))
+
+
+def document(actor: Actor, document_id: UUID, *, subject: str | None = None) -> Document:
+    rows = documents(actor, reach(actor, subject) if actor.agent else None)
+    return one(rows, "document", id=document_id)
+
+
+def tasks(actor: Actor, within: Scope | None = None) -> QuerySet[Task]:
+    actor.require(Can.READ, Can.SAVE_OWN_MEMORY, Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS)
+    rows = Task.objects.select_related("agent", "project")
+    if not actor.agent:
+        return rows.filter(company=actor.company)
+    return (within or reach(actor)).narrow(rows.filter(withdrawn=False))
+
+
+def task(actor: Actor, task_id: UUID, *, subject: str | None = None, field: str = "") -> Task:
+    rows = tasks(actor, reach(actor, subject) if actor.agent else None)
+    return one(rows, "task", field=field or None, id=task_id)
+
+
+def profiles(actor: Actor) -> QuerySet[Profile]:
+    actor.require(Can.READ)
+    return Profile.objects.filter(company=actor.company).select_related("project")
+
+
+def messages(actor: Actor) -> QuerySet[Message]:
+    """An agent's own, within its session's scope. For people, those that their role opens."""
+    actor.require(Can.READ)
+    rows = Message.objects.filter(company=actor.company).select_related("agent", "project")
+    if actor.agent:
+        rows = rows.filter(agent=actor.agent, session__withdrawn=False)
+        return actor.session.scope.narrow(rows) if actor.session else rows
+    readable = transcript_owners(actor)
+    return rows if readable is None else rows.filter(agent__in=readable)
+
+
+def transcript_owners(actor: Actor) -> list[UUID] | None:
+    """The agents whose transcripts a person may read, or None for all."""
+    if actor.can(Can.OVERSEE):
+        return None
+    managed = agents(actor).filter(manager=actor.id).values_list("id", flat=True)
+    return list(managed) if actor.can(Can.READ_MANAGED_FEEDBACK) else []
+
+
 def sessions(actor: Actor) -> QuerySet[Session]:
     rows = Session.objects.filter(company=actor.company).select_related("agent", "project")
     if not actor.agent:
@@ -134,10 +195,29 @@ def session(actor: Actor, session_id: UUID) -> Session:
     return one(sessions(actor), "session", id=session_id)
 
 
+def session_to_read(actor: Actor, session_id: UUID) -> Session:
+    """A session reads the transcripts that it can find by search: its scope's and general ones."""
+    actor.require(Can.READ)
+    if not actor.session:
+        return session(actor, session_id)
+    own = Session.objects.filter(agent=actor.agent).select_related("agent")
+    return one(actor.session.scope.narrow(own), "session", id=session_id)
+
+
+def linkable(
+    actor: Actor, item_id: UUID, *, subject: str | None = None, field: str
+) -> Note | Document | Task | Session:
+    within = reach(actor, subject) if actor.agent else None
+    for rows in (notes(actor, within), documents(actor, within), tasks(actor, within)):
+        if found := rows.filter(id=item_id).first():
+            return found
+    return one(sessions(actor), "item", field=field, id=item_id)
+
+
 def proposals(actor: Actor) -> QuerySet[Proposal]:
     """Those that the actor could decide. Whoever proposed never learns the decision from here."""
     rows = Proposal.objects.filter(company=actor.company).select_related(
-        "agent", "project", "target__agent"
+        "agent", "project", "target__agent", "document__agent", "assignee"
     )
     if actor.can(Can.READ_ALL_FEEDBACK):
         return rows
@@ -202,5 +282,5 @@ def stuck_jobs(actor: Actor) -> QuerySet[Job]:
     if actor.can(Can.MANAGE_AGENTS):
         return rows
     if actor.can(Can.DECIDE_MANAGED_LESSONS):
-        return rows.filter(kind=JobKind.DRAFT_LESSON, agent__manager=actor.id)
+        return rows.filter(agent__manager=actor.id)
     return rows.none()

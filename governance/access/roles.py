@@ -12,6 +12,7 @@ class Can(Enum):
     READ = "read memory"
     PROPOSE = "make proposals"
     SAVE_OWN_MEMORY = "open sessions or write as an agent"
+    ADD_TASKS = "add or change tasks"
     READ_MANAGED_FEEDBACK = "read feedback"
     DECIDE_MANAGED_LESSONS = "decide lessons"
     READ_ALL_FEEDBACK = "read all feedback and proposals"
@@ -19,7 +20,7 @@ class Can(Enum):
     EDIT_COMPANY_MEMORY = "change company memory or decide its proposals"
     MANAGE_AGENTS = "manage agents and projects"
     OVERSEE = "read receipts and the audit log"
-    EDIT_AGENT_MEMORY = "change an agent's notes"
+    EDIT_AGENT_MEMORY = "change an agent's notes or documents"
     MANAGE_COMPANY = "manage the company and its people"
     WITHDRAW = "withdraw anything, or put it back"
     ERASE = "erase anything, or export a subject"
@@ -30,6 +31,7 @@ _MEMBER = frozenset(
         Can.GIVE_FEEDBACK,
         Can.READ,
         Can.PROPOSE,
+        Can.ADD_TASKS,
         Can.READ_MANAGED_FEEDBACK,
         Can.DECIDE_MANAGED_LESSONS,
     }
@@ -59,6 +61,7 @@ OF_SCOPE: dict[str, frozenset[Can]] = {
     KeyScope.WRITE: frozenset({Can.GIVE_FEEDBACK, Can.PROPOSE, Can.SAVE_OWN_MEMORY}),
     KeyScope.DECIDE: frozenset(
         {
+            Can.ADD_TASKS,
             Can.DECIDE_MANAGED_LESSONS,
             Can.DECIDE_ANY_LESSON,
             Can.EDIT_COMPANY_MEMORY,

@@ -3,7 +3,7 @@
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.models import Proposal
-from memory.models import Agent, Kind, Note
+from memory.models import Agent, Document, Kind, Note, Task
 
 
 def right_to_edit(agent_id: object) -> Can:
@@ -11,8 +11,19 @@ def right_to_edit(agent_id: object) -> Can:
     return Can.EDIT_AGENT_MEMORY if agent_id else Can.EDIT_COMPANY_MEMORY
 
 
-def may_edit(actor: Actor, note: Note) -> bool:
-    return actor.can(right_to_edit(note.agent_id))
+def may_edit(actor: Actor, item: Note | Document) -> bool:
+    return actor.can(right_to_edit(item.agent_id))
+
+
+def may_edit_task(actor: Actor, task: Task) -> bool:
+    theirs = task.author_id == actor.id or actor.manages(task.agent)
+    return actor.can(Can.ADD_TASKS) and (theirs or actor.can(Can.MANAGE_AGENTS))
+
+
+def may_read_transcripts(actor: Actor, agent: Agent) -> bool:
+    if actor.agent:
+        return actor.agent.id == agent.id and actor.can(Can.READ)
+    return actor.can(Can.OVERSEE) or (actor.can(Can.READ_MANAGED_FEEDBACK) and actor.manages(agent))
 
 
 def may_decide_lessons(actor: Actor, agent: Agent | None) -> bool:

@@ -45,6 +45,8 @@ def _apply(actor: Actor, agent: Agent, fields: Mapping[str, Any]) -> None:
         agent.reads_outside_content = validation.choice(
             fields["reads_outside_content"], "reads_outside_content", ReadsOutside
         )
+    if "applies_own_lessons" in fields:
+        agent.applies_own_lessons = bool(fields["applies_own_lessons"])
     companies.set_model(agent, fields)
 
 
@@ -60,4 +62,8 @@ def _manager(actor: Actor, email: str) -> User:
 
 
 def _audited(agent: Agent) -> dict[str, Any]:
-    return {"manager": agent.manager_id, "reads_outside_content": agent.reads_outside_content}
+    return {
+        "manager": agent.manager_id,
+        "reads_outside_content": agent.reads_outside_content,
+        "applies_own_lessons": agent.applies_own_lessons,
+    }

@@ -45,9 +45,13 @@ def update(*, actor: Actor, fields: Mapping[str, Any]) -> None:
         company.name = validation.name(fields["name"])
     if "time_zone" in fields:
         company.time_zone = _time_zone(fields["time_zone"])
+    if "transcript_days" in fields:
+        company.transcript_days = days = fields["transcript_days"]
+        if days is not None and not 1 <= days <= 36_500:
+            raise Invalid("Keep transcripts from 1 to 36,500 days.", field="transcript_days")
     set_model(company, fields)
     company.save()
-    audit.record(actor, "company.changed", company)
+    audit.record(actor, "company.changed", company, transcript_days=company.transcript_days)
 
 
 @transaction.atomic

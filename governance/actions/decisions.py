@@ -12,10 +12,30 @@ from governance import audit, locks, validation, work
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import notifications, writing
+from governance.actions import (
+    handovers,
+    notifications,
+    patches,
+    proposals,
+    recording,
+    tasks,
+    writing,
+)
 from governance.errors import Conflict, Forbidden, Invalid, Stale
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
-from memory.models import ActorType, Change, Kind, LinkKind, Note, Origin, Status
+from governance.revisions import Patch
+from governance.vetting import Verdict
+from memory.models import (
+    ActorType,
+    Change,
+    Kind,
+    LinkKind,
+    Message,
+    MessageRole,
+    Note,
+    Origin,
+    Status,
+)
 from memory.trust import Trust, is_marked, lowest
 
 
@@ -25,7 +45,7 @@ class Edit:
 
     fields: Mapping[str, Any] = field(default_factory=dict)
     to_company: bool = False
-    # Names a changed note's present version, to say "I saw the conflict".
+    # Names a changed note's or document's present version, to say "I saw the conflict".
     target_version: int | None = None
 
 
@@ -46,31 +66,20 @@ def approve(
     result = foresee(actor, proposal, edit)
     if checked:
         actor.require_able_to_check()
-    written = {
-        **result.fields,
-        "trust": Trust.TRUSTED if checked else result.trust,
-        "trust_reason": "" if checked else _why_marked(result),
-        "person_approved": True,
-    }
-    if proposal.target:
-        note = _change(actor, proposal, proposal.target, edit, written, checked)
-        proposal.note_version = note.version
+    verdict = Verdict(result.trust, _why_marked(result))
+    signed: dict[str, Any] = {"reason": _provenance(proposal), "checked": checked}
+    if proposal.is_patch:
+        text = result.fields["text"]
+        patches.approve(
+            actor, proposal, text, verdict, target_version=edit.target_version, **signed
+        )
+    elif proposal.is_task:
+        handovers.approve(actor, proposal, result.fields, verdict, **signed)
     else:
-        note = _as_note(proposal, edit, written)
-        if existing := writing.rival(note, any_key=True):
-            if checked:
-                writing.check_duplicate(actor, existing, shown=note)
-            note = existing
-        else:
-            writing.add(actor, note, reason=_provenance(proposal), checked=checked)
-            proposal.note_version = note.version
-    if proposal.note_version:
-        writing.link_to_parents(actor, note, proposal.repeated_note_ids)
-        if proposal.session and not proposal.target:
-            writing.link(actor, LinkKind.DERIVED_FROM, note, proposal.session)
-    proposal.note = note
-    proposal.feedback.update(lesson=note)
-    return _close(actor, proposal, ProposalStatus.APPROVED, note=note.id, checked=checked)
+        written = result.fields | verdict.as_fields(actor, checked=checked)
+        _write_note(actor, proposal, edit, written | {"person_approved": True}, checked)
+    made = {n: id_ for n in ("note", "document", "task") if (id_ := getattr(proposal, f"{n}_id"))}
+    return _close(actor, proposal, ProposalStatus.APPROVED, checked=checked, **made)
 
 
 @transaction.atomic
@@ -91,12 +100,16 @@ def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
     changes = dict(edit.fields)
     fields = dict(as_proposed)
     if "project" in changes:
+        if proposal.is_patch:
+            raise Invalid("A patch stays in its document's project.", field="project")
         slug = changes.pop("project")
         fields["project_id"] = lookups.project(actor, slug).id if slug else None
-    fields |= writing.cleaned(changes)
+    fields |= _cleaned(proposal, changes)
     warnings, trust = list(proposal.warnings), Trust(proposal.trust)
 
     if edit.to_company:
+        if proposal.is_patch or proposal.is_task or (proposal.is_lesson and proposal.target):
+            raise Invalid("Only a new lesson can be sent to company memory.", field="to_company")
         actor.require(Can.EDIT_COMPANY_MEMORY)
         trust = lowest(trust, Trust.UNCHECKED)
     if proposal.target:
@@ -106,20 +119,43 @@ def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
         validation.text(fields["text"], "text", validation.LESSON_LENGTH)
         if fields["kind"] != Kind.LESSON and not edit.to_company:
             raise Invalid("A lesson is saved with the kind “lesson”.", field="kind")
-        behind = list(Feedback.objects.filter(id__in=proposal.feedback_ids))
-        warnings = [*dict.fromkeys([*warnings, *work.of_words(fields["text"], behind)])]
-        trust = lowest(trust, work.trust_of_lesson(warnings))
+        raised = work.of_words(fields["text"], said_behind(proposal))
+        warnings = [*dict.fromkeys([*warnings, *raised])]
+        trust = lowest(trust, work.trust_of_lesson(raised))
     return Result(fields, warnings, trust)
+
+
+def said_behind(proposal: Proposal) -> list[str]:
+    """What a lesson was drafted from: feedback, or another's turn in a transcript."""
+    turn = Message.objects.filter(id__in=[proposal.message_id]).exclude(role=MessageRole.ASSISTANT)
+    feedback = Feedback.objects.filter(id__in=proposal.feedback_ids)
+    return [*feedback.values_list("text", flat=True), *turn.values_list("content", flat=True)]
+
+
+def _cleaned(proposal: Proposal, changes: dict[str, Any]) -> dict[str, Any]:
+    if not (proposal.is_patch or proposal.is_task):
+        return writing.cleaned(changes, kind_now=proposal.kind)
+    for name in changes.keys() - {"text"}:
+        raise Invalid(f"This proposal has no “{name}” to change.", field=name)
+    if "text" in changes and proposal.is_task:
+        tasks.from_text(changes["text"])
+    elif "text" in changes:
+        changes["text"] = Patch.given(
+            {"append" if proposal.appends else "text": changes["text"]}
+        ).text
+    return changes
 
 
 def _take(actor: Actor, proposal_id: UUID, seen_version: int) -> Proposal:
     actor.require(Can.DECIDE_MANAGED_LESSONS)
-    rows = Proposal.objects.filter(company=actor.company).select_related("agent", "target")
+    rows = Proposal.objects.filter(company=actor.company).select_related(
+        "agent", "target", "document", "handed_over", "assignee"
+    )
     proposal = lookups.one(rows, "proposal", id=proposal_id)
     if actor.type != ActorType.PERSON or not verbs.may_decide(actor, proposal):
         raise Forbidden("You aren't one of the people who decide this.")
-    owner_id = proposal.target.agent_id if proposal.target else None
-    locks.memory_of(actor.company.id, None, proposal.agent_id, owner_id)
+    owners = [item.agent_id for item in (proposal.changed, proposal.handed_over) if item]
+    locks.memory_of(actor.company.id, None, proposal.agent_id, proposal.assignee_id, *owners)
     proposal = lookups.one(rows, "proposal", id=proposal_id)
     if not proposal.pending:
         raise Conflict(
@@ -129,6 +165,29 @@ def _take(actor: Actor, proposal_id: UUID, seen_version: int) -> Proposal:
     if proposal.version != seen_version:
         raise Stale("This item has changed since you saw it. Read it again, then decide.")
     return proposal
+
+
+def _write_note(
+    actor: Actor, proposal: Proposal, edit: Edit, written: dict[str, Any], checked: bool
+) -> None:
+    if proposal.target:
+        note = _change(actor, proposal, proposal.target, edit, written, checked)
+        proposal.note_version = note.version
+    else:
+        note = _as_note(proposal, edit, written)
+        if existing := writing.rival(note, any_key=True):
+            if checked:
+                writing.check_duplicate(actor, existing, shown=note)
+            note = existing
+        else:
+            writing.add(actor, note, reason=_provenance(proposal), checked=checked)
+            proposal.note_version = note.version
+    if proposal.note_version:
+        recording.link_to_parents(actor, note, proposal.repeated_ids)
+        if proposal.session and not proposal.target:
+            recording.link(actor, LinkKind.DERIVED_FROM, note, proposal.session)
+    proposal.note = note
+    proposal.feedback.update(lesson=note)
 
 
 def _as_note(proposal: Proposal, edit: Edit, written: dict[str, Any]) -> Note:
@@ -163,11 +222,7 @@ def _change(
             code="target_changed",
         )
     if note.trust == Trust.TRUSTED and not checked:
-        raise Conflict(
-            "This changes trusted words, so it can be approved only in the browser, "
-            "with “I checked this” ticked.",
-            code="needs_check",
-        )
+        raise proposals.NeedsCheck
     return writing.change(
         actor, note, Change.EDITED, reason=_provenance(proposal), checked=checked, **written
     )
@@ -176,7 +231,8 @@ def _change(
 def _provenance(proposal: Proposal) -> str:
     """Kept on the note, which outlives the proposal."""
     if proposal.is_lesson:
-        return "Approved a lesson drafted from feedback."
+        source = "feedback" if proposal.feedback_ids else "a session's transcript"
+        return f"Approved a lesson drafted from {source}."
     return f"Approved a proposal by {proposal.author_name}."
 
 

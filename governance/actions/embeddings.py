@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from memory.search import candidates, embedders
-from memory.store import passages
+from memory.store import vectors
 
 BATCH = 64
 
@@ -11,7 +11,11 @@ def embed_next_batch(company_id: UUID) -> int:
     model = embedders.model_name()
     if model is None:
         return 0
-    batch = dict(candidates.awaiting_vectors(company_id, model).values_list("id", "text")[:BATCH])
+    waiting = candidates.awaiting_vectors(company_id, model)[:BATCH]
+    batch = {
+        passage_id: f"{heading}: {text}" if heading else text
+        for passage_id, heading, text in waiting.values_list("id", "heading", "text")
+    }
     if not batch:
         return 0
-    return passages.save_vectors(model, list(batch), embedders.embed_passages(list(batch.values())))
+    return vectors.save(model, list(batch), embedders.embed_passages(list(batch.values())))

@@ -1,5 +1,6 @@
 """Removes words from every table, for privacy requests. It can't be undone."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from uuid import UUID
 
@@ -10,17 +11,25 @@ from governance import audit, erasure, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.erasure import Erasure
+from governance.actions import recording
+from governance.erasure import Erasable, Erasure
+from governance.lineage import Family
 from governance.models import BatchItem, Feedback, Job, Notification, Proposal
+from governance.paths import without_date
+from governance.quoting import quoting, without
 from memory import sql
-from memory.models import OutsideReport, Session
+from memory.models import Company, Document, Message, OutsideReport, Paragraph, Profile, Session
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
+from memory.store import messages
+from memory.versions import all_versions
+
+_OF_A_MESSAGE = ("content", "speaker", "tool", "metadata")
 
 
-def preview_note(*, actor: Actor, note_id: UUID) -> Erasure:
+def preview(*, actor: Actor, root: Erasable) -> Erasure:
     actor.require(Can.ERASE)
-    return erasure.of_note(lookups.note(actor, note_id))
+    return erasure.of_item(root)
 
 
 def preview_subject(*, actor: Actor, subject: str) -> Erasure:
@@ -30,12 +39,12 @@ def preview_subject(*, actor: Actor, subject: str) -> Erasure:
 
 
 @transaction.atomic
-def erase_note(*, actor: Actor, note_id: UUID, also: Collection[UUID] = ()) -> None:
+def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] = ()) -> None:
     """`also` picks among the related items of the preview."""
     _begin(actor)
-    note = lookups.note(actor, note_id)
-    counts = _erase(actor, preview_note(actor=actor, note_id=note_id), also)
-    audit.record(actor, "note.erased", note, **counts)
+    lookups.one(type(root).objects.filter(company=actor.company), root.type_name, id=root.id)
+    counts = _erase(actor, erasure.of_item(root), also)
+    audit.record(actor, f"{root.type_name}.erased", root, **counts)
 
 
 @transaction.atomic
@@ -56,36 +65,79 @@ def _begin(actor: Actor) -> None:
 
 
 def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int]:
-    company, doomed = actor.company, plan.with_chosen(also)
-    notes, sessions, feedback = doomed["note"], doomed["session"], doomed["feedback"]
-    proposals = Proposal.objects.filter(
-        Q(id__in=doomed["proposal"])
-        | Q(note__in=notes)
-        | Q(target__in=notes)
-        | Q(repeated_note_ids__overlap=list(notes))
-        | Q(feedback_ids__overlap=list(feedback))
-        | erasure.quoting(plan.quotes, "text", "tags"),
-        company=company,
-    )
-    doomed["proposal"] = set(proposals.values_list("id", flat=True))
-    jobs = Job.objects.filter(target_id__in=feedback)
+    company = actor.company
+    doomed: Family = defaultdict(set, {name: set(ids) for name, ids in plan.certain.items()})
+    # Patches and replies hold whole documents, and so the paragraphs that are cut out of them.
+    cut_out, rewritten = set(), set()
+    for item in plan.chosen(also):
+        if isinstance(item, Profile):
+            _scrub_profile(item, plan.quotes)
+            rewritten.add(item.id)
+            continue
+        doomed[item.type_name].add(item.id)
+        if isinstance(item, Paragraph):
+            cut_out.add(without_date(item.text))
+            rewritten.add(item.document_id)
+    others = Paragraph.objects.filter(document__in=rewritten).exclude(id__in=doomed["paragraph"])
+    emptied = Document.objects.filter(id__in=rewritten).exclude(id__in=others.values("document"))
+    doomed["document"] |= set(emptied.values_list("id", flat=True))
+    doomed["proposal"] = _proposals(company, doomed, plan.quotes | cut_out)
+    jobs = Job.objects.filter(target_id__in=doomed["feedback"] | doomed["session"])
     everything = {*jobs.values_list("id", flat=True)}.union(*doomed.values())
 
-    described = Session.objects.filter(erasure.quoting(plan.quotes, "work"), company=company)
-    described.update(work="")
-    reports = OutsideReport.objects.filter(company=company)
-    reports.filter(erasure.quoting(plan.quotes, "description")).update(description="")
-    declined = Proposal.objects.filter(company=company)
-    declined.filter(erasure.quoting(plan.quotes, "decline_reason")).update(decline_reason="")
-    _forget_replies(company.id, everything)
+    _scrub_quotes(company, plan.quotes)
+    _forget_replies(company.id, everything | rewritten)
     Notification.objects.filter(target_id__in=everything).delete()
     BatchItem.objects.filter(item_id__in=everything).delete()
-    Feedback.objects.filter(id__in=feedback).delete()
-    Feedback.objects.filter(lesson__in=notes).update(lesson=None)
+    Feedback.objects.filter(id__in=doomed["feedback"]).delete()
+    Feedback.objects.filter(lesson__in=doomed["note"]).update(lesson=None)
+    Feedback.objects.filter(task__in=doomed["task"]).update(task=None)
     jobs.delete()
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
-    store.erase(notes=notes, sessions=sessions)
+    store.erase(doomed)
+    recording.embed_soon(company.id)
     return {f"{name}_count": len(ids) for name, ids in doomed.items() if ids}
+
+
+def _proposals(company: Company, doomed: Family, quotes: set[str]) -> set[UUID]:
+    repeatable = [id_ for name in ("note", "paragraph", "task", "session") for id_ in doomed[name]]
+    found = Proposal.objects.filter(
+        Q(id__in=doomed["proposal"])
+        | Q(note__in=doomed["note"])
+        | Q(target__in=doomed["note"])
+        | Q(document__in=doomed["document"])
+        | Q(task__in=doomed["task"])
+        | Q(handed_over__in=doomed["task"])
+        | Q(repeated_ids__overlap=repeatable)
+        | Q(feedback_ids__overlap=list(doomed["feedback"]))
+        | quoting(quotes, "text", "tags", "replaces", "done_when"),
+        company=company,
+    )
+    return set(found.values_list("id", flat=True))
+
+
+def _scrub_quotes(company: Company, quotes: set[str]) -> None:
+    """These rows aren't memory in themselves, so they lose the words and stay."""
+    for rows, column in (
+        (Session.objects.all(), "work"),
+        (OutsideReport.objects.all(), "description"),
+        (Proposal.objects.all(), "decline_reason"),
+        (Proposal.objects.all(), "quote"),
+        (Paragraph.objects.all(), "quote"),
+        (Document.objects.all(), "change_reason"),
+        (all_versions(Document), "change_reason"),
+    ):
+        rows.filter(quoting(quotes, column), company=company).update(**{column: ""})
+    for message in Message.objects.filter(quoting(quotes, *_OF_A_MESSAGE), company=company):
+        for name in _OF_A_MESSAGE:
+            setattr(message, name, without(quotes, getattr(message, name)))
+        messages.rewrite(message)
+
+
+def _scrub_profile(profile: Profile, quotes: set[str]) -> None:
+    for fields in profile.history.values("version", "change_reason", *Profile.WORDED):
+        version = fields.pop("version")
+        store.overwrite(profile, version, {n: without(quotes, v) for n, v in fields.items()})
 
 
 def _forget_replies(company_id: UUID, ids: Collection[UUID]) -> None:

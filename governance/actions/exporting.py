@@ -10,15 +10,34 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import erasing
 from governance.models import Feedback, Proposal
-from memory.models import Note, OutsideReport, Receipt, Session
+from memory.models import Document, Message, Note, OutsideReport, Paragraph, Receipt, Session, Task
 from memory.versions import all_versions
 
 _WORDS = ("text", "kind", "key", "summary", "tags", "entities", "metadata", "trust", "status")
-_VERSION = ("version", *_WORDS, "change", "change_reason", "changed_by_name", "updated_at")
-_NOTE = ("version", *_WORDS, "origin", "importance", "confidence", "expires_at", "author_name")
-_SESSION = ("work", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
-_FEEDBACK = ("event", "text", "task_ref", "session", "author_name")
-_PROPOSAL = ("type", "text", "tags", "status", "decline_reason", "session", "note", "author_name")
+_CHANGE = ("change", "change_reason", "changed_by_name", "updated_at")
+# For each type with a history: what every version holds, and what only the item does.
+_KEPT: dict[Any, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    Note: (_WORDS, ("importance", "confidence", "expires_at")),
+    Document: (("text", "trust", "status"), ("path",)),
+    Task: ((*Task.WORDED, "trust", "status", "priority"), ("from_outside",)),
+}
+_MESSAGE = ("id", "session", "role", "content", "speaker", "tool", "at", "outside", "trust")
+_SESSION = ("work", "task", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
+_FEEDBACK = ("event", "text", "task", "task_ref", "session", "author_name")
+_PROPOSAL = (
+    "type",
+    "text",
+    "tags",
+    "status",
+    "decline_reason",
+    "session",
+    "note",
+    "author_name",
+    "path",
+    "replaces",
+    "done_when",
+    "quote",
+)
 
 
 def subject(*, actor: Actor, subject: str) -> dict[str, Any]:
@@ -28,12 +47,20 @@ def subject(*, actor: Actor, subject: str) -> dict[str, Any]:
     ids = plan.certain
     reports = OutsideReport.objects.filter(session__in=ids["session"]).order_by("at")
     receipts = Receipt.objects.filter(session__in=ids["session"]).order_by("created_at")
+    messages = Message.objects.filter(session__in=ids["session"]).order_by("created_at", "position")
+    derived = {related.item.id for related in plan.related}
+    paragraphs = Paragraph.objects.filter(id__in=derived).order_by("created_at")
     exported = {
         "subject": subject,
         "company": actor.company.slug,
         "exported_at": timezone.now(),
-        "notes": _notes(ids["note"]),
-        "derived_notes": _notes({related.item.id for related in plan.related}),
+        "notes": _with_history(Note, ids["note"]),
+        "documents": _with_history(Document, ids["document"]),
+        "tasks": _with_history(Task, ids["task"]),
+        "derived_notes": _with_history(Note, derived),
+        "derived_tasks": _with_history(Task, derived),
+        "derived_paragraphs": list(paragraphs.values("id", "document", "text", "trust")),
+        "messages": list(messages.values(*_MESSAGE, "external_id", "metadata")),
         "sessions": _rows(Session, ids["session"], _SESSION),
         "outside_content_reports": list(reports.values("session", "description", "at")),
         "receipts": list(
@@ -52,11 +79,14 @@ def begin_audit_export(*, actor: Actor) -> None:
     audit.record(actor, "audit_log.exported", actor.company)
 
 
-def _notes(ids: set[Any]) -> list[dict[str, Any]]:
+def _with_history(model: Any, ids: set[Any]) -> list[dict[str, Any]]:
+    content, of_item = _KEPT[model]
     history = defaultdict(list)
-    for version in all_versions().filter(id__in=ids).order_by("version").values("id", *_VERSION):
+    versions = all_versions(model).filter(id__in=ids).order_by("version")
+    for version in versions.values("id", "version", *content, *_CHANGE):
         history[version.pop("id")].append(version)
-    return [note | {"history": history[note["id"]]} for note in _rows(Note, ids, _NOTE)]
+    items = _rows(model, ids, ("version", *content, *of_item, "origin", "author_name"))
+    return [item | {"history": history[item["id"]]} for item in items]
 
 
 def _rows(model: Any, ids: set[Any], fields: tuple[str, ...]) -> list[dict[str, Any]]:

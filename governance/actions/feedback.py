@@ -4,17 +4,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from governance import audit, jobs, locks, validation, vetting, work
+from governance import audit, jobs, locks, quota, validation, vetting, work
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import marking, notifications, writing
+from governance.actions import lowering, marking, notifications, recording
 from governance.errors import Conflict, Forbidden
 from governance.models import (
     Drafting,
     Event,
     Feedback,
-    Job,
     JobKind,
     Proposal,
     Role,
@@ -22,10 +21,8 @@ from governance.models import (
     Warned,
 )
 from governance.models.job import STUCK
-from memory.models import Agent, Session
+from memory.models import Agent, Session, Task
 from memory.trust import Trust
-
-DAILY_DRAFTS = 10
 
 
 @transaction.atomic
@@ -35,6 +32,7 @@ def give(
     agent: Agent,
     event: str,
     text: str | None = None,
+    task_id: UUID | None = None,
     task_ref: str | None = None,
     task_from_outside: bool = False,
     session_id: UUID | None = None,
@@ -45,12 +43,19 @@ def give(
         session = lookups.one(agent.sessions.all(), "session", field="session", id=session_id)
     task_ref = validation.text(task_ref, "task_ref", validation.NAME_LENGTH)
     task_ref = task_ref or (session.task_ref if session else "")
+    task = session.task if session else None
+    if task_id:
+        # Any of the company's, as a task may have gone to another agent since the work was done.
+        of_company = Task.objects.filter(company=actor.company)
+        task = lookups.one(of_company, "task", field="task", id=task_id)
+    about = session or task
     feedback = Feedback(
         company=actor.company,
         agent=agent,
         session=session,
-        project_id=session.project_id if session else None,
-        subject=_subject(actor, session, task_ref),
+        task=task,
+        project_id=about.project_id if about else None,
+        subject=_subject(actor, session, task, task_ref),
         event=validation.choice(event, "event", Event),
         text=validation.words(text, "text", validation.FEEDBACK_LENGTH),
         task_ref=task_ref,
@@ -60,16 +65,18 @@ def give(
     )
     if task_from_outside:
         locks.whole_company(actor.company.id)
-    writing.begin(actor, agent.id)
+    recording.begin(actor, agent.id)
     feedback.author_read_outside = vetting.standing(actor).trust == Trust.OUTSIDE
     feedback.save(force_insert=True)
     audit.record(actor, "feedback.given", feedback, event=feedback.event, agent=agent.id)
     if task_from_outside:
         drafts = Proposal.objects.filter(id__in=work.on_same_work(feedback).values("proposal_id"))
-        approved = marking.warn(actor, drafts, Warned.OUTSIDE_TASK, Trust.OUTSIDE)
+        approved = lowering.warn(actor, drafts, Warned.OUTSIDE_TASK, Trust.OUTSIDE)
         # Only staff speak for the task strongly enough to undo a person's approval.
         if feedback.standing == Standing.STAFF:
-            marking.mark(actor, approved, Trust.OUTSIDE, Warned.OUTSIDE_TASK.label)
+            marking.mark(actor, approved, Trust.OUTSIDE, marking.BEGAN_OUTSIDE)
+            for unmarked in Task.objects.filter(feedback=feedback, from_outside=False):
+                marking.task_began_outside(actor, unmarked)
     if work.calls_for_lesson(feedback):
         _queue_draft(feedback)
     return feedback
@@ -101,13 +108,7 @@ def redraft(*, actor: Actor, feedback_id: UUID) -> Feedback:
 
 
 def _queue_draft(feedback: Feedback) -> None:
-    """A place in the day's limit is taken now, under the lock, and freed if the job gets stuck."""
-    today = Job.objects.filter(
-        agent=feedback.agent,
-        kind=JobKind.DRAFT_LESSON,
-        created_at__gte=feedback.company.start_of_today(),
-    )
-    if today.exclude(state__in=STUCK).count() >= DAILY_DRAFTS:
+    if not quota.drafts_left(feedback.agent):
         feedback.draft_outcome = Drafting.DAILY_LIMIT
     else:
         feedback.draft_outcome = Drafting.QUEUED
@@ -120,14 +121,15 @@ def _queue_draft(feedback: Feedback) -> None:
     feedback.save(update_fields=["draft_outcome", "job", "proposal"])
 
 
-def _subject(actor: Actor, session: Session | None, task_ref: str) -> str:
+def _subject(actor: Actor, session: Session | None, task: Task | None, task_ref: str) -> str:
     """Feedback on serving a subject is theirs, to be exported and erased with them."""
     if named := [
-        source.subject for source in (session, actor.session) if source and source.subject
+        source.subject for source in (session, actor.session, task) if source and source.subject
     ]:
         return named[0]
-    on_task = Session.objects.filter(company=actor.company, task_ref=task_ref).exclude(subject="")
-    latest = on_task.order_by("-created_at").first() if task_ref and not session else None
+    named_by = {"task": task} if task else {"task_ref": task_ref}
+    on_task = Session.objects.filter(company=actor.company, **named_by).exclude(subject="")
+    latest = on_task.order_by("-created_at").first() if (task or task_ref) and not session else None
     return latest.subject if latest else ""
 
 

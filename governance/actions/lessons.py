@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
 
 from governance import audit, locks, validation, work
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import proposals, writing
+from governance.actions import proposals, recording, writing
 from governance.actions.notes import Outcome, Saved
 from governance.errors import Stale
 from governance.models import (
@@ -24,6 +23,7 @@ from governance.models import (
     Warned,
 )
 from memory.models import Kind, LinkKind, Note, Origin
+from memory.scope import Scope
 from memory.text.cleaning import lesson_fingerprint
 from memory.trust import Trust
 
@@ -52,22 +52,18 @@ def record_draft(
         return
     if Feedback.objects.filter(id__in=[part.id for part in behind]).count() < len(behind):
         raise Stale("Some of the feedback was erased while the lesson was being drafted.")
-    fingerprint = lesson_fingerprint(text)
-    same_as = same_as or _known_lesson(feedback, fingerprint)
-    earlier_drafts = Proposal.objects.filter(
-        agent=feedback.agent, type=ProposalType.LESSON, fingerprint=fingerprint
-    ).exclude(status=ProposalStatus.APPROVED)
+    scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
     if feedback.session and feedback.session.withdrawn:
         feedback.draft_outcome = Drafting.NONE
         audit.record(actor, "lesson.dropped", feedback, session_withdrawn=True)
-    elif same_as or earlier_drafts.exists():
+    elif same_as or is_known(scope, text):
         feedback.draft_outcome = Drafting.DUPLICATE
         audit.record(actor, "lesson.dropped", feedback, same_as=same_as.id if same_as else None)
     else:
         warnings = [
             *work.of_origin(feedback),
             *work.of_authors(behind),
-            *work.of_words(text, behind),
+            *work.of_words(text, (part.text for part in behind)),
         ]
         if not by_model and Warned.REPEATS_FEEDBACK not in warnings:
             warnings.append(Warned.REPEATS_FEEDBACK)
@@ -79,7 +75,7 @@ def record_draft(
             type=ProposalType.LESSON,
             kind=Kind.LESSON,
             text=validation.words(text, "text", validation.LESSON_LENGTH, required=True),
-            fingerprint=fingerprint,
+            fingerprint=lesson_fingerprint(text),
             warnings=[warning.value for warning in warnings],
             trust=work.trust_of_lesson(warnings),
             feedback_ids=[part.id for part in behind],
@@ -119,25 +115,26 @@ def save_as_lesson(*, actor: Actor, feedback_id: UUID, text: str, checked: bool 
         if checked:
             writing.check_duplicate(actor, existing, shown=note)
         return Saved(existing, Outcome.DUPLICATE)
-    copied = Warned.REPEATS_FEEDBACK in work.of_words(note.text, list(work.exchange(feedback)))
+    said = work.exchange(feedback).values_list("text", flat=True)
+    copied = Warned.REPEATS_FEEDBACK in work.of_words(note.text, said)
     if copied and not checked:
         note.trust = work.trust_of_lesson([Warned.REPEATS_FEEDBACK, *work.of_origin(feedback)])
         note.trust_reason = Warned.REPEATS_FEEDBACK.label
     writing.add(actor, note, reason="Saved as a lesson from feedback.", checked=checked)
     if feedback.session:
         kind = LinkKind.DERIVED_FROM if copied else LinkKind.TRIGGERED_BY
-        writing.link(actor, kind, note, feedback.session)
+        recording.link(actor, kind, note, feedback.session)
     rows.filter(id=feedback.id).update(lesson=note)
     return Saved(note, Outcome.CREATED)
 
 
-def _known_lesson(feedback: Feedback, fingerprint: str) -> Note | None:
-    lessons = Note.objects.served().filter(
-        Q(agent=feedback.agent) | Q(agent=None),
-        Q(project=None) | Q(project_id=feedback.project_id),
-        company_id=feedback.company_id,
-        subject="",
-        kind=Kind.LESSON,
+def is_known(scope: Scope, text: str) -> bool:
+    """Whether the agent has this lesson, or one like it is waiting or was declined."""
+    fingerprint = lesson_fingerprint(text)
+    drafts = Proposal.objects.filter(
+        agent=scope.agent_id, type=ProposalType.LESSON, fingerprint=fingerprint
     )
-    same = (note for note in lessons.only("text") if lesson_fingerprint(note.text) == fingerprint)
-    return next(same, None)
+    lessons = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON))
+    return drafts.exclude(status=ProposalStatus.APPROVED).exists() or any(
+        lesson_fingerprint(other) == fingerprint for other in lessons.values_list("text", flat=True)
+    )

@@ -11,16 +11,18 @@ from governance import vetting
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import writing
-from governance.errors import Conflict, Forbidden, Invalid, NotFound, Stale
+from governance.actions import recording, writing
+from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.vetting import Verdict
 from memory import versions
-from memory.models import Change, Kind, LinkKind, Note, Origin, Status
+from memory.models import Change, Document, Kind, LinkKind, Note, Origin, Session, Status, Task
 from memory.scope import Scope
 from memory.text.cleaning import fingerprint
-from memory.trust import Trust, is_marked
+from memory.trust import Trust
 
-_CONTENT = (*writing.WORDED_FIELDS, "kind", "importance", "confidence")
+_CONTENT = (*Note.WORDED, "kind", "importance", "confidence")
+
+Parent = Note | Document | Task | Session
 
 
 class Outcome(StrEnum):
@@ -42,35 +44,46 @@ def save(
     fields: Mapping[str, Any],
     derived_from: Sequence[UUID] = (),
     corrects: UUID | None = None,
-    checked: bool = False,
+    origin: Origin | None = None,
 ) -> Saved:
     """Add a note, or a new version of the one with its key. A duplicate changes nothing."""
     if actor.agent and scope.agent_id != actor.agent.id:
         raise Forbidden("An agent adds to company memory only by a proposal.")
-    actor.require(Can.SAVE_OWN_MEMORY if actor.agent else verbs.right_to_edit(scope.agent_id))
+    _require_right_to_change(actor, scope.agent_id)
     fields = writing.cleaned({"text": "", **fields})
-    writing.begin(actor, scope.agent_id)
+    recording.begin(actor, scope.agent_id)
     parents = [
-        lookups.note(actor, parent, subject=scope.subject, field="derived_from")
+        lookups.linkable(actor, parent, subject=scope.subject, field="derived_from")
         for parent in derived_from
     ]
-    note = _new_note(actor, scope, fields)
+    note = _new_note(actor, scope, fields, origin)
     existing = writing.rival(note, any_key=True)
     if existing and not note.key:
         return Saved(existing, Outcome.DUPLICATE)
     if existing:
         if fingerprint(note.text) == existing.fingerprint:
             del fields["text"]
+        fields = writing.cleaned(fields, kind_now=existing.kind)
         before = existing.version
-        note = _edit(actor, existing, fields, parents=parents, checked=checked)
+        note = _edit(actor, existing, fields, parents=parents)
         outcome = Outcome.DUPLICATE if note.version == before else Outcome.UPDATED
     else:
-        _add(actor, note, parents=parents, checked=checked)
+        _add(actor, note, parents=parents)
         outcome = Outcome.CREATED
     if corrects and outcome != Outcome.DUPLICATE and corrects != note.id:
         corrected = lookups.note(actor, corrects, subject=scope.subject, field="corrects")
-        writing.link(actor, LinkKind.CONTRADICTS, note, corrected)
+        recording.link(actor, LinkKind.CONTRADICTS, note, corrected)
     return Saved(note, outcome)
+
+
+def save_summary(*, actor: Actor, scope: Scope, text: str) -> Saved:
+    """A session's summary, as an episodic note. The caller holds the agent's lock."""
+    fields = writing.cleaned({"text": text, "kind": Kind.EPISODIC}, kind_now=Kind.EPISODIC)
+    note = _new_note(actor, scope, fields, Origin.SESSION_REPORT)
+    if existing := writing.rival(note, any_key=True):
+        return Saved(existing, Outcome.DUPLICATE)
+    _add(actor, note, parents=[])
+    return Saved(note, Outcome.CREATED)
 
 
 @transaction.atomic
@@ -84,7 +97,8 @@ def edit(
     checked: bool = False,
 ) -> Note:
     """Change the fields given, and no others. Only the check raises trust."""
-    changes = writing.cleaned({name: fields[name] for name in fields if name != "project"})
+    own_fields = {name: fields[name] for name in fields if name != "project"}
+    changes = writing.cleaned(own_fields, kind_now=note.kind)
     take(actor, note, seen_version)
     _require_active(note)
     if "project" in fields:
@@ -147,7 +161,7 @@ def supersede(
 ) -> Note:
     """Replace a note with a new one. Like an edit, it inherits the old note's trust at best."""
     inherited = {"kind": note.kind, "key": note.key, "tags": note.tags, "entities": note.entities}
-    fields = writing.cleaned({"text": "", **inherited, **fields})
+    fields = writing.cleaned({"text": "", **inherited, **fields}, kind_now=note.kind)
     take(actor, note, seen_version)
     _require_active(note)
     require_no_proposal_needed(actor, note)
@@ -159,7 +173,7 @@ def supersede(
             code="duplicate",
         )
     _add(actor, successor, parents=[note], reason=reason, checked=checked)
-    writing.link(actor, LinkKind.SUPERSEDES, successor, note)
+    recording.link(actor, LinkKind.SUPERSEDES, successor, note)
     return successor
 
 
@@ -167,8 +181,8 @@ def supersede(
 def delete(*, actor: Actor, note: Note, seen_version: int | None = None, reason: str = "") -> None:
     """Stop serving a note. Its history stays, and a person can restore it."""
     if actor.agent or not verbs.may_delete(actor, note):
-        _require_right_to_change(actor, note)
-    _lock(actor, note, seen_version)
+        _require_right_to_change(actor, note.agent_id)
+    recording.take(actor, note, seen_version)
     _require_active(note)
     require_no_proposal_needed(actor, note)
     actor.require_confirmed()
@@ -177,8 +191,8 @@ def delete(*, actor: Actor, note: Note, seen_version: int | None = None, reason:
 
 def take(actor: Actor, note: Note, seen_version: int | None = None) -> None:
     """Authorise a change, lock the note's owner, and bring the note up to date."""
-    _require_right_to_change(actor, note)
-    _lock(actor, note, seen_version)
+    _require_right_to_change(actor, note.agent_id)
+    recording.take(actor, note, seen_version)
 
 
 def require_no_proposal_needed(actor: Actor, note: Note) -> None:
@@ -188,28 +202,15 @@ def require_no_proposal_needed(actor: Actor, note: Note) -> None:
         why = "A person wrote or approved this note"
     elif actor.session and actor.session.subject != note.subject:
         why = "This session serves one subject, and the note is read by all"
-    elif is_marked(vetting.standing(actor).trust) and not note.marked:
+    elif vetting.standing(actor).marked and not note.marked:
         why = "A marked session, or a call with no session, changes only marked notes"
     else:
         return
     raise Conflict(f"{why}. Propose the change instead.", code="needs_proposal")
 
 
-def _require_right_to_change(actor: Actor, note: Note) -> None:
-    actor.require(Can.SAVE_OWN_MEMORY if actor.agent else verbs.right_to_edit(note.agent_id))
-
-
-def _lock(actor: Actor, note: Note, seen_version: int | None) -> None:
-    writing.begin(actor, note.agent_id)
-    try:
-        note.refresh_from_db()
-    except Note.DoesNotExist as error:
-        raise NotFound("note") from error
-    if seen_version is not None and seen_version != note.version:
-        raise Stale(
-            f"This note has changed: you saw version {seen_version}, and it is now at version "
-            f"{note.version}, by {note.changed_by_name}."
-        )
+def _require_right_to_change(actor: Actor, owner_id: UUID | None) -> None:
+    actor.require(Can.SAVE_OWN_MEMORY if actor.agent else verbs.right_to_edit(owner_id))
 
 
 def _require_active(note: Note) -> None:
@@ -217,13 +218,15 @@ def _require_active(note: Note) -> None:
         raise Conflict(f"This note is {note.status}, so it can't be changed.")
 
 
-def _new_note(actor: Actor, scope: Scope, fields: Mapping[str, Any]) -> Note:
+def _new_note(
+    actor: Actor, scope: Scope, fields: Mapping[str, Any], origin: Origin | None = None
+) -> Note:
     note = Note(
         company=actor.company,
         agent_id=scope.agent_id,
         project_id=scope.project_id,
         subject=scope.subject,
-        origin=Origin.SESSION if actor.agent else Origin.PERSON,
+        origin=origin or (Origin.SESSION if actor.agent else Origin.PERSON),
         origin_id=actor.session_id if actor.agent else actor.id,
         **actor.as_author,
         **{"kind": Kind.FACT, **fields},
@@ -234,9 +237,9 @@ def _new_note(actor: Actor, scope: Scope, fields: Mapping[str, Any]) -> Note:
 
 
 def _add(
-    actor: Actor, note: Note, *, parents: Sequence[Note], reason: str = "", checked: bool = False
+    actor: Actor, note: Note, *, parents: Sequence[Parent], reason: str = "", checked: bool = False
 ) -> None:
-    verdict = _vet(actor, {name: getattr(note, name) for name in writing.WORDED_FIELDS}, parents)
+    verdict = _vet(actor, {name: getattr(note, name) for name in Note.WORDED}, parents)
     for name, value in _trust_fields(actor, verdict, checked).items():
         setattr(note, name, value)
     writing.add(actor, note, reason=reason, checked=checked)
@@ -248,7 +251,7 @@ def _edit(
     note: Note,
     fields: Mapping[str, Any],
     *,
-    parents: Sequence[Note] = (),
+    parents: Sequence[Parent] = (),
     reason: str = "",
     checked: bool = False,
 ) -> Note:
@@ -264,24 +267,17 @@ def _edit(
     return note
 
 
-def _vet(actor: Actor, fields: Mapping[str, Any], parents: Sequence[Note]) -> Verdict:
-    verdict = vetting.vet(actor, *(fields.get(name) for name in writing.WORDED_FIELDS))
+def _vet(actor: Actor, fields: Mapping[str, Any], parents: Sequence[Parent]) -> Verdict:
+    verdict = vetting.vet(actor, *(fields.get(name) for name in Note.WORDED))
     for parent in parents:
-        verdict = verdict.no_higher_than(parent.trust, "It was derived from a marked note.")
+        verdict = verdict.no_higher_than(parent.trust, vetting.DERIVED)
     return verdict
 
 
 def _trust_fields(actor: Actor, verdict: Verdict, checked: bool) -> dict[str, Any]:
-    if checked:
-        actor.require_able_to_check()
-        verdict = Verdict(Trust.TRUSTED)
-    return {
-        "trust": verdict.trust,
-        "trust_reason": verdict.reason,
-        "person_approved": actor.answers_as_person,
-    }
+    return verdict.as_fields(actor, checked=checked) | {"person_approved": actor.answers_as_person}
 
 
-def _record_lineage(actor: Actor, note: Note, parents: Sequence[Note], verdict: Verdict) -> None:
-    parent_ids = [parent.id for parent in parents]
-    writing.link_to_parents(actor, note, [*parent_ids, *verdict.repeated_note_ids])
+def _record_lineage(actor: Actor, note: Note, parents: Sequence[Parent], verdict: Verdict) -> None:
+    parent_ids = recording.as_parents(parents)
+    recording.link_to_parents(actor, note, [*parent_ids, *verdict.repeated_ids])

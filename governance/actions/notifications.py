@@ -29,12 +29,17 @@ from memory.models import Agent, Company, Note
 def proposal_waits(proposal: Proposal) -> None:
     path = reverse("admin:review", args=[proposal.id])
     if proposal.is_lesson:
-        source = f"feedback from {proposal.author_name}"
+        source = f"feedback from {proposal.author_name}" if proposal.feedback_ids else "a session"
         title = f"A lesson for {proposal.agent} is waiting for review ({source})"
         people = _lesson_reviewers(proposal.company, proposal.agent)
         _notify(proposal.company, people, Topic.PROPOSED_LESSONS, title, path, proposal.id)
         return
-    what = "a change to a note" if proposal.type == ProposalType.CHANGE else "a company note"
+    if proposal.is_task:
+        what = f"a task for {proposal.assignee}"
+    elif proposal.type == ProposalType.CHANGE:
+        what = f"a change to a {'document' if proposal.is_patch else 'note'}"
+    else:
+        what = "a company note"
     title = f"{proposal.author_name} proposed {what}"
     people = _those_who(proposal.company, Can.EDIT_COMPANY_MEMORY)
     _notify(proposal.company, people, Topic.PROPOSED_MEMORY, title, path, proposal.id)

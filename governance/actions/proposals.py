@@ -6,15 +6,17 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
+from django.db.models.functions import Left
 
 from governance import audit, vetting
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import notifications, writing
+from governance.actions import notifications, recording, writing
 from governance.errors import Conflict, Invalid
 from governance.models import Proposal, ProposalStatus, ProposalType, Warned
 from governance.vetting import Verdict
 from memory.models import Kind, Note, Status
+from memory.models.task import CLOSED
 from memory.scope import Scope
 from memory.search.similar import SIMILAR
 from memory.text.cleaning import fingerprint
@@ -22,6 +24,17 @@ from memory.text.keywords import overlap
 from memory.trust import Trust, lowest
 
 COMPARED_WITH = 100
+_COMPARED_LENGTH = 2000
+
+
+class NeedsCheck(Conflict):
+    code = "needs_check"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This changes trusted words, so it can be approved only in the browser, "
+            "with “I checked this” ticked."
+        )
 
 
 @transaction.atomic
@@ -44,30 +57,34 @@ def propose(
             "text": text,
             "kind": kind or (target.kind if target else Kind.FACT),
             "tags": target.tags if tags is None and target else tags,
-        }
+        },
+        kind_now=target.kind if target else "",
     )
+    fields.pop("summary", None)
     if target and target.status != Status.ACTIVE:
         raise Conflict(f"This note is {target.status}, so it can't be changed.")
     if target and all(getattr(target, name) == value for name, value in fields.items()):
         raise Invalid("The note already says this.", field="text")
-    writing.begin(actor, None)
-    verdict = vetting.vet(actor, fields["text"], fields["tags"])
+    recording.begin(actor, None)
     proposal = Proposal(
-        company=actor.company,
-        agent=actor.agent,
         project_id=target.project_id if target else scope.project_id,
         subject=scope.subject or (target.subject if target else ""),
-        session=actor.session,
         type=ProposalType.CHANGE if target else ProposalType.NOTE,
         target=target,
         target_version=target.version if target else None,
         fingerprint=fingerprint(fields["text"]),
-        trust=lowest(verdict.trust, Trust.UNCHECKED),
-        warnings=_warnings(actor, verdict),
-        repeated_note_ids=list(verdict.repeated_note_ids),
-        **actor.as_author,
         **fields,
     )
+    return offer(actor, proposal, vetting.vet(actor, fields["text"], fields["tags"]))
+
+
+def offer(actor: Actor, proposal: Proposal, verdict: Verdict) -> Proposal:
+    """Sign a proposal as the actor's, and queue it unless the queue knows its words."""
+    proposal.company, proposal.agent, proposal.session = actor.company, actor.agent, actor.session
+    proposal.trust = lowest(verdict.trust, Trust.UNCHECKED)
+    proposal.warnings += warnings(actor, verdict)
+    proposal.repeated_ids = list(verdict.repeated_ids)
+    vars(proposal).update(actor.as_author)
     # The limit comes first, or a full queue would tell the proposer which words are known.
     _require_room(actor)
     return _earlier(proposal) or submit(actor, proposal)
@@ -86,17 +103,20 @@ def _group_at(proposal: Proposal) -> datetime:
     waiting = Proposal.objects.filter(
         company=proposal.company, status=ProposalStatus.PENDING, priority=proposal.priority
     )
-    recent = waiting.order_by("-created_at").values_list("text", "group_at")[:COMPARED_WITH]
-    score, group_at = max(
-        ((overlap(proposal.text, text), at) for text, at in recent), default=(0, None)
-    )
+    start = proposal.text[:_COMPARED_LENGTH]
+    starts = waiting.order_by("-created_at").values_list(Left("text", _COMPARED_LENGTH), "group_at")
+    recent = starts[:COMPARED_WITH]
+    score, group_at = max(((overlap(start, text), at) for text, at in recent), default=(0, None))
     return group_at if group_at and score >= SIMILAR else proposal.created_at
 
 
-def _warnings(actor: Actor, verdict: Verdict) -> list[str]:
+def warnings(actor: Actor, verdict: Verdict) -> list[str]:
+    standing = vetting.standing(actor)
     found = {
-        Warned.OUTSIDE_SESSION: vetting.standing(actor).trust == Trust.OUTSIDE,
-        Warned.REPEATS_MARKED: bool(verdict.repeated_note_ids),
+        Warned.OUTSIDE_SESSION: standing.marked
+        if actor.session
+        else standing.trust == Trust.OUTSIDE,
+        Warned.REPEATS_MARKED: bool(verdict.repeated_ids),
         Warned.SCREENED: verdict.screened,
     }
     return [warning.value for warning, applies in found.items() if applies]
@@ -109,10 +129,16 @@ def _earlier(proposal: Proposal) -> Proposal | None:
         type=proposal.type,
         fingerprint=proposal.fingerprint,
         target=proposal.target,
+        document=proposal.document,
+        assignee=proposal.assignee,
     )
     # An approved one counts only while memory still stands as the approval left it.
     if proposal.target:
         in_force = Q(note_version=proposal.target.version, kind=proposal.kind, tags=proposal.tags)
+    elif proposal.document:
+        in_force = Q(document_version=proposal.document.version)
+    elif proposal.is_task:
+        in_force = Q(task__withdrawn=False) & ~Q(task__status__in=CLOSED)
     else:
         in_force = Q(note__status=Status.ACTIVE)
     return same.filter(~Q(status=ProposalStatus.APPROVED) | in_force).order_by("created_at").first()

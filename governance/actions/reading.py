@@ -1,7 +1,6 @@
 """Reads of memory. Each one by an agent leaves a receipt."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Protocol
 from uuid import UUID
 
@@ -13,16 +12,17 @@ from governance import audit, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import writing
+from governance.actions import recording, sessions
 from governance.errors import Forbidden, Invalid
 from memory import sql
 from memory.context import building
 from memory.context.items import Size
-from memory.models import ActorType, Note, Reading, Status, UsefulReport
+from memory.context.working import Assignment
+from memory.models import ActorType, Document, Message, Note, Reading, Status, UsefulReport
 from memory.models.note import USEFUL_STEP
 from memory.scope import Scope
-from memory.search.candidates import Filters
-from memory.search.query import Query
+from memory.trust import Trust
+from memory.versions import Kept
 
 
 class Versioned(Protocol):
@@ -33,41 +33,22 @@ class Versioned(Protocol):
     def version(self) -> int: ...
 
 
-@dataclass(frozen=True)
-class Found:
-    hits: list[tuple[Note, float]]
-    mode: str
-    notice: str | None
-
-
-def context(*, actor: Actor, scope: Scope, work: str | None, budget: Size) -> building.Context:
+def context(
+    *, actor: Actor, scope: Scope, work: str | None, budget: Size, job: str | None = None
+) -> building.Context:
     """What the scope's agent reads when it starts. For a person it is the exact preview."""
     actor.require(Can.READ)
     if not scope.agent_id:
         raise Invalid("Name the agent whose context you want.", field="agent")
-    built = building.build(scope, validation.text(work, "work", validation.QUERY_LENGTH), budget)
+    session = actor.session
+    assignment = Assignment(
+        validation.text(work, "work", validation.QUERY_LENGTH),
+        validation.text(job, "job", validation.NAME_LENGTH) or (session.job if session else ""),
+        session.task_id if session else None,
+    )
+    built = building.build(scope, assignment, budget)
     leave_receipt(actor, Reading.CONTEXT, built.items)
     return built
-
-
-def search(
-    *,
-    actor: Actor,
-    scope: Scope,
-    query: str,
-    filters: Filters,
-    limit: int,
-    related_only: bool = False,
-) -> Found:
-    actor.require(Can.READ)
-    if not actor.agent:
-        scope = replace(scope, any_agent=True, any_project=True, any_subject=True)
-    prepared = Query(validation.text(query, "query", validation.QUERY_LENGTH, required=True))
-    ranked = prepared.run(scope, filters, related_only=related_only)[:limit]
-    notes = lookups.notes(actor, scope).in_bulk([hit.item_id for hit in ranked])
-    hits = [(notes[hit.item_id], hit.score) for hit in ranked if hit.item_id in notes]
-    hand_over(actor, [note for note, _ in hits], Reading.SEARCH)
-    return Found(hits, prepared.mode, prepared.notice)
 
 
 def note_with_history(actor: Actor, note_id: UUID, subject: str | None = None) -> Note:
@@ -83,11 +64,27 @@ def note_with_history(actor: Actor, note_id: UUID, subject: str | None = None) -
     return note
 
 
-def hand_over(actor: Actor, notes: Sequence[Note], reading: Reading = Reading.LOOKUP) -> None:
-    """Ready whole notes for an agent: with a receipt, and their importance for that agent."""
-    if not actor.agent or not notes:
+def document_with_history(actor: Actor, document_id: UUID, subject: str | None = None) -> Document:
+    actor.require(Can.READ)
+    document = lookups.document(actor, document_id, subject=subject)
+    if actor.agent and not document.agent_id:
+        raise Forbidden("Only people read the history of the library.")
+    return document
+
+
+def hand_over(
+    actor: Actor, items: Sequence[Kept | Message], reading: Reading = Reading.LOOKUP
+) -> None:
+    """Ready items for an agent: a receipt, the mark of an outside message, notes' importance."""
+    if not actor.agent or not items:
         return
-    leave_receipt(actor, reading, notes)
+    session = actor.session
+    outside = any(isinstance(item, Message) and item.outside for item in items)
+    if outside and session and session.trust != Trust.OUTSIDE:
+        description = "Minutebook handed it an outside message from a transcript."
+        sessions.report_outside_content(actor=actor, session_id=session.id, description=description)
+    leave_receipt(actor, reading, items)
+    notes = [item for item in items if isinstance(item, Note)]
     reports = UsefulReport.objects.filter(agent=actor.agent, note__in=notes)
     counts = dict(reports.values_list("note_id").annotate(Count("id")))
     for note in notes:
@@ -97,7 +94,7 @@ def hand_over(actor: Actor, notes: Sequence[Note], reading: Reading = Reading.LO
 def leave_receipt(actor: Actor, reading: Reading, items: Iterable[Versioned]) -> None:
     if not actor.agent:
         return
-    given = list(items)
+    given = dict.fromkeys((item.id, item.version) for item in items)
     sql.rows(
         """INSERT INTO memory_receipt
                (id, created_at, company_id, agent_id, session_id, reading, item_ids, versions)
@@ -108,8 +105,8 @@ def leave_receipt(actor: Actor, reading: Reading, items: Iterable[Versioned]) ->
             actor.agent.id,
             actor.session_id,
             reading.value,
-            sql.array_literal(item.id for item in given),
-            sql.array_literal(item.version for item in given),
+            sql.array_literal(id_ for id_, _ in given),
+            sql.array_literal(version for _, version in given),
         ],
     )
 
@@ -118,7 +115,7 @@ def leave_receipt(actor: Actor, reading: Reading, items: Iterable[Versioned]) ->
 def report_useful(*, actor: Actor, note: Note) -> float:
     """Raise the note's importance for this agent, once a session, and return it."""
     actor.require(Can.SAVE_OWN_MEMORY)
-    writing.begin(actor, actor.id)
+    recording.begin(actor, actor.id)
     reports = UsefulReport.objects.filter(note=note, agent=actor.agent)
     _, is_new = reports.get_or_create(
         company=actor.company, note=note, agent=actor.agent, session_id=actor.session_id

@@ -17,15 +17,19 @@ from governance.models import (
     Proposal,
     StoredReply,
 )
-from memory.models import Company, Receipt
+from memory.models import Company, Message, Receipt
+from memory.store import messages
 
 KEPT = timedelta(days=90)
 REPLIES_KEPT = timedelta(days=1)
+MESSAGES_AT_ONCE = 5000
 
 
 def clean_up() -> None:
     for company in Company.objects.all():
         _clean_up(Actor.system(company))
+        while company.transcript_days and _delete_some_messages(Actor.system(company)):
+            pass
     SignIn.objects.filter(expire_date__lt=timezone.now()).delete()
 
 
@@ -46,3 +50,18 @@ def _clean_up(actor: Actor) -> None:
     deleted = {name: count for name, rows in expired.items() if (count := rows.delete()[0])}
     if deleted.keys() - {"replies"}:
         audit.record(actor, "company.cleaned_up", company, **deleted)
+
+
+@transaction.atomic
+def _delete_some_messages(actor: Actor) -> bool:
+    """By when they were stored. The words that extracts and drafts cited go with them."""
+    company = actor.company
+    oldest_kept = timezone.now() - timedelta(days=company.transcript_days or 0)
+    old = Message.objects.filter(company=company, created_at__lt=oldest_kept)
+    if not (ids := list(old.values_list("id", flat=True)[:MESSAGES_AT_ONCE])):
+        return False
+    locks.whole_company(company.id)
+    Proposal.objects.filter(company=company, message_id__in=ids).update(quote="", message_id=None)
+    deleted = messages.delete(Message.objects.filter(id__in=ids))
+    audit.record(actor, "company.cleaned_up", company, messages=deleted)
+    return True

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance import audit, locks, validation
@@ -9,8 +11,8 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import marking
-from governance.errors import Conflict, Forbidden
-from memory.models import OutsideReport, Session
+from governance.errors import Conflict, Forbidden, Invalid
+from memory.models import OutsideReport, Session, Task
 from memory.models.base import SUBJECT_LENGTH
 from memory.text.screening import find_credential
 from memory.trust import Trust, lowest
@@ -23,6 +25,7 @@ def open_session(
     work: str | None = None,
     project: str | None = None,
     subject: str | None = None,
+    task: UUID | None = None,
     task_ref: str | None = None,
     job: str | None = None,
     external_id: str | None = None,
@@ -50,14 +53,16 @@ def open_session(
         opened_from=actor.session_id,
         trust=trust,
     )
-    if trust == Trust.OUTSIDE:
+    if task:
+        _assign(session, lookups.one(_tasks(actor), "task", field="task", id=task))
+    if session.trust == Trust.OUTSIDE:
         session.outside_since = session.created_at
     if session.external_id:
         known = actor.agent.sessions.filter(external_id=session.external_id).first()
         if known:
             return _resume(actor, known, asked=session)
     session.save(force_insert=True)
-    audit.record(actor, "session.opened", session, trust=trust)
+    audit.record(actor, "session.opened", session, trust=session.trust)
     return session, False
 
 
@@ -88,26 +93,40 @@ def report_outside_content(
     return session
 
 
-@transaction.atomic
-def end(*, actor: Actor, session_id: UUID) -> Session:
-    locks.memory_of(actor.company.id, actor.id)
+def inside(actor: Actor, session_id: UUID) -> tuple[Actor, Session]:
+    """The actor at work in the session that a route names."""
     session = own_session(actor, session_id)
-    if not session.ended_at:
-        session.ended_at = timezone.now()
-        session.save(update_fields=["ended_at"])
-        audit.record(actor, "session.ended", session)
-    return session
+    # Or a marked session could write through a clean one.
+    if actor.session and actor.session.id != session.id:
+        raise Invalid(
+            "The header names another session than the address does.", field="Minutebook-Session"
+        )
+    return replace(actor, session=session), session
 
 
 def own_session(actor: Actor, session_id: UUID) -> Session:
     if not actor.agent:
-        raise Forbidden("Only the agent's own key reports on or ends its session.")
+        raise Forbidden("Only the agent's own key writes to, reports on or ends its session.")
     rows = actor.agent.sessions.select_related("project")
     return lookups.one(rows, "session", id=session_id)
 
 
-def _resume(actor: Actor, known: Session, *, asked: Session) -> tuple[Session, bool]:
+def _tasks(actor: Actor) -> QuerySet[Task]:
+    return Task.objects.filter(agent=actor.agent, withdrawn=False).select_related("project")
+
+
+def _assign(session: Session, task: Task) -> None:
+    """A session starts in its task's project and subject, and at no more than its trust."""
     for field in ("project", "subject"):
+        of_task, asked = getattr(task, field), getattr(session, field)
+        if of_task and asked and of_task != asked:
+            raise Invalid(f"This task belongs to another {field}.", field=field)
+        setattr(session, field, asked or of_task)
+    session.task, session.trust = task, lowest(session.trust, task.trust)
+
+
+def _resume(actor: Actor, known: Session, *, asked: Session) -> tuple[Session, bool]:
+    for field in ("project", "subject", "task"):
         if getattr(asked, field) and getattr(asked, field) != getattr(known, field):
             raise Conflict(f"The session with this external_id has another {field}.", field=field)
     if known.withdrawn:

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -13,11 +14,23 @@ from governance import audit, lineage, locks
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import notes, notifications, writing
+from governance.actions import (
+    notes,
+    notifications,
+    recording,
+    reverting_documents,
+    reverting_tasks,
+    writing,
+)
+from governance.actions.reverting_documents import Reversal
 from governance.errors import Conflict, Stale
 from governance.models import Batch, BatchItem, Proposal, ProposalStatus, Step
-from memory.models import Change, Note, Session, Status
-from memory.versions import Version, all_versions
+from memory.models import Change, Note, Session, Status, Task
+from memory.models.base import Record
+from memory.store import messages
+from memory.versions import Kept, Version, all_versions
+
+_WENT_BACK = "Went back to version {}, from before a withdrawn session."
 
 
 @dataclass(frozen=True)
@@ -27,19 +40,21 @@ class Plan:
     # Older notes that a session only changed or removed. Each goes back to the version given.
     reverts: list[tuple[Note, Version]]
     proposals: list[Proposal]
+    documents: list[Reversal]
+    tasks: list[Task]
+    task_reverts: list[tuple[Task, Version]]
 
     @property
-    def note_ids(self) -> list[UUID]:
-        return [note.id for note in self.notes] + [note.id for note, _ in self.reverts]
+    def in_memory(self) -> list[Kept]:
+        """The notes, documents and tasks that would change."""
+        reverted: list[Any] = [item for item, _ in (*self.reverts, *self.task_reverts)]
+        documents = [reversal.document for reversal in self.documents if reversal.changes_it]
+        return [*self.notes, *self.tasks, *reverted, *documents]
 
     @property
     def digest(self) -> str:
         """Names exactly what a preview showed."""
-        changing: list[Note | Proposal] = [
-            *self.notes,
-            *(n for n, _ in self.reverts),
-            *self.proposals,
-        ]
+        changing: list[Kept | Proposal] = [*self.in_memory, *self.proposals]
         listed = sorted(f"{item.id}/{item.version}" for item in changing)
         return hashlib.sha256(" ".join(listed).encode()).hexdigest()
 
@@ -67,6 +82,9 @@ def preview(*, actor: Actor, root: Note | Session) -> Plan:
             .filter(id__in=family["proposal"])
             .filter(status__in=[ProposalStatus.PENDING, ProposalStatus.WITHDRAWN])
         ),
+        documents=reverting_documents.plan(family),
+        tasks=list(lookups.tasks(actor).filter(id__in=family["task"]).order_by("created_at")),
+        task_reverts=reverting_tasks.changed(family),
     )
 
 
@@ -83,11 +101,14 @@ def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
     batch = Batch.objects.create(
         company=actor.company, root_type=root.type_name, root_id=root.id, **actor.as_author
     )
-    taken: list[Session | Note | Proposal] = [*plan.sessions, *plan.notes, *plan.proposals]
+    taken: list[Record] = [*plan.sessions, *plan.notes, *plan.tasks, *plan.proposals]
     items = [_item(batch, row) for row in taken]
     for session in plan.sessions:
         session.withdrawn, session.ended_at = True, session.ended_at or timezone.now()
         session.save(update_fields=["withdrawn", "ended_at"])
+        messages.take_out_of_search(session)
+    for task in plan.tasks:
+        reverting_tasks.withdraw(actor, task)
     for note in plan.notes:
         if note.status != Status.WITHDRAWN:
             writing.change(actor, note, Change.WITHDRAWN, status=Status.WITHDRAWN)
@@ -95,9 +116,17 @@ def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
         if proposal.pending:
             _set_status(actor, proposal, ProposalStatus.WITHDRAWN)
     for note, earlier in plan.reverts:
-        reason = f"Went back to version {earlier.version}, from before a withdrawn session."
-        _return_to(actor, note, earlier, Change.RESTORED, reason)
+        _return_to(actor, note, earlier, Change.RESTORED, _WENT_BACK.format(earlier.version))
         items.append(_item(batch, note, step=Step.REVERTED, version=note.version))
+    for task, earlier in plan.task_reverts:
+        reason = _WENT_BACK.format(earlier.version)
+        reverting_tasks.return_to(actor, task, earlier, Change.RESTORED, reason)
+        items.append(_item(batch, task, step=Step.REVERTED, version=task.version))
+    for reversal in plan.documents:
+        reverting_documents.carry_out(actor, reversal)
+        version = reversal.document.version if reversal.changes_it else None
+        items += [_item(batch, row) for row in reversal.withdrawn]
+        items.append(_item(batch, reversal.document, step=Step.REVERTED, version=version))
     BatchItem.objects.bulk_create(items)
     audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items))
     return batch
@@ -115,7 +144,9 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
     batch.save()
     # Reverted notes go first, as one may be holding the key of a note that is coming back.
-    for item in batch.items.order_by("step", "id"):
+    # Documents go last, once it is known which of their paragraphs are free.
+    items = batch.items.order_by("step", "id")
+    for item in sorted(items, key=lambda item: item.item_type == "document"):
         elsewhere = BatchItem.objects.filter(
             item_id=item.item_id, step=Step.WITHDRAWN, batch__put_back_at=None
         )
@@ -189,6 +220,8 @@ def _put_note_back(actor: Actor, item: BatchItem) -> str:
 
 def _put_session_back(actor: Actor, item: BatchItem) -> str:
     Session.objects.filter(id=item.item_id).update(withdrawn=False)
+    messages.put_in_search(Session.objects.get(id=item.item_id))
+    recording.embed_soon(actor.company.id)
     return ""
 
 
@@ -211,10 +244,17 @@ def _set_status(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Non
     audit.record(actor, "proposal.withdrawn" if withdrawn else "proposal.put_back", proposal)
 
 
-def _item(batch: Batch, row: Note | Session | Proposal, **details: object) -> BatchItem:
+def _item(batch: Batch, row: Record, **details: object) -> BatchItem:
     return BatchItem(
         company=batch.company, batch=batch, item_type=row.type_name, item_id=row.id, **details
     )
 
 
-_PUT_BACK = {"note": _put_note_back, "session": _put_session_back, "proposal": _put_proposal_back}
+_PUT_BACK = {
+    "note": _put_note_back,
+    "session": _put_session_back,
+    "proposal": _put_proposal_back,
+    "task": reverting_tasks.put_back,
+    "paragraph": reverting_documents.put_paragraph_back,
+    "document": reverting_documents.put_back,
+}

@@ -1,25 +1,22 @@
 """The steps that every write to a note shares, whichever action it starts from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
-from uuid import UUID
 
 from django.conf import settings
-from django.utils import timezone
 
-from governance import audit, jobs, locks, validation
+from governance import validation
 from governance.access.actor import Actor
+from governance.actions import recording
 from governance.errors import Conflict, Invalid
-from governance.models import JobKind
 from memory import sql
-from memory.models import Change, ItemType, Kind, Link, LinkKind, Note, Session, Status
+from memory.models import Change, Kind, Note, Status
 from memory.models.note import DEFAULT_IMPORTANCE
-from memory.search import embedders
-from memory.store import notes as store
+from memory.text.chunking import headline
 from memory.text.cleaning import fingerprint
 from memory.trust import Trust
 
-WORDED_FIELDS = ("text", "key", "summary", "tags", "entities", "metadata")
+SUMMARY_LENGTH = 10_000
 INFERRED_CONFIDENCE = 0.4
 
 _CLEANERS: dict[str, Any] = {
@@ -36,24 +33,22 @@ _CLEANERS: dict[str, Any] = {
 }
 
 
-def cleaned(fields: Mapping[str, Any]) -> dict[str, Any]:
+def cleaned(fields: Mapping[str, Any], *, kind_now: str = "") -> dict[str, Any]:
     """The note fields that a caller may set. Trust, origin and status are not among them."""
     for name in fields.keys() - _CLEANERS.keys():
         raise Invalid(f"“{name}” can't be set on a note.", field=name)
-    return {name: _CLEANERS[name](value) for name, value in fields.items()}
+    is_summary = kind_now == Kind.EPISODIC
+    if "kind" in fields and (fields["kind"] == Kind.EPISODIC) != is_summary:
+        raise Invalid("Only a checkpoint makes a session summary, and it stays one.", field="kind")
+    cleaners = _CLEANERS | {"text": _summary} if is_summary else _CLEANERS
+    values = {name: cleaners[name](value) for name, value in fields.items()}
+    if is_summary and "text" in values:
+        values["summary"] = headline(values["text"])
+    return values
 
 
-def begin(actor: Actor, *owner_ids: UUID | None) -> None:
-    """Lock, then read the session again: it may have fallen or ended since the call came in."""
-    locks.memory_of(actor.company.id, *owner_ids)
-    if not actor.session:
-        return
-    found = sql.rows("SELECT trust, ended_at FROM memory_session WHERE id = %s", [actor.session.id])
-    if not found or found[0][1]:
-        raise Conflict(
-            "This session has ended, and takes no more writes. Open another.", code="session_ended"
-        )
-    actor.session.trust = found[0][0]
+def _summary(value: str) -> str:
+    return validation.words(value, "summary", SUMMARY_LENGTH, required=True)
 
 
 def rival(note: Note, *, any_key: bool = False) -> Note | None:
@@ -87,11 +82,10 @@ def add(actor: Actor, note: Note, *, reason: str = "", checked: bool = False) ->
     if note.importance is None:
         note.importance = DEFAULT_IMPORTANCE[note.kind]
     if note.confidence is None:
-        certain = note.person_approved or note.kind == Kind.CORRECTION
+        certain = note.person_approved or note.kind in (Kind.CORRECTION, Kind.EPISODIC)
         note.confidence = 1.0 if certain else INFERRED_CONFIDENCE
     _require_room(note)
-    store.add(note, _stamp(actor, reason, checked))
-    _written(actor, note)
+    recording.save(actor, note, Change.CREATED, reason=reason, checked=checked)
     return note
 
 
@@ -112,8 +106,7 @@ def change(
         raise Conflict(f"Another active note has the same {same}: {other.id}.", code="duplicate")
     if not was_served:
         _require_room(note)
-    store.change(note, how, _stamp(actor, reason, checked))
-    _written(actor, note)
+    recording.save(actor, note, how, reason=reason, checked=checked)
     return note
 
 
@@ -121,46 +114,12 @@ def check_duplicate(actor: Actor, existing: Note, shown: Note) -> None:
     """A person ticked `shown`, and memory has its words already. The tick covers nothing unseen."""
     unseen = any(
         getattr(existing, name) and getattr(existing, name) != getattr(shown, name)
-        for name in WORDED_FIELDS
+        for name in Note.WORDED
         if name != "text"
     )
     if not unseen and existing.trust != Trust.TRUSTED:
         checked = {"trust": Trust.TRUSTED, "trust_reason": "", "person_approved": True}
         change(actor, existing, Change.CHECKED, checked=True, reason="", **checked)
-
-
-def link(actor: Actor, kind: LinkKind, source: Note, target: Note | Session) -> Link:
-    return Link.objects.get_or_create(
-        kind=kind,
-        from_id=source.id,
-        to_id=target.id,
-        defaults={
-            "company": actor.company,
-            "from_type": ItemType.NOTE,
-            "to_type": target.type_name,
-            **actor.as_author,
-        },
-    )[0]
-
-
-def link_to_parents(actor: Actor, note: Note, parent_ids: Iterable[UUID]) -> None:
-    """Lineage is what a late report, and withdrawing, later follow."""
-    if others := set(parent_ids) - {note.id}:
-        sql.rows(
-            """INSERT INTO memory_link (id, created_at, company_id, kind, from_type, from_id,
-                                        to_type, to_id, author_type, author_id, author_name)
-               SELECT gen_random_uuid(), %s, company_id, 'derived_from', 'note', %s,
-                      'note', id, %s, %s, %s
-               FROM memory_note WHERE id = ANY(%s::uuid[]) ON CONFLICT DO NOTHING""",
-            [
-                timezone.now(),
-                note.id,
-                str(actor.type),
-                actor.id,
-                actor.name,
-                sql.array_literal(others),
-            ],
-        )
 
 
 def _require_room(note: Note) -> None:
@@ -173,22 +132,3 @@ def _require_room(note: Note) -> None:
             "Delete one that no longer matters, then try again.",
             code="memory_full",
         )
-
-
-def _stamp(actor: Actor, reason: str, checked: bool) -> store.Stamp:
-    reason = validation.words(reason, "reason", validation.REASON_LENGTH)
-    return store.Stamp(actor.type, actor.id, actor.name, actor.session_id, reason, checked)
-
-
-def _written(actor: Actor, note: Note) -> None:
-    audit.record(
-        actor,
-        f"note.{note.change}",
-        note,
-        version=note.version,
-        trust=note.trust,
-        checked=note.checked,
-    )
-    if note.status == Status.ACTIVE and embedders.model_name():
-        # The delay lets a run of saves share one job.
-        jobs.ensure(JobKind.EMBED, note.company_id, delay=1)

@@ -50,7 +50,7 @@ def background(actor: Actor, proposal: Proposal) -> Background:
     behind = list(
         lookups.feedback(actor).filter(id__in=proposal.feedback_ids).order_by("created_at")
     )
-    marked = lookups.notes(actor).filter(id__in=proposal.repeated_note_ids)
+    marked = lookups.notes(actor).filter(id__in=proposal.repeated_ids)
     target, base = proposal.target, None
     if target and proposal.pending and target.version != proposal.target_version:
         base = target.history.filter(version=proposal.target_version).first()

@@ -1,6 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
+from governance.admin import working_urls
 from governance.admin.views import (
     account,
     agents,
@@ -43,6 +44,7 @@ urlpatterns = [
     path("agents/<slug:slug>/context/", agents.context, name="agent_context"),
     path("agents/<slug:slug>/keys/", keys.of_agent, name="agent_keys"),
     path("agents/<slug:slug>/settings/", agents.settings, name="agent_settings"),
+    *working_urls.urlpatterns,
     path("company-memory/", memory.of_company, name="company_memory"),
     path("company-memory/add/", note_changes.add, name="add_company_note"),
     path("company-memory/propose/", note_changes.propose, name="propose"),

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from time import monotonic, sleep
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from governance.llm.dialect import REFUSAL_STATUSES, Dialect
 from governance.llm.endpoint import Endpoint, ErrorStatus, ModelFailure, check, post
@@ -11,13 +12,14 @@ from governance.llm.replies import Completion, CutOff, UnusableReply
 from memory.text.cleaning import clean
 from memory.text.tokens import estimate_tokens
 
-__all__ = ["BadReply", "Endpoint", "ModelFailure", "ask"]
+__all__ = ["BadReply", "Endpoint", "ModelFailure", "Question", "ask"]
 
 T = TypeVar("T")
 Messages = list[dict[str, str]]
 
 MAX_SECONDS = 230
 MAX_REPLIES = 3
+REPLY_TOKENS = 2000
 # The seconds before each new try after a failure that may pass.
 PAUSES = (0.5, 2.0)
 MAX_RETRY_AFTER = 30
@@ -25,6 +27,16 @@ MAX_RETRY_AFTER = 30
 
 class BadReply(ValueError):
     """Raised by `parse` for a reply that breaks a rule. The model is told the message."""
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    """One request to a model, and how to read its reply."""
+
+    system: str
+    user: str
+    schema: dict[str, Any]
+    parse: Callable[[dict[str, Any]], T]
 
 
 def ask(
@@ -36,7 +48,7 @@ def ask(
     schema: dict[str, Any],
     parse: Callable[[dict[str, Any]], T],
     on_usage: Callable[[int, int], None],
-    max_tokens: int = 2000,
+    max_tokens: int = REPLY_TOKENS,
 ) -> T:
     """What `parse` makes of the model's reply, or ModelFailure.
 

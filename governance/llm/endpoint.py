@@ -54,6 +54,7 @@ class ErrorStatus(ModelFailure):
         self.status = status
         self.body = body
         self.retry_after = retry_after
+        self.too_long = status == 413 or (status in (400, 422) and _about_length(body))
 
 
 def check(endpoint: Endpoint) -> None:
@@ -140,9 +141,13 @@ def _meaning(status: int, body: object) -> str:
         return "redirects to another address, so enter that one as the base URL"
     if status >= 500:
         return "had an error of its own"
-    if any(f"context{word}" in str(body) for word in (" length", "_length", " size", " window")):
+    if _about_length(body):
         return "says that the text is too long for this model"
     return "refused the request, so check the model's name and the base URL"
+
+
+def _about_length(body: object) -> bool:
+    return any(f"context{word}" in str(body) for word in (" length", "_length", " size", " window"))
 
 
 def _retry_after(headers: "httpx2.Headers") -> float | None:

@@ -1,24 +1,21 @@
 """A model call on behalf of a job: within the budget, metered, and failing in plain words."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from governance.encryption import Undecryptable
 from governance.jobs.runner import Failed, OverBudget
 from governance.llm import budget, chat
+from governance.llm.endpoint import ErrorStatus
 from governance.models import Job, ModelUsage
 
 T = TypeVar("T")
 
 
-def ask(
-    job: Job,
-    *,
-    system: str,
-    user: str,
-    schema: dict[str, Any],
-    parse: Callable[[dict[str, Any]], T],
-) -> T:
+class TooLong(Failed):
+    """The question doesn't fit the model's window."""
+
+
+def ask(job: Job, question: chat.Question[T]) -> T:
     try:
         endpoint = budget.endpoint(job.company, job.agent)
     except Undecryptable as error:
@@ -43,14 +40,8 @@ def ask(
         )
 
     try:
-        return chat.ask(
-            endpoint,
-            system=system,
-            user=user,
-            schema_name=job.kind,
-            schema=schema,
-            parse=parse,
-            on_usage=meter,
-        )
+        return chat.ask(endpoint, **vars(question), schema_name=job.kind, on_usage=meter)
     except chat.ModelFailure as error:
+        if isinstance(error, ErrorStatus) and error.too_long:
+            raise TooLong(str(error), retry=False) from error
         raise Failed(str(error), retry=error.retryable) from error

@@ -20,12 +20,12 @@ def erase_note(visit: Visit, id: UUID) -> HttpResponse:
     note = lookups.note(visit.actor, id)
     form = visit.form(EraseForm)
     if form.is_valid():
-        erasing.erase_note(actor=visit.actor, note_id=id, also=form.cleaned_data["also"])
+        erasing.erase(actor=visit.actor, root=note, also=form.cleaned_data["also"])
         home = (
             reverse("admin:agent", args=[note.agent.slug]) if note.agent else "admin:company_memory"
         )
         return visit.done("The note was erased.", home)
-    plan = erasing.preview_note(actor=visit.actor, note_id=id)
+    plan = erasing.preview(actor=visit.actor, root=note)
     return _preview(visit, form, plan, note=note, back=reverse("admin:note", args=[id]))
 
 

@@ -112,8 +112,8 @@ def _decide_in_bulk(
         return True, "Declined."
     if proposal.pending and proposal.warnings:
         return False, "Skipped. It has a warning, so open it and decide it by itself."
-    if proposal.pending and proposal.target:
-        return False, "Skipped. It changes a note, so open it to see what would be replaced."
+    if proposal.pending and (proposal.target or proposal.is_patch):
+        return False, "Skipped. It is a change, so open it to see what would be replaced."
     approved = decisions.approve(
         actor=visit.actor, proposal_id=proposal.id, seen_version=version, edit=decisions.Edit()
     )

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import reading
+from governance.actions import searching
 from governance.admin import charts, review
 from governance.admin.forms.notes import NoteFilters
 from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
@@ -78,7 +78,10 @@ def _listing(
     if "q" in wanted and status == Status.ACTIVE:
         with refusals_on(form):
             found = _search(visit, wanted, agent, company_only)
-            return listing | {"notes": [note for note, _ in found.hits], "notice": found.notice}
+            return listing | {
+                "notes": [result.item for result in found.results],
+                "notice": found.notice,
+            }
         return listing
     notes = notes.filter(status=status, **{_LOOKUPS[n]: wanted[n] for n in _LOOKUPS if n in wanted})
     if "tag" in wanted:
@@ -92,7 +95,7 @@ def _listing(
 
 def _search(
     visit: Visit, wanted: dict[str, Any], agent: Agent | None, company_only: bool
-) -> reading.Found:
+) -> searching.Found:
     def listed(name: str) -> list[str]:
         return [wanted[name]] if name in wanted else []
 
@@ -114,7 +117,7 @@ def _search(
         project_id=scope.project_id,
         subject=scope.subject,
     )
-    return reading.search(
+    return searching.search(
         actor=visit.actor,
         scope=scope,
         query=wanted["q"],

@@ -71,7 +71,7 @@ def _withdraw(visit: Visit, root: Note | Session) -> HttpResponse:
         plan=plan,
         derived=[note for note in plan.notes if note != root],
         form=form,
-        readers=readers.of(visit.actor, plan.note_ids),
+        readers=readers.of(visit.actor, [item.id for item in plan.in_memory]),
     )
 
 

@@ -1,0 +1,231 @@
+"""How a late mark lowers each type of item, and what it reaches next."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import UUID
+
+from django.db.models import Q
+
+from governance import audit, work, written
+from governance.access.actor import Actor
+from governance.actions import notifications, recording, revising, writing
+from governance.models import Feedback, Proposal, ProposalStatus, Warned
+from governance.vetting import DERIVED
+from governance.written import Taint
+from memory.documents import paragraphs_of
+from memory.models import (
+    Change,
+    Document,
+    LateMark,
+    Link,
+    LinkKind,
+    Message,
+    Note,
+    Paragraph,
+    Session,
+    Task,
+)
+from memory.store import messages
+from memory.trust import Trust, lowest
+from memory.versions import Version, all_versions
+
+_THE_START = datetime(1900, 1, 1, tzinfo=UTC)
+
+Wave = list[tuple[Taint, str]]
+
+
+@dataclass(frozen=True)
+class Fallen:
+    """Words that have lost trust. Links know them by `id`, and receipts by `read_as`."""
+
+    id: UUID
+    read_as: UUID
+    texts: set[str]
+    since: datetime
+
+
+def warn(actor: Actor, proposals: Iterable[Proposal], warning: Warned, trust: str) -> list[Taint]:
+    """Warn those that are undecided, and return what the approved ones became."""
+    approved = []
+    for proposal in proposals:
+        approved += written.by_approval(proposal)
+        lowered = lowest(proposal.trust, trust)
+        undecided = proposal.status in (ProposalStatus.PENDING, ProposalStatus.WITHDRAWN)
+        if undecided and (warning not in proposal.warnings or lowered != proposal.trust):
+            proposal.warnings = [*dict.fromkeys([*proposal.warnings, warning.value])]
+            proposal.trust = lowered
+            # Whoever has the page open must see the warning before deciding.
+            proposal.version += 1
+            proposal.save()
+            audit.record(actor, "proposal.warned", proposal, warning=warning)
+    return approved
+
+
+def lower(actor: Actor, item: Note | Task, trust: str, reason: str) -> None:
+    if lowest(item.trust, trust) == item.trust:
+        return
+    # The system makes this version: it holds none of the reporting agent's words.
+    system = Actor.system(actor.company, actor.channel)
+    if isinstance(item, Task):
+        item.trust, item.trust_reason = trust, reason
+        recording.save(system, item, Change.MARKED, reason=reason)
+        return
+    if item.trust == Trust.TRUSTED:
+        notifications.trusted_note_fell(item)
+    writing.change(system, item, Change.MARKED, reason=reason, trust=trust, trust_reason=reason)
+
+
+class Lowering:
+    """One mark's progress. A check clears an item from then on, but not what was taken before."""
+
+    def __init__(self, actor: Actor, trust: str) -> None:
+        self.actor, self.trust = actor, trust
+        self._seen: set[Taint] = set()
+        self._fallen: list[Fallen] = []
+        self._documents: dict[UUID, str] = {}
+
+    def lower(self, wave: Wave) -> tuple[list[Fallen], Wave]:
+        self._fallen = []
+        following: Wave = []
+        self._lower_messages(wave)
+        steps = {
+            "session": self._session,
+            "note": self._versions,
+            "task": self._versions,
+            "paragraph": self._paragraph,
+        }
+        for taint, why in sorted(wave, key=lambda entry: entry[0].version):
+            if taint not in self._seen:
+                self._seen.add(taint)
+                following += steps[taint.type](taint, why)
+        return self._fallen, following
+
+    def finish(self) -> None:
+        """A document gets one new version, however many of its paragraphs fell."""
+        system = Actor.system(self.actor.company, self.actor.channel)
+        for document in Document.objects.filter(id__in=self._documents):
+            rows, why = paragraphs_of(document), self._documents[document.id]
+            first = document.every_paragraph.filter(version=1, trust=self.trust)
+            if first.exists() and not document.history.filter(checked=True).exists():
+                document.path_marked = True
+            revising.save(system, document, rows, Change.MARKED, reason=why)
+
+    def _session(self, taint: Taint, why: str) -> Iterator[tuple[Taint, str]]:
+        session, at = Session.objects.get(id=taint.id), taint.at or _THE_START
+        session.trust = lowest(session.trust, self.trust)
+        if self.trust == Trust.OUTSIDE:
+            since = taint.at or session.created_at
+            session.outside_since = min(since, session.outside_since or since)
+        session.save(update_fields=["trust", "outside_since"])
+        recent = {"session_id": session.id, "created_at__gte": at}
+        found = [
+            Taint(model.__name__.lower(), *version)
+            for model in (Note, Task)
+            for version in written.versions(model, session.id, at).values_list("id", "version")
+        ]
+        for type_name, rows in (
+            ("paragraph", Paragraph.objects.filter(**recent)),
+            # A message goes by when it was said, as a transcript may be sent long afterwards.
+            ("message", session.messages.filter(at__gte=at)),
+            ("session", Session.objects.filter(opened_from=session.id, created_at__gte=at)),
+        ):
+            found += [Taint(type_name, id_) for id_ in rows.values_list("id", flat=True)]
+        proposed = Proposal.objects.filter(**recent, feedback_ids=[])
+        found += warn(self.actor, proposed, Warned.OUTSIDE_SESSION, self.trust)
+        if self.trust == Trust.OUTSIDE:
+            found += self._learned_from_feedback(session, at)
+        return ((taint, why) for taint in found)
+
+    def _learned_from_feedback(self, session: Session, at: datetime) -> list[Taint]:
+        about_it = Feedback.objects.filter(work.feedback_on_session(session))
+        # Any waiting draft is warned. A decided one must be this agent's, and from since `at`.
+        since = about_it.filter(agent=session.agent_id, created_at__gte=max(at, session.created_at))
+        drafts = Proposal.objects.filter(
+            Q(id__in=since.values("proposal_id"))
+            | Q(id__in=about_it.values("proposal_id"), note=None)
+        )
+        copied = all_versions().filter(
+            origin_id__in=since.values("id"), version=1, trust=Trust.UNCHECKED
+        )
+        return [
+            *(Taint("note", note_id) for note_id in copied.values_list("id", flat=True)),
+            *warn(self.actor, drafts, Warned.OUTSIDE_SESSION, Trust.OUTSIDE),
+        ]
+
+    def _versions(self, taint: Taint, why: str) -> Wave:
+        item = (Note if taint.type == "note" else Task).objects.get(id=taint.id)
+        versions = list(item.history.filter(version__gte=taint.version).order_by("version"))
+        cleared = next((n for n, version in enumerate(versions) if version.checked), len(versions))
+        affected, later = versions[:cleared], versions[cleared:]
+        self._seen.update(Taint(taint.type, item.id, version.version) for version in affected)
+        if not affected:
+            return []
+        since, until = affected[0].updated_at, later[0].updated_at if later else None
+        texts = {text for version in affected for text in written.said_in(version)}
+        self._fallen.append(Fallen(item.id, item.id, texts, since))
+        if not later:
+            lower(self.actor, item, self.trust, why)
+        if isinstance(item, Note):
+            LateMark.objects.create(
+                company=self.actor.company,
+                note=item,
+                first_version=taint.version,
+                last_version=affected[-1].version,
+                trust=self.trust,
+            )
+            following = _restorations(affected, later)
+        else:
+            following = self._started_from(item, since, until)
+        return [(taint, why) for taint in following] + _children(item.id, since, until)
+
+    def _started_from(self, task: Task, since: datetime, until: datetime | None) -> list[Taint]:
+        period = {"created_at__gte": since} | ({"created_at__lt": until} if until else {})
+        opened = task.sessions.filter(**period).values_list("id", flat=True)
+        handovers = warn(
+            self.actor, task.handovers.filter(**period), Warned.REPEATS_MARKED, self.trust
+        )
+        return [*(Taint("session", session_id) for session_id in opened), *handovers]
+
+    def _paragraph(self, taint: Taint, why: str) -> Wave:
+        row = Paragraph.objects.get(id=taint.id)
+        if row.checked or lowest(row.trust, self.trust) == row.trust:
+            return []
+        Paragraph.objects.filter(id=row.id).update(trust=self.trust, trust_reason=why)
+        self._documents.setdefault(row.document_id, why)
+        self._fallen.append(Fallen(row.id, row.document_id, {row.text}, row.created_at))
+        return _children(row.id, row.created_at, None)
+
+    def _lower_messages(self, wave: Wave) -> None:
+        """Together, because a session can have thousands."""
+        tainted = {taint: why for taint, why in wave if taint.type == "message"}
+        self._seen.update(tainted)
+        for why in set(tainted.values()):
+            rows = Message.objects.filter(id__in=[t.id for t in tainted if tainted[t] == why])
+            falling = list(rows.exclude(trust__in=[self.trust, Trust.OUTSIDE]))
+            messages.lower([message.id for message in falling], self.trust, why)
+            self._fallen += [Fallen(m.session_id, m.id, {m.content}, m.created_at) for m in falling]
+
+
+def _restorations(affected: list[Version], later: list[Version]) -> list[Taint]:
+    words = {version.fingerprint for version in affected}
+    return [
+        Taint("note", version.id, version.version)
+        for version in later
+        if version.change in (Change.RESTORED, Change.PUT_BACK)
+        and version.fingerprint in words
+        and version.trust != Trust.TRUSTED
+    ]
+
+
+def _children(parent_id: UUID, since: datetime, until: datetime | None) -> Wave:
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id=parent_id, created_at__gte=since)
+    found = []
+    for link in links.filter(created_at__lt=until) if until else links:
+        version = 1
+        if link.from_type != "paragraph":
+            history = all_versions(Note if link.from_type == "note" else Task)
+            until_linked = history.filter(id=link.from_id, updated_at__lte=link.created_at)
+            version = until_linked.latest("version").version
+        found.append((Taint(link.from_type, link.from_id, version), DERIVED))
+    return found

@@ -1,0 +1,148 @@
+"""Adding to a session's transcript."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance import audit, locks, validation
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import marking, recording, sessions
+from governance.errors import Conflict, Invalid, Refusal
+from governance.vetting import Vetter
+from memory.models import Message, MessageRole, Session
+from memory.store import messages as store
+from memory.text.cleaning import clean
+from memory.text.redaction import redact, redact_json
+from memory.trust import Trust
+
+BATCH = 500
+MESSAGE_LENGTH = 100_000
+_SAME_MESSAGE = ("role", "content", "outside")
+
+
+@transaction.atomic
+def add(*, actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) -> list[Message]:
+    """Store all or none, in order. A known `external_id` gives the message that has it."""
+    actor.require(Can.SAVE_OWN_MEMORY)
+    actor, session = sessions.inside(actor, session_id)
+    if not 0 < len(messages) <= BATCH:
+        raise Invalid(
+            f"A batch has from 1 to {BATCH} messages, and this one has {len(messages):,}.",
+            field="messages",
+            code="too_many" if messages else "invalid",
+        )
+    now = timezone.now()
+    batch = [_message(session, number, fields, now) for number, fields in enumerate(messages)]
+    if _falls_at(session, batch, now):
+        locks.whole_company(actor.company.id)
+    recording.begin(actor, session.agent_id)
+    session.refresh_from_db()
+    stored, new = _known_and_new(session, batch)
+    if not new:
+        return stored
+    _set_trust(actor, new)
+    if fell_at := _falls_at(session, new, now):
+        marking.session_read_outside(actor, session, fell_at)
+        audit.record(actor, "session.read_outside_content", session, at=fell_at)
+    for position, message in enumerate(new, session.message_count):
+        message.position = position
+    store.add(new)
+    session.message_count += len(new)
+    session.unread_since = now if session.extract else None
+    session.save(update_fields=["message_count", "unread_since"])
+    audit.record(actor, "session.messages_added", session, count=len(new))
+    recording.embed_soon(actor.company.id)
+    return stored
+
+
+def _message(session: Session, number: int, fields: Mapping[str, Any], now: datetime) -> Message:
+    try:
+        role = validation.choice(fields["role"], "role", MessageRole)
+        validation.text(fields["content"], "content", MESSAGE_LENGTH)
+        return Message(
+            **session.scope.as_owner,
+            session_id=session.id,
+            created_at=now,
+            role=role,
+            content=redact(clean(fields["content"])),
+            speaker=_name(fields, "speaker"),
+            tool=_name(fields, "tool"),
+            at=(fields.get("at") or now).astimezone(UTC),
+            utc_offset=_utc_offset(fields.get("at")),
+            outside=_is_outside(session, role, fields.get("outside")),
+            external_id=validation.text(
+                fields.get("external_id"), "external_id", validation.NAME_LENGTH
+            ),
+            metadata=validation.metadata(redact_json(fields["metadata"]))
+            if fields.get("metadata") is not None
+            else {},
+        )
+    except Refusal as refusal:
+        where = f"messages[{number}].{refusal.field}"
+        raise Invalid(f"{where}: {refusal.message}", field="messages", code=refusal.code) from None
+
+
+def _utc_offset(at: datetime | None) -> int | None:
+    """Programs send UTC wherever the speaker is, so then the company's zone is the better guess."""
+    offset = at.utcoffset() if at else None
+    return int(offset.total_seconds() / 60) if offset else None
+
+
+def _name(fields: Mapping[str, Any], field: str) -> str:
+    if not fields.get(field):
+        return ""
+    return redact(validation.name(fields[field], field, required=False))[: validation.NAME_LENGTH]
+
+
+def _is_outside(session: Session, role: str, said: bool | None) -> bool:
+    if said is not None:
+        return said
+    if role == MessageRole.TOOL:
+        raise Invalid(
+            "A tool's message must say whether it is outside content: set `outside` to true for "
+            "mail, the web or a customer's words, and otherwise to false.",
+            field="outside",
+        )
+    return role == MessageRole.USER and bool(session.subject)
+
+
+def _falls_at(session: Session, batch: list[Message], now: datetime) -> datetime | None:
+    """When these say that the session first read outside content, if that is news."""
+    at = min((min(message.at, now) for message in batch if message.outside), default=None)
+    return at if at and (session.outside_since is None or at < session.outside_since) else None
+
+
+def _known_and_new(session: Session, batch: list[Message]) -> tuple[list[Message], list[Message]]:
+    external_ids = [message.external_id for message in batch if message.external_id]
+    earlier = session.messages.filter(external_id__in=external_ids).exclude(external_id="")
+    known = {message.external_id: message for message in earlier}
+    stored, new = [], []
+    for number, message in enumerate(batch):
+        first = known.setdefault(message.external_id, message) if message.external_id else message
+        if first is message:
+            new.append(message)
+        elif any(getattr(first, name) != getattr(message, name) for name in _SAME_MESSAGE):
+            raise Conflict(
+                f"messages[{number}].external_id: A different message already has this id.",
+                field="messages",
+                code="duplicate",
+            )
+        stored.append(first)
+    return stored, new
+
+
+def _set_trust(actor: Actor, batch: list[Message]) -> None:
+    """Those before the first outside message keep the trust that the session had then."""
+    vetter, fallen = Vetter(actor), False
+    for message in batch:
+        fallen = fallen or message.outside
+        verdict = vetter.vet(message.content, message.speaker, message.tool, message.metadata)
+        if fallen:
+            verdict = verdict.no_higher_than(Trust.OUTSIDE, "The session had read outside content.")
+        message.trust = verdict.trust
+        message.trust_reason = "It is outside content." if message.outside else verdict.reason

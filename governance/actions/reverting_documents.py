@@ -1,0 +1,142 @@
+"""A document's part in a withdrawal: paragraphs leave it, and those that they displaced return."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+
+from governance.access.actor import Actor
+from governance.actions import revising
+from governance.lineage import Family
+from governance.models import BatchItem, Proposal
+from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
+from memory.versions import all_versions
+
+_PATH_TAKEN = "Another document now stands at its path, so it stays deleted."
+
+
+@dataclass(frozen=True)
+class Reversal:
+    document: Document
+    # All of its paragraphs that are withdrawn, whether or not they stand in it now.
+    withdrawn: list[Paragraph]
+    leaving: list[Paragraph]
+    returning: list[Paragraph]
+    result: list[Paragraph]
+    # The session deleted it, and it comes back.
+    revived: bool
+
+    @property
+    def changes_it(self) -> bool:
+        return bool(self.leaving or self.returning or self.revived)
+
+
+def plan(family: Family) -> list[Reversal]:
+    theirs: dict[UUID, set[Any]] = defaultdict(set)
+    for document_id, version in (
+        *all_versions(Document)
+        .filter(session_id__in=family["session"])
+        .values_list("id", "version"),
+        *Proposal.objects.filter(
+            id__in=family["proposal"], document_version__isnull=False
+        ).values_list("document", "document_version"),
+    ):
+        theirs[document_id].add(version)
+    holding = Paragraph.objects.filter(id__in=family["paragraph"]).values("document")
+    touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
+    return [
+        _reversal(document, family["paragraph"], theirs[document.id])
+        for document in touched.select_related("agent").order_by("created_at")
+    ]
+
+
+def carry_out(actor: Actor, reversal: Reversal) -> None:
+    document = reversal.document
+    Paragraph.objects.filter(id__in=[row.id for row in reversal.withdrawn]).update(withdrawn=True)
+    if not reversal.changes_it:
+        return
+    if reversal.revived and not revising.path_is_taken(document):
+        document.status = Status.ACTIVE
+    if document.served and not reversal.result:
+        document.status = Status.WITHDRAWN
+    revising.save(actor, document, reversal.result, Change.WITHDRAWN)
+
+
+def put_paragraph_back(actor: Actor, item: BatchItem) -> str:
+    Paragraph.objects.filter(id=item.item_id).update(withdrawn=False)
+    return ""
+
+
+def put_back(actor: Actor, item: BatchItem) -> str:
+    """Runs once the batch's paragraphs are free again. Later edits by others stay."""
+    document = Document.objects.get(id=item.item_id)
+    rows = document.every_paragraph.in_bulk()
+    of_batch = rows.keys() & set(item.batch.items.values_list("item_id", flat=True))
+    freed = {id_ for id_ in of_batch if not rows[id_].withdrawn}
+    order, status = list(document.paragraph_ids), document.status
+    history = document.history.order_by("version").values(
+        "version", "change", "status", "paragraph_ids"
+    )
+    for before, after in reversed(list(pairwise(history))):
+        if after["change"] != Change.WITHDRAWN:
+            continue
+        was, became = before["paragraph_ids"], after["paragraph_ids"]
+        _reinsert(order, was, freed - set(became))
+        if after["version"] == item.version and freed == of_batch:
+            returned = set(became) - set(was)
+            order = [id_ for id_ in order if id_ not in returned]
+            status = before["status"] if document.version == item.version else status
+    status = Status.ACTIVE if status == Status.WITHDRAWN and order else status
+    if (order, status) == (document.paragraph_ids, document.status):
+        return "Another withdrawal holds it too." if freed != of_batch else ""
+    taken = status == Status.ACTIVE and revising.path_is_taken(document)
+    document.status = Status.DELETED if taken else status
+    revising.save(actor, document, [rows[id_] for id_ in order], Change.PUT_BACK)
+    return _PATH_TAKEN if taken else ""
+
+
+def _reversal(document: Document, tainted: set[UUID], theirs: set[int]) -> Reversal:
+    rows = document.every_paragraph.in_bulk()
+    tainted = tainted & rows.keys()
+    parents = defaultdict(set)
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=tainted)
+    for child, parent in links.values_list("from_id", "to_id"):
+        parents[child].add(parent)
+    standing = list(document.paragraph_ids)
+    order, revived = list(standing), False
+    history = document.history.order_by("version").values("version", "change", "paragraph_ids")
+    # Backwards, so that a chain of edits unwinds to the last sound words.
+    for before, after in reversed(list(pairwise(history))):
+        was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
+        born = (became - was) & tainted
+        back = {parent for child in born.intersection(order) for parent in parents[child]}
+        if after["version"] in theirs:
+            # What somebody else removed after the session had edited it stays removed.
+            back |= was - {parent for child in born for parent in parents[child]}
+            revived |= after["change"] == Change.DELETED
+        _reinsert(order, before["paragraph_ids"], back - became)
+    kept = [id_ for id_ in order if id_ not in tainted and not rows[id_].withdrawn]
+    deletions = document.history.filter(change=Change.DELETED).values_list("version", flat=True)
+    return Reversal(
+        document,
+        withdrawn=[rows[id_] for id_ in tainted],
+        leaving=[rows[id_] for id_ in standing if id_ in tainted],
+        returning=[rows[id_] for id_ in kept if id_ not in standing],
+        result=[rows[id_] for id_ in kept],
+        revived=revived and document.status == Status.DELETED and max(deletions) in theirs,
+    )
+
+
+def _reinsert(order: list[UUID], earlier: Sequence[UUID], wanted: Collection[UUID]) -> None:
+    """Put each after the nearest paragraph that stood before it then and still stands."""
+    present, previous = set(order), None
+    for id_ in earlier:
+        if id_ in wanted and id_ not in present:
+            order.insert(order.index(previous) + 1 if previous else 0, id_)
+            present.add(id_)
+        if id_ in present:
+            previous = id_

@@ -1,0 +1,74 @@
+"""What a session has written, of every type."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from governance.models import Proposal
+from memory.models import Change, Message, Note, Paragraph, Task
+from memory.text.wording import statements
+from memory.versions import Version, all_versions
+
+
+class Taint(NamedTuple):
+    """Words that deserve less trust: an item from a version on, or a session from a time on."""
+
+    type: str
+    id: UUID
+    version: int = 1
+    at: datetime | None = None
+
+
+class Words(NamedTuple):
+    taint: Taint
+    said: list[str]
+    at: datetime
+
+
+def in_session(session_id: UUID, since: datetime) -> Iterator[Words]:
+    for version in versions(Note, session_id, since):
+        yield Words(
+            Taint("note", version.id, version.version), said_in(version), version.updated_at
+        )
+    for version in versions(Task, session_id, since):
+        yield Words(
+            Taint("task", version.id, version.version), said_in(version), version.updated_at
+        )
+    recent = {"session_id": session_id, "created_at__gte": since}
+    for model, column in ((Paragraph, "text"), (Message, "content")):
+        rows = model._default_manager.filter(**recent).values_list("id", column, "created_at")
+        for id_, text, at in rows.iterator():
+            yield Words(Taint(model.__name__.lower(), id_), [text], at)
+    for proposal in Proposal.objects.filter(**recent, feedback_ids=[]):
+        said = statements(proposal.text, proposal.tags, proposal.done_when)
+        yield Words(Taint("proposal", proposal.id), said, proposal.created_at)
+
+
+def versions(of: type[Note | Task], session_id: UUID, since: datetime) -> QuerySet[Version]:
+    """Those that brought in new words."""
+    made = all_versions(of).filter(session_id=session_id, updated_at__gte=since)
+    return made.filter(change__in=[Change.CREATED, Change.EDITED]).order_by("version")
+
+
+def said_in(version: Any) -> list[str]:
+    """What the repeat rule compares in a version of a note or a task."""
+    model = version.instance_type
+    fields = [getattr(version, name) for name in model.WORDED]
+    return statements(*fields) if model is Note else [text for text in fields if text]
+
+
+def by_approval(proposal: Proposal) -> list[Taint]:
+    """What approving the proposal wrote."""
+    if proposal.note_id and proposal.note_version:
+        return [Taint("note", proposal.note_id, proposal.note_version)]
+    if proposal.task_id:
+        return [Taint("task", proposal.task_id)]
+    if not proposal.document_version:
+        return []
+    added = Paragraph.objects.filter(
+        document=proposal.document_id, version=proposal.document_version
+    )
+    return [Taint("paragraph", id_) for id_ in added.values_list("id", flat=True)]
