@@ -3,27 +3,22 @@
 import json
 from importlib import resources
 from typing import Any
-from uuid import UUID
 
 from governance import work
 from governance.access.actor import Actor
 from governance.actions import lessons
 from governance.jobs.runner import Failed
 from governance.llm import budget, metered
-from governance.llm.chat import BadReply
+from governance.llm.chat import BadReply, Question
 from governance.models import Feedback, Job
-from governance.validation import LESSON_LENGTH, QUERY_LENGTH
+from governance.validation import LESSON_LENGTH
+from ingestion.lessons import neighbours
 from ingestion.lessons.excerpt import corrective_sentences
-from memory.models import Kind, Note
-from memory.models.note import LESSON_KINDS, RULE_KINDS
+from memory.models import Note
 from memory.scope import Scope
-from memory.search.candidates import Filters
-from memory.search.query import Query
 from memory.text.hidden import without_hidden
 from memory.text.screening import find_credential
-from memory.trust import Trust
 
-NEAREST_LESSONS = 8
 SCHEMA = {
     "type": "object",
     "properties": {"lesson": {"type": "string"}, "same_as": {"type": ["integer", "null"]}},
@@ -44,23 +39,21 @@ def draft(job: Job) -> None:
             retry=False,
         )
     by_model = bool(budget.model_of(feedback.company, feedback.agent))
-    text, same_as = _ask_model(job, feedback, behind) if by_model else (_excerpt(behind), None)
+    scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
+    if by_model:
+        existing = neighbours.to_show(scope, " ".join(part.text for part in behind))
+        text, same_as = metered.ask(job, question(behind, existing))
+    else:
+        text, same_as = _excerpt(behind), None
     lessons.record_draft(
         actor=Actor.system(feedback.company),
         job=job,
         text=text,
         behind=behind,
         same_as=same_as,
-        near=_near_matches(feedback, text) if text else [],
+        near=neighbours.near_matches(scope, text),
         by_model=by_model,
     )
-
-
-def _near_matches(feedback: Feedback, text: str) -> list[UUID]:
-    """Found here, once, so that the inbox doesn't search a large memory for every page."""
-    scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
-    hits = Query(text).run(scope, Filters(kinds=LESSON_KINDS + RULE_KINDS), related_only=True)
-    return [hit.item_id for hit in hits[:3]]
 
 
 def _excerpt(behind: list[Feedback]) -> str:
@@ -69,9 +62,9 @@ def _excerpt(behind: list[Feedback]) -> str:
     return corrective_sentences([part.text for part in critical or worded], LESSON_LENGTH)
 
 
-def _ask_model(job: Job, feedback: Feedback, behind: list[Feedback]) -> tuple[str, Note | None]:
+def question(behind: list[Feedback], existing: list[Note]) -> Question[tuple[str, Note | None]]:
     # Small numbers, because models miscopy long ids.
-    known = dict(enumerate(_nearest_lessons(feedback, behind), start=1))
+    known = dict(enumerate(existing, start=1))
 
     def parse(reply: dict[str, Any]) -> tuple[str, Note | None]:
         lesson, same_as = reply.get("lesson"), reply.get("same_as")
@@ -92,24 +85,9 @@ def _ask_model(job: Job, feedback: Feedback, behind: list[Feedback]) -> tuple[st
         "feedback": [{"event": part.event, "text": part.text} for part in behind],
         "existing_lessons": [{"number": n, "lesson": note.text} for n, note in known.items()],
     }
-    return metered.ask(
-        job,
+    return Question(
         system=resources.files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8"),
         user=json.dumps(material, ensure_ascii=False, indent=1),
         schema=SCHEMA,
         parse=parse,
     )
-
-
-def _nearest_lessons(feedback: Feedback, behind: list[Feedback]) -> list[Note]:
-    """Marked lessons stay out: the model could copy one into a draft that carries no warning."""
-    scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
-    unmarked = [Trust.TRUSTED.value, Trust.OWN.value]
-    query = Query(" ".join(part.text for part in behind)[-QUERY_LENGTH:])
-    hits = query.run(scope, Filters(kinds=[Kind.LESSON.value], trusts=unmarked))[:NEAREST_LESSONS]
-    rows = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON, trust__in=unmarked))
-    matching = rows.in_bulk([hit.item_id for hit in hits])
-    nearest = [matching[hit.item_id] for hit in hits if hit.item_id in matching]
-    # Keywords alone miss a paraphrase, so spare places go to the newest.
-    newest = rows.exclude(id__in=matching).order_by("-updated_at")
-    return [*nearest, *newest[: NEAREST_LESSONS - len(nearest)]]

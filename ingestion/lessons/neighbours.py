@@ -1,0 +1,34 @@
+"""The lessons that an agent already has near some words."""
+
+from uuid import UUID
+
+from governance.validation import QUERY_LENGTH
+from memory.models import Kind, Note
+from memory.models.note import LESSON_KINDS, RULE_KINDS
+from memory.scope import Scope
+from memory.search.candidates import Filters
+from memory.search.query import Query
+from memory.trust import Trust
+
+SHOWN = 8
+
+
+def to_show(scope: Scope, words: str) -> list[Note]:
+    """Marked lessons stay out: the model could copy one into a draft that carries no warning."""
+    unmarked = [Trust.TRUSTED.value, Trust.OWN.value]
+    query = Query(words[-QUERY_LENGTH:])
+    hits = query.run(scope, Filters(kinds=[Kind.LESSON.value], trusts=unmarked))[:SHOWN]
+    rows = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON, trust__in=unmarked))
+    matching = rows.in_bulk([hit.item_id for hit in hits])
+    nearest = [matching[hit.item_id] for hit in hits if hit.item_id in matching]
+    # Keywords alone miss a paraphrase, so spare places go to the newest.
+    newest = rows.exclude(id__in=matching).order_by("-updated_at")
+    return [*nearest, *newest[: SHOWN - len(nearest)]]
+
+
+def near_matches(scope: Scope, draft: str) -> list[UUID]:
+    """Found once, at drafting, so that the inbox doesn't search a large memory for every page."""
+    if not draft:
+        return []
+    hits = Query(draft).run(scope, Filters(kinds=LESSON_KINDS + RULE_KINDS), related_only=True)
+    return [hit.item_id for hit in hits[:3]]

@@ -1,0 +1,82 @@
+"""The pass that merges people, topics and decisions into the agent's files."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import regex
+
+from governance import paths
+from governance.actions import findings
+from governance.actions.findings import Extract, Turn
+from governance.llm.chat import Question
+from governance.models import Job
+from ingestion.sessions import parts, reading
+from ingestion.sessions.reading import entries, list_of, object_of, one_line
+from memory.models import Document, Session, Status
+from memory.text.keywords import keywords
+
+MOST_NAMES = 30
+_NAME_LENGTH = 80
+_TEXT = {"type": "string"}
+# The quote comes first, so that the model writes each item from words that it has just found.
+SCHEMA = object_of(
+    people=list_of(quote=_TEXT, name=_TEXT, fact=_TEXT),
+    topics=list_of(quote=_TEXT, name=_TEXT, fact=_TEXT),
+    decisions=list_of(quote=_TEXT, decision=_TEXT, reason={"type": ["string", "null"]}),
+)
+_FILE = re.compile(r"(people|topics)/([^/]+)\.md")
+
+
+def extract(job: Job) -> None:
+    reading.read_next_part(job, _question, findings.save_extracts)
+
+
+def question(turns: Sequence[Turn], zone: str, files: Sequence[str]) -> Question[list[Extract]]:
+    """`files` are the paths that the agent has. The model sees their names and never their text."""
+    named = {path: match for path in files if (match := _FILE.fullmatch(path))}
+    known = {_path(*match.groups()): path for path, match in named.items()}
+
+    def extract(path: str, fact: str, entry: dict[str, Any]) -> Extract:
+        quote = one_line(entry, "quote")
+        turn = findings.cited(quote, turns) or turns[0]
+        line = paths.dated(fact, parts.said_at(turn.message, zone).date()) if fact else ""
+        return Extract(known.get(path, path), fact, line, quote)
+
+    def parse(reply: dict[str, Any]) -> list[Extract]:
+        about = [
+            extract(_path(folder, one_line(entry, "name")), one_line(entry, "fact"), entry)
+            for folder in ("people", "topics")
+            for entry in entries(reply, folder)
+        ]
+        decided = entries(reply, "decisions")
+        return about + [extract(paths.DECISIONS, _decision(entry), entry) for entry in decided]
+
+    said = {word for turn in turns for word in keywords(f"{turn.message.speaker} {turn.text}")}
+    likeliest = sorted(named.values(), key=lambda match: said.isdisjoint(keywords(match[2])))
+    listed = [match for match in likeliest if match[0] != paths.DECISIONS][:MOST_NAMES]
+    user = reading.material(
+        turns,
+        zone,
+        known_people=[match[2] for match in listed if match[1] == "people"],
+        known_topics=[match[2] for match in listed if match[1] == "topics"],
+    )
+    return Question(reading.prompt("extraction"), user, SCHEMA, parse)
+
+
+def _question(session: Session, turns: Sequence[Turn]) -> Question[list[Extract]]:
+    # A marked name stays out: the model could copy it into words that carry no mark.
+    own = Document.objects.filter(agent=session.agent, status=Status.ACTIVE, path_marked=False)
+    files = session.scope.narrow(own).order_by("-updated_at").values_list("path", flat=True)
+    return question(turns, session.company.time_zone, list(files))
+
+
+def _path(folder: str, name: str) -> str:
+    """ "Dana Whitfield" and "dana_whitfield" are one file."""
+    words = regex.findall(r"[\p{L}\p{M}\p{N}+]+", name.lower().removesuffix(".md"))
+    return f"{folder}/{'-'.join(words)[:_NAME_LENGTH].strip('-')}.md"
+
+
+def _decision(entry: dict[str, Any]) -> str:
+    decision, reason = one_line(entry, "decision"), one_line(entry, "reason")
+    return f"{decision} Why: {reason}" if decision and reason else decision

@@ -1,0 +1,65 @@
+"""The pass that drafts lessons from a transcript."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from governance.actions import findings
+from governance.actions.findings import Lesson, Turn
+from governance.llm.chat import BadReply, Question
+from governance.models import Job
+from governance.validation import LESSON_LENGTH
+from ingestion.lessons import neighbours
+from ingestion.sessions import reading
+from ingestion.sessions.reading import entries, list_of, object_of, one_line
+from memory.models import MessageRole, Note, Session
+
+_NUMBER = {"type": ["integer", "null"]}
+SCHEMA = object_of(
+    lessons=list_of(
+        quote={"type": "string"}, lesson={"type": "string"}, same_as=_NUMBER, refines=_NUMBER
+    )
+)
+
+
+def find_lessons(job: Job) -> None:
+    reading.read_next_part(job, _question, findings.save_lessons)
+
+
+def question(turns: Sequence[Turn], zone: str, existing: Sequence[Note]) -> Question[list[Lesson]]:
+    # Small numbers, because models miscopy long ids.
+    known = {str(number): note for number, note in enumerate(existing, start=1)}
+
+    def numbered(entry: dict[str, Any], name: str) -> Note | None:
+        if entry.get(name) is not None and str(entry[name]) not in known:
+            raise BadReply(f"{name} must be null, or the number of an existing lesson.")
+        return known.get(str(entry.get(name)))
+
+    def lesson(entry: dict[str, Any]) -> Lesson:
+        text = one_line(entry, "lesson")
+        if len(text) > LESSON_LENGTH:
+            raise BadReply(f"A lesson is longer than {LESSON_LENGTH} characters.")
+        same_as, refines = numbered(entry, "same_as"), numbered(entry, "refines")
+        return Lesson(text, one_line(entry, "quote"), same_as, refines)
+
+    listed = [{"number": int(number), "lesson": note.text} for number, note in known.items()]
+    return Question(
+        reading.prompt("learning"),
+        reading.material(turns, zone, existing_lessons=listed),
+        SCHEMA,
+        lambda reply: [lesson(entry) for entry in entries(reply, "lessons")],
+    )
+
+
+def _question(session: Session, turns: Sequence[Turn]) -> Question[list[Lesson]]:
+    said = [turn.text for turn in turns if turn.message.role == MessageRole.USER]
+    about = " ".join(said or [turn.text for turn in turns])
+    asked = question(turns, session.company.time_zone, neighbours.to_show(session.scope, about))
+
+    def parse(reply: dict[str, Any]) -> list[Lesson]:
+        return [
+            replace(lesson, near=neighbours.near_matches(session.scope, lesson.text))
+            for lesson in asked.parse(reply)
+        ]
+
+    return replace(asked, parse=parse)

@@ -1,0 +1,100 @@
+"""Cuts a transcript into parts that fit the model, leaving out what memory itself had said."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from governance.actions.findings import Turn
+from governance.actions.passes import Place
+from memory import served
+from memory.context.rendering import without_contexts
+from memory.models import Message, MessageRole, Session
+from memory.text.chunking import chunks
+from memory.text.hidden import without_hidden
+from memory.text.repeats import Known, quotes
+from memory.text.sentences import sentences
+from memory.text.tokens import estimate_tokens
+
+# A long message is cut at these intervals, which a part of any size can hold.
+_PIECE_LENGTH = 120
+
+
+@dataclass(frozen=True)
+class Part:
+    turns: list[Turn]
+    start: Place
+    end: Place
+
+
+def next_part(session: Session, start: Place, until: int, tokens: int) -> Part:
+    """As much as fits, and at least something. A message that fits a part isn't split."""
+    turns: list[Turn] = []
+    left = tokens
+    for message, text in _own_words(session, start.position, until):
+        offset = start.offset if message.position == start.position else 0
+        rest = text[offset:]
+        cost = _cost(Turn(message, rest))
+        if cost > left and turns:
+            return Part(turns, start, Place(message.position, offset))
+        if cost > left:
+            piece = _start_of(rest, left - _cost(Turn(message, "")))
+            return Part([Turn(message, piece)], start, Place(message.position, offset + len(piece)))
+        if without_hidden(rest).strip():
+            turns.append(Turn(message, rest))
+            left -= cost
+    return Part(turns, start, Place(until))
+
+
+def shown(turn: Turn, zone: str) -> dict[str, Any]:
+    """Each turn carries its own time, so "tomorrow" means the same however late it is read."""
+    message = turn.message
+    names = {name: value for name in ("speaker", "tool") if (value := getattr(message, name))}
+    at = said_at(message, zone)
+    return {
+        "role": message.role,
+        **names,
+        "at": f"{at.isoformat(timespec='minutes')} ({at:%A})",
+        "text": turn.text,
+    }
+
+
+def said_at(message: Message, zone: str) -> datetime:
+    return message.at.astimezone(message.zone or ZoneInfo(zone))
+
+
+def _cost(turn: Turn) -> int:
+    return estimate_tokens(json.dumps(shown(turn, "UTC"), ensure_ascii=False))
+
+
+def _start_of(text: str, tokens: int) -> str:
+    taken: list[str] = []
+    for piece in chunks(text, _PIECE_LENGTH):
+        tokens -= estimate_tokens(json.dumps(piece, ensure_ascii=False))
+        if tokens < 0 and taken:
+            break
+        taken.append(piece)
+    return "".join(taken)
+
+
+def _own_words(session: Session, start: int, until: int) -> Iterator[tuple[Message, str]]:
+    given = [text for _, text in served.texts(session.id, marked_only=False)]
+    known = Known(enumerate(given))
+
+    def came_from_memory(sentence: str, role: str) -> bool:
+        repeated = known.repeated_in(sentence)
+        # A person who quotes memory in a sentence of their own may be correcting it.
+        if role == MessageRole.USER:
+            return any(quotes(sentence, given[at]) for at in repeated)
+        return bool(repeated)
+
+    rows = session.messages.filter(position__gte=start, position__lt=until).order_by("position")
+    for message in rows.iterator(100):
+        text = without_contexts(message.content)
+        if known.repeated_in(text) or (given and message.role == MessageRole.USER):
+            for sentence in sentences(text):
+                if came_from_memory(sentence, message.role):
+                    text = text.replace(sentence, "", 1)
+        yield message, text.strip()

@@ -1,0 +1,85 @@
+"""What both passes share: one part of the transcript a turn, shown to the model as data."""
+
+import json
+from collections.abc import Callable, Sequence
+from importlib import resources
+from typing import Any, TypeVar
+
+from django.conf import settings
+
+from governance.access.actor import Actor
+from governance.actions import passes
+from governance.actions.findings import Turn
+from governance.actions.passes import Outcomes, Place
+from governance.jobs.runner import NotYet
+from governance.llm import metered
+from governance.llm.chat import REPLY_TOKENS, BadReply, Question
+from governance.models import Job
+from ingestion.sessions import parts
+from memory.models import Session
+
+T = TypeVar("T")
+
+# For the prompt, the schema, and the names or lessons that go with a part.
+_FRAME_TOKENS = 1700
+_SMALLEST_PART = 300
+
+
+def read_next_part(
+    job: Job,
+    question: Callable[[Session, Sequence[Turn]], Question[list[T]]],
+    save: Callable[[Actor, Sequence[Turn], Sequence[T]], Outcomes],
+) -> None:
+    session_pass = passes.under_way(job)
+    if session_pass is None:
+        return
+    session, start = session_pass.session, Place(session_pass.position, session_pass.offset)
+    room = max(_SMALLEST_PART, settings.MINUTEBOOK_MODEL_WINDOW - _FRAME_TOKENS - REPLY_TOKENS)
+    found: list[T] | None = None
+    while found is None:
+        part = parts.next_part(session, start, session_pass.until, room)
+        try:
+            found = metered.ask(job, question(session, part.turns)) if part.turns else []
+        except metered.TooLong:
+            # The model's window is smaller than the setting says.
+            if room == _SMALLEST_PART:
+                raise
+            room = max(_SMALLEST_PART, room // 2)
+    if passes.advance(job, part.start, part.end, lambda actor: save(actor, part.turns, found)):
+        # To the back of the queue, so that a long transcript doesn't keep a worker to itself.
+        raise NotYet(0)
+
+
+def prompt(name: str) -> str:
+    return resources.files(__package__).joinpath(f"{name}.txt").read_text(encoding="utf-8")
+
+
+def material(turns: Sequence[Turn], zone: str, **more: Any) -> str:
+    """As JSON, so that no message can end its own quotation."""
+    transcript = [parts.shown(turn, zone) for turn in turns]
+    return json.dumps({**more, "transcript": transcript}, ensure_ascii=False)
+
+
+def list_of(**fields: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": object_of(**fields)}
+
+
+def object_of(**fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+def entries(reply: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """A missing list is a bad reply, and never "nothing found". A bad entry is rejected alone."""
+    if not isinstance(reply.get(name), list):
+        raise BadReply(f"“{name}” must be a list, which may be empty.")
+    return [entry if isinstance(entry, dict) else {} for entry in reply[name]]
+
+
+def one_line(entry: dict[str, Any], name: str) -> str:
+    value = entry.get(name)
+    return " ".join(value.split()) if isinstance(value, str) else ""
