@@ -100,6 +100,14 @@ class Call:
         cursor = self.data.get("cursor")
         return paging.page(rows, cursor, self.data["limit"], oldest_first=oldest_first)
 
+    def versions(self, item: Any, *related: str) -> tuple[list[Any], str | None]:
+        """A page of an item's history, newest first, and the cursor for the next."""
+        rows = item.history.filter(version__lte=self.data.get("cursor", item.version))
+        rows = rows.select_related(*related) if related else rows
+        found = list(rows.order_by("-version")[: self.data["limit"]])
+        earlier = found[-1].version - 1 if found else 0
+        return found, str(earlier) if earlier else None
+
     def listing(self, shape: type[Output], rows: Iterable[Any], cursor: str | None) -> Response:
         address = self.request.build_absolute_uri()
         return Response(

@@ -7,6 +7,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from governance.errors import Invalid
+
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
 
@@ -16,6 +18,8 @@ class Input(serializers.Serializer[Any]):
     clearable: tuple[str, ...] = ()
 
     def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        if not isinstance(data, Mapping):
+            raise serializers.ValidationError("This must be a JSON object.")
         if unknown := [name for name in data if name not in self.fields]:
             known = ", ".join(self.fields) or "none"
             raise serializers.ValidationError(
@@ -67,6 +71,22 @@ class Many(serializers.ListField):
 
     def to_internal_value(self, data: Any) -> list[Any]:
         return super().to_internal_value([data] if isinstance(data, str) else data)
+
+
+class Batch(serializers.ListField):
+    """A list of objects. One that is too long is refused before any of it is parsed."""
+
+    def __init__(self, child: Input, most: int, **options: Any) -> None:
+        super().__init__(child=child, max_length=most, **options)
+        self.most = most
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if isinstance(data, list) and len(data) > self.most:
+            said = (
+                f"The limit is {self.most} {self.field_name} at once, and this has {len(data):,}."
+            )
+            raise Invalid(said, field=self.field_name, code="too_many")
+        return super().to_internal_value(data)
 
 
 def texts(help_text: str | None = None) -> serializers.ListField:

@@ -59,9 +59,15 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     return None
 
 
-def _messages(detail: Any) -> Iterator[str]:
-    if isinstance(detail, dict | list):
-        for part in detail.values() if isinstance(detail, dict) else detail:
-            yield from _messages(part)
+def _messages(detail: Any, place: str = "") -> Iterator[str]:
+    """Each message. One about a part of a field starts with its place, such as "[3].role"."""
+    if isinstance(detail, dict):
+        for name, part in detail.items():
+            yield from _messages(
+                part, place + (f"[{name}]" if isinstance(name, int) else f".{name}")
+            )
+    elif isinstance(detail, list):
+        for part in detail:
+            yield from _messages(part, place)
     else:
-        yield str(detail)
+        yield f"{place}: {detail}" if place else str(detail)

@@ -1,5 +1,5 @@
 from governance.actions import erasing, withdrawing
-from memory.models import Session
+from memory.models import Note, Session
 from tests.steps import company_note, row
 
 WORDS = "Codeword marzipan-otter opens the store."
@@ -20,6 +20,6 @@ def test_erasing_offers_notes_that_quote_the_words_in_any_field(acme):
     copies = [acme.support.save(f"Copy {n}.", **field) for n, field in enumerate(fields)]
     acme.support.save("Unrelated.")
 
-    plan = erasing.preview_note(actor=acme.admin.actor, note_id=note["id"])
+    plan = erasing.preview(actor=acme.admin.actor, root=Note.objects.get(id=note["id"]))
 
     assert [related.item for related in plan.related] == [row(copy) for copy in copies]

@@ -35,7 +35,7 @@ class OverseerActions(World):
     @action(which=picks)
     def erase_note(self, which):
         note, admin = pick(self.notes(), which), self.cast.admin
-        related = erasing.preview_note(actor=admin.actor, note_id=note.id).related
+        related = erasing.preview(actor=admin.actor, root=note).related
         also = [other.item.id for other in related]
         erased = {str(note.id), *map(str, also)}
         # Other actions count on there being a note to pick.

@@ -10,7 +10,7 @@ from governance.access.roles import Can
 from governance.actions import agents, companies
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Input, Output, Text
-from governance.api.shapes import AgentSerializer, ProjectSerializer
+from governance.api.shapes.company import AgentSerializer, ProjectSerializer
 from governance.models import Job, JobState
 from governance.models.job import STUCK
 from memory.models import ReadsOutside
@@ -27,6 +27,9 @@ class AgentEdit(Input):
     name = Text()
     manager = Text("A person's email address.")
     reads_outside_content = s.ChoiceField(ReadsOutside.values, **OPTIONAL)
+    applies_own_lessons = s.BooleanField(
+        help_text="Save unwarned lessons from its transcripts at once, as `own`.", **OPTIONAL
+    )
     base_url = Text("An OpenAI-compatible address. Changing it drops the stored AI key.")
     model = Text()
     ai_key = Text("Stored encrypted, and never shown again.")

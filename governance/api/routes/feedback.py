@@ -9,7 +9,8 @@ from governance.actions import feedback, lessons
 from governance.actions.notes import Outcome
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Input, Many, Text
-from governance.api.shapes import FeedbackSerializer, NoteSerializer
+from governance.api.shapes.notes import NoteSerializer
+from governance.api.shapes.review import FeedbackSerializer
 from governance.models import Event
 
 
@@ -17,6 +18,7 @@ class NewFeedback(Input):
     agent = Text("Whose work this is about.", required=True)
     event = s.ChoiceField(Event.values)
     text = Text("Up to 10,000 characters.")
+    task = s.UUIDField(help_text="The task here that the work was for.", **OPTIONAL)
     task_ref = Text("The id of the task in another system.")
     task_from_outside = s.BooleanField(help_text="The task began outside the company.", **OPTIONAL)
     session = s.UUIDField(help_text="The session that did the work.", **OPTIONAL)
@@ -25,6 +27,7 @@ class NewFeedback(Input):
 class FeedbackFilters(Paging):
     agent = Text()
     event = Many(s.ChoiceField(Event.values))
+    task = s.UUIDField(required=False)
     task_ref = Text()
 
 
@@ -39,7 +42,9 @@ class AllFeedback(Route):
         call.actor.require(Can.READ_MANAGED_FEEDBACK)
         call.scope()
         rows = lookups.feedback(call.actor)
-        rows = call.matching(rows, agent="agent__slug", event="event__in", task_ref="task_ref")
+        rows = call.matching(
+            rows, agent="agent__slug", event="event__in", task="task", task_ref="task_ref"
+        )
         return call.paged(FeedbackSerializer, rows)
 
     @route("give_feedback", body=NewFeedback, gives={201: FeedbackSerializer})
@@ -49,6 +54,7 @@ class AllFeedback(Route):
         given = feedback.give(
             actor=call.actor,
             agent=lookups.agent(call.actor, call.data["agent"]),
+            task_id=call.data.get("task"),
             session_id=call.data.get("session"),
             **call.pick("event", "text", "task_ref", "task_from_outside"),
         )

@@ -8,14 +8,14 @@ from governance.actions import links
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import Input
 from governance.api.routes.notes import OfSubject
-from governance.api.shapes import LinkSerializer
+from governance.api.shapes.notes import LinkSerializer
 from memory.models import Link, LinkKind
 
 
 class NewLink(Input):
     kind = s.ChoiceField(LinkKind.values)
     from_id = s.UUIDField(help_text="A note that you may change.")
-    to_id = s.UUIDField(help_text="A note that you may read.")
+    to_id = s.UUIDField(help_text="A note, document, task or session that you may read.")
 
 
 class LinkFilters(Paging, OfSubject):
@@ -33,5 +33,5 @@ class Links(Route):
 
     @route("add_link", query=OfSubject, body=NewLink, gives={201: LinkSerializer})
     def post(self, call: Call) -> Response:
-        """Link two notes. `derived_from` lowers the first to the trust of the second."""
+        """Link a note to another item. `derived_from` lowers it to that item's trust."""
         return Response(shown(LinkSerializer, links.add(actor=call.actor, **call.data)), status=201)

@@ -5,12 +5,14 @@ from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import notes, reading
+from governance.actions import notes, reading, tasks
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Count, Input, Many, Output, Text, Time, texts
-from governance.api.shapes import NoteSerializer, SavedNoteSerializer, VersionSerializer
+from governance.api.shapes.notes import NoteSerializer, SavedNoteSerializer, VersionSerializer
+from governance.api.shapes.working import TaskSerializer
 from governance.errors import Invalid
 from memory.models import Kind, Note, Origin, Reading, Status
+from memory.models.note import SAVED_KINDS
 from memory.search.similar import similar_notes
 from memory.trust import Trust
 from memory.versions import apply_late_marks
@@ -32,14 +34,27 @@ class NoteFields(Input):
 NOTE_FIELDS = tuple(NoteFields._declared_fields)
 
 
-class NewCompanyNote(NoteFields):
-    project = Text()
-    subject = Text()
-    derived_from = Many(s.UUIDField(), "The note takes the lowest trust of these notes.")
+KIND_OR_TASK = [*SAVED_KINDS, "task"]
+
+
+class DerivedNote(NoteFields):
+    derived_from = Many(
+        s.UUIDField(), "Notes, documents, tasks or sessions. It takes their lowest trust."
+    )
     corrects = s.UUIDField(help_text="Links `contradicts` to that note.", **OPTIONAL)
 
 
+class NewCompanyNote(DerivedNote):
+    project = Text()
+    subject = Text()
+
+
 class NewNote(NewCompanyNote):
+    kind = s.ChoiceField(
+        KIND_OR_TASK,
+        help_text="`fact` by default. `task` makes a task, and gives that.",
+        **OPTIONAL,
+    )
     agent = Text("A person's key names the agent to write for.")
 
 
@@ -73,9 +88,13 @@ class Deleting(OfSubject, Why):
     pass
 
 
-class HistoryPaging(OfSubject):
+class VersionPaging(Input):
     limit = Count(500, required=False, default=50)
     cursor = Count(required=False)
+
+
+class HistoryPaging(VersionPaging, OfSubject):
+    pass
 
 
 class CompanyNoteFilters(Paging):
@@ -127,6 +146,8 @@ class Notes(Route):
     @route("save_note", body=NewNote, gives=_SAVED)
     def post(self, call: Call) -> Response:
         """Save a note in an agent's memory. A duplicate or a known key gives 200."""
+        if call.data.get("kind") == "task":
+            return _save_task(call)
         if not call.actor.agent:
             call.actor.require(Can.EDIT_AGENT_MEMORY)
             if not call.data.get("agent"):
@@ -183,12 +204,10 @@ class History(Route):
     def get(self, call: Call, id: UUID) -> Response:
         """Every version, newest first."""
         note = reading.note_with_history(call.actor, id, call.data.get("subject"))
-        rows = note.history.filter(version__lte=call.data.get("cursor", note.version))
-        versions = list(rows.order_by("-version")[: call.data["limit"]])
+        versions, cursor = call.versions(note)
         apply_late_marks(versions)
         reading.leave_receipt(call.actor, Reading.LOOKUP, versions)
-        earlier = versions[-1].version - 1 if versions else 0
-        return call.listing(VersionSerializer, versions, str(earlier) if earlier else None)
+        return call.listing(VersionSerializer, versions, cursor)
 
 
 class Restore(Route):
@@ -257,3 +276,12 @@ def _save(call: Call) -> Response:
     similar = similar_notes(scope, note.text, but=note.id)
     saved = shown(NoteSerializer, note) | {"outcome": outcome, "similar": similar}
     return Response(saved, status=201 if is_new else 200)
+
+
+def _save_task(call: Call) -> Response:
+    fields = call.pick(*DerivedNote._declared_fields)
+    task, is_new = tasks.save_as_note(actor=call.actor, scope=call.scope(), fields=fields)
+    if not is_new:
+        reading.hand_over(call.actor, [task])
+    as_note = {"kind": "task", "text": task.text, "outcome": "created" if is_new else "duplicate"}
+    return Response(shown(TaskSerializer, task) | as_note, status=201 if is_new else 200)

@@ -4,7 +4,7 @@ from rest_framework.response import Response
 from governance.access import lookups
 from governance.api.base import Call, Paging, Route, list_of, route
 from governance.api.fields import Many, Text, Time
-from governance.api.shapes import AuditEventSerializer, ReceiptSerializer
+from governance.api.shapes.company import AuditEventSerializer, ReceiptSerializer
 from governance.models import Channel
 from memory.models import ActorType
 

@@ -5,17 +5,20 @@ from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import decisions, proposals
+from governance.actions import decisions, handovers, patches, proposals
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Count, Input, Many, Text, texts
-from governance.api.shapes import (
+from governance.api.routes.documents import PatchFields
+from governance.api.shapes.review import (
     ApprovedSerializer,
     DeclinedSerializer,
     ProposalSerializer,
     ReceivedSerializer,
 )
-from governance.models import ProposalStatus, ProposalType
-from memory.models import Kind
+from governance.errors import Invalid
+from governance.models import Proposal, ProposalStatus, ProposalType
+from governance.revisions import Patch
+from memory.models import Kind, Priority
 
 
 class Words(Input):
@@ -25,10 +28,21 @@ class Words(Input):
     project = Text()
 
 
-class NewProposal(Words):
-    text = Text(required=True)
-    note = s.UUIDField(help_text="Propose a change to this note.", **OPTIONAL)
+class NewProposal(Words, PatchFields):
+    text = Text("A note's words, a document's whole text, or a task's title and description.")
     subject = Text("With no session, the subject that the words came from.")
+    note = s.UUIDField(help_text="Propose a change to this note.", **OPTIONAL)
+    path = Text("Propose a patch: to your own document if it has this path, else the library's.")
+    document = s.UUIDField(help_text="Propose a patch to this document.", **OPTIONAL)
+    assignee = Text("Propose a task for this agent.")
+    task = s.UUIDField(help_text="Hand this task over to `assignee`.", **OPTIONAL)
+    done_when = Text()
+    priority = s.ChoiceField(Priority.values, **OPTIONAL)
+
+
+_OF_A_NOTE = ("text", "kind", "tags")
+_OF_A_TASK = ("assignee", "text", "done_when", "priority")
+_OF_A_PATCH = ("text", "append", "old", "new")
 
 
 class Approval(Words):
@@ -44,7 +58,7 @@ class Declining(Input):
 
 
 class ProposalFilters(Paging):
-    type = Many(s.ChoiceField([*ProposalType.values, "task"]))
+    type = Many(s.ChoiceField(ProposalType.values))
     status = Many(s.ChoiceField(ProposalStatus.values))
     agent = Text()
 
@@ -61,16 +75,14 @@ class Proposals(Route):
 
     @route("propose", body=NewProposal, gives={202: ReceivedSerializer})
     def post(self, call: Call) -> Response:
-        """Propose a company note, or a change to a note. The reply never tells the decision."""
+        """Propose a company note, a change or a task. The reply never tells the decision."""
         call.actor.require(Can.PROPOSE)
-        scope, target = call.scope(), None
-        if "note" in call.data:
-            target = lookups.note(
-                call.actor, call.data["note"], subject=scope.subject, field="note"
-            )
-        proposal = proposals.propose(
-            actor=call.actor, scope=scope, target=target, **call.pick("text", "kind", "tags")
-        )
+        if "assignee" in call.data:
+            proposal = _propose_task(call)
+        elif call.pick("path", "document"):
+            proposal = _propose_patch(call)
+        else:
+            proposal = _propose_note(call)
         return Response(shown(ReceivedSerializer, proposal), status=202)
 
 
@@ -108,3 +120,41 @@ class Decline(Route):
             **call.pick("reason"),
         )
         return Response(shown(DeclinedSerializer, proposal))
+
+
+def _propose_note(call: Call) -> Proposal:
+    _take_only(call, "a note", "note", *_OF_A_NOTE)
+    scope, target = call.scope(), None
+    if "note" in call.data:
+        target = lookups.note(call.actor, call.data["note"], subject=scope.subject, field="note")
+    words = {"text": ""} | call.pick(*_OF_A_NOTE)
+    return proposals.propose(actor=call.actor, scope=scope, target=target, **words)
+
+
+def _propose_patch(call: Call) -> Proposal:
+    _take_only(call, "a patch", "document" if "document" in call.data else "path", *_OF_A_PATCH)
+    scope, document = call.scope(), None
+    if "document" in call.data:
+        document = lookups.document(call.actor, call.data["document"], subject=scope.subject)
+    return patches.propose(
+        actor=call.actor,
+        scope=scope,
+        patch=Patch.given(call.data),
+        document=document,
+        **call.pick("path"),
+    )
+
+
+def _propose_task(call: Call) -> Proposal:
+    _take_only(call, "a task", "task", *_OF_A_TASK)
+    scope, task = call.scope(), None
+    if "task" in call.data:
+        task = lookups.task(call.actor, call.data["task"], subject=scope.subject, field="task")
+    return handovers.propose(
+        actor=call.actor, scope=scope, fields=call.pick(*_OF_A_TASK), handed_over=task
+    )
+
+
+def _take_only(call: Call, what: str, *names: str) -> None:
+    for name in sorted(call.data.keys() - {*names, "project", "subject"}):
+        raise Invalid(f"“{name}” doesn't go with proposing {what}.", field=name)

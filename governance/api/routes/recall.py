@@ -2,10 +2,11 @@ from rest_framework import serializers as s
 from rest_framework.response import Response
 
 from governance.access.roles import Can
-from governance.actions import reading
+from governance.actions import reading, searching
 from governance.api.base import Call, Route, route, shown
 from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time
-from governance.api.shapes import ContextSerializer, FoundSerializer, NoteSerializer
+from governance.api.shapes.hits import FoundSerializer, as_hit
+from governance.api.shapes.recall import ContextSerializer
 from memory.context.items import budget
 from memory.models import Kind, Origin
 from memory.search.candidates import Filters
@@ -24,11 +25,12 @@ class Starting(Input):
 
 class ContextRequest(Starting):
     agent = Text("A person's key names the agent to preview.")
+    job = Text("The session's job, by default.")
 
 
 class SearchRequest(Input):
     query = Text("Up to 2,000 characters.", required=True)
-    types = Many(s.ChoiceField([*DEFAULT_TYPES, "message", "source"]))
+    types = Many(s.ChoiceField([*DEFAULT_TYPES, "message", "source", "task", "profile"]))
     limit = Count(100, help_text="10 by default.", **OPTIONAL)
     rerank = s.BooleanField(**OPTIONAL)
     kind = Many(s.ChoiceField(Kind.values))
@@ -53,6 +55,7 @@ class Context(Route):
             actor=call.actor,
             scope=call.scope(),
             work=call.data.get("work", session.work if session else ""),
+            job=call.data.get("job"),
             budget=budget(**call.pick("max_tokens", "max_chars")),
         )
         return Response(shown(ContextSerializer, context))
@@ -82,7 +85,7 @@ class Search(Route):
             project_id=scope.project_id if person else None,
             subject=scope.subject if person else "",
         )
-        found = reading.search(
+        found = searching.search(
             actor=call.actor,
             scope=scope,
             query=call.data["query"],
@@ -90,9 +93,6 @@ class Search(Route):
             limit=given("limit", 10),
         )
         notices = [found.notice, "No reranker is set." if given("rerank") else None]
-        results = [
-            shown(NoteSerializer, note) | {"type": "note", "score": score}
-            for note, score in found.hits
-        ]
+        results = [as_hit(result) for result in found.results]
         notice = " ".join(filter(None, notices)) or None
         return Response({"results": results, "mode": found.mode, "notice": notice})

@@ -5,21 +5,34 @@ from rest_framework import serializers as s
 from rest_framework.response import Response
 
 from governance.access import lookups
-from governance.actions import reading, sessions
-from governance.api.base import Call, Route, route, shown
+from governance.access.roles import Can
+from governance.actions import passes, reading, sessions
+from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Input, Text, Time
 from governance.api.routes.recall import Starting
-from governance.api.shapes import ContextSerializer, OpenedSessionSerializer, SessionSerializer
+from governance.api.shapes.recall import ContextSerializer
+from governance.api.shapes.sessions import (
+    OpenedSessionSerializer,
+    PassSerializer,
+    SessionSerializer,
+)
 from memory.context.items import budget
+from memory.models import Session
 
-_OPTIONS = ("work", "project", "subject", "task_ref", "job", "external_id", "extract")
+_OPTIONS = ("work", "project", "subject", "task", "task_ref", "job", "external_id", "extract")
 
 
 class NewSession(Starting):
+    task = s.UUIDField(
+        help_text="One of the agent's tasks. The session starts at no more than its trust.",
+        **OPTIONAL,
+    )
     task_ref = Text("The id of a task in another system.")
-    job = Text("The name of a recurring job.")
+    job = Text("The name of a recurring job. The context holds `jobs/NAME.md`.")
     external_id = Text("Your own id for the session. A known one returns or continues it.")
-    extract = s.BooleanField(**OPTIONAL)
+    extract = s.BooleanField(
+        help_text="False keeps a model from reading its transcript.", **OPTIONAL
+    )
 
 
 class OutsideContent(Input):
@@ -27,7 +40,28 @@ class OutsideContent(Input):
     at = Time(help_text="When it was read. Writes since then are marked too.", **OPTIONAL)
 
 
+class SessionFilters(Paging):
+    agent = Text()
+    task = s.UUIDField(required=False)
+    job = Text()
+    external_id = Text()
+
+
 class Sessions(Route):
+    @route("list_sessions", query=SessionFilters, gives={200: list_of(SessionSerializer)})
+    def get(self, call: Call) -> Response:
+        """An agent's own sessions, newest first. A person's key lists every agent's."""
+        call.actor.require(Can.READ)
+        call.scope()
+        rows = call.matching(
+            lookups.sessions(call.actor),
+            agent="agent__slug",
+            task="task",
+            job="job",
+            external_id="external_id",
+        )
+        return call.paged(SessionSerializer, rows)
+
     @route(
         "open_session",
         body=NewSession,
@@ -70,8 +104,20 @@ class ReportOutsideContent(Route):
         return Response(shown(SessionSerializer, session))
 
 
-class EndSession(Route):
-    @route("end_session", gives={200: SessionSerializer})
+class Passes(Route):
+    @route("list_passes", gives={200: list_of(PassSerializer)})
+    def get(self, call: Call, id: UUID) -> Response:
+        """How far extraction and the search for lessons have got, and what they found."""
+        return _passes(call, lookups.session(call.actor, id))
+
+    @route("run_passes_again", gives={202: list_of(PassSerializer)})
     def post(self, call: Call, id: UUID) -> Response:
-        """End a session. It takes no more writes."""
-        return Response(shown(SessionSerializer, sessions.end(actor=call.actor, session_id=id)))
+        """Needs the `decide` scope. Go on with the passes that stopped short."""
+        response = _passes(call, passes.run_again(actor=call.actor, session_id=id))
+        response.status_code = 202
+        return response
+
+
+def _passes(call: Call, session: Session) -> Response:
+    rows = session.passes.select_related("job").prefetch_related("findings").order_by("kind")
+    return call.listing(PassSerializer, rows, None)

@@ -1,0 +1,92 @@
+"""What a search gives. Every hit has the same core, and then the fields of its type."""
+
+from typing import Any
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
+from rest_framework import serializers as s
+
+from governance.actions.searching import Result
+from governance.api.base import shown
+from governance.api.fields import Output, Slug, TextOrNull
+from governance.api.shapes.base import InMemory, WithTrust
+from governance.api.shapes.notes import NoteSerializer
+from governance.api.shapes.working import TaskSerializer
+from memory.models import MessageRole, Origin
+from memory.trust import is_marked
+
+
+class Hit(WithTrust):
+    """`as_hit` fills these in, so the item needn't have them."""
+
+    type = s.CharField(required=False)
+    score = s.FloatField(required=False)
+    text = s.CharField(required=False, help_text="A note whole, or else the passage that matched.")
+    snippet = s.CharField(required=False)
+
+
+class HitSerializer(Hit, NoteSerializer):
+    pass
+
+
+class DocumentHitSerializer(Hit, InMemory):
+    id = s.UUIDField()
+    version = s.IntegerField()
+    path = s.CharField()
+    origin = s.ChoiceField(Origin.values)
+
+
+class MessageHitSerializer(Hit):
+    id = s.UUIDField()
+    session = s.UUIDField(source="session_id")
+    agent = Slug()
+    project = Slug()
+    subject = TextOrNull()
+    role = s.ChoiceField(MessageRole.values)
+    speaker = TextOrNull()
+    at = s.DateTimeField()
+    outside = s.BooleanField()
+    external_id = TextOrNull()
+    metadata = s.JSONField()
+    origin = s.ChoiceField(Origin.values, default=Origin.SESSION.value)
+
+
+class TaskHitSerializer(Hit, TaskSerializer):
+    pass
+
+
+class ProfileHitSerializer(Hit):
+    id = s.UUIDField()
+    version = s.IntegerField()
+    project = Slug()
+    origin = s.ChoiceField(Origin.values, default=Origin.PERSON.value)
+
+
+_SHAPES: dict[str, Any] = {
+    "note": HitSerializer,
+    "document": DocumentHitSerializer,
+    "message": MessageHitSerializer,
+    "task": TaskHitSerializer,
+    "profile": ProfileHitSerializer,
+}
+
+
+@extend_schema_field(PolymorphicProxySerializer("AnyHit", _SHAPES, "type"))
+class AnyHit(s.JSONField):
+    pass
+
+
+class FoundSerializer(Output):
+    results = s.ListField(child=AnyHit())
+    mode = s.ChoiceField(["hybrid", "keyword"])
+    notice = s.CharField(allow_null=True, help_text="Says why, if the search fell back.")
+
+
+def as_hit(result: Result) -> dict[str, Any]:
+    return shown(_SHAPES[result.item.type_name], result.item) | {
+        "type": result.item.type_name,
+        "score": result.score,
+        "text": result.text,
+        "snippet": result.snippet,
+        "trust": result.trust,
+        "marked": is_marked(result.trust),
+    }

@@ -1,0 +1,55 @@
+"""An agent runs the same job twice, and the second run starts from what the first one left."""
+
+from datetime import date, timedelta
+
+from tests.cast import ok, run_jobs
+
+CORRECTION = "Far too long. Lead with the totals next time, then the detail."
+LESSON = "Open each report with its headline figures."
+
+
+def answer(body):
+    if body["response_format"]["json_schema"]["name"] == "extraction":
+        fact = {"quote": "Dana signs off refunds", "name": "Dana", "fact": "Dana approves refunds."}
+        return {"people": [fact], "topics": [], "decisions": []}
+    lesson = {"quote": "Lead with the totals", "lesson": LESSON, "same_as": None, "refines": None}
+    return {"lessons": [lesson]}
+
+
+def test_the_second_run_of_a_job_reads_what_the_first_left(acme, model):
+    model.answer = answer
+    yesterday = f"{date.today() - timedelta(days=1)}.md"  # noqa: DTZ011
+    ok(acme.manager.api.patch("company/profile", name="Acme", hard_rules=["Never share prices."]))
+    first = acme.support.start(job="Weekly report", work="Write the weekly report")
+    ok(first.post("documents", path="jobs/weekly-report.md", text="# Steps\n\n- Count refunds."))
+    ok(first.post("documents", path=yesterday, append="Sent the report at noon."))
+    task = ok(first.post("tasks", title="Chase the carrier", done_when="They have replied."))
+    turns = [
+        {"role": "assistant", "content": "Here is the report, all nine pages of it."},
+        {"role": "user", "content": f"{CORRECTION} Also, Dana signs off refunds now."},
+    ]
+    ok(first.post(f"sessions/{first.session}/messages", messages=turns))
+    ok(first.post(f"sessions/{first.session}/end", summary="Refunds fell by a tenth. No faults."))
+    run_jobs()
+    [draft] = ok(acme.manager.api.get("proposals"))["results"]
+    ok(acme.manager.api.post(f"proposals/{draft['id']}/approve", version=draft["version"]))
+
+    second = ok(acme.support.post("sessions", job="Weekly report", work="Ask Dana about refunds"))
+
+    context = second["context"]
+    assert context["information"] == ""
+    assert [(item["section"], item["text"]) for item in context["items"]] == [
+        ("hard_stop", "Never share prices."),
+        ("profile", "Acme"),
+        ("documents", "# Steps\n\n- Count refunds."),
+        ("lessons", LESSON),
+        ("tasks", "Chase the carrier\nDone when: They have replied."),
+        ("summaries", "Refunds fell by a tenth. No faults."),
+        ("logs", "Sent the report at noon."),
+        ("passages", f"- {first_day(acme)}: Dana approves refunds."),
+    ]
+    assert task["id"] in context["instructions"]
+
+
+def first_day(cast):
+    return cast.company.start_of_today().date()
