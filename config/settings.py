@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+import platformdirs
 
 from config import database, home
 
@@ -18,6 +19,12 @@ MINUTEBOOK_MODEL = env.str("MINUTEBOOK_MODEL", "")
 OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
 OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
 MINUTEBOOK_EMBEDDINGS = env.str("MINUTEBOOK_EMBEDDINGS", "") or "local"
+MINUTEBOOK_RERANKER = env.str("MINUTEBOOK_RERANKER", "") or "local"
+MINUTEBOOK_RERANKER_MODEL = env.str("MINUTEBOOK_RERANKER_MODEL", "")
+MINUTEBOOK_RERANKER_KEY = env.str("MINUTEBOOK_RERANKER_KEY", "")
+MINUTEBOOK_MODEL_CACHE = Path(
+    env.str("MINUTEBOOK_MODEL_CACHE", "") or platformdirs.user_cache_path("minutebook") / "models"
+).expanduser()
 MINUTEBOOK_ALLOWED_FETCH_HOSTS = [
     host.strip().lower() for host in env.list("MINUTEBOOK_ALLOWED_FETCH_HOSTS", default=[])
 ]

@@ -1,67 +1,108 @@
 """Turning text into unit vectors, with the model that MINUTEBOOK_EMBEDDINGS names."""
 
+import logging
 import os
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from memory.search.embedders.availability import EmbedderUnavailable
-from memory.search.embedders.local import REPOSITORY, LocalEmbedder
+from memory.search.embedders.local import BUILT_IN, LocalEmbedder
 from memory.search.embedders.remote import RemoteEmbedder
+from memory.search.inference.availability import EmbedderUnavailable, ModelUnavailable, raising
+from memory.search.inference.files import HubModel, ModelFiles, in_folder
 
 __all__ = ["EmbedderUnavailable", "embed_passages", "embed_query", "model_name", "warm_up"]
 
-_REMOTE_PREFIX = "openai:"
+logger = logging.getLogger(__name__)
+
+UNREADABLE_FOLDER = "folder:unreadable"
+
+
+@dataclass(frozen=True)
+class _Choice:
+    name: str
+    # None for an endpoint.
+    source: HubModel | ModelFiles | None = None
 
 
 def model_name() -> str | None:
     """The name that vectors are stored under, or None when embeddings are off."""
-    choice: str = settings.MINUTEBOOK_EMBEDDINGS
-    if choice == "off":
-        return None
-    if choice == "local":
-        return REPOSITORY
-    if choice.startswith(_REMOTE_PREFIX) and choice.removeprefix(_REMOTE_PREFIX).strip():
-        return choice
-    raise ImproperlyConfigured(
-        f'MINUTEBOOK_EMBEDDINGS must be "local", "off" or "openai:MODEL", not "{choice}".'
-    )
+    try:
+        choice = _choice()
+    except ModelUnavailable:
+        # Saves ask for the name, and must outlive a missing folder. Embedding gives the cause.
+        return UNREADABLE_FOLDER
+    return choice.name if choice else None
 
 
-def embed_passages(texts: list[str]) -> list[list[float]]:
-    """One vector for each text, in order. For workers: it may wait for a download."""
-    return _embedder().embed_passages(texts) if texts else []
+def embed_passages(texts: list[str]) -> list[list[float] | None]:
+    """A vector for each text, in order, or None for one that a working model won't take.
+
+    For workers: it may wait for a download.
+    """
+    with raising(EmbedderUnavailable):
+        return _embedder().embed_passages(texts) if texts else []
 
 
 def embed_query(text: str) -> list[float]:
     """For web requests: raises EmbedderUnavailable rather than wait for a download."""
-    return _embedder().embed_query(text)
+    with raising(EmbedderUnavailable):
+        return _embedder().embed_query(text)
 
 
 def warm_up() -> None:
     """Get the model ready in the background."""
-    if model_name():
-        _embedder().warm_up()
+    try:
+        if _choice():
+            _embedder().warm_up()
+    except ModelUnavailable as error:
+        logger.warning("Searching by keyword only. %s", error)
+
+
+def _choice() -> _Choice | None:
+    setting: str = settings.MINUTEBOOK_EMBEDDINGS
+    if setting == "off":
+        return None
+    if model := BUILT_IN.get(setting):
+        return _Choice(model.repository, model)
+    kind, _, rest = setting.partition(":")
+    if kind == "openai" and rest.strip():
+        return _Choice(setting)
+    if kind == "folder" and rest.strip():
+        files = in_folder(rest.strip(), "MINUTEBOOK_EMBEDDINGS")
+        return _Choice(f"folder:{files.digest[:16]}", files)
+    raise ImproperlyConfigured(
+        'MINUTEBOOK_EMBEDDINGS must be "local", "multilingual", "off", "folder:PATH" or '
+        f'"openai:MODEL", not "{setting}".'
+    )
 
 
 def _embedder() -> LocalEmbedder | RemoteEmbedder:
-    name = model_name()
-    if name is None:
+    choice = _choice()
+    if choice is None:
         raise EmbedderUnavailable("Embeddings are turned off.")
-    wanted = (name, settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY)
-    if name == REPOSITORY:
-        wanted = (name, "", "")
+    endpoint = () if choice.source else (settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY)
+    key = (settings.MINUTEBOOK_EMBEDDINGS, choice.name, *endpoint)
+    if embedder := _embedders.get(key):
+        return embedder
     # Of two threads that get here at once, both use the first one's, so a model loads only once.
-    return _embedders.get(wanted) or _embedders.setdefault(wanted, _build(*wanted))
+    embedder = _embedders.setdefault(key, _build(choice, *endpoint))
+    # A folder's new model takes the place of its old one.
+    for stale in [other for other in list(_embedders) if other[0] == key[0] and other != key]:
+        old = _embedders.pop(stale, None)
+        if isinstance(old, LocalEmbedder) and old.is_warm:
+            embedder.warm_up()
+    return embedder
 
 
-def _build(name: str, base_url: str, api_key: str) -> LocalEmbedder | RemoteEmbedder:
-    if name == REPOSITORY:
-        return LocalEmbedder()
-    return RemoteEmbedder(name.removeprefix(_REMOTE_PREFIX).strip(), base_url, api_key)
+def _build(choice: _Choice, *endpoint: str) -> LocalEmbedder | RemoteEmbedder:
+    if choice.source:
+        return LocalEmbedder(choice.source)
+    return RemoteEmbedder(choice.name.removeprefix("openai:").strip(), *endpoint)
 
 
-_embedders: dict[tuple[str, str, str], LocalEmbedder | RemoteEmbedder] = {}
+_embedders: dict[tuple[str, ...], LocalEmbedder | RemoteEmbedder] = {}
 # A child must not inherit held locks or open connections.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_embedders.clear)

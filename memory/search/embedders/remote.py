@@ -1,19 +1,15 @@
 """Embeddings from the operator's OpenAI-compatible endpoint."""
 
-import json
 import logging
 import math
-import re
-import threading
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import Any
 
-from memory.search.embedders.availability import BackOff, EmbedderUnavailable
+from memory.search.inference.availability import BackOff, ModelUnavailable
+from memory.search.inference.endpoint import Endpoint, ErrorStatus, TooSlow
 from memory.text.cleaning import clean
-
-if TYPE_CHECKING:
-    import openai
 
 logger = logging.getLogger(__name__)
 
@@ -24,110 +20,127 @@ MAX_BATCH = 64
 MAX_CHARACTERS = 8000
 # An endpoint that refuses a text this short has some other complaint.
 MIN_CHARACTERS = 64
+# An endpoint that refuses this refuses everything.
+PROBE = "Hello."
+# Filters answer 403 to some texts, and local servers 500 to those that they can't process.
+REFUSALS = (400, 403, 413, 422, 500)
 
-_ABOUT_SIZE = re.compile(r"too (?:large|long|many)|context (?:length|size)|batch size")
+# Gives the time by which the next request must be over.
+Deadline = Callable[[], float]
 
 
-class _Refused(EmbedderUnavailable):
-    """The endpoint may take a smaller request."""
+class _Refused(ModelUnavailable):
+    """The endpoint may take another request."""
 
 
 class RemoteEmbedder:
     def __init__(self, model: str, base_url: str, api_key: str) -> None:
         self._model = model
-        self._base_url = base_url
-        self._api_key = api_key.strip()
+        self._is_set_up = bool(base_url or api_key.strip())
+        url = f"{(base_url or OPENAI_URL).rstrip('/')}/embeddings"
+        self._endpoint = Endpoint("embedding endpoint", url, api_key)
         self._back_off = BackOff(first_seconds=15, max_seconds=120)
+        # Some servers need `encoding_format`, and some refuse it.
+        self._names_format = True
+        self._batch_size = MAX_BATCH
 
-    def embed_passages(self, texts: list[str]) -> list[list[float]]:
-        vectors: list[list[float]] = []
-        size = MAX_BATCH
-        while batch := texts[len(vectors) : len(vectors) + size]:
-            if len(batch) == 1:
-                vectors.append(self._embed_one(batch[0], BATCH_SECONDS))
-                size = 2  # The trouble may have been this text alone.
-                continue
+    def embed_passages(self, texts: list[str]) -> list[list[float] | None]:
+        def deadline() -> float:
+            return monotonic() + BATCH_SECONDS
+
+        vectors: list[list[float] | None] = []
+        while batch := texts[len(vectors) : len(vectors) + self._batch_size]:
             try:
-                vectors += self._request(batch, BATCH_SECONDS)
+                if len(batch) == 1:
+                    vectors.append(self._embed_one(batch[0], deadline))
+                else:
+                    vectors += self._request(batch, deadline, self._names_format)
             except _Refused:
-                size = len(batch) // 2
+                self._probe(deadline)
+                self._batch_size = len(batch) // 2
+            except TooSlow:
+                # Or a slow server would be sent the same batch for ever.
+                self._batch_size = max(1, len(batch) // 4)
+                raise
             else:
-                size = min(size + 1, MAX_BATCH)
+                self._batch_size = min(self._batch_size + 1, MAX_BATCH)
         return vectors
 
     def embed_query(self, text: str) -> list[float]:
         self._back_off.check()
+        end = monotonic() + QUERY_SECONDS
         try:
-            vector = self._embed_one(text, QUERY_SECONDS)
-        except EmbedderUnavailable as error:
+            vector = self._embed_one(text, lambda: end)
+        except ModelUnavailable as error:
             logger.warning("Searching by keyword only for a while. %s", error)
             self._back_off.failed(str(error))
             raise
         self._back_off.succeeded()
+        if vector is None:
+            # The endpoint works, so one odd query doesn't cost everyone else their vectors.
+            raise ModelUnavailable("The embedding endpoint refused this text.")
         return vector
 
     def warm_up(self) -> None:
-        threading.Thread(target=lambda: self._client, name="embedder-warm-up", daemon=True).start()
+        self._endpoint.start()
 
-    @cached_property
-    def _client(self) -> "openai.OpenAI":
-        import openai
-
-        # The client wants a key even for a server that doesn't.
-        return openai.OpenAI(
-            base_url=self._base_url or OPENAI_URL, api_key=self._api_key or "none", max_retries=0
-        )
-
-    def _embed_one(self, text: str, seconds: float) -> list[float]:
-        """The vector of the text, or of as much of its start as the endpoint takes."""
+    def _embed_one(self, text: str, deadline: Deadline) -> list[float] | None:
+        """The vector of as much of the text's start as the endpoint takes, if it takes any."""
         text = text[:MAX_CHARACTERS]
+        with suppress(_Refused):
+            return self._request([text], deadline, self._names_format)[0]
+        self._probe(deadline)
+        # The whole text again first: the refusal may have been a passing fault.
         while True:
-            started = monotonic()
+            with suppress(_Refused):
+                return self._request([text], deadline, self._names_format)[0]
+            if len(text) <= MIN_CHARACTERS:
+                break
+            text = text[: len(text) // 2]
+        # A text gets the blame only if the endpoint worked both before and after.
+        self._probe(deadline)
+        logger.warning("The embedding endpoint refuses one text, however short it is cut.")
+        return None
+
+    def _probe(self, deadline: Deadline) -> None:
+        """Find a form of request that the endpoint takes, or fail."""
+        for names_format in (self._names_format, not self._names_format):
             try:
-                return self._request([text], seconds)[0]
-            except _Refused:
-                seconds -= monotonic() - started
-                if len(text) <= MIN_CHARACTERS or seconds <= 0:
-                    raise
-                text = text[: len(text) // 2]
+                self._request([PROBE], deadline, names_format)
+            except _Refused as error:
+                reason = str(error)
+            else:
+                self._names_format = names_format
+                return
+        raise ModelUnavailable(reason)
 
-    def _request(self, texts: list[str], seconds: float) -> list[list[float]]:
-        if not self._base_url and not self._api_key:
-            raise EmbedderUnavailable("Embeddings need OPENAI_API_KEY or OPENAI_BASE_URL.")
-        import httpx2
-        import openai
-
+    def _request(
+        self, texts: list[str], deadline: Deadline, names_format: bool
+    ) -> list[list[float]]:
+        if not self._is_set_up:
+            raise ModelUnavailable("Embeddings need OPENAI_API_KEY or OPENAI_BASE_URL.")
+        body = {
+            "model": self._model,
+            # OpenAI refuses an empty text.
+            "input": [clean(text[:MAX_CHARACTERS]).strip() or "." for text in texts],
+            **({"encoding_format": "float"} if names_format else {}),
+        }
         try:
-            response = self._client.embeddings.with_raw_response.create(
-                model=self._model,
-                # OpenAI refuses an empty text.
-                input=[clean(text[:MAX_CHARACTERS]).strip() or "." for text in texts],
-                encoding_format="float",
-                timeout=seconds,
-            )
-        except openai.APIStatusError as error:
-            status = error.status_code
-            # Local servers answer 500 to an input that is too large.
-            refused = status in (400, 413, 422) or (
-                status == 500 and _ABOUT_SIZE.search(str(error.body).lower())
-            )
-            failure = _Refused if refused else EmbedderUnavailable
-            # Not chained: the server's words may quote the key or the text.
-            raise failure(f"The embedding endpoint answered HTTP {status}.") from None
-        except openai.APITimeoutError as error:
-            raise EmbedderUnavailable("The embedding endpoint took too long.") from error
-        except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise EmbedderUnavailable("The embedding endpoint couldn't be reached.") from error
-        return _unit_vectors(response.http_response.content, len(texts))
+            return _unit_vectors(self._endpoint.post(body, deadline()), len(texts))
+        except ErrorStatus as error:
+            if error.status in REFUSALS:
+                raise _Refused(str(error)) from error
+            raise
 
 
-def _unit_vectors(body: bytes, count: int) -> list[list[float]]:
-    unusable = EmbedderUnavailable("The embedding endpoint didn't send a vector for each text.")
+def _unit_vectors(answer: Any, count: int) -> list[list[float]]:
+    # A refusal, because some servers answer so to one text or to any batch.
+    unusable = _Refused("The embedding endpoint didn't send a vector for each text.")
     try:
-        items = sorted(json.loads(body)["data"], key=lambda item: item.get("index") or 0)
+        items = sorted(answer["data"], key=lambda item: item.get("index") or 0)
         vectors = [item["embedding"] for item in items]
         lengths = [math.hypot(*vector) for vector in vectors]
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+    except (LookupError, TypeError, AttributeError, OverflowError) as error:
         raise unusable from error
     if len(vectors) != count or len(set(map(len, vectors))) != 1:
         raise unusable

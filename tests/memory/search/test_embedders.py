@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from memory.search import embedders
 from memory.search.embedders import EmbedderUnavailable, embed_passages, embed_query, remote
-from memory.search.embedders.local import LocalEmbedder
+from memory.search.inference import loader
 from tests.loopback import LoopbackServer
 from tests.scripted_model import ScriptedModel
 
@@ -23,6 +23,11 @@ def local(settings):
 
 
 @pytest.fixture
+def unloaded(local, monkeypatch):
+    monkeypatch.setattr(embedders, "_embedders", {})
+
+
+@pytest.fixture
 def endpoint(settings, monkeypatch):
     monkeypatch.setattr(embedders, "_embedders", {})
     with ScriptedModel() as model:
@@ -34,14 +39,19 @@ def endpoint(settings, monkeypatch):
 
 @pytest.mark.parametrize(
     ("choice", "name"),
-    [("local", "Xenova/all-MiniLM-L6-v2"), ("off", None), ("openai:small", "openai:small")],
+    [
+        ("local", "Xenova/all-MiniLM-L6-v2"),
+        ("multilingual", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+        ("off", None),
+        ("openai:small", "openai:small"),
+    ],
 )
 def test_the_setting_names_the_model(settings, choice, name):
     settings.MINUTEBOOK_EMBEDDINGS = choice
     assert embedders.model_name() == name
 
 
-@pytest.mark.parametrize("choice", ["on", "openai:", "openai"])
+@pytest.mark.parametrize("choice", ["on", "openai:", "openai", "folder:"])
 def test_an_unknown_setting_is_refused(settings, choice):
     settings.MINUTEBOOK_EMBEDDINGS = choice
     with pytest.raises(ImproperlyConfigured):
@@ -75,7 +85,7 @@ def test_the_local_model_reads_256_tokens(local):
     assert c == pytest.approx(d, abs=1e-5)
 
 
-def test_a_query_starts_one_download_and_does_not_wait_for_it(monkeypatch):
+def test_a_query_starts_one_download_and_does_not_wait_for_it(unloaded, monkeypatch):
     release, downloads = threading.Event(), []
 
     def download(repository, name):
@@ -85,22 +95,34 @@ def test_a_query_starts_one_download_and_does_not_wait_for_it(monkeypatch):
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *args: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    embedder = LocalEmbedder()
     for _ in range(3):
         with pytest.raises(EmbedderUnavailable, match="still being downloaded"):
-            embedder.embed_query("returns")
+            embed_query("returns")
     release.set()
     with pytest.raises(EmbedderUnavailable, match="couldn't be downloaded"):
-        embedder.embed_passages(["returns"])
+        embed_passages(["returns"])
     with pytest.raises(EmbedderUnavailable, match="couldn't be downloaded"):
-        embedder.embed_query("returns")
+        embed_query("returns")
     assert len(downloads) == 1
 
 
-def test_a_missing_onnxruntime_is_named(monkeypatch):
+def test_a_missing_onnxruntime_is_named(unloaded, monkeypatch):
+    for module in ("embedders.sentence_model", "inference.network"):
+        monkeypatch.delitem(sys.modules, f"memory.search.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(EmbedderUnavailable, match="onnxruntime"):
-        LocalEmbedder().embed_passages(["returns"])
+        embed_passages(["returns"])
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_an_idle_model_is_let_go_unless_it_is_to_be_kept(monkeypatch, keep):
+    monkeypatch.setattr(loader, "IDLE_SECONDS", 0.01)
+    before = set(threading.enumerate())
+    models = loader.Loader("model", lambda fetch: object, keep=keep)
+    first = models.wait()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+    assert (models.wait() is first) == keep
 
 
 def test_remote_vectors_are_asked_for_as_floats_and_scaled_to_one(endpoint):
@@ -119,6 +141,68 @@ def test_everything_is_embedded_in_order_despite_the_endpoints_limits(endpoint):
         assert similarity(vector, wanted) > 0.99
 
 
+def test_an_endpoint_that_refuses_encoding_format_is_asked_without_it(endpoint):
+    endpoint.refuse("encoding_format", "dimensions")
+    assert embed_query("returns")
+    endpoint.requests.clear()
+    assert all(embed_passages(["a", "b"]))
+    assert len(endpoint.requests) == 1
+
+    embedders._embedders.clear()
+    assert all(embed_passages(["a", "b"]))
+
+
+def refuse_word(endpoint, word, response):
+    usual = endpoint._embeddings
+    endpoint._embeddings = lambda texts: response if word in str(texts) else usual(texts)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [*((status, {}, {}) for status in (400, 403, 500)), (200, {"data": [{"embedding": [0]}]}, {})],
+)
+def test_a_text_that_is_always_refused_blocks_no_other(endpoint, response):
+    texts = [f"note {n}" for n in range(12)]
+    expected = embed_passages(texts)
+    texts[5], expected[5] = "poison " * 30, None
+    refuse_word(endpoint, "poison", response)
+    assert embed_passages(texts) == expected
+    assert embed_passages(["poison"]) == [None]
+
+
+def test_a_refused_query_costs_the_next_one_nothing(endpoint):
+    refuse_word(endpoint, "poison", (400, {}, {}))
+    with pytest.raises(EmbedderUnavailable, match="refused this text"):
+        embed_query("poison")
+    assert embed_query("returns")
+
+
+def test_a_passing_fault_neither_cuts_nor_drops_a_text(endpoint):
+    text = " ".join(f"word{n}" for n in range(50))
+    expected = embed_passages([text])
+    endpoint.fail(500)
+    assert embed_passages([text]) == expected
+
+
+def test_no_text_is_blamed_when_the_endpoint_breaks_midway(endpoint):
+    endpoint.fail(400)
+    endpoint.raw({"data": [{"embedding": [1]}]})
+    endpoint.fail(400, times=10)
+    with pytest.raises(EmbedderUnavailable, match="400"):
+        embed_passages(["note"])
+
+
+def test_a_batch_that_took_too_long_is_smaller_the_next_time(endpoint, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(remote, "BATCH_SECONDS", 0.05)
+        patch.setattr(endpoint._server, "respond", lambda request: request.trickle())
+        with pytest.raises(EmbedderUnavailable, match="too long"):
+            embed_passages(["early"] * 40)
+    assert all(embed_passages(["late"] * 40))
+    inputs = [request.body["input"] for request in endpoint.requests]
+    assert next(len(batch) for batch in inputs if "late" in batch) == 10
+
+
 def test_an_endpoint_that_refuses_everything_is_given_up(endpoint):
     endpoint.refuse("model")
     with pytest.raises(EmbedderUnavailable, match="400"):
@@ -131,7 +215,8 @@ def test_an_endpoint_that_refuses_everything_is_given_up(endpoint):
     [b"<html>", [], {"data": []}, *({"data": [{"embedding": v}]} for v in ("AA==", [0], [1e999]))],
 )
 def test_a_malformed_answer_is_a_failure(endpoint, body):
-    endpoint.raw(body)
+    for _ in range(3):
+        endpoint.raw(body)
     with pytest.raises(EmbedderUnavailable):
         embed_passages(["note"])
 
@@ -142,7 +227,7 @@ def test_queries_skip_a_failed_endpoint_for_a_while(endpoint, monkeypatch):
         with pytest.raises(EmbedderUnavailable, match="503"):
             embed_query("returns")
     assert len(endpoint.requests) == 1
-    monkeypatch.setattr("memory.search.embedders.availability.monotonic", lambda: math.inf)
+    monkeypatch.setattr("memory.search.inference.availability.monotonic", lambda: math.inf)
     assert embed_query("returns")
 
 
@@ -152,3 +237,35 @@ def test_a_query_gives_up_on_a_silent_endpoint(endpoint, settings, monkeypatch):
         settings.OPENAI_BASE_URL = server.url
         with pytest.raises(EmbedderUnavailable, match="too long"):
             embed_query("returns")
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\n\r\n", b"HTTP/1.0 200 OK\r\nX-Slow: a"])
+def test_a_query_hangs_up_on_a_dripping_endpoint(endpoint, settings, monkeypatch, start):
+    hung_up = threading.Event()
+
+    def drip(request):
+        try:
+            request.trickle(start)
+        finally:
+            hung_up.set()
+
+    monkeypatch.setattr(remote, "QUERY_SECONDS", 0.5)
+    with LoopbackServer(drip) as server:
+        settings.OPENAI_BASE_URL = server.url
+        embedders.warm_up()
+        with pytest.raises(EmbedderUnavailable, match="too long"):
+            embed_query("returns")
+        assert hung_up.wait(10)
+
+
+def test_a_stopped_endpoint_is_reported(endpoint, settings):
+    with LoopbackServer(None) as server:
+        settings.OPENAI_BASE_URL = server.url
+    with pytest.raises(EmbedderUnavailable, match="couldn't be reached"):
+        embed_query("returns")
+
+
+def test_a_key_that_cant_be_sent_is_named_but_not_quoted(endpoint, settings):
+    settings.OPENAI_API_KEY = "sécret"
+    with pytest.raises(EmbedderUnavailable, match=r"^The key for the embedding endpoint [\w ]+\.$"):
+        embed_query("returns")

@@ -1,10 +1,31 @@
-"""What happens when an embedder fails."""
+"""What happens when a model fails."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 
-class EmbedderUnavailable(Exception):
-    """No vectors for now. The message says why, in plain words."""
+class ModelUnavailable(Exception):
+    """The message says why, in plain words. Agents see it, so it holds no path, key or text."""
+
+
+class EmbedderUnavailable(ModelUnavailable):
+    """No vectors for now."""
+
+
+class RerankerUnavailable(ModelUnavailable):
+    """No scores for now."""
+
+
+@contextmanager
+def raising(kind: type[Exception]) -> Iterator[None]:
+    """Turn a failure of the shared code into the exception that a caller expects."""
+    try:
+        yield
+    except ModelUnavailable as error:
+        if isinstance(error, kind):
+            raise
+        raise kind(str(error)) from error
 
 
 class BackOff:
@@ -18,7 +39,7 @@ class BackOff:
 
     def check(self) -> None:
         if monotonic() < self._until:
-            raise EmbedderUnavailable(self._reason)
+            raise ModelUnavailable(self._reason)
 
     def failed(self, reason: str) -> None:
         # Threads that fail together count once.

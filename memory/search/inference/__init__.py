@@ -1,0 +1,1 @@
+"""What embedders and rerankers share: finding, loading and running models, here or remote."""

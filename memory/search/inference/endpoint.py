@@ -1,0 +1,90 @@
+"""Posting JSON to the operator's model endpoint, with a limit on the whole wait.
+
+A client's timeout starts again with every byte, and a blocked thread can't be stopped. So requests
+run on an event loop, where one that is late is cancelled and its connection closed.
+"""
+
+import asyncio
+import json
+import threading
+import weakref
+from time import monotonic
+from typing import Any
+
+import httpx2
+
+from memory.search.inference.availability import ModelUnavailable
+
+MAX_BYTES = 64 * 1024 * 1024
+
+
+class TooSlow(ModelUnavailable):
+    pass
+
+
+class ErrorStatus(ModelUnavailable):
+    """Leaves out the server's words, which may quote the key or the text."""
+
+    def __init__(self, label: str, status: int) -> None:
+        super().__init__(f"The {label} answered HTTP {status}.")
+        self.status = status
+
+
+class Endpoint:
+    """Safe to share between threads, but not across a fork."""
+
+    def __init__(self, label: str, url: str, key: str) -> None:
+        self._label = label
+        self._url = url
+        self._key = key.strip()
+        self._starting = threading.Lock()
+        self._connection: tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient] | None = None
+
+    def post(self, body: dict[str, Any], deadline: float) -> Any:
+        """The answer's JSON, by a deadline on the monotonic clock."""
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelUnavailable(f"The key for the {self._label} has characters that no key has.")
+        loop, client = self.start()
+        request = asyncio.run_coroutine_threadsafe(self._post(client, body), loop)
+        try:
+            content = request.result(max(0, deadline - monotonic()))
+        except TimeoutError:
+            raise TooSlow(f"The {self._label} took too long.") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ExceptionGroup) as error:
+            raise ModelUnavailable(f"The {self._label} couldn't be reached.") from error
+        finally:
+            request.cancel()
+        try:
+            return json.loads(content)
+        except (ValueError, RecursionError):
+            raise ModelUnavailable(f"The {self._label} didn't answer in JSON.") from None
+
+    def start(self) -> tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient]:
+        with self._starting:
+            if self._connection is None:
+                client = httpx2.AsyncClient(timeout=None, follow_redirects=True)
+                loop = asyncio.new_event_loop()
+                threading.Thread(
+                    target=_serve, args=(loop, client), name="model-endpoint", daemon=True
+                ).start()
+                weakref.finalize(self, loop.call_soon_threadsafe, loop.stop).atexit = False
+                self._connection = (loop, client)
+            return self._connection
+
+    async def _post(self, client: httpx2.AsyncClient, body: dict[str, Any]) -> bytearray:
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        content = bytearray()
+        async with client.stream("POST", self._url, json=body, headers=headers) as response:
+            if not response.is_success:
+                raise ErrorStatus(self._label, response.status_code)
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > MAX_BYTES:
+                    raise ModelUnavailable(f"The {self._label} sent too large an answer.")
+        return content
+
+
+def _serve(loop: asyncio.AbstractEventLoop, client: httpx2.AsyncClient) -> None:
+    with asyncio.Runner(loop_factory=lambda: loop) as runner:
+        runner.get_loop().run_forever()
+        runner.run(client.aclose())
