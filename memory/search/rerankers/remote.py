@@ -1,0 +1,105 @@
+"""Scores from the operator's /rerank endpoint."""
+
+import logging
+import math
+from time import monotonic
+from typing import Any
+
+from memory.search.inference.availability import BackOff, ModelUnavailable
+from memory.search.inference.endpoint import Endpoint, ErrorStatus
+from memory.text.cleaning import clean
+
+logger = logging.getLogger(__name__)
+
+SCORE_SECONDS = 3.0
+PREPARE_SECONDS = 60.0
+# Together they usually fit the 512 tokens that small models read.
+QUERY_CHARACTERS = 400
+TEXT_CHARACTERS = 1400
+# The most that Text Embeddings Inference takes by default.
+TEI_BATCH = 32
+REFUSALS = (400, 413, 422)
+# Keeps the log-odds of 0 and 1 finite.
+MARGIN = 1e-9
+
+
+class RemoteReranker:
+    def __init__(self, url: str, model: str, key: str) -> None:
+        self._model = model
+        self._endpoint = Endpoint("reranking endpoint", url, key)
+        self._back_off = BackOff(first_seconds=15, max_seconds=120)
+        self._is_tei = False
+
+    def score(self, query: str, texts: list[str]) -> list[float]:
+        self._back_off.check()
+        query = _cut(query, QUERY_CHARACTERS)
+        texts = [_cut(text, TEXT_CHARACTERS) for text in texts]
+        try:
+            scores = self._score(query, texts, monotonic() + SCORE_SECONDS)
+        except ModelUnavailable as error:
+            logger.warning("Searching without reranking. %s", error)
+            # A refusal may be about this search alone, and costs the next one little.
+            if not _is_refusal(error):
+                self._back_off.failed(str(error))
+            raise
+        self._back_off.succeeded()
+        return _log_odds(scores)
+
+    def prepare(self) -> None:
+        self._score("Ready?", ["Ready."], monotonic() + PREPARE_SECONDS)
+
+    def _score(self, query: str, texts: list[str], deadline: float) -> list[float]:
+        is_tei = self._is_tei
+        try:
+            return self._ask(query, texts, deadline, is_tei)
+        except ErrorStatus as error:
+            # That is how Text Embeddings Inference answers a request in the other shape.
+            if error.status != 422:
+                raise
+        scores = self._ask(query, texts, deadline, not is_tei)
+        self._is_tei = not is_tei
+        return scores
+
+    def _ask(self, query: str, texts: list[str], deadline: float, is_tei: bool) -> list[float]:
+        body: dict[str, Any]
+        if not is_tei:
+            body = {"query": query, "documents": texts, "top_n": len(texts)}
+            if self._model:
+                body["model"] = self._model
+            return _scores(self._endpoint.post(body, deadline), len(texts))
+        scores: list[float] = []
+        while batch := texts[len(scores) : len(scores) + TEI_BATCH]:
+            body = {"query": query, "texts": batch, "truncate": True}
+            scores += _scores(self._endpoint.post(body, deadline), len(batch))
+        return scores
+
+
+def _cut(text: str, length: int) -> str:
+    # Some servers refuse an empty text.
+    return clean(text[:length]).strip() or "."
+
+
+def _is_refusal(error: ModelUnavailable) -> bool:
+    return isinstance(error, ErrorStatus) and error.status in REFUSALS
+
+
+def _scores(answer: Any, count: int) -> list[float]:
+    unusable = ModelUnavailable("The reranking endpoint didn't send a score for each text.")
+    try:
+        if isinstance(answer, list):
+            found = {item["index"]: item["score"] for item in answer}
+        else:
+            found = {item["index"]: item["relevance_score"] for item in answer["results"]}
+        scores = [float(found[index]) for index in range(count)]
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise unusable from None
+    if not all(map(math.isfinite, scores)):
+        raise unusable
+    return scores
+
+
+def _log_odds(scores: list[float]) -> list[float]:
+    """Most servers send probabilities. Some send logits, as local models do."""
+    if not all(0 <= score <= 1 for score in scores):
+        return scores
+    return [math.log((score + MARGIN) / (1 - score + MARGIN)) for score in scores]
