@@ -62,7 +62,7 @@ class Endpoint:
     def start(self) -> tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient]:
         with self._starting:
             if self._connection is None:
-                client = httpx2.AsyncClient(timeout=None, follow_redirects=True)
+                client = self._new_client()
                 loop = asyncio.new_event_loop()
                 threading.Thread(
                     target=_serve, args=(loop, client), name="model-endpoint", daemon=True
@@ -70,6 +70,14 @@ class Endpoint:
                 weakref.finalize(self, loop.call_soon_threadsafe, loop.stop).atexit = False
                 self._connection = (loop, client)
             return self._connection
+
+    def _new_client(self) -> httpx2.AsyncClient:
+        try:
+            return httpx2.AsyncClient(timeout=None, follow_redirects=True)
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+            raise ModelUnavailable(
+                f"The {self._label} can't be reached with the proxy or certificate settings."
+            ) from error
 
     async def _post(self, client: httpx2.AsyncClient, body: dict[str, Any]) -> bytearray:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}

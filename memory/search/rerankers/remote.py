@@ -13,9 +13,10 @@ logger = logging.getLogger(__name__)
 
 SCORE_SECONDS = 3.0
 PREPARE_SECONDS = 60.0
-# Together they usually fit the 512 tokens that small models read.
-QUERY_CHARACTERS = 400
-TEXT_CHARACTERS = 1400
+# Characters of the query and of each text. Small models read 512 tokens: the usual lengths fit
+# that in English, and the short ones in most scripts.
+USUAL_LENGTHS = (400, 1400)
+SHORT_LENGTHS = (100, 350)
 # The most that Text Embeddings Inference takes by default.
 TEI_BATCH = 32
 REFUSALS = (400, 413, 422)
@@ -32,10 +33,8 @@ class RemoteReranker:
 
     def score(self, query: str, texts: list[str]) -> list[float]:
         self._back_off.check()
-        query = _cut(query, QUERY_CHARACTERS)
-        texts = [_cut(text, TEXT_CHARACTERS) for text in texts]
         try:
-            scores = self._score(query, texts, monotonic() + SCORE_SECONDS)
+            scores = self._score_what_fits(query, texts, monotonic() + SCORE_SECONDS)
         except ModelUnavailable as error:
             logger.warning("Searching without reranking. %s", error)
             # A refusal may be about this search alone, and costs the next one little.
@@ -47,6 +46,16 @@ class RemoteReranker:
 
     def prepare(self) -> None:
         self._score("Ready?", ["Ready."], monotonic() + PREPARE_SECONDS)
+
+    def _score_what_fits(self, query: str, texts: list[str], deadline: float) -> list[float]:
+        usual, short = _cut(query, texts, *USUAL_LENGTHS), _cut(query, texts, *SHORT_LENGTHS)
+        try:
+            return self._score(*usual, deadline)
+        except ErrorStatus as error:
+            # llama.cpp answers 500 to a pair that is too long.
+            if error.status not in (*REFUSALS, 500) or short == usual:
+                raise
+        return self._score(*short, deadline)
 
     def _score(self, query: str, texts: list[str], deadline: float) -> list[float]:
         is_tei = self._is_tei
@@ -74,9 +83,12 @@ class RemoteReranker:
         return scores
 
 
-def _cut(text: str, length: int) -> str:
-    # Some servers refuse an empty text.
-    return clean(text[:length]).strip() or "."
+def _cut(query: str, texts: list[str], query_length: int, length: int) -> tuple[str, list[str]]:
+    def start(text: str, length: int) -> str:
+        # Some servers refuse an empty text.
+        return clean(text[:length]).strip() or "."
+
+    return start(query, query_length), [start(text, length) for text in texts]
 
 
 def _is_refusal(error: ModelUnavailable) -> bool:

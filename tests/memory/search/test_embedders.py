@@ -265,6 +265,13 @@ def test_a_stopped_endpoint_is_reported(endpoint, settings):
         embed_query("returns")
 
 
+def test_an_unusable_proxy_setting_is_named_and_stops_no_start(endpoint, monkeypatch):
+    monkeypatch.setenv("http_proxy", endpoint.url.replace("http:", "odd:"))
+    embedders.warm_up()
+    with pytest.raises(EmbedderUnavailable, match="proxy"):
+        embed_query("returns")
+
+
 def test_a_key_that_cant_be_sent_is_named_but_not_quoted(endpoint, settings):
     settings.OPENAI_API_KEY = "sécret"
     with pytest.raises(EmbedderUnavailable, match=r"^The key for the embedding endpoint [\w ]+\.$"):

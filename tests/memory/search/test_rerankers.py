@@ -92,6 +92,14 @@ def test_the_local_model_scores_an_answer_highest_whatever_else_it_scores(settin
     assert score(query, texts[1:2]) == [answer]
     assert score(query, []) == []
 
+    # The example on the model's card, with the scores that it gives for full precision.
+    berlin = [
+        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square "
+        "kilometers.",
+        "Berlin is well known for its museums.",
+    ]
+    assert score("How many people live in Berlin?", berlin) == pytest.approx([8.61, -4.32], abs=0.4)
+
 
 def test_a_search_stops_waiting_for_a_download_that_goes_on(settings, monkeypatch):
     release, downloads = threading.Event(), []
@@ -168,6 +176,14 @@ def test_a_failed_endpoint_is_skipped_unless_it_refused_that_search(serve, statu
         with pytest.raises(RerankerUnavailable, match=rf"^[\w ]+ HTTP {status}\.$"):
             score("returns", ["Bay 4"])
     assert len(bodies) == requests
+
+
+def test_texts_that_are_too_long_for_the_endpoint_are_cut(serve):
+    def respond(handler, body):
+        return handler.send(500) if len(body["documents"][0]) > 500 else cohere(handler, body)
+
+    serve(respond)
+    assert score("returns", ["7." + "0" * 2000, "2"]) == [7, 2]
 
 
 def test_preparing_tries_the_endpoint(serve):
