@@ -19,6 +19,8 @@ _GROUPS = {
     "Memory": [
         ("agents", "Agents", "smart_toy", Can.READ),
         ("company_memory", "Company memory", "menu_book", Can.READ),
+        ("library", "Library", "library_books", Can.READ),
+        ("profile", "Profile", "storefront", Can.READ),
         ("search", "Search", "search", Can.READ),
         ("projects", "Projects", "folder", Can.READ),
         ("subjects", "Subjects", "person_pin", Can.READ),

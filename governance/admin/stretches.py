@@ -1,0 +1,47 @@
+"""A document as pages show it: neighbours of one trust together, so that a list stays a list."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from memory.models import Paragraph
+from memory.text.paragraphs import join
+from memory.trust import is_marked
+
+
+@dataclass(frozen=True)
+class Stretch:
+    trust: str
+    rows: list[Paragraph]
+
+    @property
+    def marked(self) -> bool:
+        return is_marked(self.trust)
+
+    @property
+    def text(self) -> str:
+        return join(row.text for row in self.rows)
+
+    @property
+    def reasons(self) -> list[str]:
+        return _distinct(row.trust_reason for row in self.rows if row.marked)
+
+    @property
+    def writers(self) -> list[str]:
+        return _distinct(row.author_name for row in self.rows if not row.checked)
+
+    @property
+    def checked(self) -> list[str]:
+        return _distinct(row.author_name for row in self.rows if row.checked)
+
+    @property
+    def extracted(self) -> list[Paragraph]:
+        return [row for row in self.rows if row.quote]
+
+
+def of(rows: Iterable[Paragraph]) -> list[Stretch]:
+    return [Stretch(trust, list(alike)) for trust, alike in groupby(rows, lambda row: row.trust)]
+
+
+def _distinct(values: Iterable[str]) -> list[str]:
+    return [value for value in dict.fromkeys(values) if value]

@@ -1,0 +1,58 @@
+"""The profile of the company or of a project: reading it, editing it, and its history."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.urls import reverse
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions import profiles
+from governance.admin import histories
+from governance.admin.visit import Visit, page
+from memory.models import Profile
+from memory.models.profile import PROJECT_FIELDS, RULE_FIELDS
+
+
+@page(Can.READ)
+def profile(visit: Visit, slug: str | None = None) -> HttpResponse:
+    shown = _profile(visit, slug)
+    projects = [] if slug else lookups.projects(visit.actor).order_by("name")
+    return visit.render("profile", tab="profile", projects=projects, **_about(shown))
+
+
+@page(Can.READ)
+def history(visit: Visit, slug: str | None = None) -> HttpResponse:
+    shown = _profile(visit, slug)
+    listed = histories.page(visit, shown.history.all(), _wording)
+    return visit.render("profile_history", tab="history", **listed, **_about(shown))
+
+
+def _profile(visit: Visit, slug: str | None) -> Profile:
+    return profiles.of(visit.actor, lookups.project(visit.actor, slug) if slug else None)
+
+
+def _about(profile: Profile) -> dict[str, Any]:
+    project = profile.project
+    name, args = ("project_profile", [project.slug]) if project else ("profile", [])
+    return {
+        "nav": "projects" if project else "profile",
+        "profile": profile,
+        "heading": f"Profile of {project}" if project else "Company profile",
+        "facts": [
+            (label, getattr(profile, field))
+            for field, label in PROJECT_FIELDS.items()
+            if field not in RULE_FIELDS and getattr(profile, field)
+        ],
+        "links": {
+            "profile": reverse(f"admin:{name}", args=args),
+            "history": reverse(f"admin:{name}_history", args=args),
+        },
+    }
+
+
+def _wording(version: Any) -> dict[str, str]:
+    return {
+        label: "\n".join(getattr(version, name)) if name in RULE_FIELDS else getattr(version, name)
+        for name, label in PROJECT_FIELDS.items()
+    }
