@@ -44,6 +44,11 @@ class Visit:
     def page(self, rows: Any) -> paging.Page[Any]:
         return paging.page(rows, self.request.GET.get("cursor"), PAGE_SIZE)
 
+    def number(self, name: str) -> int:
+        """A count or position from the address. Anything else counts as 0."""
+        asked = self.request.GET.get(name, "")
+        return int(asked) if asked.isascii() and asked.isdigit() and len(asked) < 10 else 0
+
     def render(self, template: str, *, nav: str = "", **context: Any) -> HttpResponse:
         shell = {
             "actor": self.actor,

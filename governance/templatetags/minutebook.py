@@ -11,6 +11,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from governance.admin import items
 from memory.text.diff import word_diff
 from memory.text.hidden import hidden_positions
 from memory.text.repeats import repeated_spans
@@ -86,6 +87,17 @@ def when(at: datetime) -> SafeString:
     return format_html(
         '<time datetime="{}">{}</time>', at.isoformat(), f"{at.day} {at:%b %Y, %H:%M}"
     )
+
+
+@register.filter
+def address(item: Any) -> str:
+    """The page of any item, or of the item that this is a version of."""
+    return items.address(item)
+
+
+@register.filter
+def type_of(item: Any) -> str:
+    return items.type_of(item)
 
 
 @register.filter

@@ -1,8 +1,9 @@
-"""Privacy requests: erasing a note, and exporting or erasing a subject."""
+"""Privacy requests: erasing an item, and exporting or erasing a subject."""
 
 from typing import Any
 from uuid import UUID
 
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -10,23 +11,43 @@ from django.utils import timezone
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import erasing, exporting
+from governance.admin import items
 from governance.admin.forms.oversight import EraseForm
 from governance.admin.visit import Visit, button, page
-from governance.erasure import Erasure
+from governance.erasure import Erasable, Erasure
 
 
 @page(Can.ERASE)
 def erase_note(visit: Visit, id: UUID) -> HttpResponse:
     note = lookups.note(visit.actor, id)
-    form = visit.form(EraseForm)
-    if form.is_valid():
-        erasing.erase(actor=visit.actor, root=note, also=form.cleaned_data["also"])
-        home = (
-            reverse("admin:agent", args=[note.agent.slug]) if note.agent else "admin:company_memory"
-        )
-        return visit.done("The note was erased.", home)
-    plan = erasing.preview(actor=visit.actor, root=note)
-    return _preview(visit, form, plan, note=note, back=reverse("admin:note", args=[id]))
+    home = reverse("admin:agent", args=[note.agent.slug]) if note.agent else "admin:company_memory"
+    return _erase(visit, note, home)
+
+
+@page(Can.ERASE)
+def erase_document(visit: Visit, id: UUID) -> HttpResponse:
+    document = lookups.document(visit.actor, id)
+    agent = document.agent
+    home = reverse("admin:agent", args=[agent.slug]) if agent else "admin:library"
+    return _erase(visit, document, home)
+
+
+@page(Can.ERASE)
+def erase_task(visit: Visit, id: UUID) -> HttpResponse:
+    task = lookups.task(visit.actor, id)
+    return _erase(visit, task, reverse("admin:agent", args=[task.agent.slug]))
+
+
+@page(Can.ERASE)
+def erase_profile(visit: Visit, id: UUID) -> HttpResponse:
+    profile = lookups.one(lookups.profiles(visit.actor), "profile", id=id)
+    return _erase(visit, profile, items.address(profile))
+
+
+@page(Can.ERASE)
+def erase_session(visit: Visit, id: UUID) -> HttpResponse:
+    session = lookups.session(visit.actor, id)
+    return _erase(visit, session, reverse("admin:agent_sessions", args=[session.agent.slug]))
 
 
 @page(Can.ERASE)
@@ -55,8 +76,19 @@ def export_subject(visit: Visit) -> HttpResponse:
     )
 
 
+def _erase(visit: Visit, root: Erasable, home: str) -> HttpResponse:
+    form = visit.form(EraseForm)
+    if form.is_valid():
+        erasing.erase(actor=visit.actor, root=root, also=form.cleaned_data["also"])
+        return visit.done(f"The {root.type_name} was erased.", home)
+    plan = erasing.preview(actor=visit.actor, root=root)
+    return _preview(visit, form, plan, root=root, back=items.address(root))
+
+
 def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> HttpResponse:
     ticked = visit.request.POST.getlist("also")
+    profiles = [other.item for other in plan.related if other.item.type_name == "profile"]
+    prefetch_related_objects(profiles, "project")
     related = [
         (other, str(other.item.id) in ticked if visit.posted else other.suggested)
         for other in plan.related

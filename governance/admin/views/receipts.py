@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -5,34 +6,43 @@ from django.http import HttpResponse
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.admin import readers
-from governance.admin.views.notes import about
+from governance.admin.views import notes, sessions
 from governance.admin.visit import Visit, page
 
 
 @page(Can.OVERSEE)
 def of_note(visit: Visit, id: UUID) -> HttpResponse:
-    note, skip = lookups.note(visit.actor, id), _skip(visit)
-    found = readers.of(visit.actor, [note.id], skip=skip)
-    further = skip + readers.LISTED if found.sessions > skip + readers.LISTED else None
-    return visit.render(
-        "note_readers", tab="readers", readers=found, further=further, **about(visit, note)
-    )
+    note = lookups.note(visit.actor, id)
+    return _readers(visit, id, "note_readers", **notes.about(visit, note))
+
+
+@page(Can.OVERSEE)
+def of_document(visit: Visit, id: UUID) -> HttpResponse:
+    document = lookups.document(visit.actor, id)
+    nav = "agents" if document.agent_id else "library"
+    return _readers(visit, id, "readers", nav=nav, thing=document)
+
+
+@page(Can.OVERSEE)
+def of_task(visit: Visit, id: UUID) -> HttpResponse:
+    return _readers(visit, id, "readers", nav="agents", thing=lookups.task(visit.actor, id))
 
 
 @page(Can.OVERSEE)
 def of_session(visit: Visit, id: UUID) -> HttpResponse:
-    session, skip = lookups.session(visit.actor, id), _skip(visit)
+    session, skip = lookups.session(visit.actor, id), visit.number("skip")
     given = readers.given_to(visit.actor, session, skip=skip)
     return visit.render(
         "session_given",
-        nav="agents",
         tab="given",
-        session=session,
         given=given[: readers.LISTED],
         further=skip + readers.LISTED if len(given) > readers.LISTED else None,
+        **sessions.about(visit, session),
     )
 
 
-def _skip(visit: Visit) -> int:
-    asked = visit.request.GET.get("skip", "")
-    return int(asked) if asked.isascii() and asked.isdigit() and len(asked) < 10 else 0
+def _readers(visit: Visit, item_id: UUID, template: str, **context: Any) -> HttpResponse:
+    skip = visit.number("skip")
+    found = readers.of(visit.actor, [item_id], skip=skip)
+    further = skip + readers.LISTED if found.sessions > skip + readers.LISTED else None
+    return visit.render(template, tab="readers", readers=found, further=further, **context)

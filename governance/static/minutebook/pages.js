@@ -28,6 +28,8 @@ for (const select of all(".guess-time-zone select[name=time_zone]")) {
   if (known && select.value === "UTC") select.value = zone;
 }
 
+document.querySelector("[data-scroll-to]")?.scrollIntoView({ block: "center" });
+
 // A page that waits for background work reloads itself, unless the person has begun to use it.
 if (document.querySelector("[data-reloads]")) {
   const timer = setTimeout(() => location.replace(location.pathname + location.search), 2500);

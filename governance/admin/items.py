@@ -1,0 +1,47 @@
+"""Items of any type: finding them by id, and the page that shows each."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from django.urls import reverse
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from memory.models import Paragraph
+
+
+def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
+    """Those that the actor may see, in one query a type."""
+    paragraphs = Paragraph.objects.filter(company=actor.company).select_related("document__agent")
+    every_type: list[Any] = [
+        lookups.notes(actor),
+        lookups.documents(actor),
+        paragraphs,
+        lookups.tasks(actor),
+        lookups.profiles(actor),
+        lookups.sessions(actor),
+        lookups.proposals(actor),
+    ]
+    return {row.id: row for rows in every_type for row in rows.filter(id__in=ids)}
+
+
+def type_of(item: Any) -> str:
+    """A version goes by the type of the item that it is a version of."""
+    return str(getattr(item, "instance_type", item)._meta.model_name)
+
+
+def address(item: Any) -> str:
+    match type_of(item):
+        case "paragraph":
+            return reverse("admin:document", args=[item.document_id])
+        case "message":
+            return reverse("admin:transcript", args=[item.session_id], query={"around": item.id})
+        case "profile" if item.project_id:
+            return reverse("admin:project_profile", args=[item.project.slug])
+        case "profile":
+            return reverse("admin:profile")
+        case "proposal":
+            return reverse("admin:review", args=[item.id])
+        case name:
+            return reverse(f"admin:{name}", args=[item.id])
