@@ -1,23 +1,29 @@
 """Gathers what a reviewer needs to see about one proposal."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from governance.access import lookups
 from governance.access.actor import Actor
+from governance.actions import decisions
+from governance.admin import items
 from governance.models import Feedback, Proposal, ProposalStatus
 from governance.models.proposal import INBOX_ORDER
-from memory.models import Note
+from memory.models import Document, Note, Session, Task
 from memory.scope import Scope
 from memory.search.candidates import Filters
 from memory.search.query import Query
 from memory.search.similar import similar_notes
 from memory.text.keywords import overlap
+from memory.trust import MARKED
 from memory.versions import Version
 
 # With fewer words in common than this, a diff is harder to read than the two texts.
 WORTH_A_DIFF = 0.3
+# Comparing with all of a long transcript would make the page slow.
+MESSAGES_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,8 @@ class Background:
     feedback: list[Feedback]
     # The texts whose words are highlighted wherever the proposal repeats them.
     repeated: list[str]
+    # The marked items that it repeats.
+    sources: list[Any]
     near: list[tuple[Note, bool]]
     # The target as it was when a change was proposed, if it has changed since.
     outdated_base: Version | None
@@ -50,16 +58,30 @@ def background(actor: Actor, proposal: Proposal) -> Background:
     behind = list(
         lookups.feedback(actor).filter(id__in=proposal.feedback_ids).order_by("created_at")
     )
-    marked = lookups.notes(actor).filter(id__in=proposal.repeated_ids)
+    sources = list(items.by_id(actor, proposal.repeated_ids).values())
+    repeated = decisions.said_behind(proposal) if proposal.is_lesson else []
+    repeated += [source.text for source in sources if not isinstance(source, Session)]
+    if sessions := [source for source in sources if isinstance(source, Session)]:
+        turns = lookups.messages(actor).filter(session__in=sessions, trust__in=MARKED)
+        repeated += turns.order_by("-outside").values_list("content", flat=True)[:MESSAGES_COMPARED]
+    is_new_note = not (proposal.target or proposal.is_patch or proposal.is_task)
     target, base = proposal.target, None
     if target and proposal.pending and target.version != proposal.target_version:
         base = target.history.filter(version=proposal.target_version).first()
     return Background(
         feedback=behind,
-        repeated=[part.text for part in behind] + [note.text for note in marked],
-        near=_near(actor, proposal) if proposal.pending and not target else [],
+        repeated=repeated,
+        sources=sources,
+        near=_near(actor, proposal) if proposal.pending and is_new_note else [],
         outdated_base=base,
     )
+
+
+def made(proposal: Proposal) -> Note | Document | Task | None:
+    """What approving it wrote."""
+    if proposal.is_patch:
+        return proposal.document if proposal.document_version else None
+    return proposal.task if proposal.is_task else proposal.note
 
 
 def _near(actor: Actor, proposal: Proposal) -> list[tuple[Note, bool]]:

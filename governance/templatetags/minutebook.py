@@ -50,11 +50,11 @@ def words(text: str, repeated_in: Iterable[str] = ()) -> SafeString:
 
 
 @register.simple_tag
-def diff(old: str, new: str) -> SafeString:
+def diff(old: str, new: str, without: str = "") -> SafeString:
+    """Without what was "added" it reads as the old text, and without the "removed" as the new."""
+    pieces = [piece for piece in word_diff(old, new) if piece.change != without]
     return format_html_join(
-        "",
-        "<{0}>{1}</{0}>",
-        ((_DIFF_TAGS[piece.change], words(piece.text)) for piece in word_diff(old, new)),
+        "", "<{0}>{1}</{0}>", ((_DIFF_TAGS[piece.change], words(piece.text)) for piece in pieces)
     )
 
 

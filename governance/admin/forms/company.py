@@ -39,7 +39,9 @@ def _slug(example: str) -> forms.CharField:
 
 
 class ModelForm(Form):
-    model = fields.optional(help_text="The model that drafts lessons, such as gpt-4o-mini.")
+    model = fields.optional(
+        help_text="The model that drafts lessons and reads transcripts, such as gpt-4o-mini."
+    )
     base_url = fields.optional(
         "Base URL", "Any OpenAI-compatible address. Changing it drops the stored AI key."
     )
@@ -73,7 +75,14 @@ class CompanyForm(ModelForm):
     name = forms.CharField()
     time_zone = _time_zone()
 
-    field_order = ["name", "time_zone"]
+    transcript_days = forms.IntegerField(
+        label="Keep transcripts for this many days",
+        required=False,
+        help_text="Older messages are deleted for good, within the hour. Summaries, notes and "
+        "documents stay. Leave empty to keep transcripts for ever.",
+    )
+
+    field_order = ["name", "time_zone", "transcript_days"]
 
 
 class AgentForm(Form):
@@ -99,6 +108,14 @@ class AgentForm(Form):
 
 class AgentSettingsForm(ModelForm, AgentForm):
     slug = None  # type: ignore[assignment]
+    applies_own_lessons = forms.BooleanField(
+        label="Apply its own lessons without review",
+        required=False,
+        help_text="A lesson from its transcripts that has no warning is saved at once, as the "
+        "agent's own. Warned ones, and lessons from feedback, still wait for a person.",
+    )
+
+    field_order = ["name", "manager", "reads_outside_content", "applies_own_lessons"]
 
 
 class ProjectForm(Form):

@@ -31,6 +31,14 @@ class ProposalForm(InProject):
     tags = fields.Labels()
     project = forms.ChoiceField()
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.initial.get("kind") == Kind.EPISODIC:
+            self.drop("kind", "summary")
+            text = self.fields["text"]
+            text.label, text.widget.attrs["rows"] = "Session summary", 10
+            text.help_text = "Up to 10,000 characters. The headline is made from how it begins."
+
 
 class NoteForm(ProposalForm):
     subject = fields.optional(help_text="An end customer's id. Only their sessions will read it.")
@@ -113,6 +121,7 @@ class ContextForm(InProject):
     no_project = "None"
 
     work = fields.optional("About to do", "Notes that match the work are preferred.")
+    job = fields.optional(help_text="Adds that job's document.")
     project = forms.ChoiceField()
     subject = fields.optional()
     max_tokens = forms.IntegerField(

@@ -4,12 +4,13 @@ from django import forms
 
 from governance.access.actor import Actor
 from governance.access.roles import Can
+from governance.actions import patches
 from governance.actions.decisions import Edit
 from governance.admin.forms import fields
 from governance.admin.forms.fields import Form, InProject
 from governance.admin.forms.notes import KINDS
 from governance.models import Event, Proposal
-from memory.models import Agent
+from memory.models import Agent, Kind
 
 
 class ReviewForm(InProject):
@@ -34,16 +35,27 @@ class ReviewForm(InProject):
     def __init__(self, data: Any, *, actor: Actor, proposal: Proposal) -> None:
         initial = {name: getattr(proposal, name) for name in ("text", "kind", "tags", "version")}
         initial["project"] = proposal.project.slug if proposal.project else ""
-        initial["target_version"] = proposal.target.version if proposal.target else None
+        initial["target_version"] = _target_version(proposal)
         super().__init__(data, actor=actor, initial=initial)
         self.new_warnings: list[str] = []
-        if not proposal.is_lesson:
+        text: Any = self.fields["text"]
+        if proposal.target or not proposal.is_lesson:
             self.drop("to_company")
-            return
-        self.drop("kind")
-        self.fields["text"].help_text = "Up to 300 characters. Rewording clears no warning."
-        if not actor.can(Can.DECIDE_ANY_LESSON):
-            self.drop(*self.editable, "to_company")
+        if proposal.is_patch:
+            self.drop("kind", "tags", "project")
+            # White space is Markdown's structure, and joins the words to their neighbours.
+            text.strip, text.label = False, _patch_label(proposal)
+            text.widget.attrs["rows"] = 10
+        elif proposal.is_task:
+            self.drop("kind", "tags")
+            text.help_text = "The first line is the task's title, and the rest its description."
+        elif proposal.is_lesson:
+            self.drop("kind")
+            text.help_text = "Up to 300 characters. Rewording clears no warning."
+            if not actor.can(Can.DECIDE_ANY_LESSON):
+                self.drop(*self.editable, "to_company")
+        elif proposal.kind == Kind.EPISODIC:
+            self.drop("kind")
 
     def edit(self) -> Edit:
         changed = [
@@ -61,10 +73,21 @@ class ReviewForm(InProject):
         """If something has changed, so has what a tick would vouch for."""
         unsent = [name for name in self.editable if name in self.fields and name not in self.data]
         self.retype(**{name: self.initial[name] for name in unsent})
-        target_version = proposal.target.version if proposal.target else None
+        target_version = _target_version(proposal)
         seen = (self.cleaned_data.get("version"), self.cleaned_data.get("target_version"))
         if seen != (proposal.version, target_version):
             self.retype(version=proposal.version, target_version=target_version, checked=False)
+
+
+def _target_version(proposal: Proposal) -> int | None:
+    target = patches.target_of(proposal) if proposal.is_patch else proposal.target
+    return target.version if target else None
+
+
+def _patch_label(proposal: Proposal) -> str:
+    if proposal.replaces:
+        return "The words that take the old ones' place"
+    return "The words to add at the end" if proposal.appends else "The whole document"
 
 
 class FeedbackForm(Form):

@@ -52,6 +52,7 @@ def settings(visit: Visit, slug: str) -> HttpResponse:
         "name": agent.name,
         "manager": agent.manager.email if agent.manager else "",
         "reads_outside_content": agent.reads_outside_content,
+        "applies_own_lessons": agent.applies_own_lessons,
     }
     form = visit.form(AgentSettingsForm, actor=visit.actor, owner=agent, initial=initial)
     if form.is_valid():
@@ -85,7 +86,11 @@ def context(visit: Visit, slug: str) -> HttpResponse:
                 subject=data["subject"],
             )
             preview = reading.context(
-                actor=visit.actor, scope=scope, work=data["work"], budget=budget(data["max_tokens"])
+                actor=visit.actor,
+                scope=scope,
+                work=data["work"],
+                job=data["job"],
+                budget=budget(data["max_tokens"]),
             )
     return visit.render(
         "agent_context", nav="agents", agent=agent, tab="context", form=form, preview=preview

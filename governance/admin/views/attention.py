@@ -7,13 +7,18 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import attention
 from governance.admin.visit import Visit, button, page
+from governance.models import PassKind
 
 
 @page(Can.DECIDE_MANAGED_LESSONS)
 def stuck_jobs(visit: Visit) -> HttpResponse:
     shown = visit.page(lookups.stuck_jobs(visit.actor))
     return visit.render(
-        "attention", nav="attention", jobs=shown.rows, next_cursor=shown.next_cursor
+        "attention",
+        nav="attention",
+        jobs=shown.rows,
+        passes=PassKind.values,
+        next_cursor=shown.next_cursor,
     )
 
 

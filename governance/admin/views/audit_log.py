@@ -2,6 +2,7 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
@@ -12,6 +13,7 @@ from governance import audit, paging, spreadsheets
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import exporting
+from governance.admin import items
 from governance.admin.forms.oversight import AuditFilters
 from governance.admin.visit import Visit, page
 from governance.models import AuditEvent
@@ -27,7 +29,6 @@ _COLUMNS = (
     "target_type",
     "target_id",
 )
-_PAGES = {"note": "admin:note", "session": "admin:session", "batch": "admin:batch"}
 
 
 @page(Can.OVERSEE)
@@ -50,19 +51,26 @@ def log(visit: Visit) -> HttpResponseBase:
             headers={"Content-Disposition": f'attachment; filename="{name}"'},
         )
     shown = visit.page(events)
+    targets = items.by_id(visit.actor, [event.target_id for event in shown.rows])
     return visit.render(
         "audit_log",
         nav="audit_log",
         form=form,
         filtered=bool(wanted),
-        rows=[(event, audit.in_plain_words(event.action), _link(event)) for event in shown.rows],
+        rows=[
+            (event, audit.in_plain_words(event.action), _link(event, targets))
+            for event in shown.rows
+        ],
         next_cursor=shown.next_cursor,
     )
 
 
-def _link(event: AuditEvent) -> str | None:
-    name = _PAGES.get(event.target_type)
-    return reverse(name, args=[event.target_id]) if name and event.action != "note.erased" else None
+def _link(event: AuditEvent, targets: dict[UUID, Any]) -> str | None:
+    """What has since been erased has no page."""
+    if event.target_type == "batch":
+        return reverse("admin:batch", args=[event.target_id])
+    target = targets.get(event.target_id)
+    return items.address(target) if target else None
 
 
 def _rows(events: QuerySet[AuditEvent]) -> Iterator[list[Any]]:

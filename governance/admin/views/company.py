@@ -1,5 +1,7 @@
 """The company's settings, projects and subjects."""
 
+from typing import Any
+
 from django.conf import settings as install
 from django.core.paginator import Paginator
 from django.db.models import Count
@@ -16,7 +18,7 @@ from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
 @page(Can.MANAGE_COMPANY)
 def settings(visit: Visit) -> HttpResponse:
     company = visit.actor.company
-    initial = {"name": company.name, "time_zone": company.time_zone}
+    initial = {name: getattr(company, name) for name in ("name", "time_zone", "transcript_days")}
     form = visit.form(CompanyForm, owner=company, initial=initial)
     if form.is_valid():
         with refusals_on(form):
@@ -41,17 +43,19 @@ def projects(visit: Visit) -> HttpResponse:
 
 @page(Can.READ)
 def subjects(visit: Visit) -> HttpResponse:
-    """A subject has no row of its own: it is an id that notes and sessions carry."""
+    """A subject has no row of its own: it is an id that other rows carry."""
     wanted = visit.request.GET.get("q", "").strip()
-    notes, sessions = (
-        rows.exclude(subject="").filter(subject__icontains=wanted)
-        for rows in (lookups.notes(visit.actor), lookups.sessions(visit.actor))
-    )
-    ids = notes.values_list("subject", flat=True).union(sessions.values_list("subject", flat=True))
-    part = Paginator(ids.order_by("subject"), PAGE_SIZE).get_page(visit.request.GET.get("page"))
-    note_counts, session_counts = (
+    every_type: list[Any] = [lookups.notes, lookups.sessions, lookups.documents, lookups.tasks]
+    held = [
+        rows(visit.actor).exclude(subject="").filter(subject__icontains=wanted)
+        for rows in every_type
+    ]
+    first, *others = (rows.values_list("subject", flat=True) for rows in held)
+    ids = first.union(*others).order_by("subject")
+    part = Paginator(ids, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    counts = [
         dict(rows.filter(subject__in=list(part)).values_list("subject").annotate(Count("id")))
-        for rows in (notes, sessions)
-    )
-    found = [(name, note_counts.get(name, 0), session_counts.get(name, 0)) for name in part]
+        for rows in held
+    ]
+    found = [(name, *(of_type.get(name, 0) for of_type in counts)) for name in part]
     return visit.render("subjects", nav="subjects", rows=found, part=part, wanted=wanted)

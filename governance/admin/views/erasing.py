@@ -28,14 +28,14 @@ def erase_note(visit: Visit, id: UUID) -> HttpResponse:
 def erase_document(visit: Visit, id: UUID) -> HttpResponse:
     document = lookups.document(visit.actor, id)
     agent = document.agent
-    home = reverse("admin:agent", args=[agent.slug]) if agent else "admin:library"
+    home = reverse("admin:agent_documents", args=[agent.slug]) if agent else "admin:library"
     return _erase(visit, document, home)
 
 
 @page(Can.ERASE)
 def erase_task(visit: Visit, id: UUID) -> HttpResponse:
     task = lookups.task(visit.actor, id)
-    return _erase(visit, task, reverse("admin:agent", args=[task.agent.slug]))
+    return _erase(visit, task, reverse("admin:agent_tasks", args=[task.agent.slug]))
 
 
 @page(Can.ERASE)

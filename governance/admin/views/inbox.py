@@ -5,19 +5,19 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.html import format_html
 
-from governance.access import lookups
+from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import decisions
+from governance.admin import items, patch_review
 from governance.admin import review as reviewing
 from governance.admin.forms.review import ReviewForm
 from governance.admin.visit import Visit, button, page, refusals_on
 from governance.errors import Invalid, Refusal
 from governance.models import Proposal, Warned
 from memory.text.cleaning import fingerprint
-from memory.trust import Trust
+from memory.trust import Trust, is_marked
 
 LISTED = 30
 
@@ -99,8 +99,10 @@ def _decide(visit: Visit, proposal: Proposal, form: ReviewForm) -> bool:
         edit=form.edit(),
         checked=data["checked"],
     )
-    link = reverse("admin:note", args=[approved.note_id])
-    visit.say(format_html('{} <a href="{}">See the note</a>', _outcome(approved), link))
+    made = reviewing.made(approved)
+    assert made is not None
+    link = format_html('<a href="{}">See the {}</a>', items.address(made), made.type_name)
+    visit.say(format_html("{} {}", _outcome(approved, checked=data["checked"]), link))
     return True
 
 
@@ -120,12 +122,15 @@ def _decide_in_bulk(
     return True, _outcome(approved)
 
 
-def _outcome(approved: Proposal) -> str:
-    note = approved.note
-    assert note is not None
-    readers = note.agent.name if note.agent else "Every agent"
-    gets = f"{readers} gets it as {'information to check' if note.marked else 'an instruction'}."
-    if approved.note_version is None:
+def _outcome(approved: Proposal, *, checked: bool = False) -> str:
+    made = reviewing.made(approved)
+    assert made is not None
+    readers = made.agent.name if made.agent else "Every agent"
+    # A document goes by its least trusted paragraph, which may not be one of the new ones.
+    marked = approved.marked and not checked if approved.is_patch else made.marked
+    what = "the new words" if approved.is_patch else "the task" if approved.is_task else "it"
+    gets = f"{readers} gets {what} as {'information to check' if marked else 'an instruction'}."
+    if approved.note_id and approved.note_version is None:
         return f"Approved. Memory already had these words, so no second note was made. {gets}"
     return f"Approved. {gets}"
 
@@ -140,6 +145,14 @@ def _parse(item: str) -> tuple[UUID, int]:
 
 def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
     waiting = list(reviewing.queue(visit.actor)[: LISTED + 1])
+    patch = None
+    if proposal.is_patch and proposal.pending:
+        # A tick covers the words that the next press sends, so those are the ones compared.
+        typed = form.edit().fields if form.is_bound else {}
+        patch = patch_review.of(proposal, typed.get("text", proposal.text))
+    unticked = decisions.foresee(visit.actor, proposal, decisions.Edit()).trust
+    changes_trusted = proposal.target is not None and proposal.target.trust == Trust.TRUSTED
+    old_task = proposal.handed_over
     return visit.render(
         "inbox",
         nav="index",
@@ -148,8 +161,14 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         wording=form.cleaned_data["text"] if form.new_warnings else proposal.text,
         background=reviewing.background(visit.actor, proposal),
         warnings=[Warned(found).label for found in proposal.warnings] + form.new_warnings,
-        clean_lesson=proposal.trust == Trust.TRUSTED and not form.new_warnings,
-        needs_check=proposal.target is not None and proposal.target.trust == Trust.TRUSTED,
+        patch=patch,
+        made=reviewing.made(proposal),
+        clean_lesson=not is_marked(unticked) and not form.new_warnings,
+        needs_check=patch.needs_check if patch else changes_trusted,
+        hopeless=patch.hopeless if patch else bool(old_task and not old_task.is_open),
+        may_read_transcript=bool(
+            proposal.agent and verbs.may_read_transcripts(visit.actor, proposal.agent)
+        ),
         following=reviewing.neighbour(visit.actor, proposal),
         previous=reviewing.neighbour(visit.actor, proposal, backwards=True),
         waiting=waiting[:LISTED],

@@ -12,10 +12,10 @@ from django.utils.timezone import localtime
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
-from governance.admin import effect, readers
+from governance.admin import effect, items, readers
 from governance.admin.visit import PAGE_SIZE, Visit, page
 from governance.models import Batch
-from memory.models import ItemType, Link, LinkKind, Note, Status
+from memory.models import Link, LinkKind, Note, Status
 from memory.search.similar import similar_notes
 from memory.versions import Version
 
@@ -108,16 +108,10 @@ def _links(visit: Visit, note: Note) -> list[dict[str, Any]]:
     links = list(
         Link.objects.filter(Q(from_id=note.id) | Q(to_id=note.id)).order_by("created_at")[:100]
     )
-    others = lookups.notes(visit.actor).in_bulk(
-        [end for link in links for end in (link.from_id, link.to_id)]
-    )
+    others = items.by_id(visit.actor, [end for link in links for end in (link.from_id, link.to_id)])
     return [
-        {
-            "label": link.get_kind_display().capitalize(),
-            "note": others.get(link.to_id),
-            "session_id": link.to_id if link.to_type == ItemType.SESSION else None,
-        }
+        {"label": link.get_kind_display().capitalize(), "item": others.get(link.to_id)}
         if link.from_id == note.id
-        else {"label": _SEEN_FROM_TARGET[LinkKind(link.kind)], "note": others.get(link.from_id)}
+        else {"label": _SEEN_FROM_TARGET[LinkKind(link.kind)], "item": others.get(link.from_id)}
         for link in links
     ]

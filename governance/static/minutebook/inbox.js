@@ -31,10 +31,10 @@ function reword() {
 }
 
 const press = (id) => () => document.getElementById(id)?.click();
-const keys = { j: press("following"), k: press("previous") };
+const keys = { j: press("following"), k: press("previous"), d: press("decline") };
 
 if (approve) {
-  Object.assign(keys, { a: approveByKey, d: press("decline"), c: () => check.click(), e: reword });
+  Object.assign(keys, { a: approveByKey, c: () => check.click(), e: reword });
   form.addEventListener("change", describeApproval);
   addEventListener("pageshow", describeApproval);
   describeApproval();
