@@ -95,8 +95,7 @@ def end_and_learn(
     session = working.session
     assert session is not None
     set_model = partial(agents.update, actor=admin, slug=session.agent.slug)
-    set_model(fields={"model": "sample"})
-    end(working, summary)
+    end(replace(working, agent=set_model(fields={"model": "sample"})), summary)
     turns = [findings.Turn(one, one.content) for one in session.messages.order_by("position")]
     for one in session.passes.order_by("kind"):
         assert one.job is not None
