@@ -55,6 +55,15 @@ class Scope:
                 conditions.append(f"{table}.{column} {general}")
         return " AND ".join(conditions), params
 
+    def shelves(self, table: str, owner_id: UUID | None) -> list[tuple[str, list[Any]]]:
+        """One owner's part of `where`, as conditions that each name one stretch of an index."""
+        in_scope, params = self.where(table)
+        owned = f"{table}.agent_id {'= %s' if owner_id else 'IS NULL'}"
+        shelf, params = f"{in_scope} AND {owned}", [*params, *([owner_id] if owner_id else [])]
+        if not self.subject:
+            return [(shelf, params)]
+        return [(f"{shelf} AND {table}.subject = %s", [*params, s]) for s in ("", self.subject)]
+
     def narrow(self, rows: QuerySet[M]) -> QuerySet[M]:
         """Django renames tables inside a subquery, so use the result as an outer query."""
         sql, params = self.where(rows.model._meta.db_table)

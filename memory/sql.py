@@ -18,5 +18,6 @@ def array_literal(values: Iterable[UUID | str | int]) -> str:
     return "{" + ",".join(map(str, values)) + "}"
 
 
-def vector_literal(vector: Sequence[float]) -> str:
-    return "[" + ",".join(f"{value:.6f}" for value in vector) + "]"
+def vector_literal(vector: Any) -> str:
+    """From a list or an array."""
+    return "[" + ",".join(["%.6f"] * len(vector)) % tuple(map(float, vector)) + "]"

@@ -1,21 +1,59 @@
+"""Giving passages their vectors: by a worker as they come, or by `reembed` ahead of a change."""
+
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
-from memory.search import candidates, embedders
+from django.db.models import QuerySet
+
+from governance import jobs
+from governance.models import JobKind
+from memory.models import Passage
+from memory.search import embedders, pending
 from memory.store import vectors
 
 BATCH = 64
 
 
 def embed_next_batch(company_id: UUID) -> int:
-    """Give vectors to some passages that lack them, and say how many got one."""
+    """Give vectors to some passages that lack them, and say how many are done."""
     model = embedders.model_name()
     if model is None:
         return 0
-    waiting = candidates.awaiting_vectors(company_id, model)[:BATCH]
-    batch = {
-        passage_id: f"{heading}: {text}" if heading else text
-        for passage_id, heading, text in waiting.values_list("id", "heading", "text")
-    }
-    if not batch:
+    ids = list(pending.awaiting_vectors(company_id, model).values_list("id", flat=True)[:BATCH])
+    if not ids:
         return 0
-    return vectors.save(model, list(batch), embedders.embed_passages(list(batch.values())))
+    found = _embed(company_id, model, pending.without_vectors(company_id, model).filter(id__in=ids))
+    return vectors.switch_over(model, ids, [id_ for id_ in found if found[id_] is None])
+
+
+def prepare(company_id: UUID, model: str, *, afresh: bool = False) -> None:
+    """Drop the model's vectors if they can't be used: by request, or because its width changed."""
+    [probe] = embedders.embed_passages(["A first passage."])
+    if afresh:
+        vectors.drop(company_id, model)
+    elif probe is not None:
+        vectors.drop_other_widths(company_id, model, len(probe))
+
+
+def embed_beside(company_id: UUID, model: str) -> Iterator[Sequence[bool]]:
+    """Embed all that lack this model's vector, and say for each batch which ones got one.
+
+    Other models' vectors stay, so a server that still runs on one searches as well as ever.
+    """
+    last = 0
+    waiting = pending.without_vectors(company_id, model).order_by("id")
+    while found := _embed(company_id, model, waiting.filter(id__gt=last)[:BATCH]):
+        last = max(found)
+        yield [vector is not None for vector in found.values()]
+    # A worker that runs on this model switches over. One on another finds nothing to do.
+    jobs.ensure(JobKind.EMBED, company_id)
+
+
+def _embed(company_id: UUID, model: str, passages: QuerySet[Passage]) -> vectors.Vectors:
+    texts = {
+        passage_id: f"{heading}: {text}" if heading else text
+        for passage_id, heading, text in passages.values_list("id", "heading", "text")
+    }
+    found = dict(zip(texts, embedders.embed_passages(list(texts.values())), strict=True))
+    vectors.add(company_id, model, found)
+    return found

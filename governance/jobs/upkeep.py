@@ -9,7 +9,7 @@ from django.utils import timezone
 from governance.jobs.queue import ensure, offer, requeue
 from governance.models import Job, JobKind, JobState, Notification
 from memory.models import Company
-from memory.search import candidates, embedders
+from memory.search import embedders, pending
 
 OFFER_AGAIN_AFTER = timedelta(minutes=1)
 SWEEP_AGAIN_AFTER = timedelta(minutes=5)
@@ -32,7 +32,7 @@ def revive() -> None:
 
     model = embedders.model_name()
     for company_id in Company.objects.values_list("id", flat=True):
-        if model and candidates.awaiting_vectors(company_id, model).exists():
+        if model and pending.awaiting_vectors(company_id, model).exists():
             ensure(JobKind.EMBED, company_id)
         if Notification.objects.filter(company_id=company_id, to_send=True).exists():
             ensure(JobKind.GATHER_NOTIFICATIONS, company_id)

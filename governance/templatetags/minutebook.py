@@ -11,6 +11,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from governance.admin import items
 from memory.text.diff import word_diff
 from memory.text.hidden import hidden_positions
 from memory.text.repeats import repeated_spans
@@ -49,11 +50,11 @@ def words(text: str, repeated_in: Iterable[str] = ()) -> SafeString:
 
 
 @register.simple_tag
-def diff(old: str, new: str) -> SafeString:
+def diff(old: str, new: str, without: str = "") -> SafeString:
+    """Without what was "added" it reads as the old text, and without the "removed" as the new."""
+    pieces = [piece for piece in word_diff(old, new) if piece.change != without]
     return format_html_join(
-        "",
-        "<{0}>{1}</{0}>",
-        ((_DIFF_TAGS[piece.change], words(piece.text)) for piece in word_diff(old, new)),
+        "", "<{0}>{1}</{0}>", ((_DIFF_TAGS[piece.change], words(piece.text)) for piece in pieces)
     )
 
 
@@ -86,6 +87,17 @@ def when(at: datetime) -> SafeString:
     return format_html(
         '<time datetime="{}">{}</time>', at.isoformat(), f"{at.day} {at:%b %Y, %H:%M}"
     )
+
+
+@register.filter
+def address(item: Any) -> str:
+    """The page of any item, or of the item that this is a version of."""
+    return items.address(item)
+
+
+@register.filter
+def type_of(item: Any) -> str:
+    return items.type_of(item)
 
 
 @register.filter

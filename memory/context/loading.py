@@ -7,9 +7,8 @@ from memory.context import working
 from memory.context.items import MOST_CHARS_A_TOKEN, Item, Pool, Size, interleaved
 from memory.models.note import LESSON_KINDS, RULE_KINDS, USEFUL_STEP
 from memory.scope import Scope
-from memory.search.candidates import Filters
-from memory.search.query import Query
-from memory.search.ranking import Hit
+from memory.search.filters import Filters
+from memory.search.query import Hit, Query
 
 DECAY_DAYS = 60
 MATCHES = 40
@@ -77,7 +76,11 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     matches = _matches(scope, work, Filters(types=("note", "document")))
     offered = {item.id for item in standing + logs}
     passages = working.passages(
-        [hit.passage_id for hit in matches if hit.type == "document" and hit.id_text not in offered]
+        [
+            hit.passage_id
+            for hit in matches
+            if hit.type == "document" and str(hit.item_id) not in offered
+        ]
     )
     note_lists = [of_subject, summaries, _ids(matches), newest, best]
     turns = list(dict.fromkeys(interleaved(note_lists)))
@@ -102,11 +105,11 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
 
 
 def _matches(scope: Scope, work: Query | None, filters: Filters) -> list[Hit]:
-    return work.run(scope, filters, related_only=True, depth=MATCHES) if work else []
+    return work.run(scope, filters, MATCHES, related_only=True) if work else []
 
 
 def _ids(hits: list[Hit]) -> list[str]:
-    return [hit.id_text for hit in hits if hit.type == "note"]
+    return [str(hit.item_id) for hit in hits if hit.type == "note"]
 
 
 def _items(ids: set[str]) -> dict[str, Item]:

@@ -6,6 +6,8 @@ from pgvector.django import HalfVectorField
 
 from memory.models.base import ItemType, Scoped
 
+_SHELF = ("company", "agent", "subject", "item_type")
+
 
 class Passage(Scoped):
     """The searchable face of an item that is in memory now, with the columns to filter on.
@@ -41,6 +43,9 @@ class Passage(Scoped):
         )
         indexes = (
             models.Index(fields=["company", "agent", "kind"], name="passage_owner"),
+            # Ids are random, so the start of this is a fair sample of an owner's passages.
+            models.Index(fields=[*_SHELF, "item_id"], name="passage_sample"),
+            models.Index(fields=[*_SHELF, "at"], name="passage_time"),
             models.Index(fields=["company", "embedded_with"], name="passage_embedded_with"),
             models.Index(
                 fields=["session_id", "turn"],
@@ -62,4 +67,6 @@ class Embedding(Scoped):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["passage", "model"], name="embedding_once"),)
-        indexes = (models.Index(fields=["company", "agent", "model"], name="embedding_owner"),)
+        indexes = (
+            models.Index(fields=["company", "model", "agent", "id"], name="embedding_in_order"),
+        )

@@ -1,165 +1,194 @@
-"""The SQL that finds passages worth ranking: by keyword, by meaning, and near-copies."""
+"""The SQL that fetches what ranking needs to know about passages.
+
+Rows come packed in one value, because reading a thousand of them as tuples takes longer than
+finding them. Nothing here depends on the planner's statistics, which a fresh import leaves stale.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
-from django.utils import timezone
+import numpy as np
 
 from memory import sql
-from memory.models import Passage
 from memory.scope import Scope
-from memory.text.keywords import keywords
+from memory.search.filters import Filters
+from memory.search.rows import NAMED_BIT, PACKED, Rows, Similarities
+from memory.search.terms import Term
 
-# Ranking costs time for every term, and a long query's longest words say the most.
-MOST_TERMS = 24
+# A scope with fewer passages than this is ranked whole. Of a larger one, this many are a sample.
+SAMPLE = 1000
+_MOST_MATCHES = 5000
+_TSQUERY = "to_tsquery('english', %s)"
+_PLACE = "(uuid_hash_extended(p.session_id, 0) >> 1) + p.turn"
+
+Sql = tuple[str, list[Any]]
 
 
 @dataclass(frozen=True)
-class Filters:
-    """Within one filter any value matches, but an item needs all the tags and entities."""
+class Candidates:
+    """The passages that one search may return."""
 
-    types: Sequence[str] = ("note",)
-    kinds: Sequence[str] = ()
-    trusts: Sequence[str] = ()
-    origins: Sequence[str] = ()
-    tags: Sequence[str] = ()
-    entities: Sequence[str] = ()
-    since: datetime | None = None
-    until: datetime | None = None
-    # These keep one owner's, project's or subject's items and drop the general ones.
-    agent_id: UUID | None = None
-    company_only: bool = False
-    project_id: UUID | None = None
-    subject: str = ""
-    # What the reader may not have: a stranger's raw words, and other agents' transcripts.
-    without_outside: bool = False
-    transcripts_of: Sequence[UUID] | None = None
+    scope: Scope
+    filters: Filters
+    terms: Sequence[Term]
+    model: str
 
-    @property
-    def is_narrow(self) -> bool:
-        return replace(self, types=(), without_outside=False) != Filters(types=())
+    def sample(self) -> tuple[Rows, list[str]]:
+        """Those of the lowest item ids, which are random. Also each term as PostgreSQL reads it."""
+        in_order = "agent_id, subject, item_type, item_id"
+        shelves, params = self._each_shelf(f"ORDER BY {in_order} LIMIT {SAMPLE}")
+        packed, packed_params = self._packed
+        stems = ", ".join([f"{_TSQUERY}::text"] * len(self.terms))
+        [(found, read_as)] = sql.rows(
+            f"""SELECT {packed}, ARRAY[{stems}]::text[]
+                FROM (SELECT * FROM ({shelves}) p ORDER BY item_id LIMIT {SAMPLE}) p""",
+            [*packed_params, *(term.query for term in self.terms), *params],
+        )
+        return _unpacked(found), read_as
 
-    def where(self) -> tuple[str, list[Any]]:
-        given = [
-            (condition, value)
-            for condition, value in (
-                ("p.item_type = ANY(%s)", list(self.types)),
-                ("p.kind = ANY(%s)", list(self.kinds)),
-                ("p.trust = ANY(%s)", list(self.trusts)),
-                ("p.origin = ANY(%s)", list(self.origins)),
-                ("p.tags @> %s::text[]", list(self.tags)),
-                ("p.entities @> %s::text[]", list(self.entities)),
-                ("p.at >= %s", self.since),
-                ("p.at <= %s", self.until),
-                ("p.agent_id = %s", self.agent_id),
-                ("(p.agent_id IS NULL) = %s", self.company_only),
-                ("p.project_id = %s", self.project_id),
-                ("p.subject = %s", self.subject),
-                ("p.outside <> %s", self.without_outside),
-                (
-                    "(p.session_id IS NULL OR p.agent_id = ANY(%s::uuid[]))",
-                    self.transcripts_of is not None and sql.array_literal(self.transcripts_of),
-                ),
-                ("(p.expires_at IS NULL OR p.expires_at > %s)", timezone.now()),
+    def matching(self, query: str) -> Rows:
+        """For a query that few passages match."""
+        allowed, params = self._allowed
+        return self._rows(
+            f"""WITH matches AS MATERIALIZED (
+                    SELECT {_COLUMNS} FROM memory_passage p
+                    WHERE p.lexemes @@ {_TSQUERY} AND {allowed})
+                SELECT * FROM matches LIMIT {_MOST_MATCHES}""",
+            [query, *params],
+        )
+
+    def latest(
+        self, most: int, *, query: str = "", between: Sequence[tuple[datetime, datetime]] = ()
+    ) -> Rows:
+        """The newest that match a query, or that fall in any of some spans of time."""
+        conditions: list[Sql] = [("AND p.at >= %s AND p.at < %s", [*span]) for span in between]
+        if query:
+            conditions = [(f"AND p.lexemes @@ {_TSQUERY}", [query])]
+        newest = f"ORDER BY agent_id DESC, subject DESC, item_type DESC, at DESC LIMIT {most}"
+        parts = [self._each_shelf(f"{more} {newest}", *values) for more, values in conditions]
+        shelves, params = _union(parts)
+        return self._rows(
+            f"SELECT * FROM ({shelves}) p ORDER BY at DESC, id DESC LIMIT {most}", params
+        )
+
+    def with_neighbours(self, ids: Sequence[int], centres: Sequence[int], reach: int) -> Rows:
+        """These passages, and those of the messages on either side of the centres."""
+        allowed, params = self._allowed
+        return self._rows(
+            f"""SELECT {_COLUMNS} FROM (
+                    SELECT * FROM memory_passage WHERE id = ANY(%s::bigint[])
+                    UNION ALL
+                    SELECT near.* FROM memory_passage centre, LATERAL (
+                        SELECT * FROM memory_passage WHERE session_id = centre.session_id
+                        AND turn BETWEEN centre.turn - {reach} AND centre.turn + {reach} OFFSET 0
+                    ) near WHERE centre.id = ANY(%s::bigint[])
+                OFFSET 0) p WHERE {allowed}""",
+            [sql.array_literal(ids), sql.array_literal(centres), *params],
+        )
+
+    def similarities(self, vector: str, ids: Sequence[int]) -> Similarities:
+        """Exact, for those of these passages that have a vector."""
+        return self._similarities(
+            """SELECT * FROM (SELECT * FROM memory_embedding
+                              WHERE passage_id = ANY(%s::bigint[]) OFFSET 0) e WHERE model = %s""",
+            [sql.array_literal(ids), self.model],
+            vector,
+        )
+
+    def nearest(self, vector: str, most: int) -> Similarities:
+        """An exact scan of all that pass the filters."""
+        allowed, params = self._allowed
+        return self._similarities(
+            f"""SELECT e.* FROM memory_passage p JOIN memory_embedding e ON e.passage_id = p.id
+                WHERE e.model = %s AND {allowed}""",
+            [self.model, *params],
+            vector,
+            most,
+        )
+
+    @cached_property
+    def owners(self) -> list[UUID | None]:
+        """The agents whose passages may be among these. None stands for the company."""
+        scope, filters = self.scope, self.filters
+        if filters.agent_id or filters.company_only:
+            return [filters.agent_id]
+        if scope.agent_id or not scope.any_agent:
+            return list(dict.fromkeys([scope.agent_id, None]))
+        agents = sql.rows("SELECT id FROM memory_agent WHERE company_id = %s", [scope.company_id])
+        return [*(agent_id for (agent_id,) in agents), None]
+
+    def _each_shelf(self, rest: str, *rest_params: Any) -> Sql:
+        """One query for each stretch of the index, so that each stops as soon as it has enough."""
+        filtered, filter_params = self.filters.where()
+        parts = [
+            (
+                f"""SELECT {_COLUMNS} FROM memory_passage p
+                    WHERE {shelf} AND p.item_type = %s AND {filtered} {rest}""",
+                [*params, item_type, *filter_params, *rest_params],
             )
-            if value
+            for owner in self.owners
+            for shelf, params in self.scope.shelves("p", owner)
+            for item_type in dict.fromkeys(self.filters.types)
+            if _can_hold(owner, item_type)
         ]
-        return " AND ".join(condition for condition, _ in given), [value for _, value in given]
+        return _union(parts or [(f"SELECT {_COLUMNS} FROM memory_passage p WHERE false", [])])
+
+    @cached_property
+    def _allowed(self) -> Sql:
+        (in_scope, scope_params), (filtered, params) = self.scope.where("p"), self.filters.where()
+        return f"{in_scope} AND {filtered}", [*scope_params, *params]
+
+    @cached_property
+    def _packed(self) -> Sql:
+        """A bit for each term that the passage has, and one for a term in its heading."""
+        queries = {bit: term.query for bit, term in enumerate(self.terms)}
+        if names := [f"{term.query}:A" for term in self.terms if term.query.isalnum()]:
+            queries[NAMED_BIT] = " | ".join(names)
+        bits = " + ".join(f"((p.lexemes @@ {_TSQUERY})::int << {bit})" for bit in queries)
+        return (
+            f"""string_agg(int8send(p.id) || uuid_send(p.item_id) || int8send(coalesce({_PLACE}, 0))
+                           || timestamptz_send(p.at) || int4send(length(p.lexemes))
+                           || int4send({bits or 0}) || boolsend(p.embedded_with = %s)
+                           || charsend(p.item_type::"char"), '')""",
+            [*queries.values(), self.model],
+        )
+
+    def _rows(self, query: str, params: list[Any]) -> Rows:
+        packed, packed_params = self._packed
+        [(found,)] = sql.rows(f"SELECT {packed} FROM ({query}) p", [*packed_params, *params])
+        return _unpacked(found)
+
+    def _similarities(
+        self, embeddings: str, params: list[Any], vector: str, most: int | None = None
+    ) -> Similarities:
+        # An endpoint can change its model's width under the same name.
+        [(found,)] = sql.rows(
+            f"""SELECT string_agg(int8send(passage_id) || float8send(-distance), '')
+                FROM (SELECT passage_id, vector <#> %s::halfvec AS distance FROM ({embeddings}) e
+                      WHERE vector_dims(vector) = %s
+                      {f"ORDER BY distance, passage_id LIMIT {most}" if most else ""}) nearest""",
+            [vector, *params, vector.count(",") + 1],
+        )
+        return np.frombuffer(found or b"", [("id", ">i8"), ("cosine", ">f8")])
 
 
-class Candidate(NamedTuple):
-    """Ids come as text and times as seconds: most are thrown away, so parsing them is waste."""
-
-    item_id: str
-    score: float
-    at: float
-    embedded_with: str
-    type: str
-    passage_id: int
+_COLUMNS = "p.id, p.item_id, p.item_type, p.session_id, p.turn, p.at, p.lexemes, p.embedded_with"
 
 
-def _candidate(score: str) -> str:
-    return f"""p.item_id::text, {score} AS score, date_part('epoch', p.at), p.embedded_with,
-               p.item_type, p.id"""
-
-
-def by_keyword(scope: Scope, filters: Filters, query: str, depth: int) -> list[Candidate]:
-    terms = sorted(dict.fromkeys(keywords(query)), key=len, reverse=True)[:MOST_TERMS]
-    if not terms:
-        return []
-    in_scope, scope_params = scope.where("p")
-    filtered, filter_params = filters.where()
-    found = sql.rows(
-        f"""SELECT {_candidate("ts_rank(p.lexemes, query)")}
-            FROM memory_passage p, to_tsquery('english', %s) query
-            WHERE p.lexemes @@ query AND {in_scope} AND {filtered}
-            ORDER BY score DESC, p.at DESC, p.id DESC LIMIT %s""",
-        [" | ".join(terms), *scope_params, *filter_params, depth],
+def _can_hold(owner: UUID | None, item_type: str) -> bool:
+    return item_type in (
+        ("note", "document", "message", "task") if owner else ("note", "document", "profile")
     )
-    return [Candidate(*row) for row in found]
 
 
-def by_meaning(
-    scope: Scope, filters: Filters, model: str, vector: str, depth: int
-) -> list[Candidate]:
-    """An exact scan of the reader's vectors."""
-    filtered, filter_params = filters.where()
-    if filters.is_narrow:
-        # Few passages pass, so pick them first and fetch only their vectors.
-        in_scope, scope_params = scope.where("p")
-        query = f"""
-            SELECT {_candidate("-(e.vector <#> %s::halfvec)")}
-            FROM memory_passage p JOIN memory_embedding e ON e.passage_id = p.id
-            WHERE e.model = %s AND {in_scope} AND {filtered}
-            ORDER BY score DESC, p.id LIMIT %s"""
-    else:
-        # Most pass, so sort first and look up passages only until there are enough.
-        in_scope, scope_params = scope.where("e")
-        query = f"""
-            SELECT {_candidate("-nearest.distance")}
-            FROM (SELECT e.passage_id, e.vector <#> %s::halfvec AS distance
-                  FROM memory_embedding e WHERE e.model = %s AND {in_scope}
-                  ORDER BY distance, e.passage_id OFFSET 0) nearest,
-            LATERAL (SELECT * FROM memory_passage p
-                     WHERE p.id = nearest.passage_id AND {filtered} OFFSET 0) p
-            ORDER BY nearest.distance, nearest.passage_id LIMIT %s"""
-    found = sql.rows(query, [vector, model, *scope_params, *filter_params, depth])
-    return [Candidate(*row) for row in found]
+def _union(parts: Sequence[Sql]) -> Sql:
+    query = " UNION ALL ".join(f"({part})" for part, _ in parts)
+    return query, [value for _, params in parts for value in params]
 
 
-def near_copies(scope: Scope, text: str, most: int) -> list[tuple[UUID, str]]:
-    """Notes that share most of the text's words. It needs no embedder, so a save may ask.
-
-    The words are dealt into three hands. A note that lacks two of them still holds one whole.
-    """
-    words = list(dict.fromkeys(keywords(text)))[:60]
-    hands = [words[start::3] for start in range(3)] if len(words) >= 9 else _each_but_one(words)
-    query = " | ".join(f"({' & '.join(hand)})" for hand in hands if hand)
-    if not query:
-        return []
-    in_scope, scope_params = scope.where("p")
-    filtered, filter_params = Filters(types=["note"]).where()
-    found = sql.rows(
-        f"""SELECT p.item_id, (SELECT text FROM memory_note WHERE id = p.item_id)
-            FROM memory_passage p, to_tsquery('english', %s) query
-            WHERE p.lexemes @@ query AND {in_scope} AND {filtered}
-            ORDER BY ts_rank(p.lexemes, query) DESC, p.id DESC LIMIT %s""",
-        [query, *scope_params, *filter_params, most],
-    )
-    return [(note_id, text) for note_id, text in found]
-
-
-def _each_but_one(words: list[str]) -> list[list[str]]:
-    if len(words) < 3:
-        return [words]
-    return [words[:skipped] + words[skipped + 1 :] for skipped in range(len(words))]
-
-
-def awaiting_vectors(company_id: UUID, model: str) -> QuerySet[Passage]:
-    # Two ranges use the index, which "not equal" would not.
-    other_model = Q(embedded_with__lt=model) | Q(embedded_with__gt=model)
-    return Passage.objects.filter(other_model, company_id=company_id)
+def _unpacked(found: bytes | None) -> Rows:
+    return np.frombuffer(found or b"", PACKED)

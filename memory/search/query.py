@@ -1,30 +1,61 @@
 """One search, by keyword and, when the embedder answers, by meaning."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cache, cached_property
+from uuid import UUID
 
-from memory import sql
+import numpy as np
+
 from memory.scope import Scope
-from memory.search import candidates, embedders
-from memory.search.candidates import Filters
-from memory.search.ranking import Hit, fuse
+from memory.search import embedders, ranking, terms
+from memory.search.candidates import Candidates
+from memory.search.filters import Filters
+from memory.search.gathering import gather
+from memory.search.rows import TYPES, Numbers
+from memory.text import times
 
 # Below this cosine a passage is merely the least unrelated one.
 RELATED = 0.3
-# How many passages each of the two ways of matching puts forward.
-DEPTH = 100
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An item, by its best passage."""
+
+    item_id: UUID
+    type: str
+    passage_id: int
+    score: float
+    # What each signal added. They sum to the score.
+    parts: dict[str, float]
+    matched: list[str]
+    # None if the passage has no vector yet, or was too far off to be measured.
+    similarity: float | None
 
 
 class Query:
-    """Embedding starts at once on a thread of its own, so the caller's SQL runs meanwhile."""
+    """Embedding starts at once on another thread, so the caller's SQL runs meanwhile.
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    Given `now`, in the reader's time zone, words such as "last week" count too.
+    """
+
+    def __init__(self, text: str, *, now: datetime | None = None) -> None:
         self.model = embedders.model_name()
         if self.model:
-            thread = ThreadPoolExecutor(max_workers=1)
-            self._embedding = thread.submit(embedders.embed_query, text)
-            thread.shutdown(wait=False)
+            self._embedding = _threads().submit(embedders.embed_query, text)
+        self.text = text
+        self.terms = terms.of(text)
+        self.period = times.period(text, now.date()) if now else None
+        self._spans = [
+            (
+                datetime.combine(span.first, time.min, now and now.tzinfo),
+                datetime.combine(span.last + timedelta(1), time.min, now and now.tzinfo),
+            )
+            for span in (self.period.spans if self.period else ())
+        ]
 
     @cached_property
     def notice(self) -> str | None:
@@ -42,16 +73,46 @@ class Query:
         return "keyword" if self.notice else "hybrid"
 
     def run(
-        self, scope: Scope, filters: Filters, *, related_only: bool = False, depth: int = DEPTH
+        self, scope: Scope, filters: Filters, most: int, *, related_only: bool = False
     ) -> list[Hit]:
-        by_keyword = candidates.by_keyword(scope, filters, self.text, depth)
-        if self.notice or not self.model:
-            return fuse(by_keyword, [], None)
-        by_meaning = candidates.by_meaning(scope, filters, self.model, self._vector, depth)
+        among = Candidates(scope, filters, self.terms, self.model or "")
+        found = gather(among, self._vector, self._spans)
+        rows, cosines = found.rows, found.cosines
+        timely = ranking.by_time(rows, self._spans)
+        signals = ranking.signals(rows, found.census, cosines, timely)
+        scores = np.sum(list(signals.values()), axis=0)
         if related_only:
-            by_meaning = [found for found in by_meaning if found.score >= RELATED]
-        return fuse(by_keyword, by_meaning, self.model)
+            eligible = (signals["keyword"] + timely > 0) | (cosines >= RELATED)
+        else:
+            eligible = (scores > 0) | ~np.isnan(cosines)
+        order = ranking.best_first(rows, scores, eligible)
+        best = order[np.sort(np.unique(rows["item_id"][order], return_index=True)[1])[:most]]
+        scale = max(1.0, float(scores.max(initial=0)))
+        parts = (np.stack(list(signals.values()))[:, best].T / scale).tolist()
+        return [
+            Hit(
+                UUID(bytes=item_id),
+                TYPES[initial],
+                passage_id,
+                sum(added),
+                dict(zip(signals, added, strict=True)),
+                [term.words for bit, term in enumerate(self.terms) if bits >> bit & 1],
+                None if cosine != cosine else cosine,
+            )
+            for (passage_id, item_id, _, _, _, bits, _, initial), added, cosine in zip(
+                rows[best].tolist(), parts, cosines[best].tolist(), strict=True
+            )
+        ]
 
-    @cached_property
-    def _vector(self) -> str:
-        return sql.vector_literal(self._embedding.result())
+    def _vector(self) -> Numbers | None:
+        return None if self.notice else np.asarray(self._embedding.result(), np.float32)
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """More than a web process has threads, so that no query waits behind another's endpoint."""
+    return ThreadPoolExecutor(max_workers=64, thread_name_prefix="embed-query")
+
+
+# A forked worker inherits the pool but none of its threads.
+os.register_at_fork(after_in_child=_threads.cache_clear)

@@ -12,7 +12,7 @@ from django.db.models import Max
 from memory import documents, sql
 from memory.models import Document, Kind, Message, Note, Origin, Passage, Profile, Status, Task
 from memory.text.chunking import chunks
-from memory.text.keywords import keywords
+from memory.text.keywords import index_terms
 from memory.versions import Kept
 
 Row = dict[str, Any]
@@ -21,12 +21,13 @@ _COLUMNS = """item_type, item_id, position, company_id, agent_id, project_id, su
               trust, origin, tags, entities, at, expires_at, heading, session_id, turn, outside"""
 _INSERT = f"""
 INSERT INTO memory_passage ({_COLUMNS}, embedded_with, lexemes)
-SELECT {_COLUMNS}, '', to_tsvector('english', terms)
+SELECT {_COLUMNS}, '',
+       setweight(to_tsvector('english', names), 'A') || to_tsvector('english', terms)
 FROM json_to_recordset(%s) AS given (
     item_type text, item_id uuid, position int, company_id uuid, agent_id uuid, project_id uuid,
     subject text, text text, kind text, trust text, origin text, tags text[], entities text[],
     at timestamptz, expires_at timestamptz, heading text, session_id uuid, turn int, outside bool,
-    terms text)
+    names text, terms text)
 """
 _BLANK: Row = {"kind": "", "tags": [], "entities": [], "heading": "", "outside": False}
 _IDENTITY = ("text", "agent_id", "project_id")
@@ -60,7 +61,8 @@ def refresh(item: Kept) -> None:
 
 def _insert(rows: list[Row]) -> None:
     for row in rows:
-        row["terms"] = " ".join(keywords(f"{row['heading']} {row['text']}"))
+        row["names"] = " ".join(index_terms(row["heading"].removesuffix(".md")))
+        row["terms"] = " ".join(index_terms(row["text"]))
     if rows:
         sql.rows(_INSERT, [json.dumps(rows, default=str)])
 

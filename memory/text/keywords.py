@@ -22,12 +22,24 @@ _FOLDED = CharacterMap(lambda c: _ACCENT.sub("", caseless(c)).translate(_PLAIN_L
 _PAIRED = rf"[{UNSPACED}[\p{{Hangul}}&&\p{{L}}]]"
 _SPACED = rf"[[\p{{L}}\p{{N}}]--{_PAIRED}]"
 _TERM = regex.compile(rf"(?:({_PAIRED}\p{{M}}*))+|{_SPACED}[{_SPACED}\p{{M}}]*", regex.V1)
+_RUN_END = regex.compile(rf"{_PAIRED}\p{{M}}*+(?!{_PAIRED})", regex.V1)
 
 
 def keywords(text: str) -> list[str]:
     """The text's terms in order. They hold only letters, digits and marks: no query syntax."""
     terms = ascii_words(text) if text.isascii() else _terms(text)
     return [term[:MAX_KEYWORD_LENGTH] for term in terms]
+
+
+def index_terms(text: str) -> list[str]:
+    """Also each run's last character, which starts no pair and may be searched for alone."""
+    ends = [] if text.isascii() else _RUN_END.findall(_folded(text))
+    return [*keywords(text), *dict.fromkeys(ends)]
+
+
+def is_paired(character: str) -> bool:
+    """Whether its script is indexed in pairs of characters."""
+    return bool(_RUN_END.match(character))
 
 
 def overlap(a: str, b: str) -> float:
@@ -38,10 +50,14 @@ def overlap(a: str, b: str) -> float:
 
 def _terms(text: str) -> list[str]:
     terms: list[str] = []
-    for match in _TERM.finditer(normalize("NFC", text.translate(_FOLDED))):
+    for match in _TERM.finditer(_folded(text)):
         characters = match.captures(1)
         if len(characters) > 1:
             terms.extend(left + right for left, right in pairwise(characters))
         else:
             terms.append(match[0])
     return terms
+
+
+def _folded(text: str) -> str:
+    return normalize("NFC", text.translate(_FOLDED))

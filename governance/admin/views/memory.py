@@ -14,7 +14,7 @@ from governance.admin.forms.notes import NoteFilters
 from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
 from governance.models import ProposalType
 from memory.models import Agent, Note, Status
-from memory.search.candidates import Filters
+from memory.search.filters import Filters
 
 _LOOKUPS = {
     "kind": "kind",

@@ -14,7 +14,7 @@ from governance.api.shapes.company import AgentSerializer, ProjectSerializer
 from governance.models import Job, JobState
 from governance.models.job import STUCK
 from memory.models import ReadsOutside
-from memory.search import candidates, embedders
+from memory.search import embedders, pending
 
 
 class NewProject(Input):
@@ -124,5 +124,5 @@ class Status(Route):
             ),
             stuck_jobs=Count("id", filter=Q(state__in=STUCK)),
         )
-        waiting = candidates.awaiting_vectors(company.id, model).count() if model else 0
+        waiting = pending.awaiting_vectors(company.id, model).count() if model else 0
         return Response({"pending_embeddings": waiting, **jobs, "embedding_model": model})

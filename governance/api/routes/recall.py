@@ -5,11 +5,11 @@ from governance.access.roles import Can
 from governance.actions import reading, searching
 from governance.api.base import Call, Route, route, shown
 from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time
-from governance.api.shapes.hits import FoundSerializer, as_hit
+from governance.api.shapes.hits import FoundSerializer, as_found
 from governance.api.shapes.recall import ContextSerializer
 from memory.context.items import budget
 from memory.models import Kind, Origin
-from memory.search.candidates import Filters
+from memory.search.filters import Filters
 from memory.trust import Trust
 
 DEFAULT_TYPES = ["note", "document", "episode"]
@@ -32,7 +32,9 @@ class SearchRequest(Input):
     query = Text("Up to 2,000 characters.", required=True)
     types = Many(s.ChoiceField([*DEFAULT_TYPES, "message", "source", "task", "profile"]))
     limit = Count(100, help_text="10 by default.", **OPTIONAL)
-    rerank = s.BooleanField(**OPTIONAL)
+    rerank = s.BooleanField(help_text="Slower, and finds a little more.", **OPTIONAL)
+    explain = s.BooleanField(help_text="Say why each hit ranked where it did.", **OPTIONAL)
+    now = Time(help_text="Words such as “last week” count from this time.", **OPTIONAL)
     kind = Many(s.ChoiceField(Kind.values))
     trust = Many(s.ChoiceField(Trust.values))
     origin = Many(s.ChoiceField(Origin.values))
@@ -91,8 +93,6 @@ class Search(Route):
             query=call.data["query"],
             filters=filters,
             limit=given("limit", 10),
+            **call.pick("rerank", "now"),
         )
-        notices = [found.notice, "No reranker is set." if given("rerank") else None]
-        results = [as_hit(result) for result in found.results]
-        notice = " ".join(filter(None, notices)) or None
-        return Response({"results": results, "mode": found.mode, "notice": notice})
+        return Response(as_found(found, explain=given("explain", False)))

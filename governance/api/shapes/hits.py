@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers as s
 
-from governance.actions.searching import Result
+from governance.actions.searching import Found, Result
 from governance.api.base import shown
 from governance.api.fields import Output, Slug, TextOrNull
 from governance.api.shapes.base import InMemory, WithTrust
@@ -15,13 +15,39 @@ from memory.models import MessageRole, Origin
 from memory.trust import is_marked
 
 
+class ExplanationSerializer(Output):
+    parts = s.DictField(
+        child=s.FloatField(),
+        help_text="What each signal added to the score: `keyword`, `meaning`, `neighbours`, "
+        "`coverage`, `named`, `time` and `rerank`.",
+    )
+    matched = s.ListField(child=s.CharField(), help_text="The query's words that it has.")
+    similarity = s.FloatField(allow_null=True, help_text="The cosine, if it was measured.")
+
+
+class PeriodSerializer(Output):
+    words = s.CharField()
+    spans = s.ListField(
+        child=s.ListField(child=s.DateField()), help_text="First and last days, likeliest first."
+    )
+
+
+class ReadingSerializer(Output):
+    terms = s.SerializerMethodField()
+    period = PeriodSerializer(allow_null=True)
+
+    def get_terms(self, query: Any) -> list[str]:
+        return [term.words for term in query.terms]
+
+
 class Hit(WithTrust):
-    """`as_hit` fills these in, so the item needn't have them."""
+    """`as_found` fills these in, so the item needn't have them."""
 
     type = s.CharField(required=False)
     score = s.FloatField(required=False)
     text = s.CharField(required=False, help_text="A note whole, or else the passage that matched.")
     snippet = s.CharField(required=False)
+    explain = ExplanationSerializer(required=False)
 
 
 class HitSerializer(Hit, NoteSerializer):
@@ -79,14 +105,27 @@ class FoundSerializer(Output):
     results = s.ListField(child=AnyHit())
     mode = s.ChoiceField(["hybrid", "keyword"])
     notice = s.CharField(allow_null=True, help_text="Says why, if the search fell back.")
+    reranked = s.BooleanField()
+    explain = ReadingSerializer(required=False, help_text="How the query was read.")
 
 
-def as_hit(result: Result) -> dict[str, Any]:
-    return shown(_SHAPES[result.item.type_name], result.item) | {
-        "type": result.item.type_name,
-        "score": result.score,
+def as_found(found: Found, *, explain: bool) -> dict[str, Any]:
+    reply: dict[str, Any] = {
+        "results": [_as_hit(result, explain) for result in found.results],
+        "mode": found.mode,
+        "notice": found.notice,
+        "reranked": found.reranked,
+    }
+    return reply | {"explain": shown(ReadingSerializer, found.query)} if explain else reply
+
+
+def _as_hit(result: Result, explain: bool) -> dict[str, Any]:
+    hit = shown(_SHAPES[result.hit.type], result.item) | {
+        "type": result.hit.type,
+        "score": result.hit.score,
         "text": result.text,
         "snippet": result.snippet,
         "trust": result.trust,
         "marked": is_marked(result.trust),
     }
+    return hit | {"explain": shown(ExplanationSerializer, result.hit)} if explain else hit

@@ -1,0 +1,103 @@
+"""Finds the passages worth ranking: all of a small memory, and a bounded part of a large one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from memory import sql
+from memory.search import ranking, sketches
+from memory.search.candidates import SAMPLE, Candidates
+from memory.search.ranking import DEPTH
+from memory.search.rarity import Census
+from memory.search.rows import Numbers, Rows, Similarities, merged, places_of
+
+# Messages are fetched around this many of the best by keyword, and as many by meaning.
+_CENTRES = 40
+_OF_THE_TIME = 600
+
+
+@dataclass(frozen=True)
+class Gathered:
+    rows: Rows
+    census: Census
+    # For each row. NaN where it has no vector, or is too far off to have been measured.
+    cosines: Numbers
+
+
+def gather(
+    among: Candidates,
+    vector: Callable[[], Numbers | None],
+    spans: Sequence[tuple[datetime, datetime]],
+) -> Gathered:
+    """`vector` may have to wait for the embedder, so what doesn't need it comes first."""
+    sample, stems = among.sample()
+    census = Census.of(sample, stems)
+    if len(sample) < SAMPLE:
+        wanted = vector() if len(sample) else None
+        if wanted is None:
+            return _with_cosines(sample, census, None)
+        measured = among.similarities(sql.vector_literal(wanted), sample["id"].tolist())
+        return _with_cosines(sample, census, measured)
+
+    rows, census = _by_keyword(among, sample, census)
+    centres = _best(rows["id"], ranking.by_keyword(rows, census), _CENTRES)
+    timely: list[int] = []
+    if spans:
+        widened = [(start - ranking.BEFORE, end + ranking.AFTER) for start, end in spans]
+        of_the_time = merged(
+            *(among.latest(_OF_THE_TIME // 2, between=s) for s in (spans, widened))
+        )
+        rows, timely = merged(rows, of_the_time), of_the_time["id"].tolist()
+    nearest, measured = [], None
+    if (wanted := vector()) is not None:
+        measured = _by_meaning(among, wanted, also=[*centres, *timely])
+        nearest = _best(measured["id"], measured["cosine"] + 2, DEPTH)
+    centres = [*centres, *nearest[:_CENTRES]] if "message" in among.filters.types else []
+    if nearest or centres:
+        rows = merged(rows, among.with_neighbours(nearest, centres, ranking.REACH))
+    return _with_cosines(rows, census, measured)
+
+
+def _by_keyword(among: Candidates, sample: Rows, census: Census) -> tuple[Rows, Census]:
+    rows, common = sample[:0], census.rarest()[1]
+    if query := census.worth_fetching(among.terms):
+        rows = among.matching(query)
+        census = census.with_exact_counts(rows)
+    if common and len(rows) < DEPTH:
+        # Common words match many passages equally, and then the newest come first.
+        queries = [f"({among.terms[term].query})" for term in common]
+        rows = merged(rows, among.latest(3 * DEPTH, query=queries[0]))
+        if len(queries) > 1:
+            rows = merged(rows, among.latest(DEPTH, query=" & ".join(queries[:3])))
+    return rows, census
+
+
+def _by_meaning(among: Candidates, wanted: Numbers, *, also: list[int]) -> Similarities:
+    vector = sql.vector_literal(wanted)
+    if not among.filters.is_narrow:
+        listed = sketches.shortlist(among.scope, among.filters, among.owners, among.model, wanted)
+        measured = among.similarities(vector, [*listed.tolist(), *also])
+        # A sketch keeps passages that have since gone. A few such gaps in a shortlist do no harm.
+        if np.isin(listed, measured["id"], kind="sort").sum() >= 0.75 * len(listed):
+            return measured
+        sketches.discard(among.scope.company_id)
+    return merged(among.nearest(vector, DEPTH), among.similarities(vector, also))
+
+
+def _best(ids: Numbers, scores: Numbers, most: int) -> list[int]:
+    order = np.lexsort((ids, scores))[::-1][:most]
+    return list(map(int, ids[order[scores[order] > 0]]))
+
+
+def _with_cosines(rows: Rows, census: Census, measured: Similarities | None) -> Gathered:
+    if measured is None:
+        # Without the query's vector, it makes no difference which rows have one.
+        rows = rows.copy()
+        rows["embedded"] = False
+    if measured is None or not len(measured):
+        return Gathered(rows, census, np.full(len(rows), np.nan))
+    measured = measured[np.argsort(measured["id"])]
+    places, known = places_of(rows["id"], measured["id"])
+    return Gathered(rows, census, np.where(known, measured["cosine"][places], np.nan))

@@ -1,0 +1,54 @@
+"""Passages as ranking sees them: one array, with a field for each thing that it needs to know."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# In PostgreSQL's own binary forms.
+PACKED = np.dtype(
+    [
+        ("id", ">i8"),
+        ("item_id", "V16"),
+        # Neighbouring messages have neighbouring numbers. Anything else has 0.
+        ("place", ">i8"),
+        # Microseconds since `EPOCH`.
+        ("at", ">i8"),
+        # How many different words it has.
+        ("length", ">i4"),
+        # A bit for each of the query's terms that it has, and `NAMED_BIT`.
+        ("terms", ">i4"),
+        ("embedded", "?"),
+        # The first letter of its type.
+        ("type", "S1"),
+    ]
+)
+# Set if the query names the passage's speaker, or a word of its path.
+NAMED_BIT = 30
+EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
+TYPES = {name[0].encode(): name for name in ("note", "document", "message", "task", "profile")}
+
+Rows = NDArray[Any]
+# The fields `id` and `cosine`.
+Similarities = NDArray[Any]
+Numbers = NDArray[Any]
+
+
+def merged(*parts: NDArray[Any]) -> NDArray[Any]:
+    """Each passage once, in order of id."""
+    joined = np.concatenate(parts, dtype=parts[0].dtype)
+    return joined[np.unique(joined["id"], return_index=True)[1]]
+
+
+def has_terms(bits: Numbers, count: int) -> Numbers:
+    """A row of ones and zeros for each passage, with a column for each term."""
+    return (bits[:, None] >> np.arange(count)) & 1
+
+
+def places_of(wanted: Numbers, among: Numbers) -> tuple[Numbers, Numbers]:
+    """Where each wanted value stands in a sorted array, and whether it is there at all."""
+    if not len(among):
+        return np.zeros(len(wanted), int), np.zeros(len(wanted), bool)
+    places = np.minimum(np.searchsorted(among, wanted), len(among) - 1)
+    return places, among[places] == wanted
