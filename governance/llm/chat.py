@@ -7,8 +7,16 @@ from time import monotonic, sleep
 from typing import Any, Generic, TypeVar
 
 from governance.llm.dialect import REFUSAL_STATUSES, Dialect
-from governance.llm.endpoint import Endpoint, ErrorStatus, ModelFailure, check, post
-from governance.llm.replies import Completion, CutOff, UnusableReply
+from governance.llm.endpoint import (
+    BadSettings,
+    Endpoint,
+    ErrorStatus,
+    ModelFailure,
+    WindowFull,
+    check,
+    post,
+)
+from governance.llm.replies import Completion, CutOff, NotACompletion, UnusableReply
 from memory.text.cleaning import clean
 from memory.text.tokens import estimate_tokens
 
@@ -61,11 +69,16 @@ def ask(
     for attempt in range(MAX_REPLIES):
         # A bad reply may mean that the server ignores response_format without saying so.
         completion = call.complete(system, user, correction, max_tokens, spell_out=attempt > 0)
+        failure, window_full = ModelFailure, False
         try:
             return parse(completion.json_object())
         except UnusableReply as error:
             problem, correction = str(error), []
+            if isinstance(error, NotACompletion):
+                failure = BadSettings
             if isinstance(error, CutOff):
+                # llama.cpp stops at the window's end with no error, well short of what we allow.
+                window_full = (completion.tokens("completion_tokens") or max_tokens) < max_tokens
                 max_tokens *= 2  # A reasoning model spends tokens before it writes anything.
         except BadReply as error:
             problem = "broke the rules it was given"  # The error itself may quote the reply.
@@ -73,7 +86,9 @@ def ask(
                 _message("assistant", completion.text),
                 _message("user", f"That reply can't be used: {error}\nSend the corrected JSON."),
             ]
-    raise ModelFailure(f"The model was asked {MAX_REPLIES} times, and its last reply {problem}.")
+    if window_full:
+        raise WindowFull
+    raise failure(f"The model was asked {MAX_REPLIES} times, and its last reply {problem}.")
 
 
 class _Call:

@@ -41,6 +41,25 @@ class ModelFailure(Exception):
     def __init__(self, message: str, retryable: bool = False) -> None:
         super().__init__(message)
         self.retryable = retryable
+        # Whether a shorter question might succeed, and whether no question is likely to.
+        self.too_long = False
+        self.blames_settings = False
+
+
+class BadSettings(ModelFailure):
+    """The key or the address is the likely fault, whatever was asked."""
+
+    def __init__(self, message: str, retryable: bool = False) -> None:
+        super().__init__(message, retryable)
+        self.blames_settings = True
+
+
+class WindowFull(ModelFailure):
+    """The question fitted the model's window, but left no room for the whole reply."""
+
+    def __init__(self) -> None:
+        super().__init__("The model's reply was cut off, as the text is too long for this model.")
+        self.too_long = True
 
 
 class ErrorStatus(ModelFailure):
@@ -55,15 +74,16 @@ class ErrorStatus(ModelFailure):
         self.body = body
         self.retry_after = retry_after
         self.too_long = status == 413 or (status in (400, 422) and _about_length(body))
+        self.blames_settings = not (self.retryable or self.too_long)
 
 
 def check(endpoint: Endpoint) -> None:
     """Refuse settings that can't work, before anything is sent."""
     key = endpoint.api_key.strip()
     if not endpoint.base_url and not key:
-        raise ModelFailure("The model settings need an AI key, or the base URL of a server.")
+        raise BadSettings("The model settings need an AI key, or the base URL of a server.")
     if not (key.isascii() and key.isprintable()):
-        raise ModelFailure("The AI key holds characters that no key has, so enter it again.")
+        raise BadSettings("The AI key holds characters that no key has, so enter it again.")
 
 
 def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> bytes:
@@ -96,17 +116,17 @@ def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> byte
     except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
         failure = ModelFailure("The model's server took too long to answer.", retryable=True)
     except outbound.AddressRefused as error:
-        failure = ModelFailure(f"The model's base URL was refused. {error}")
+        failure = BadSettings(f"The model's base URL was refused. {error}")
     except httpx2.InvalidURL:
-        failure = ModelFailure("The model's base URL isn't a valid address.")
+        failure = BadSettings("The model's base URL isn't a valid address.")
     except (openai.APIConnectionError, httpx2.HTTPError) as error:
         cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
         if isinstance(cause, httpx2.UnsupportedProtocol):
-            failure = ModelFailure("The model's base URL must start with http:// or https://.")
+            failure = BadSettings("The model's base URL must start with http:// or https://.")
         elif isinstance(cause, outbound.ResponseTooLarge):
             failure = ModelFailure("The model's server sent far more than a reply could need.")
         else:
-            failure = ModelFailure("The model's server couldn't be reached.", retryable=True)
+            failure = BadSettings("The model's server couldn't be reached.", retryable=True)
     # Raised out here so that no logged traceback carries the server's words.
     raise failure
 

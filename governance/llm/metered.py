@@ -5,7 +5,6 @@ from typing import TypeVar
 from governance.encryption import Undecryptable
 from governance.jobs.runner import Failed, OverBudget
 from governance.llm import budget, chat
-from governance.llm.endpoint import ErrorStatus
 from governance.models import Job, ModelUsage
 
 T = TypeVar("T")
@@ -42,6 +41,6 @@ def ask(job: Job, question: chat.Question[T]) -> T:
     try:
         return chat.ask(endpoint, **vars(question), schema_name=job.kind, on_usage=meter)
     except chat.ModelFailure as error:
-        if isinstance(error, ErrorStatus) and error.too_long:
+        if error.too_long:
             raise TooLong(str(error), retry=False) from error
         raise Failed(str(error), retry=error.retryable) from error

@@ -11,6 +11,9 @@ _FENCE = re.compile(r'```(?:json)?\s*(?=\[|\{\s*["}])', re.IGNORECASE)
 _END_OF_THINKING = re.compile(r"</think(?:ing)?>")
 # More than any model reads. A larger count is a fault, and would overflow the meter.
 _MAX_COUNT = 100_000_000
+# Longer than the keys and punctuation that the entries of a sound list have in common.
+_LOOP_LENGTH = 150
+_LOOP_TURNS = 3
 
 
 class UnusableReply(Exception):
@@ -19,6 +22,10 @@ class UnusableReply(Exception):
 
 class CutOff(UnusableReply):
     """The model ran out of tokens."""
+
+
+class NotACompletion(UnusableReply):
+    """Something other than a chat endpoint answered."""
 
 
 class Completion:
@@ -46,9 +53,11 @@ class Completion:
 
     def json_object(self) -> dict[str, Any]:
         if not isinstance(_at(self._choice, "message"), dict):
-            raise UnusableReply("wasn't a chat completion, so check the base URL")
+            raise NotACompletion("wasn't a chat completion, so check the base URL")
         finish_reason = _at(self._choice, "finish_reason")
         if finish_reason == "length":
+            if _ends_in_a_loop(self.text):
+                raise UnusableReply("repeated itself until it was cut off")
             raise CutOff("was cut off before its end")
         if finish_reason == "content_filter" or _at(self._choice, "message", "refusal"):
             raise UnusableReply("was a refusal to answer")
@@ -71,6 +80,11 @@ def json_object(text: str) -> dict[str, Any]:
         return clean_json(decoder.raw_decode(text, start.start())[0])
     except (ValueError, RecursionError):
         raise UnusableReply("wasn't valid JSON") from None
+
+
+def _ends_in_a_loop(text: str) -> bool:
+    """Small models do this at temperature 0, and more tokens would only buy more of the same."""
+    return len(text) > _LOOP_LENGTH and text.count(text[-_LOOP_LENGTH:]) >= _LOOP_TURNS
 
 
 def _after_thinking(text: str) -> str:
