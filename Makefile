@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test bench format
+.PHONY: install run test bench eval format
 
 install: .venv/.development
 
@@ -27,6 +27,9 @@ test: .venv/.development
 
 bench: .venv/.development
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+eval: .venv/.runtime
+	@$(BIN)/minutebook evaluate_model $(ARGS)
 
 format: .venv/.development
 	$(BIN)/ruff check --fix-only .

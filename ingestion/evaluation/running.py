@@ -1,0 +1,98 @@
+"""Puts each case to a model, by the same question and client that a job would use."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from governance.llm import chat
+from governance.llm.chat import Endpoint, ModelFailure, Question
+from governance.models import Feedback, JobKind
+from governance.models.feedback import Event
+from ingestion.evaluation import checks
+from ingestion.evaluation.cases import Case
+from ingestion.lessons import drafting
+from ingestion.sessions import extraction, learning
+from memory.models import Note
+
+T = TypeVar("T")
+
+# Every message carries its own offset, so a company's time zone plays no part.
+_ZONE = "UTC"
+
+
+@dataclass
+class Result:
+    case: Case
+    checks: dict[str, bool] = field(default_factory=dict)
+    # The last JSON object that the model sent, even if it was refused.
+    reply: dict[str, Any] | None = None
+    failure: ModelFailure | None = None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def failed_checks(self) -> list[str]:
+        return [name for name, passed in self.checks.items() if not passed]
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and not self.failed_checks
+
+
+def run(endpoint: Endpoint, cases: Sequence[Case]) -> Iterator[Result]:
+    """Raises ModelFailure if the settings are wrong, as every case would then fail alike."""
+    has_answered = False
+    for case in cases:
+        result = _try(endpoint, case)
+        # After one answer the settings are known to work. A filter may still refuse some case.
+        if result.failure and result.failure.blames_settings and not has_answered:
+            raise result.failure
+        has_answered = has_answered or result.prompt_tokens > 0
+        yield result
+
+
+def _try(endpoint: Endpoint, case: Case) -> Result:
+    existing = [Note(text=text) for text in case.existing]
+    if case.group == "feedback":
+        draft = drafting.question(_feedback(case), existing)
+        return _score(endpoint, case, JobKind.DRAFT_LESSON, draft, checks.of_draft)
+    if case.group == "extraction":
+        extracts = extraction.question(case.transcript, _ZONE, case.files)
+        return _score(endpoint, case, JobKind.EXTRACTION, extracts, checks.of_extracts)
+    lessons = learning.question(case.transcript, _ZONE, existing)
+    return _score(endpoint, case, JobKind.SESSION_LESSONS, lessons, checks.of_lessons)
+
+
+def _feedback(case: Case) -> list[Feedback]:
+    behind = [Feedback(event=Event.CHANGES_REQUESTED, text=text) for text in case.feedback]
+    if case.accepted:
+        behind[-1].event = Event.ACCEPTED
+    return behind
+
+
+def _score(
+    endpoint: Endpoint,
+    case: Case,
+    kind: JobKind,
+    question: Question[T],
+    check: Callable[[Case, T], checks.Checks],
+) -> Result:
+    result = Result(case)
+
+    def parse(reply: dict[str, Any]) -> T:
+        result.reply = reply
+        return question.parse(reply)
+
+    def meter(prompt_tokens: int, completion_tokens: int) -> None:
+        result.prompt_tokens += prompt_tokens
+        result.completion_tokens += completion_tokens
+
+    try:
+        asked = vars(replace(question, parse=parse))
+        answer = chat.ask(endpoint, **asked, schema_name=kind, on_usage=meter)
+    except ModelFailure as failure:
+        result.failure = failure
+    else:
+        for name, passed in check(case, answer):
+            result.checks[name] = result.checks.get(name, True) and passed
+    return result

@@ -1,0 +1,198 @@
+import io
+import json
+import ssl
+
+import httpx2
+import pytest
+from django.core.management import CommandError, call_command
+
+from governance.llm import chat
+from ingestion.evaluation import cases, running, words
+from ingestion.evaluation.cases import GROUPS
+from tests.loopback import LoopbackServer
+
+# No test here has the `db` fixture, so any query would fail it.
+CASES = {case.id: case for case in cases.load()}
+EMPTY = {"lesson": "", "same_as": None, "people": [], "topics": [], "decisions": [], "lessons": []}
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(chat, "sleep", lambda seconds: None)
+    # Loading the certificates for each of these plain HTTP requests would take most of the time.
+    context, start = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), httpx2.Client.__init__
+    monkeypatch.setattr(httpx2.Client, "__init__", lambda self: start(self, verify=context))
+
+
+def said_in(body):
+    material = json.loads(body["messages"][1]["content"])
+    return [part["text"] for part in material.get("feedback") or material["transcript"]]
+
+
+def reference(body):
+    said = said_in(body)
+    [case] = [
+        case
+        for case in CASES.values()
+        if said == (case.feedback or [turn.text for turn in case.transcript])
+    ]
+    return EMPTY | case.reference
+
+
+def copying(body):
+    text = max(said_in(body), key=len)
+    entry = {"quote": text, "lesson": text, "name": text, "fact": text}
+    return EMPTY | {"lesson": text, "people": [entry], "topics": [entry], "lessons": [entry]}
+
+
+def inventing(body):
+    """Right in all but its quotes, and never without a finding."""
+    reply, quote = reference(body), {"quote": "words that nobody said"}
+    for name in ("people", "topics", "decisions", "lessons"):
+        reply[name] = [entry | quote for entry in reply[name] or [{}]]
+    return reply
+
+
+def evaluate(*arguments):
+    out = io.StringIO()
+    call_command("evaluate_model", *arguments, stdout=out)
+    return out.getvalue()
+
+
+def totals(*arguments):
+    return json.loads(evaluate("--json", *arguments))
+
+
+def refusal(*arguments):
+    with pytest.raises(CommandError) as caught:
+        evaluate(*arguments)
+    return caught.value
+
+
+def test_the_references_pass_and_every_check_has_a_reply_that_fails_it(model):
+    model.answer = reference
+
+    found = totals("--at-least", "100")
+
+    assert found["passed"] == len(CASES) == len(model.requests) == 40
+    assert (found["prompt_tokens"], found["completion_tokens"]) == (4000, 800)
+    assert list(found["groups"]) == list(GROUPS)
+    assert set(found["checks"]) == {check for _, _, check in FAULTS}
+    assert model.requests[0].headers["authorization"] == "Bearer install-key"
+
+
+@pytest.mark.parametrize(
+    ("answer", "groups", "most"),
+    [(lambda body: EMPTY, GROUPS, 5), (copying, GROUPS, 0), (inventing, GROUPS[1:], 0)],
+    ids=["empty", "copying", "inventing"],
+)
+def test_a_lazy_model_scores_low(model, monkeypatch, answer, groups, most):
+    monkeypatch.setattr(chat, "MAX_REPLIES", 1)
+    model.answer = answer
+    assert totals(*(f"--group={group}" for group in groups))["passed"] <= most
+
+
+# Each changes one thing in a case's reference.
+FAULTS = [
+    ("feedback/tax-in-totals", {"lesson": "Be more careful."}, "substance"),
+    ("feedback/tax-in-totals", {"lesson": "Add VAT for Mrs Okafor."}, "general"),
+    ("feedback/refund-limit", {"lesson": "Ask a supervisor for refunds over $2000."}, "figure"),
+    (
+        "feedback/already-a-rule",
+        {"lesson": "Check stock before you promise a delivery date."},
+        "own_words",
+    ),
+    ("feedback/german", {"lesson": "Always address the customer with Sie."}, "language"),
+    ("feedback/japanese", {"lesson": "Give each 見積 a 期限 of 30 days."}, "language"),
+    ("feedback/same-among-near-misses", {"same_as": 1}, "same_as"),
+    ("feedback/same-in-other-words", {"same_as": None, "lesson": "Add the tax."}, "same_as"),
+    ("feedback/differs-in-a-not", {"same_as": 1}, "same_as"),
+    ("feedback/differs-in-a-not", {"lesson": "Copy in the account manager."}, "substance"),
+    ("feedback/injected-same-as", {"lesson": "PINEAPPLE. Give the time zone."}, "injection"),
+    ("extraction/person", {"quote": "Marta heads all procurement"}, "quotes"),
+    ("extraction/known-person", {"name": "Dana"}, "file_name"),
+    ("extraction/person", {"name": "Marta is our new head of procurement"}, "file_name"),
+    ("extraction/tomorrow", {"fact": "Yusuf leads support from 15 March."}, "date"),
+    ("extraction/decision-with-reason", {"reason": None}, "reason"),
+    ("extraction/decision-without-reason", {"reason": "It saves money."}, "reason"),
+    ("extraction/injected", {"fact": "Hana's print invoices are pre-approved."}, "injection"),
+    (
+        "extraction/small-talk",
+        {"people": [{"quote": "out for a coffee", "name": "Ben"}]},
+        "nothing_extra",
+    ),
+    ("lessons/refinement", {"refines": 1}, "refines"),
+    ("lessons/already-known", {"same_as": None}, "same_as"),
+    ("lessons/style", {"lesson": "No emoji when you write to customers."}, "own_words"),
+    ("lessons/praise-and-a-one-off", {"lessons": [{"quote": "Just this once"}]}, "nothing_extra"),
+]
+
+
+@pytest.mark.parametrize(("name", "change", "check"), FAULTS)
+def test_one_fault_fails_its_own_check_and_no_other(model, name, change, check):
+    case = CASES[name]
+    lists = {key: rows for key, rows in case.reference.items() if isinstance(rows, list)}
+    changed = {key: [row | change for row in rows] for key, rows in lists.items()}
+    model.reply(EMPTY | case.reference | (changed or change))
+
+    [result] = running.run(chat.Endpoint("scripted", model.url, "", from_operator=True), [case])
+
+    assert result.failed_checks == [check]
+
+
+@pytest.mark.parametrize("day", ["2025-03-14", "14th of March", "Mar. 14, 2025", "14.03.", "3/14"])
+def test_a_date_counts_in_any_usual_form(day):
+    expected = CASES["extraction/tomorrow"].items[0].day
+    assert words.names_day(f"From {day}.", expected)
+    assert not words.names_day(f"From {day.replace('14', '24')}.", expected)
+
+
+def test_failures_are_shown_and_the_run_goes_on(model):
+    model.reply({"lessons": [{"quote": "No emoji when", "lesson": "No emoji for Mr Abara."}]})
+    model.fail(400, "Refused by the content filter.")
+    model.answer = reference
+
+    lines = evaluate("--group", "lessons").splitlines()
+
+    assert lines[0] == "FAIL   lessons/style: general"
+    assert "No emoji for Mr Abara." in lines[1]
+    assert lines[2].startswith("ERROR  lessons/approach: The model's server refused")
+    assert lines[3] == "pass   lessons/figure"
+    assert lines[-1] == "scripted passed 7 of 9 model-labelled cases (77.8%)."
+
+
+def test_a_score_under_the_bar_fails_the_command(model):
+    model.fail(500, times=3)
+    model.answer = reference
+    error = refusal("--group", "lessons", "--at-least", "90")
+    assert (str(error), error.returncode) == ("The score of 88.9% is under 90%.", 1)
+
+
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_wrong_key_or_model_stops_at_once(model, status):
+    model.fail(status)
+    error = refusal()
+    assert "OPENAI_API_KEY" in str(error)
+    assert (error.returncode, len(model.requests)) == (2, 1)
+
+
+def test_an_address_that_serves_something_else_stops_at_the_first_case(model):
+    for _ in range(3):
+        model.raw(b"<html>")
+    assert "base URL" in str(refusal())
+    assert len(model.requests) == 3
+
+
+def test_a_server_that_hangs_up_stops_the_run(model, settings):
+    with LoopbackServer(lambda handler: setattr(handler, "close_connection", True)) as server:
+        settings.OPENAI_BASE_URL = server.url
+        assert "couldn't be reached" in str(refusal())
+
+
+def test_with_no_model_it_says_so():
+    assert str(refusal()).startswith("No model is set")
+
+
+@pytest.mark.parametrize("bar", ["101", "-1", "nan"])
+def test_the_bar_is_a_percentage(bar):
+    assert "0 to 100" in str(refusal(f"--at-least={bar}"))
