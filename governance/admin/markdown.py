@@ -21,6 +21,8 @@ _NUMBERING = re.compile(r"^[ \t>]*\d{1,9}[.)](?=\s|$)", re.MULTILINE)
 _WORD = re.compile(r"[^\W_]+")
 _TAG = re.compile(r"<[^>]*>")
 _CHIP = 'class="invisible-character"'
+# Past this many brackets and invisible characters, formatting takes seconds.
+_MOST_AWKWARD = 10_000
 
 _cleaner = nh3.Cleaner(
     tags=set(
@@ -93,9 +95,10 @@ _parser.enable(["table", "strikethrough"]).disable(["reference", "entity"])
 
 def render(source: str) -> SafeString:
     """Where Markdown would drop words, such as a row's surplus cells, the source is shown."""
-    drawn = _cleaner.clean(_parser.render(source, {"links": []}))
-    if _shows_all(source, drawn):
-        return mark_safe(drawn)
+    if source.count("[") + len(hidden_positions(source)) <= _MOST_AWKWARD:
+        drawn = _cleaner.clean(_parser.render(source, {"links": []}))
+        if _shows_all(source, drawn):
+            return mark_safe(drawn)
     return format_html("<pre>{}</pre>", words(source))
 
 

@@ -27,12 +27,13 @@ class Stretch:
         return _distinct(row.trust_reason for row in self.rows if row.marked)
 
     @property
-    def writers(self) -> list[str]:
-        return _distinct(row.author_name for row in self.rows if not row.checked)
+    def authors(self) -> list[str]:
+        return _distinct(row.author_name for row in self.rows)
 
     @property
-    def checked(self) -> list[str]:
-        return _distinct(row.author_name for row in self.rows if row.checked)
+    def checked(self) -> str:
+        ticks = {row.checked for row in self.rows}
+        return "" if True not in ticks else "Partly checked" if False in ticks else "Checked"
 
     @property
     def extracted(self) -> list[Paragraph]:

@@ -1,6 +1,8 @@
 from django import forms
 
-from governance.admin.forms.fields import Form
+from governance.admin.forms import fields
+from governance.admin.forms.editing import EditingForm
+from governance.admin.forms.fields import Form, InProject
 from memory.models import Status
 from memory.trust import Trust
 
@@ -14,3 +16,37 @@ class DocumentFilters(Form):
         choices=[choice for choice in Status.choices if choice[0] != Status.SUPERSEDED],
         required=False,
     )
+
+
+class DocumentForm(EditingForm, InProject):
+    path = forms.CharField()
+    project = forms.ChoiceField()
+    subject = fields.optional(
+        help_text="Optional. An end customer's id: only their sessions will read it."
+    )
+    # White space is part of Markdown, so none is stripped.
+    text = forms.CharField(
+        label="Text",
+        strip=False,
+        required=False,
+        help_text="Markdown: # for a heading, - for a list item, an empty line between paragraphs.",
+        widget=forms.Textarea(attrs={"rows": 18, "dir": "auto", "class": "source"}),
+    )
+
+    own = ("path", "project", "subject", "text")
+
+    def clean_text(self) -> str:
+        typed: str = self.cleaned_data["text"]
+        stored: str = self.initial.get("text", "")
+        # HTML drops a line break that opens a text box.
+        return stored if typed == stored.removeprefix("\n") else typed
+
+
+class CheckForm(Form):
+    checked = fields.the_check()
+    version = fields.seen_version()
+
+    def clean_checked(self) -> bool:
+        if not self.cleaned_data["checked"]:
+            raise forms.ValidationError("Tick the box if you have read every word.")
+        return True

@@ -1,5 +1,6 @@
 """An agent's Feedback tab, and the Portal."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from django.contrib import messages
@@ -12,27 +13,33 @@ from governance.actions import feedback, lessons
 from governance.actions.notes import Outcome
 from governance.admin import review
 from governance.admin.forms.review import FeedbackForm, OwnLessonForm
+from governance.admin.forms.tasks import TaskFeedbackForm
 from governance.admin.visit import Visit, button, page, refusals_on
 from governance.models import Drafting, ProposalType
+from memory.models import Agent, Task
+
+_TASKS_OFFERED = 50
 
 
 @page(Can.READ_MANAGED_FEEDBACK)
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
-    form = visit.form(FeedbackForm, initial={"session": visit.request.GET.get("session")})
+    initial = {name: visit.request.GET.get(name) for name in ("session", "task")}
+    form = visit.form(TaskFeedbackForm, tasks=_tasks_offered(visit, agent), initial=initial)
     if form.is_valid():
         with refusals_on(form):
             given = feedback.give(
                 actor=visit.actor,
                 agent=agent,
                 session_id=form.cleaned_data["session"],
+                task_id=form.cleaned_data.get("task"),
                 **form.pick("event", "text", "task_ref", "task_from_outside"),
             )
             return visit.done(
                 f"Feedback saved. {given.drafting.label}.", "admin:agent_feedback", slug
             )
     drafts = review.queue(visit.actor).filter(agent=agent, type=ProposalType.LESSON)
-    shown = visit.page(lookups.feedback(visit.actor).filter(agent=agent))
+    shown = visit.page(lookups.feedback(visit.actor).filter(agent=agent).select_related("task"))
     return visit.render(
         "agent_feedback",
         nav="agents",
@@ -93,3 +100,14 @@ def portal(visit: Visit) -> HttpResponse:
     return visit.render(
         "portal", form=form, agents=agents, feedback=shown.rows, next_cursor=shown.next_cursor
     )
+
+
+def _tasks_offered(visit: Visit, agent: Agent) -> list[Task]:
+    """The latest to change, and the one that the person came from, however old it is."""
+    rows = lookups.tasks(visit.actor).filter(agent=agent, withdrawn=False)
+    offered = list(rows.order_by("-updated_at")[:_TASKS_OFFERED])
+    with suppress(ValueError):
+        named = UUID(visit.request.POST.get("task") or visit.request.GET.get("task", ""))
+        if all(task.id != named for task in offered):
+            offered += lookups.tasks(visit.actor).filter(id=named)
+    return offered

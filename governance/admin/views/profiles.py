@@ -3,13 +3,15 @@
 from typing import Any
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import profiles
 from governance.admin import histories
-from governance.admin.visit import Visit, page
+from governance.admin.forms.profiles import ProfileForm
+from governance.admin.visit import Visit, page, refusals_on
 from memory.models import Profile
 from memory.models.profile import PROJECT_FIELDS, RULE_FIELDS
 
@@ -19,6 +21,32 @@ def profile(visit: Visit, slug: str | None = None) -> HttpResponse:
     shown = _profile(visit, slug)
     projects = [] if slug else lookups.projects(visit.actor).order_by("name")
     return visit.render("profile", tab="profile", projects=projects, **_about(shown))
+
+
+@page(Can.EDIT_COMPANY_MEMORY)
+def edit(visit: Visit, slug: str | None = None) -> HttpResponse:
+    shown = _profile(visit, slug)
+    form = visit.form(ProfileForm, of_project=bool(slug), initial=ProfileForm.initial_for(shown))
+    if form.is_valid():
+        with refusals_on(form):
+            seen_version = form.cleaned_data["version"]
+            saved = profiles.save(
+                actor=visit.actor,
+                project=shown.project,
+                fields=form.changes(),
+                seen_version=seen_version,
+                **form.pick("reason", "checked"),
+            )
+            visit.say("Saved." if saved.version != seen_version else "Nothing was changed.")
+            return redirect(_about(saved)["links"]["profile"])
+    if form.is_bound:
+        shown = _profile(visit, slug)
+    since = []
+    if form.outdated(shown.version):
+        seen = shown.history.filter(version=form.cleaned_data.get("version")).first()
+        form.catch_up(ProfileForm.initial_for(seen) if seen else {}, ProfileForm.initial_for(shown))
+        since = histories.changes(seen, shown, _wording)
+    return visit.render("profile_form", form=form, since=since, **_about(shown))
 
 
 @page(Can.READ)
@@ -46,6 +74,7 @@ def _about(profile: Profile) -> dict[str, Any]:
         ],
         "links": {
             "profile": reverse(f"admin:{name}", args=args),
+            "edit": reverse(f"admin:edit_{name}", args=args),
             "history": reverse(f"admin:{name}_history", args=args),
         },
     }

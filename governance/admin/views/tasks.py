@@ -35,7 +35,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     rows = lookups.tasks(visit.actor).filter(agent=agent, withdrawn=False, **exact)
     for word in wanted.get("q", "").split()[:20]:
         rows = rows.filter(Q(title__icontains=word) | Q(description__icontains=word))
-    part = Paginator(open_first(rows), PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    part = Paginator(_open_first(rows), PAGE_SIZE).get_page(visit.request.GET.get("page"))
     return visit.render(
         "agent_tasks",
         nav="agents",
@@ -91,7 +91,7 @@ def wording(version: Any) -> dict[str, str]:
     }
 
 
-def open_first(rows: QuerySet[Task]) -> QuerySet[Task]:
+def _open_first(rows: QuerySet[Task]) -> QuerySet[Task]:
     """By status. Open tasks then go by priority, and closed ones by their last change."""
     status = Case(*(When(status=one, then=at) for at, one in enumerate(_STATUS_ORDER)))
     priority = Case(
