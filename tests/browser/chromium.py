@@ -17,12 +17,15 @@ SCREENSHOTS = ROOT / "screenshots"
 DESKTOP = {"viewport": {"width": 1280, "height": 900}, "color_scheme": "light"}
 PHONE = {"viewport": {"width": 390, "height": 844}, "color_scheme": "dark"}
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell has no tabs or toolbars to draw, so it opens a page in a third of the time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _ARGUMENTS = [
     "--disable-background-networking",
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # No page lives long enough to repay optimising its scripts.
+    "--js-flags=--no-opt --no-maglev",
     "--no-proxy-server",
 ]
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
