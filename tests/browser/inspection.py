@@ -4,8 +4,10 @@ from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.browser.chromium import screenshot
 
+_DEFINE_LOADER = f"window.loadAxe = function () {{ {AXE_SCRIPT}\n}}; undefined"
 _SERIOUS_FINDINGS = """async () => {
-    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    // Preloading parses every stylesheet again, for rules that are off or never serious.
+    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
     return violations
         .filter((found) => ["serious", "critical"].includes(found.impact))
         .map((found) => `${found.id}: ${found.nodes[0].html} ${found.nodes[0].failureSummary}`);
@@ -23,8 +25,11 @@ _OVERFLOW = """() => {
 
 
 def faults(page):
-    page.evaluate("document.fonts.ready.then(() => {})")
-    page.evaluate(AXE_SCRIPT)
+    if not page.evaluate("document.fonts.ready.then(() => 'loadAxe' in window)"):
+        page.evaluate(_DEFINE_LOADER)
+        # The window's later pages then get axe-core without it being sent and compiled again.
+        page.add_init_script(_DEFINE_LOADER)
+    page.evaluate("window.axe ? undefined : loadAxe()")
     return page.evaluate(_OVERFLOW) + page.evaluate(_SERIOUS_FINDINGS)
 
 
