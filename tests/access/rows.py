@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import parse_qsl
 
 from django.urls import resolve
@@ -106,7 +107,7 @@ class Row:
     def path(self):
         return self.address.partition("?")[0]
 
-    @property
+    @cached_property
     def route(self):
         """Its pattern in the URL table. A UUID fits an id, a slug and a token alike."""
         anything = defaultdict(lambda: "00000000-0000-0000-0000-000000000000")

@@ -110,6 +110,8 @@ class World:
         self.names |= self._memory() | self._feedback() | self._people_and_keys()
         self.callers = self._browsers() | self._keys()
         self.names |= self._connections() | self._withdrawals()
+        # Or Django would check this world's deferred constraints again after every test.
+        connection.check_constraints()
 
     def _memory(self):
         word, admin, agent = self.word, self.cast.admin.api, self.names["agent"]

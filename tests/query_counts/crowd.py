@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 
 from governance.actions import companies, destinations, invitations, keys
@@ -26,6 +27,8 @@ def crowd(world):
         _feedback(world, name, Caller.holding(person.api))
         _oversight(world, name)
     _big_batch(world)
+    # Or Django would check the crowd's deferred constraints again after every test.
+    connection.check_constraints()
 
 
 def _memory(world, name, new_person, new_agent):
