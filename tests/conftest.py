@@ -2,7 +2,19 @@ import pytest
 from django.db import connection
 
 from tests.cast import Cast
+from tests.copies import copy_of
 from tests.scripted_model import ScriptedModel
+
+# A worker takes a whole file, so a long one that started last would leave the others idle.
+START_FIRST = tuple(
+    f"tests/{name}"
+    for name in ("browser/", "config/", "trust/", "query_counts/", "access/", "bad_input/")
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(START_FIRST))
 
 
 @pytest.fixture(scope="session")
@@ -21,13 +33,13 @@ def quick_clients(settings):
 
 @pytest.fixture
 def acme(db):
-    return Cast("acme")
+    return copy_of(Cast, "acme")
 
 
 @pytest.fixture
 def globex(db):
     """Another company, which must never see Acme's data."""
-    return Cast("globex")
+    return copy_of(Cast, "globex")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Any browser test fails on a console error, page error, CSP violation or foreign request."""
 
 import pytest
+from django.core.cache import cache
 from django.test.testcases import LiveServerThread
 
 from tests.browser.chromium import Windows, launched, screenshot
@@ -14,7 +15,7 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def site(django_db_setup):
+def site(django_db_setup, django_db_blocker):
     """The address of a server on the test database. It sees only what is committed.
 
     Unlike `live_server`, it doesn't empty the database after each test, and it leaves static
@@ -28,6 +29,9 @@ def site(django_db_setup):
         raise server.error
     yield f"http://127.0.0.1:{server.port}"
     server.terminate()
+    # A flush leaves this table alone, and its counts of sign-ins would throttle later tests.
+    with django_db_blocker.unblock():
+        cache.clear()
 
 
 @pytest.fixture(scope="module")

@@ -121,14 +121,19 @@ VISITS = [
 @pytest.fixture(scope="module")
 def sample(browser, django_db_setup, django_db_blocker):
     """Committed, so that the server sees it, and shared: tests leave it as it is."""
-    quick = override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"])
+    quick = override_settings(
+        PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
+        WHITENOISE_AUTOREFRESH=True,
+    )
     try:
         with django_db_blocker.unblock(), quick:
             sample = Sample()
         yield sample
     finally:
         with django_db_blocker.unblock():
-            call_command("flush", interactive=False, inhibit_post_migrate=True)
+            call_command(
+                "flush", interactive=False, inhibit_post_migrate=True, reset_sequences=False
+            )
 
 
 @pytest.fixture(scope="module")
