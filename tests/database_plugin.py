@@ -3,6 +3,7 @@
 pyproject.toml loads this with `-p`, because a conftest.py would run after Django's settings.
 """
 
+import gc
 import os
 import signal
 import tempfile
@@ -15,11 +16,16 @@ from tests.running import OPERATOR_SETTINGS
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config):
+    # By default a tenth of the run goes on collecting garbage.
+    gc.set_threshold(50_000, 20, 20)
     home = tempfile.TemporaryDirectory(prefix="minutebook-test-")
     early_config.add_cleanup(home.cleanup)
     for name in [name for name in os.environ if name.startswith(OPERATOR_SETTINGS)]:
         del os.environ[name]
     os.environ.update(MINUTEBOOK_HOME=home.name, MINUTEBOOK_EMBEDDINGS="off")
+    # No test speaks TLS, and each new HTTP client would parse the system's certificates.
+    os.environ.pop("SSL_CERT_FILE", None)
+    os.environ["SSL_CERT_DIR"] = home.name
 
     server = embedded.server()
     server.cluster.durable = False
