@@ -77,7 +77,10 @@ def _run(calls):
             for runner in runners:
                 futures.append(pool.submit(runner))
                 give_up = time.monotonic() + PATIENCE
-                while not (runner.held or futures[-1].done() or runner.is_blocked()):
+                for tick in count(1):
+                    # Asking the database on every tick would slow the call that is being watched.
+                    if runner.held or futures[-1].done() or (tick % 8 == 0 and runner.is_blocked()):
+                        break
                     assert time.monotonic() < give_up, "A call neither stopped nor finished."
                     time.sleep(0.002)
         finally:
