@@ -37,6 +37,8 @@ SERVER_SETTINGS = {
     "timezone": "UTC",
     # The default assumes spinning disks, and so passes over indexes that are faster here.
     "random_page_cost": "1.1",
+    # Room for the passages and vectors of 100,000 messages. Only what is used is resident.
+    "shared_buffers": "256MB",
     # Compiling a query takes longer than running any of ours.
     "jit": "off",
     # Failed statements and their details would put people's text in the log.

@@ -18,6 +18,12 @@ def select(pool: Pool, budget: Size) -> list[Item]:
     return list(basket.items.values())
 
 
+def all_fit(always: list[Item], lessons: list[Item], budget: Size) -> bool:
+    """Whether every lesson will be served, so that there is no need to look for the best."""
+    chosen = select(Pool(always, lessons, []), budget)
+    return len(chosen) == len(always) + len(lessons)
+
+
 class _Basket:
     def __init__(self) -> None:
         self.items: dict[tuple[str, int], Item] = {}

@@ -4,26 +4,32 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0004_versions_of_sessions'),
+        ("memory", "0004_versions_of_sessions"),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='embedding',
-            name='embedding_owner',
+            model_name="embedding",
+            name="embedding_owner",
         ),
         migrations.AddIndex(
-            model_name='embedding',
-            index=models.Index(fields=['company', 'model', 'agent', 'id'], name='embedding_in_order'),
+            model_name="embedding",
+            index=models.Index(
+                fields=["company", "model", "agent", "id"], name="embedding_in_order"
+            ),
         ),
         migrations.AddIndex(
-            model_name='passage',
-            index=models.Index(fields=['company', 'agent', 'subject', 'item_type', 'item_id'], name='passage_sample'),
+            model_name="passage",
+            index=models.Index(
+                fields=["company", "agent", "subject", "item_type", "item_id"],
+                name="passage_sample",
+            ),
         ),
         migrations.AddIndex(
-            model_name='passage',
-            index=models.Index(fields=['company', 'agent', 'subject', 'item_type', 'at'], name='passage_time'),
+            model_name="passage",
+            index=models.Index(
+                fields=["company", "agent", "subject", "item_type", "at"], name="passage_time"
+            ),
         ),
     ]

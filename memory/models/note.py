@@ -113,7 +113,7 @@ class Note(Record, Scoped, Authored, Vetted, Versioned):
             models.Index(fields=["company", "agent", "-created_at", "-id"], name="note_newest"),
             models.Index(
                 fields=["company", "agent", "kind", "trust"],
-                include=["expires_at"],
+                include=["expires_at", "project", "subject"],
                 condition=Q(status=Status.ACTIVE),
                 name="note_census",
             ),

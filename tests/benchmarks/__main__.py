@@ -1,16 +1,37 @@
 """`make bench`. Every figure is a ratio within one run, so it says little about the machine."""
 
 import argparse
+import importlib
+import subprocess
+import sys
+from pathlib import Path
 
-from tests.benchmarks import core, pages
-
-SUITES = {"core": core.run, "pages": pages.run}
+SUITES = ("core", "pages", "transcripts", "lessons")
+WITH_DATA = ("recall", "scale")
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("suites", nargs="*", help=f"Of {', '.join(SUITES)}. All by default.")
-chosen = parser.parse_args().suites or SUITES
-if unknown := set(chosen) - set(SUITES):
+parser.add_argument(
+    "suites", nargs="*", help=f"Of {', '.join(SUITES + WITH_DATA)}. All by default."
+)
+parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, for recall and scale.")
+parser.add_argument("--chart", type=Path, help="Where recall draws its chart, as SVG.")
+given = parser.parse_args()
+if unknown := set(given.suites) - {*SUITES, *WITH_DATA}:
     parser.error(f"There is no suite {', '.join(unknown)}.")
-for name in chosen:
-    print(f"\n{name}")
-    SUITES[name]()
+if given.locomo and not given.locomo.is_file():
+    parser.error(f"There is no file {given.locomo}.")
+if not given.locomo and set(given.suites) & set(WITH_DATA):
+    parser.error("Name LoCoMo's JSON file with --locomo.")
+
+if len(given.suites) == 1:
+    [name] = given.suites
+    print(f"\n{name}", flush=True)
+    suite = importlib.import_module(f"tests.benchmarks.{name}")
+    suite.run(given) if name in WITH_DATA else suite.run()
+else:
+    # A process each, as some load Django on a home of their own.
+    options = [f"--{name}={path}" for name in ("locomo", "chart") if (path := vars(given)[name])]
+    for name in given.suites or SUITES + (WITH_DATA if given.locomo else ()):
+        subprocess.run([sys.executable, "-m", "tests.benchmarks", name, *options], check=True)
+    if not given.suites and not given.locomo:
+        print("\nrecall and scale need data: make bench ARGS='--locomo PATH'")

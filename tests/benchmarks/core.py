@@ -5,9 +5,10 @@ import time
 
 import psutil
 
+from tests.benchmarks.install import settle
 from tests.benchmarks.measuring import Api, medians, report
 from tests.benchmarks.sample import Sample
-from tests.running import running, temporary_home, wait_for
+from tests.running import running, temporary_home
 
 SETTINGS = {
     "MINUTEBOOK_EMBEDDINGS": "local",
@@ -21,7 +22,7 @@ def run():
         with running(home=home) as server:
             key = _load(server)
             _calls(server, key)
-            _settle(Api(server.url, key))
+            settle(Api(server.url, key))
             _idle_memory(server)
         _start(home)
 
@@ -43,7 +44,7 @@ def _load(server):
             agent.post(f"sessions/{agent.headers['Minutebook-Session']}/outside-content")
         for _ in range(200):
             agent.post("notes", **sample.note())
-    _settle(agent)
+    settle(agent)
     return key
 
 
@@ -93,12 +94,3 @@ def _start(home):
 
 def _in_session(server, key):
     return Api(server.url, key, Api(server.url, key).post("sessions", work="Reply to mail")["id"])
-
-
-def _settle(api):
-    def idle():
-        time.sleep(0.5)
-        status = api.get("status")
-        return not status["pending_embeddings"] and not status["pending_jobs"]
-
-    wait_for(idle)

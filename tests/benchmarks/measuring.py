@@ -27,6 +27,7 @@ class Connection:
 
 class Api(Connection):
     def __init__(self, url, key, session=None):
+        self.key = key
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         super().__init__(url, headers | ({"Minutebook-Session": session} if session else {}))
 
@@ -37,8 +38,8 @@ class Api(Connection):
         return json.loads(self.send("POST", f"/api/v1/{path}", body))
 
 
-def medians(rounds, **calls):
-    """Median milliseconds of each call. They take turns, so any noise falls on all alike."""
+def timings(rounds, **calls):
+    """The milliseconds of each call. They take turns, so any noise falls on all alike."""
     times = {name: [] for name in calls}
     for turn in range(-5, rounds):
         for name, call in calls.items():
@@ -46,14 +47,28 @@ def medians(rounds, **calls):
             call()
             if turn >= 0:
                 times[name].append(1000 * (time.perf_counter() - start))
-    return {name: statistics.median(taken) for name, taken in times.items()}
+    return times
 
 
-def report(what, value, baseline, target, unit="ms"):
+def medians(rounds, **calls):
+    return {name: statistics.median(taken) for name, taken in timings(rounds, **calls).items()}
+
+
+def spread(times):
+    p95 = statistics.quantiles(times, n=20)[-1]
+    return f"p50 {statistics.median(times):.1f} ms, p95 {p95:.1f} ms"
+
+
+def report(what, value, baseline, target, unit="ms", *, at_least=False):
     ratio = value / baseline
-    verdict = "met" if ratio <= target else "MISSED"
-    print(
-        f"  {what:58}{value:8.1f} /{baseline:7.1f} {unit:3}= {ratio:5.2f}"
-        f"  (at most {target}: {verdict})",
-        flush=True,
-    )
+    verdict = _verdict(ratio, target, at_least) if target else ""
+    print(f"  {what:58}{value:8.2f} /{baseline:7.2f} {unit:3}= {ratio:5.2f}{verdict}", flush=True)
+
+
+def report_share(what, share, target):
+    print(f"  {what:58}{100 * share:8.1f} %{_verdict(100 * share, target, True)}", flush=True)
+
+
+def _verdict(value, target, at_least):
+    met = value >= target if at_least else value <= target
+    return f"  (at {'least' if at_least else 'most'} {target}: {'met' if met else 'MISSED'})"

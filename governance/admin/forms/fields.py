@@ -127,3 +127,7 @@ class JsonObject(forms.CharField):
             return json_input.read_object(super().clean(value) or "{}", "This")
         except Refusal as refusal:
             raise ValidationError(refusal.message) from refusal
+
+
+def any_of(label: str, choices: Any, unset: str = "Any") -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", unset), *choices], required=False)

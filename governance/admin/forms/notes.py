@@ -98,17 +98,13 @@ class RestoreForm(Form):
     version = fields.seen_version()
 
 
-def _any(label: str, choices: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", "Any"), *choices], required=False)
-
-
 class NoteFilters(InProject):
     no_project = "Any"
 
     q = forms.CharField(label="Words", required=False, widget=forms.SearchInput)
-    kind = _any("Kind", Kind.choices)
-    trust = _any("Trust", Trust.choices)
-    origin = _any("Origin", Origin.choices)
+    kind = fields.any_of("Kind", Kind.choices)
+    trust = fields.any_of("Trust", Trust.choices)
+    origin = fields.any_of("Origin", Origin.choices)
     status = forms.ChoiceField(choices=Status.choices, required=False)
     project = forms.ChoiceField()
     subject = fields.optional()

@@ -1,4 +1,4 @@
-"""Lists of notes: an agent's Memory tab, Company memory, and search across both."""
+"""Lists of notes: an agent's Memory tab, and Company memory."""
 
 from typing import Any
 
@@ -55,12 +55,6 @@ def of_company(visit: Visit) -> HttpResponse:
         waiting_count=proposed.count(),
         **_listing(visit, notes, company_only=True),
     )
-
-
-@page(Can.READ)
-def search(visit: Visit) -> HttpResponse:
-    listing = _listing(visit, lookups.notes(visit.actor))
-    return visit.render("search", nav="search", show_owner=True, **listing)
 
 
 def _listing(

@@ -1,0 +1,123 @@
+"""Large memories, stored directly. Import it once Django is loaded.
+
+Embedding 100,000 passages would take ten minutes. So each is the start of one real turn and the
+end of another, and its vector is the sum of the two halves' vectors.
+"""
+
+from datetime import timedelta
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from memory import sql
+from memory.models import Message, Note, Passage, Session
+from memory.search import embedders
+from memory.store import messages, vectors, versions
+from tests.benchmarks.sample import Sample
+
+TURNS = 25
+_AT_ONCE = 1000
+
+
+class Halves:
+    def __init__(self, turns):
+        self.speakers = [turn["speaker"] for turn in turns]
+        words = [turn["content"].split() for turn in turns]
+        self.starts = [" ".join(said[: len(said) // 2 + 1]) for said in words]
+        self.ends = [" ".join(said[len(said) // 2 + 1 :]) or "Yes." for said in words]
+        named = [f"{who}: {start}" for who, start in zip(self.speakers, self.starts, strict=True)]
+        self.vectors = [np.array(embedders.embed_passages(t), "f") for t in (named, self.ends)]
+        self.random = np.random.default_rng(1)
+
+    def take(self, count):
+        """Speaker and text of each, and their vectors."""
+        first, second = self.random.integers(len(self.starts), size=(2, count))
+        summed = self.vectors[0][first] + self.vectors[1][second]
+        said = [
+            (self.speakers[a], f"{self.starts[a]} {self.ends[b]}")
+            for a, b in zip(first, second, strict=True)
+        ]
+        return said, summed / np.linalg.norm(summed, axis=1, keepdims=True)
+
+
+def with_messages(agent, said, their_vectors):
+    """In sessions of 25, spread over the last four years."""
+    owned = {"company_id": agent.company_id, "agent_id": agent.id, "trust": "own"}
+    now, step = timezone.now(), timedelta(days=4 * 365) / len(said)
+    for start in range(0, len(said), _AT_ONCE):
+        batch, sessions = [], []
+        for number, (speaker, text) in enumerate(said[start : start + _AT_ONCE], start):
+            if number % TURNS == 0:
+                sessions.append(Session(**owned, message_count=TURNS))
+            place = {"session_id": sessions[-1].id, "position": number % TURNS}
+            at = now - step * (len(said) - number)
+            batch.append(
+                Message(**owned, **place, role="user", speaker=speaker, content=text, at=at)
+            )
+        with transaction.atomic():
+            Session.objects.bulk_create(sessions)
+            messages.add(batch)
+            _embed(agent, batch, their_vectors[start : start + _AT_ONCE])
+
+
+def with_notes(agent, said, their_vectors):
+    sample, stamp = Sample(4), versions.Stamp("agent", agent.id, agent.name)
+    owned = {"company_id": agent.company_id, "agent_id": agent.id, "author_type": "agent"}
+    fixed = {"trust": "own", "origin": "session", "importance": 0.7, "confidence": 0.4}
+    for start in range(0, len(said), _AT_ONCE):
+        batch = [
+            Note(**owned, **fixed, text=f"{speaker}: {text} ({number})", kind=sample.kind())
+            for number, (speaker, text) in enumerate(said[start : start + _AT_ONCE], start)
+        ]
+        with transaction.atomic():
+            for note in batch:
+                versions.add(note, stamp)
+            _embed(agent, batch, their_vectors[start : start + _AT_ONCE])
+
+
+def copy_passages(source, agents):
+    """Gives each agent the source's passages and vectors. Building indexes afterwards is quicker."""
+    tables = "('memory_passage', 'memory_embedding')"
+    indexes = sql.rows(
+        f"""SELECT indexname, indexdef FROM pg_indexes WHERE tablename IN {tables}
+            AND indexname NOT IN (SELECT conname FROM pg_constraint)"""
+    )
+    columns = """company_id, subject, item_type, position, heading, text, lexemes, kind, trust,
+                 origin, tags, entities, at, turn, embedded_with"""
+    with transaction.atomic():
+        sql.rows("SET LOCAL maintenance_work_mem = '512MB'")
+        # Skips the foreign keys' triggers.
+        sql.rows("SET LOCAL session_replication_role = replica")
+        for name, _ in indexes:
+            sql.rows(f"DROP INDEX {name}")
+        for number, agent in enumerate(agents, 1):
+            ids = {"shift": number * 10**9, "to": agent.id, "from": source.id}
+            sql.rows(
+                f"""INSERT INTO memory_passage (id, agent_id, item_id, session_id, {columns})
+                    SELECT id + %(shift)s, %(to)s, gen_random_uuid(),
+                           md5(session_id::text || %(shift)s)::uuid, {columns}
+                    FROM memory_passage WHERE agent_id = %(from)s;
+                    INSERT INTO memory_embedding
+                        (passage_id, agent_id, company_id, subject, model, vector)
+                    SELECT passage_id + %(shift)s, %(to)s, company_id, subject, model, vector
+                    FROM memory_embedding WHERE agent_id = %(from)s""",
+                ids,
+            )
+        for _, definition in indexes:
+            sql.rows(definition)
+
+
+def tidy():
+    """As autovacuum would, and now, so that it doesn't run during a measurement."""
+    sql.rows("VACUUM ANALYZE")
+    sql.rows("CHECKPOINT")
+
+
+def _embed(agent, items, their_vectors):
+    model = embedders.model_name()
+    rows = Passage.objects.filter(item_id__in=[item.id for item in items])
+    passage_of = dict(rows.values_list("item_id", "id"))
+    given = {passage_of[item.id]: v for item, v in zip(items, their_vectors, strict=True)}
+    vectors.add(agent.company_id, model, given)
+    rows.update(embedded_with=model)

@@ -1,0 +1,63 @@
+"""A real `up` for a benchmark, with Django loaded in this process on the same database."""
+
+import os
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import django
+import psutil
+
+from tests.benchmarks.measuring import Api
+from tests.running import running, temporary_home
+
+SETTINGS = {"MINUTEBOOK_EMBEDDINGS": "local", "MINUTEBOOK_REQUESTS_PER_MINUTE": "1000000"}
+
+
+class Install:
+    def __init__(self, server):
+        from governance.access.actor import Actor
+        from governance.actions import companies
+        from governance.models import Channel
+
+        self.server = server
+        self.company = companies.add(channel=Channel.COMMAND, slug="bench")
+        self.operator = Actor.system(self.company, Channel.COMMAND)
+
+    def agent(self, slug):
+        """A client with a new agent's key. Its `agent` is the agent."""
+        from governance.actions import agents, keys
+
+        agent = agents.add(actor=self.operator, slug=slug, fields={})
+        api = Api(self.server.url, keys.issue(actor=self.operator, holder=agent)[1])
+        api.agent = agent
+        return api
+
+    def processes(self, command):
+        up = psutil.Process(self.server.pid)
+        return [child for child in up.children(recursive=True) if command in child.cmdline()]
+
+
+@contextmanager
+def installed(settings=None):
+    with temporary_home(SETTINGS | (settings or {})) as home, running(home=home) as server:
+        os.environ.clear()
+        os.environ.update(home.env, DJANGO_SETTINGS_MODULE="config.settings")
+        django.setup()
+        try:
+            yield Install(server)
+        finally:
+            django.db.connection.close()
+
+
+def settle(api):
+    """Wait until every passage has its vector and no job is due."""
+    while (status := api.get("status"))["pending_embeddings"] or status["pending_jobs"]:
+        assert not status["stuck_jobs"], status
+        time.sleep(0.1)
+
+
+def peak_mb(process):
+    """The most that a process has had resident. Linux only."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
