@@ -8,8 +8,6 @@ from memory.search.filters import Filters
 from memory.search.query import Hit, Query
 
 MATCHES = 40
-# No character takes more than this in UTF-8.
-_MOST_BYTES = 4
 
 
 def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Pool, int]:
@@ -21,8 +19,7 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     standing = working.profiles(scope) + standing
     tasks, open_tasks = working.open_tasks(scope, assignment.task_id)
 
-    # Where the budget is in tokens, a character of more bytes also costs more.
-    could_fit = listed.lesson_bytes <= min(budget.chars * _MOST_BYTES, budget.tokens * 5) / 2
+    could_fit = listed.lesson_length <= room / 2
     lessons = listed.lessons if could_fit else listed.lessons[: listed.most // 2]
     loaded = notes.items([*listed.rules, *lessons])
 

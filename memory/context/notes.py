@@ -23,7 +23,7 @@ _WEIGHT = f"CASE WHEN kind IN {RULE_KINDS} THEN 2 ELSE 1 END"
 _STANDING = f"""ln(greatest(importance * confidence, 1e-9) * {_WEIGHT})
     + date_part('epoch', updated_at - '2000-01-01 00:00+00'::timestamptz) / {DECAY_DAYS * 86400}"""
 _SERVED = "status = 'active' AND (expires_at IS NULL OR expires_at > %s)"
-_COLUMNS = """id, updated_at, subject, octet_length(text) AS size, kind, trust, importance,
+_COLUMNS = """id, updated_at, subject, length(text) AS size, kind, trust, importance,
               confidence, origin_id"""
 
 # A list ends once it alone would fill the budget.
@@ -69,7 +69,7 @@ class Lists(NamedTuple):
     total: int
     # About as many notes as the budget could hold.
     most: int
-    lesson_bytes: int
+    lesson_length: int
     # Ids, each list with its best first.
     rules: list[str]
     lessons: list[str]

@@ -29,7 +29,7 @@ def drawn(rows):
     size = f'width="{second + _BARS + 60}" height="{46 + len(ranked) * _ROW}"'
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} style="font: 13px sans-serif">',
             f'<rect {size} fill="#fff"/>',
             *marks,
             "</svg>\n",

@@ -77,7 +77,7 @@ def with_notes(agent, said, their_vectors):
 
 
 def copy_passages(source, agents):
-    """Gives each agent the source's passages and vectors. Building indexes afterwards is quicker."""
+    """Gives each agent the source's passages and vectors. Indexes are quicker built after."""
     tables = "('memory_passage', 'memory_embedding')"
     indexes = sql.rows(
         f"""SELECT indexname, indexdef FROM pg_indexes WHERE tablename IN {tables}
