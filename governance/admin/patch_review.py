@@ -19,6 +19,12 @@ class Step:
     kept: list[Paragraph] = field(default_factory=list)
     removed: list[Paragraph] = field(default_factory=list)
     added: list[Paragraph | Fresh] = field(default_factory=list)
+    is_last: bool = False
+
+    @property
+    def folded(self) -> list[Paragraph]:
+        """The last that stays is left in view, to show where the next change stands."""
+        return self.kept if self.is_last else self.kept[:-1]
 
     @property
     def is_one_edit(self) -> bool:
@@ -63,9 +69,10 @@ def of(proposal: Proposal, text: str) -> PatchReview:
 
 
 def _steps(old: Sequence[Paragraph], new: Sequence[Paragraph | Fresh]) -> list[Step]:
+    runs = list(matched([row.text for row in old], [row.text for row in new]))
     return [
-        Step(kept=[old[at] for at in before])
+        Step(kept=[old[at] for at in before], is_last=number == len(runs))
         if same
         else Step(removed=[old[at] for at in before], added=[new[at] for at in after])
-        for same, before, after in matched([row.text for row in old], [row.text for row in new])
+        for number, (same, before, after) in enumerate(runs, start=1)
     ]
