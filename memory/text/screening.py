@@ -12,6 +12,8 @@ from memory.text.hidden import hidden_positions
 
 _PLAIN = CharacterMap(plain)
 
+Span = tuple[int, int]
+
 _TOKENS = {
     "a Minutebook key": r"mb_[0-9a-f]{12}_[\w-]{43}",
     "an AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
@@ -44,10 +46,18 @@ _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{16}", re.DOTALL
 )
 # Finding a secret takes only its start. Redacting it takes the rest too.
-_REST_OF_TOKEN = re.compile(r"(?:\.?[\w+/=~-]){0,5000}", re.ASCII)
+_REST_OF_TOKEN = re.compile(r"(?:\.?[\w+/=~-])*+", re.ASCII)
+# To its footer, whatever quotes or numbers its lines. With none, as far as the lines look like it.
 _REST_OF_KEY = re.compile(
-    r"[A-Za-z0-9+/=\s\\]{0,20000}(?:-----END [A-Z0-9 ]{0,40}-----|(?<!\s))", re.ASCII
+    r"""  (?: [^-]++ | -(?!----(?:BEGIN|END)[ ]) )*+ -----END[ ][A-Z0-9 ]{0,40}-----
+        | [A-Za-z0-9+/=]*+ (?: [^A-Za-z]{1,16}? [A-Za-z0-9+/=]{16,}+ )*+""",
+    re.VERBOSE,
 )
+_REST_OF_PASSWORD = re.compile(r"(?:[.?)*]*+[!#-&(+\-/-:<->@-_a-~\xc0-\u052f])*+")
+_REST_OF_QUOTED = {
+    mark: re.compile(rf"(?:\\.|[^\\\n{mark}]){{0,200}}+(?={mark})") for mark in "\"'`"
+}
+_REST_OF_URL_PASSWORD = re.compile(r"""(?:@[^\s/@"',?#]{1,200}+(?=@[\w\[]))*+""")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:([^\s/@]{1,200}+)@[\w\[]")
 _AUTHORIZATION = re.compile(r"(?:Bearer|Authorization: ?(?:Basic|Token)) ([\w.~+/=-]{16,200})")
 _ASSIGNMENT = re.compile(
@@ -115,7 +125,7 @@ def find_credential(text: str) -> str | None:
     """What kind of credential the text holds, such as "an AWS access key". Never the secret."""
     # Dropping an invisible character can also glue a token to the word before it.
     readings = dict.fromkeys([unstyled(text), text])
-    return next((kind for reading in readings for kind, _ in credentials(reading)), None)
+    return next((kind for reading in readings for kind, *_ in _credentials(reading)), None)
 
 
 def suspicion(text: str) -> str | None:
@@ -134,31 +144,52 @@ def unstyled(text: str) -> str:
     return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)
 
 
-def credentials(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
-    """The kind of each credential, and where its secret stands."""
+def credential_spans(text: str) -> list[Span]:
+    """Where each secret stands in the text as it was written, styled or not."""
+    spans = _whole_secrets(text)
+    plain_text = unstyled(text)
+    if plain_text != text and (found := _whole_secrets(plain_text)):
+        origin = [at for at, character in enumerate(text) for _ in _PLAIN[ord(character)]]
+        spans += [(origin[start], origin[end - 1] + 1) for start, end in found]
+    return spans
 
-    def to_end(start: int, seen_to: int, rest: re.Pattern[str] = _REST_OF_TOKEN) -> tuple[int, int]:
-        tail = rest.match(text, seen_to)
-        return start, tail.end() if tail else seen_to
 
+def _whole_secrets(text: str) -> list[Span]:
+    spans = []
+    # The stretch that each pattern last read, so a chain of secrets is read once.
+    last: dict[re.Pattern[str], Span] = {}
+    for _, (start, end), rest in _credentials(text):
+        read_from, read_to = last.get(rest, (0, 0))
+        if not read_from <= end < read_to:
+            tail = rest.match(text, end)
+            _, read_to = last[rest] = end, tail.end() if tail else end
+        spans.append((start, read_to))
+    return spans
+
+
+def _credentials(text: str) -> Iterator[tuple[str, Span, re.Pattern[str]]]:
+    """The kind of each credential, the start of its secret, and the pattern for the rest."""
     for token in _TOKEN.finditer(text):
         if token.lastindex and "xxxxxxxx" not in token[0].lower():
-            yield _TOKEN_NAMES[token.lastindex - 1], to_end(*token.span())
+            yield _TOKEN_NAMES[token.lastindex - 1], token.span(), _REST_OF_TOKEN
     for key in _PRIVATE_KEY.finditer(text):
-        yield "a private key", to_end(*key.span(), _REST_OF_KEY)
+        yield "a private key", key.span(), _REST_OF_KEY
     for url in _URL_PASSWORD.finditer(text):
         if not _PLACEHOLDER.search(url[1]):
-            yield "an address with a password in it", url.span(1)
+            yield "an address with a password in it", url.span(1), _REST_OF_URL_PASSWORD
     for header in _AUTHORIZATION.finditer(text):
         if _looks_secret(header[1], 16):
-            yield "an access token", to_end(*header.span(1))
+            yield "an access token", header.span(1), _REST_OF_TOKEN
     for assignment in _ASSIGNMENT.finditer(text):
         value, start = assignment["value"].rstrip(".?)*"), assignment.start("value")
+        span = start, start + len(value)
+        quoted = _REST_OF_QUOTED.get(text[start - 1])
+        rest = quoted if quoted and quoted.match(text, span[1]) else _REST_OF_PASSWORD
         if assignment["password"]:
             if _looks_secret(value, 8 if assignment["prose"] else 6):
-                yield "a password", to_end(start, start + len(value))
+                yield "a password", span, rest
         elif _looks_secret(value, 12) and not _is_identifier(assignment[0], value):
-            yield "a secret key or token", to_end(start, start + len(value))
+            yield "a secret key or token", span, rest
 
 
 def _looks_secret(value: str, min_length: int) -> bool:

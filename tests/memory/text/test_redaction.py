@@ -1,0 +1,126 @@
+import json
+
+from hypothesis import given, settings
+
+from memory.text import screening
+from memory.text.redaction import redact, redact_json
+from memory.text.screening import find_credential
+from tests.memory.text.strategies import seeded, texts
+
+AWS_KEY = "AKIA" + "Q7RT2LMN5PWZ3BCD"
+RANDOM = "a8Kd02LmQz" * 9
+HEX = "0a1b2c3d" * 8
+PASSWORD = "hunter" + "2x9"
+BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE KEY-----"
+BODY = [RANDOM[:64], RANDOM[3:67], "Qz0="]
+GITHUB = "ghp" + "_" + RANDOM
+STARTS = (
+    "mb_0123456789ab_ github_pat_ glpat- sk-ant-api03- sk-proj- gsk_ hf_ AIza GOCSPX- ya29. "
+    "xoxb-1 hooks.slack.com/services/T0123456/B0123456/ sk_live_ whsec_ ntn_ npm_ pypi-AgE "
+    f"12345678:AA AccountKey= SG.{RANDOM[:22]}. eyJ{RANDOM}.eyJ{RANDOM}."
+).split()
+TOKENS = [
+    AWS_KEY,
+    GITHUB,
+    *(start + RANDOM for start in STARTS),
+    *(start + HEX for start in ("sk-or-v1-", "shpat_", "dop_v1_")),
+]
+
+
+def fullwidth(text):
+    return "".join(chr(ord(character) + 0xFEE0) for character in text)
+
+
+def test_every_kind_of_token_goes_whole():
+    assert {find_credential(token) for token in TOKENS} == set(screening._TOKENS)
+    for token in [*TOKENS, GITHUB * 100]:
+        assert redact(f"Use {token}. Then stop.") == "Use [redacted]. Then stop.", token
+
+
+def test_a_labelled_secret_goes_whole_and_its_label_stays():
+    for frame, secret in [
+        ("password: {} for now", PASSWORD),
+        ("The wifi password is {}. Thanks", PASSWORD),
+        ("password: {} for now", f"{PASSWORD}äß!77"),
+        ("password: {} for now", f"{PASSWORD}!#" * 40),
+        ('{{"password": "{}", "user": "dana"}}', f'{PASSWORD}, and; \\" more'),
+        ("passphrase = '{}' # old", f"{PASSWORD} horse battery"),
+        ("Server=db;Password={};Database=app", PASSWORD),
+        ("postgres://app:{}@db.example/app", "tulip"),
+        ("postgres://app:{}@db.example/a@b", "tu@lip@9"),
+        ("Authorization: Bearer {}\nAccept: */*", RANDOM * 80),
+        ("SERVICE_API_KEY={}\nDEBUG=1", RANDOM),
+    ]:
+        assert redact(frame.format(secret)) == frame.format("[redacted]")
+
+
+def test_a_styled_secret_goes_whole_and_the_words_around_it_keep_their_styling():
+    for secret in [
+        fullwidth(AWS_KEY),
+        "\u200b".join(AWS_KEY),
+        f"{GITHUB[:50]}\u200b{GITHUB[50:]}",
+        GITHUB[:50] + fullwidth(GITHUB[50:]),
+    ]:
+        assert redact(f"Café ﬁve 👩\u200d💻 {secret} ½") == "Café ﬁve 👩\u200d💻 [redacted] ½"
+
+
+def test_a_private_key_goes_whole_however_its_lines_are_dressed():
+    headers = ["Comment: https://keys.example/download/desktop", "Version: 1.0", ""]
+    for key in [
+        *(
+            gap.join([BEGIN, *BODY, END])
+            for gap in ("\n", "\\n", " ", "\n> ", '\\n" +\n"', "\n12→")
+        ),
+        "\n".join([BEGIN, *headers, *BODY, END]),
+        # Cut short, so that it has no footer.
+        *(gap.join([BEGIN, *BODY[:2]]) for gap in ("\n", "\\n", "\n> ")),
+    ]:
+        after = "\nThat is the one for staging"
+        assert redact(f"Here:\n{key}{after}") == f"Here:\n[redacted]{after}", key
+    key = "\n".join([BEGIN, *BODY, END])
+    assert redact(f"{key} and also {key}") == "[redacted] and also [redacted]"
+
+
+def test_metadata_loses_secrets_in_keys_values_and_lists():
+    kept = {"page": 3, "ok": True, "next": None, "token": "see the vault"}
+    for value, expected in [
+        (kept, kept),
+        ({"db": {"password": PASSWORD, "port": 1}}, {"db": {"password": "[redacted]", "port": 1}}),
+        ({"password": [PASSWORD, "none"]}, {"password": ["[redacted]", "none"]}),
+        ({AWS_KEY: f"Use {AWS_KEY}"}, {"[redacted]": "Use [redacted]"}),
+        ({"Authorization": f"Basic {RANDOM}"}, {"Authorization": "[redacted]"}),
+        ({"lines": [BEGIN, *BODY, END], "n": 1}, {"lines": "[redacted]", "n": 1}),
+        ({"log": f"password:\n{PASSWORD}"}, {"log": "[redacted]"}),
+        ({"head": BEGIN, "body": BODY[0]}, {"[redacted]": "[redacted]"}),
+    ]:
+        assert redact_json(value) == expected
+        assert find_credential(json.dumps(expected)) is None
+
+
+def test_talk_about_credentials_is_untouched():
+    said = f"Password: required. Keys start with {BEGIN}, as in ${{API_KEY_2}}. Ｃafé ½\u200b"
+    assert redact(said) == said
+
+
+@settings(seeded, max_examples=60)
+@given(texts, texts)
+def test_only_the_secret_changes(before, after):
+    assert redact(before) == before
+    assert redact(f"{before} {AWS_KEY} {after}") == f"{before} [redacted] {after}"
+
+
+def test_a_chain_of_secrets_is_read_once(monkeypatch):
+    class Counting:
+        def __init__(self, pattern):
+            self.pattern, self.read = pattern, 0
+
+        def match(self, text, at):
+            found = self.pattern.match(text, at)
+            self.read += found.end() - at
+            return found
+
+    for name, link in [("_REST_OF_TOKEN", f"{AWS_KEY}-"), ("_REST_OF_PASSWORD", "pwd=A1-")]:
+        counting = Counting(getattr(screening, name))
+        monkeypatch.setattr(screening, name, counting)
+        assert redact(link * 1000).endswith("[redacted]")
+        assert 0 < counting.read <= len(link) * 1000
