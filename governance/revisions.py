@@ -87,11 +87,11 @@ def revise(document: Document, patch: Patch) -> Revision:
         # What is there isn't cut up again, so no addition can reach back into it.
         added = paragraphs.split(patch.text)
         gap = paragraphs.gap(old[-1].text, added[0]) if old else ""
-        text = document.text.rstrip() + gap + patch.text.lstrip("\n")
+        text = paragraphs.trimmed(document.text) + gap + patch.text.lstrip("\n")
         new = [row.text for row in old] + added
     else:
         text = _replaced(document.text, patch) if patch.replaces else patch.text
-        new = paragraphs.split(text)
+        new = paragraphs.split_edited(text, [row.text for row in old])
     _require_room(document, text, len(new), patch.field)
     revision = _compared(old, new, text)
     said = paragraphs.join(fresh.text for fresh in revision.fresh)

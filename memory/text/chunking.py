@@ -1,5 +1,7 @@
 """Cuts long text into pieces, and picks the piece to show."""
 
+import re
+
 from memory.text.keywords import keywords
 from memory.text.sentences import sentences
 
@@ -10,6 +12,8 @@ HEADLINE_LENGTH = 100
 _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", " ")
 # Words that start alike are near enough for choosing a snippet.
 _STEM = 5
+# What opens a heading, a quotation or a list item. The minus of "-5%" is none of them.
+_MARKERS = re.compile(r"(?:(?:#+|[*+-]+)(?:\s+|$)|>\s*)*+")
 
 
 def chunks(text: str, most: int = PASSAGE_LENGTH) -> list[str]:
@@ -44,7 +48,7 @@ def snippet(text: str, query: str) -> str:
 
 def headline(text: str) -> str:
     """The first sentence, shortened at a word if need be. No model: a save never waits for one."""
-    said = (sentence.lstrip("#>*- \t") for sentence in sentences(text))
+    said = (_MARKERS.sub("", sentence, count=1) for sentence in sentences(text))
     first = " ".join(next(filter(None, said), text).split())
     if len(first) <= HEADLINE_LENGTH:
         return first

@@ -5,22 +5,26 @@ trust. These rules are plainer: a paragraph, a heading, a list item or a whole f
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+
+from memory.text.diff import matched
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d{1,9}[.)])[ \t]")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]|$)")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})(.*)")
+# Python takes some control characters for white space. They stay in a piece, to be screened.
+_BLANK = " \t\n\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
-def split(text: str) -> list[str]:
+def split(text: str, not_fences: Collection[int] = ()) -> list[str]:
     lines = text.split("\n")
-    fenced = _inside_fences(lines)
+    fenced = _inside_fences(["" if at in not_fences else line for at, line in enumerate(lines)])
     pieces: list[list[str]] = []
     is_open = False
     for number, line in enumerate(lines):
         if number in fenced:
             pieces[-1].append(line)
-        elif not line.strip():
+        elif not line.strip(_BLANK):
             is_open = False
         else:
             heading = _HEADING.match(line)
@@ -28,7 +32,26 @@ def split(text: str) -> list[str]:
                 pieces.append([])
             pieces[-1].append(line)
             is_open = not heading
-    return ["\n".join(piece).rstrip() for piece in pieces]
+    return [trimmed("\n".join(piece)) for piece in pieces]
+
+
+def split_edited(text: str, before: list[str]) -> list[str]:
+    """Like `split`, for an edit of these pieces.
+
+    Pieces that were appended one by one can hold fences that pair up only when read together.
+    Those stay unpaired, or any edit would make one piece of all that lies between them.
+    """
+    if split(join(before)) == before:
+        return split(text)
+    old = [line for piece in before for line in _lines(piece)]
+    new = [(at, line) for at, line in enumerate(map(trimmed, text.split("\n"))) if line]
+    stretches = matched([line for line, _ in old], [line for _, line in new])
+    kept = (pair for same, was, now in stretches if same for pair in zip(was, now, strict=True))
+    return split(text, {new[now][0] for was, now in kept if not old[was][1]})
+
+
+def trimmed(text: str) -> str:
+    return text.rstrip(_BLANK)
 
 
 def join(pieces: Iterable[str]) -> str:
@@ -41,6 +64,13 @@ def join(pieces: Iterable[str]) -> str:
 def gap(before: str, after: str) -> str:
     """What keeps two pieces apart, without loosening a list."""
     return "\n" if _ITEM.match(before) and _ITEM.match(after) else "\n\n"
+
+
+def _lines(piece: str) -> Iterator[tuple[str, bool]]:
+    """Those that aren't blank, each with whether it is part of a whole fence."""
+    lines = [trimmed(line) for line in piece.split("\n")]
+    fenced = _inside_fences(lines)
+    return ((line, at in fenced or at + 1 in fenced) for at, line in enumerate(lines) if line)
 
 
 def _inside_fences(lines: list[str]) -> set[int]:
