@@ -133,6 +133,9 @@ def said_behind(proposal: Proposal) -> list[str]:
 
 
 def _cleaned(proposal: Proposal, changes: dict[str, Any]) -> dict[str, Any]:
+    if proposal.kind == Kind.EPISODIC:
+        # Its headline is made from its text.
+        changes = {"text": proposal.text, **changes}
     if not (proposal.is_patch or proposal.is_task):
         return writing.cleaned(changes, kind_now=proposal.kind)
     for name in changes.keys() - {"text"}:

@@ -59,12 +59,18 @@ def cited(quote: str, turns: Sequence[Turn]) -> Turn | None:
     return next((turn for turn in turns if quotes(quote, turn.text)), None)
 
 
+def from_memory(session: Session) -> list[str]:
+    """What the session was given. Its own transcript, read back, is still news to memory."""
+    given = served.texts(session.id, marked_only=False)
+    return [text for source, text in given if source.item_id != str(session.id)]
+
+
 def save_extracts(
     actor: Actor, turns: Sequence[Turn], extracts: Sequence[Extract]
 ) -> Iterator[Outcome]:
     session = _session(actor)
     read = _of_input(actor, turns)
-    given = {tuple(keywords(text)) for _, text in served.texts(session.id, marked_only=False)}
+    given = {tuple(keywords(text)) for text in from_memory(session)}
     for extract in extracts:
         if not (message := _source(extract.quote, turns)):
             yield Fate.UNCITED, None

@@ -10,7 +10,7 @@ from governance import vetting
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import proposals, recording, tasks
+from governance.actions import marking, proposals, recording, tasks
 from governance.errors import Conflict, Invalid
 from governance.models import Proposal, ProposalType, Warned
 from governance.vetting import Verdict
@@ -68,10 +68,16 @@ def approve(
     old = proposal.handed_over
     if old and not old.is_open:
         raise Conflict("The task to hand over is no longer open. Decline this proposal.")
+    if old and _has_changed_hands(old, proposal):
+        raise Conflict("The task has since gone to another agent. Decline this proposal.")
+    if old and old.from_outside:
+        verdict = verdict.no_higher_than(Trust.OUTSIDE, marking.BEGAN_OUTSIDE)
     task = Task(
         company=actor.company,
         agent_id=proposal.assignee_id,
         project_id=fields["project_id"],
+        # The work is still for that customer, and no other's session may read it.
+        subject=old.subject if old else "",
         done_when=proposal.done_when,
         priority=proposal.task_priority or Priority.MEDIUM,
         from_outside=bool(old and old.from_outside),
@@ -89,3 +95,7 @@ def approve(
         old.status = TaskStatus.CANCELLED
         recording.save(actor, old, Change.EDITED, reason=f"Handed over to {proposal.assignee}.")
         proposal.target_version = old.version
+
+
+def _has_changed_hands(task: Task, proposal: Proposal) -> bool:
+    return task.agent_id == proposal.assignee_id or proposal.agent_id not in (None, task.agent_id)

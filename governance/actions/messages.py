@@ -1,5 +1,6 @@
 """Adding to a session's transcript."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -63,13 +64,12 @@ def add(*, actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]
 def _message(session: Session, number: int, fields: Mapping[str, Any], now: datetime) -> Message:
     try:
         role = validation.choice(fields["role"], "role", MessageRole)
-        validation.text(fields["content"], "content", MESSAGE_LENGTH)
         return Message(
             **session.scope.as_owner,
             session_id=session.id,
             created_at=now,
             role=role,
-            content=redact(clean(fields["content"])),
+            content=_content(fields["content"]),
             speaker=_name(fields, "speaker"),
             tool=_name(fields, "tool"),
             at=(fields.get("at") or now).astimezone(UTC),
@@ -78,13 +78,33 @@ def _message(session: Session, number: int, fields: Mapping[str, Any], now: date
             external_id=validation.text(
                 fields.get("external_id"), "external_id", validation.NAME_LENGTH
             ),
-            metadata=validation.metadata(redact_json(fields["metadata"]))
-            if fields.get("metadata") is not None
-            else {},
+            metadata=_metadata(fields.get("metadata")),
         )
     except Refusal as refusal:
         where = f"messages[{number}].{refusal.field}"
         raise Invalid(f"{where}: {refusal.message}", field="messages", code=refusal.code) from None
+
+
+def _content(text: str) -> str:
+    """White space is kept, so it counts."""
+    text = clean(text)
+    _require_within(len(text), MESSAGE_LENGTH, "content")
+    return redact(text)
+
+
+def _metadata(value: Any) -> dict[str, Any]:
+    if value is None:
+        return {}
+    # Measured first, because redacting is the slow part.
+    length = len(json.dumps(value, ensure_ascii=False))
+    _require_within(length, validation.METADATA_LENGTH, "metadata")
+    return validation.metadata(redact_json(value))
+
+
+def _require_within(length: int, most: int, field: str) -> None:
+    if length > most:
+        said = f"The {field} has {length:,} characters, and the limit is {most:,}."
+        raise Invalid(said, field=field, code="too_long")
 
 
 def _utc_offset(at: datetime | None) -> int | None:
@@ -137,12 +157,13 @@ def _known_and_new(session: Session, batch: list[Message]) -> tuple[list[Message
 
 
 def _set_trust(actor: Actor, batch: list[Message]) -> None:
-    """Those before the first outside message keep the trust that the session had then."""
+    """Those before the first outside message, in order and in time, keep the session's trust."""
     vetter, fallen = Vetter(actor), False
+    first_at = min((message.at for message in batch if message.outside), default=None)
     for message in batch:
         fallen = fallen or message.outside
         verdict = vetter.vet(message.content, message.speaker, message.tool, message.metadata)
-        if fallen:
+        if fallen or (first_at and message.at > first_at):
             verdict = verdict.no_higher_than(Trust.OUTSIDE, "The session had read outside content.")
         message.trust = verdict.trust
         message.trust_reason = "It is outside content." if message.outside else verdict.reason

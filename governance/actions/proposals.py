@@ -123,13 +123,17 @@ def warnings(actor: Actor, verdict: Verdict) -> list[str]:
 
 
 def _earlier(proposal: Proposal) -> Proposal | None:
+    same_document = Q(document=proposal.document)
+    if proposal.document and not proposal.document.agent_id:
+        # It may have been proposed before the library had this path.
+        same_document |= Q(document=None)
     same = Proposal.objects.filter(
         Q(project_id=proposal.project_id),
+        same_document,
         company=proposal.company,
         type=proposal.type,
         fingerprint=proposal.fingerprint,
         target=proposal.target,
-        document=proposal.document,
         assignee=proposal.assignee,
     )
     # An approved one counts only while memory still stands as the approval left it.

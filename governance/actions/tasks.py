@@ -42,9 +42,8 @@ def cleaned(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def from_text(text: str) -> dict[str, str]:
     """The first line is the title, if it is short enough for one."""
-    first, _, rest = validation.words(text, "text", DESCRIPTION_LENGTH, required=True).partition(
-        "\n"
-    )
+    most = validation.NAME_LENGTH + len("\n") + DESCRIPTION_LENGTH
+    first, _, rest = validation.words(text, "text", most, required=True).partition("\n")
     if len(first) <= validation.NAME_LENGTH:
         return cleaned({"title": first, "description": rest})
     return cleaned({"title": headline(first), "description": text})

@@ -7,9 +7,8 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from governance.actions.findings import Turn
+from governance.actions.findings import Turn, from_memory
 from governance.actions.passes import Place
-from memory import served
 from memory.context.rendering import without_contexts
 from memory.models import Message, MessageRole, Session
 from memory.text.chunking import chunks
@@ -80,7 +79,7 @@ def _start_of(text: str, tokens: int) -> str:
 
 
 def _own_words(session: Session, start: int, until: int) -> Iterator[tuple[Message, str]]:
-    given = [text for _, text in served.texts(session.id, marked_only=False)]
+    given = from_memory(session)
     known = Known(enumerate(given))
 
     def came_from_memory(sentence: str, role: str) -> bool:
