@@ -21,24 +21,33 @@ def short_diff(old: str, new: str, most: int | None = None) -> SafeString:
     """A word diff without its long unchanged parts. It stops after `most` characters."""
     parts: list[SafeString] = []
     length = 0
-    for piece in word_diff(old, new):
+    pieces = word_diff(old, new)
+    for at, piece in enumerate(pieces):
         if most and length > most:
             parts.append(_gap("More changes follow"))
             break
-        keep = _AROUND if piece.change == "same" else most // 4 if most else len(piece.text)
-        parts.append(_shortened(piece, keep))
-        length += min(len(piece.text), 2 * keep)
+        head = tail = most // 4 if most else len(piece.text)
+        if piece.change == "same":
+            head, tail = (_AROUND if at else 0), (_AROUND if at < len(pieces) - 1 else 0)
+        parts += _shortened(piece, head, tail)
+        length += min(len(piece.text), head + tail)
     return format_html_join("", "{}", ((part,) for part in parts))
 
 
-def _shortened(piece: Piece, keep: int) -> SafeString:
-    text, tag = piece.text, _TAGS[piece.change]
-    if len(text) <= 3 * keep:
-        return format_html("<{0}>{1}</{0}>", tag, words(text))
+def _shortened(piece: Piece, head: int, tail: int) -> list[SafeString]:
+    """Keeps about so many characters at each end, and whole lines where they are short."""
+    text = piece.text
+    if len(text) <= head + tail + _AROUND:
+        return [_marked_up(piece, text)]
+    start, end = text[:head], text[len(text) - tail :]
+    start, end = start.rpartition("\n")[0] or start, end.partition("\n")[2] or end
     kind = "unchanged" if piece.change == "same" else f"more {piece.change}"
-    gap = _gap(f"{len(text) - 2 * keep:,} {kind} characters")
-    head, tail = words(text[:keep]), words(text[-keep:])
-    return format_html("<{0}>{1}</{0}>{2}<{0}>{3}</{0}>", tag, head, gap, tail)
+    gap = _gap(f"{len(text) - len(start) - len(end):,} {kind} characters")
+    return [_marked_up(piece, start), gap, _marked_up(piece, end)]
+
+
+def _marked_up(piece: Piece, text: str) -> SafeString:
+    return format_html("<{0}>{1}</{0}>", _TAGS[piece.change], words(text))
 
 
 def _gap(said: str) -> SafeString:

@@ -64,6 +64,14 @@ def test_cited_words_are_for_those_who_read_transcripts(acme, mixed):
     for role, sees in {"admin": True, "auditor": True, "member": True, "manager": False}.items():
         page = getattr(acme, role).browser().get(url("document", mixed.id)).text
         assert ("as the caller put it" in page) == sees, role
+        assert (url("transcript", mixed.session_id) in page) == sees, role
+
+
+def test_erasing_is_offered_to_admins_and_receipts_to_overseers(acme, policy):
+    for role, offered in {"admin": [1, 1], "auditor": [0, 1], "manager": [0, 0]}.items():
+        page = getattr(acme, role).browser().get(url("document", policy.id)).text
+        links = [url(name, policy.id) for name in ("erase_document", "document_readers")]
+        assert [page.count(link) for link in links] == offered, role
 
 
 def test_who_may_do_what(acme, globex, mixed, policy):

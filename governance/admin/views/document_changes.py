@@ -273,8 +273,16 @@ def _catch_up(form: DocumentForm, document: Document) -> dict[str, Any]:
     merged = merging.merge(seen.text, typed, document.text)
     # Left in the box, another's words that have since gone would come back as this person's own.
     standing = {row.text for row in paragraphs_of(document)}
-    gone = any(r.trust != Trust.TRUSTED and r.text not in standing for r in paragraphs_of(seen))
-    set_aside = merged is None and gone
+    gone = [
+        row.text
+        for row in paragraphs_of(seen)
+        if row.text not in standing and (row.withdrawn or row.trust != Trust.TRUSTED)
+    ]
+    set_aside = (
+        bool(gone)
+        if merged is None
+        else any(text in merged and text not in document.text for text in gone)
+    )
     text = document.text if set_aside else typed if merged is None else merged
     form.retype(text=text, version=document.version, checked=False)
     return {

@@ -66,6 +66,7 @@ def document(visit: Visit, id: UUID, version: int | None = None) -> HttpResponse
         shown=shown,
         stretches=stretches.of(rows),
         marked_count=sum(row.marked for row in rows),
+        unserved=shown is not current or not current.served,
         as_source="source" in visit.request.GET,
         with_quotes=current.agent and verbs.may_read_transcripts(visit.actor, current.agent),
         always_read=current.path in ([MEMORY] if current.agent else ALWAYS_READ),
