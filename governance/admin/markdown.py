@@ -50,7 +50,8 @@ class _Renderer(RendererHTML):
         language = _aside(token.info) + "\n" if token.info.strip() else ""
         return f"<pre>{language}<code>{words(token.content)}</code></pre>"
 
-    code_block = fence
+    def code_block(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
+        return self.fence(tokens, idx)
 
     def heading_open(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
         # The page has the one h1.
