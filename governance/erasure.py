@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
@@ -63,6 +64,9 @@ def of_item(root: Erasable) -> Erasure:
     behind = _feedback_behind(root)
     roots = [(name, id_) for name in certain for id_ in certain[name]]
     derived = lineage.descendants(company.id, [*roots, *(("feedback", id_) for id_ in behind)])
+    if isinstance(root, Session):
+        for name, ids in _reworded_in(derived["session"]).items():
+            derived[name] |= ids
     related = []
     for name, model in (*_DERIVED.items(), ("profile", Profile)):
         copies = _ids(_holding(model, quotes).filter(company=company))
@@ -118,6 +122,21 @@ def of_subject(company: Company, subject: str) -> Erasure:
         related += _offer(model, holding, why + "and holds their words or their id.")
         related += _offer(model, elsewhere - holding, why + "but is in other words.", False)
     return Erasure(certain, related, quotes=set())
+
+
+def _reworded_in(sessions: set[UUID]) -> dict[str, set[UUID]]:
+    """Older notes and tasks, whose history holds what these sessions wrote in them."""
+    found: dict[str, set[UUID]] = {"note": set(), "task": set()}
+    for name, ids in found.items():
+        model = _DERIVED[name]
+        edited = all_versions(model).filter(session_id__in=sessions).values("id")
+        history = all_versions(model).filter(id__in=edited).order_by("id", "version")
+        for before, after in pairwise(history.values_list("id", "session_id", *model.WORDED)):
+            if after[1] in sessions and after[2:] != before[2:]:
+                ids.add(after[0])
+    changes = Proposal.objects.filter(session__in=sessions, note_version__isnull=False)
+    found["note"].update(_column(changes, "note"))
+    return found
 
 
 def _words_of(root: Erasable) -> set[str]:

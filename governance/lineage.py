@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from governance import written
 from governance.models import Feedback, Proposal
 from memory.models import Change, Link, LinkKind, Note, Paragraph, Session, Task
@@ -15,10 +17,20 @@ from memory.versions import Version, all_versions
 Ref = tuple[str, UUID]
 Family = defaultdict[str, set[UUID]]
 
+_BY_EDITING_A_TASK = Exists(
+    all_versions(Task).filter(
+        id=OuterRef("from_id"), version=2, updated_at__lte=OuterRef("created_at")
+    )
+)
 
-def descendants(company_id: UUID, roots: Iterable[Ref]) -> Family:
-    """The roots and all that derives from them, to any depth, as ids by type."""
+
+def descendants(company_id: UUID, roots: Iterable[Ref], *, edited_tasks: bool = True) -> Family:
+    """The roots and all that derives from them, to any depth, as ids by type.
+
+    Without `edited_tasks`, a task that took in their words only by a later edit is left out.
+    """
     family: Family = defaultdict(set)
+    linked = _linked if edited_tasks else _linked_but_for_edited_tasks
     newest = set(roots)
     while newest:
         by_type: Family = defaultdict(set)
@@ -28,7 +40,7 @@ def descendants(company_id: UUID, roots: Iterable[Ref]) -> Family:
         children = {
             child
             for item_type, ids in by_type.items()
-            for find in (_linked, _repeated_in_proposals, *_CHILDREN.get(item_type, ()))
+            for find in (linked, _repeated_in_proposals, *_CHILDREN.get(item_type, ()))
             for child in find(company_id, ids)
         }
         newest = {child for child in children if child[1] not in family[child[0]]}
@@ -36,15 +48,32 @@ def descendants(company_id: UUID, roots: Iterable[Ref]) -> Family:
 
 
 def children_since(version: Version) -> Iterable[Ref]:
-    """What was derived from a note once it had reached this version."""
+    """What was derived from a note or task once it had reached this version, bar edited tasks."""
     since = {"company_id": version.company_id, "created_at__gte": version.updated_at}
-    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id=version.id, **since)
+    links = _links(to_id=version.id, **since).exclude(_BY_EDITING_A_TASK)
     yield from links.values_list("from_type", "from_id")
     yield from _proposals(repeated_ids__contains=[version.id], **since)
+    yield from _proposals(handed_over=version.id, **since)
+
+
+def task_edits(**match: object) -> Iterable[tuple[UUID, int]]:
+    """Each task, with its version, whose edit made one of these links."""
+    edits = _links(from_type="task", **match).filter(_BY_EDITING_A_TASK)
+    for task_id, at in edits.values_list("from_id", "created_at"):
+        edit = all_versions(Task).filter(id=task_id, updated_at__lte=at).latest("version")
+        yield task_id, edit.version
+
+
+def _links(**match: object) -> QuerySet[Link]:
+    return Link.objects.filter(kind=LinkKind.DERIVED_FROM, **match)
 
 
 def _linked(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    links = Link.objects.filter(company_id=company_id, kind=LinkKind.DERIVED_FROM, to_id__in=ids)
+    return _links(company_id=company_id, to_id__in=ids).values_list("from_type", "from_id")
+
+
+def _linked_but_for_edited_tasks(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    links = _links(company_id=company_id, to_id__in=ids).exclude(_BY_EDITING_A_TASK)
     return links.values_list("from_type", "from_id")
 
 

@@ -1,5 +1,6 @@
 """Finds the rows that quote some words, and takes the words out of a text."""
 
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -21,7 +22,7 @@ class _LikeAny(Lookup):
 
 def quoting(quotes: Iterable[str], *columns: str) -> Q:
     patterns = []
-    for quote in _with_lines(quotes):
+    for quote in _forms(quotes):
         escaped = re.sub(r"[\\%_]", r"\\\g<0>", quote)
         patterns.append(f"%{escaped}%" if len(quote) >= SHORTEST_QUOTE else escaped)
     found = Q(pk__in=[])
@@ -34,7 +35,7 @@ def without(quotes: Iterable[str], value: Any) -> Any:
     """The value, which is text or any JSON, with a mark in the place of each quote."""
     wanted = [
         re.escape(quote) if len(quote) >= SHORTEST_QUOTE else rf"\A{re.escape(quote)}\Z"
-        for quote in sorted(_with_lines(quotes), key=len, reverse=True)
+        for quote in sorted(_forms(quotes), key=len, reverse=True)
     ]
     pattern = re.compile("|".join(wanted) or "(?!)", re.IGNORECASE)
 
@@ -48,8 +49,13 @@ def without(quotes: Iterable[str], value: Any) -> Any:
     return scrub(value)
 
 
-def _with_lines(quotes: Iterable[str]) -> set[str]:
-    """A context indents a note's further lines, so a transcript may hold them only singly."""
+def _forms(quotes: Iterable[str]) -> set[str]:
+    """A context indents a note's further lines, so a transcript may hold them only singly.
+
+    A tool's reply holds them as JSON writes them, and so does a list or metadata column as text.
+    """
     whole = set(quotes) - {""}
     lines = {line.strip() for quote in whole for line in quote.split("\n")}
-    return whole | {line for line in lines if len(line) >= SHORTEST_QUOTE}
+    long = {form for form in whole | lines if len(form) >= SHORTEST_QUOTE}
+    escaped = {json.dumps(form, ensure_ascii=only)[1:-1] for form in long for only in (True, False)}
+    return whole | long | escaped

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from governance.models import Proposal
-from memory.models import Change, Message, Note, Paragraph, Task
+from governance.models import Finding, Proposal
+from memory.models import Change, Message, MessageRole, Note, Paragraph, Task
 from memory.text.wording import statements
 from memory.versions import Version, all_versions
 
@@ -26,6 +26,8 @@ class Words(NamedTuple):
     taint: Taint
     said: list[str]
     at: datetime
+    # The passes leave out a sentence that repeats memory, unless a user said it.
+    read_by_passes: bool = False
 
 
 def in_session(session_id: UUID, since: datetime) -> Iterator[Words]:
@@ -38,13 +40,27 @@ def in_session(session_id: UUID, since: datetime) -> Iterator[Words]:
             Taint("task", version.id, version.version), said_in(version), version.updated_at
         )
     recent = {"session_id": session_id, "created_at__gte": since}
-    for model, column in ((Paragraph, "text"), (Message, "content")):
-        rows = model._default_manager.filter(**recent).values_list("id", column, "created_at")
-        for id_, text, at in rows.iterator():
-            yield Words(Taint(model.__name__.lower(), id_), [text], at)
+    for id_, text, at in Paragraph.objects.filter(**recent).values_list("id", "text", "created_at"):
+        yield Words(Taint("paragraph", id_), [text], at)
+    turns = Message.objects.filter(**recent).values_list(
+        "id", "created_at", "role", "content", "speaker", "tool", "metadata"
+    )
+    for id_, at, role, *fields in turns.iterator():
+        yield Words(Taint("message", id_), statements(*fields), at, role == MessageRole.USER)
     for proposal in Proposal.objects.filter(**recent, feedback_ids=[]):
         said = statements(proposal.text, proposal.tags, proposal.done_when)
         yield Words(Taint("proposal", proposal.id), said, proposal.created_at)
+
+
+def by_passes(session_id: UUID, since: datetime) -> Iterator[Taint]:
+    """What a model made of the session's transcript, and is still there."""
+    found = Finding.objects.filter(session_pass__session=session_id, created_at__gte=since)
+    ids = found.values("item_id")
+    for model in (Paragraph, Proposal):
+        for id_ in model._default_manager.filter(id__in=ids).values_list("id", flat=True):
+            yield Taint(model.__name__.lower(), id_)
+    for version in versions(Note, session_id, since).filter(id__in=ids):
+        yield Taint("note", version.id, version.version)
 
 
 def versions(of: type[Note | Task], session_id: UUID, since: datetime) -> QuerySet[Version]:

@@ -1,7 +1,8 @@
 """What a session has been given, from its receipts."""
 
+import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from memory import sql
@@ -29,11 +30,12 @@ WHERE %(all)s OR h.id IS NULL OR h.trust IN {MARKED} OR late.id IS NOT NULL
 _OTHERS = f"""
 WITH given AS ({_GIVEN} AND item.id = ANY(%(ids)s::uuid[]))
 SELECT * FROM (
-    SELECT p.id::text, p.trust, ARRAY[p.text] FROM memory_paragraph p
+    SELECT p.id::text, p.trust, ARRAY[p.text], NULL::jsonb FROM memory_paragraph p
     WHERE p.id IN (SELECT unnest(h.paragraph_ids)
                    FROM given JOIN memory_historicaldocument h USING (id, version))
     UNION ALL
-    SELECT m.session_id::text, m.trust, ARRAY[m.content]
+    SELECT m.session_id::text, m.trust, ARRAY[m.content],
+           jsonb_build_array(m.speaker, m.tool, m.metadata)
     FROM given JOIN memory_message m USING (id)
     UNION ALL
     SELECT h.id::text,
@@ -41,14 +43,14 @@ SELECT * FROM (
                      WHERE later.id = h.id AND later.version > h.version
                        AND later.change = 'marked' AND h.trust <> 'outside'
                      ORDER BY later.version DESC LIMIT 1), h.trust),
-           ARRAY[h.title, h.description, h.done_when, h.progress]
+           ARRAY[h.title, h.description, h.done_when, h.progress], NULL
     FROM given JOIN memory_historicaltask h USING (id, version)
     UNION ALL
     SELECT h.id::text, h.trust, h.hard_rules || h.do_not_touch || ARRAY[
                h.name, h.one_liner, h.stage, h.business_model, h.ideal_customer, h.positioning,
-               h.brand_voice, h.monetisation, h.known_weaknesses, h.current_focus]
+               h.brand_voice, h.monetisation, h.known_weaknesses, h.current_focus], NULL
     FROM given JOIN memory_historicalprofile h USING (id, version)
-) other (id, trust, texts) WHERE %(all)s OR trust IN {MARKED}
+) other (id, trust, texts, labels) WHERE %(all)s OR trust IN {MARKED}
 """
 
 
@@ -62,11 +64,19 @@ def texts(session_id: UUID, *, marked_only: bool) -> Iterator[tuple[Served, str]
     """The words given, at today's trust. One passage of a document counts as all of it."""
     params = {"session": session_id, "all": not marked_only}
     others = []
-    for item_id, trust, *fields in sql.rows(_NOTES, params):
+    for item_id, trust, *fields, metadata in sql.rows(_NOTES, params):
         if trust is None:
             others.append(item_id)
         else:
-            yield from ((Served(item_id, trust), text) for text in statements(*fields))
+            said = statements(*fields, _parsed(metadata))
+            yield from ((Served(item_id, trust), text) for text in said)
     if others:
-        for item_id, trust, said in sql.rows(_OTHERS, params | {"ids": sql.array_literal(others)}):
+        found = sql.rows(_OTHERS, params | {"ids": sql.array_literal(others)})
+        for item_id, trust, said, labels in found:
+            said += statements(None, _parsed(labels))
             yield from ((Served(item_id, trust), text) for text in said if text)
+
+
+def _parsed(column: str | None) -> Any:
+    """A raw query gives JSON as text, in which the strings would run together."""
+    return json.loads(column) if column else None

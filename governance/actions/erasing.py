@@ -7,24 +7,44 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q
 
-from governance import audit, erasure, locks, validation
+from governance import audit, erasure, jobs, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import recording
 from governance.erasure import Erasable, Erasure
 from governance.lineage import Family
-from governance.models import BatchItem, Feedback, Job, Notification, Proposal
+from governance.models import (
+    BatchItem,
+    Feedback,
+    Job,
+    JobKind,
+    JobState,
+    Notification,
+    Proposal,
+    SessionPass,
+)
 from governance.paths import without_date
 from governance.quoting import quoting, without
 from memory import sql
-from memory.models import Company, Document, Message, OutsideReport, Paragraph, Profile, Session
+from memory.models import (
+    Company,
+    Document,
+    Message,
+    Note,
+    OutsideReport,
+    Paragraph,
+    Profile,
+    Session,
+    Task,
+)
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
 from memory.store import messages
 from memory.versions import all_versions
 
 _OF_A_MESSAGE = ("content", "speaker", "tool", "metadata")
+_ASKING_A_MODEL = (JobKind.DRAFT_LESSON, JobKind.EXTRACTION, JobKind.SESSION_LESSONS)
 
 
 def preview(*, actor: Actor, root: Erasable) -> Erasure:
@@ -82,17 +102,20 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     emptied = Document.objects.filter(id__in=rewritten).exclude(id__in=others.values("document"))
     doomed["document"] |= set(emptied.values_list("id", flat=True))
     doomed["proposal"] = _proposals(company, doomed, plan.quotes | cut_out)
-    jobs = Job.objects.filter(target_id__in=doomed["feedback"] | doomed["session"])
-    everything = {*jobs.values_list("id", flat=True)}.union(*doomed.values())
+    doomed["proposal"] |= _patches(doomed["paragraph"], rewritten)
+    their_jobs = Job.objects.filter(target_id__in=doomed["feedback"] | doomed["session"])
+    everything = {*their_jobs.values_list("id", flat=True)}.union(*doomed.values())
 
     _scrub_quotes(company, plan.quotes)
+    _forget_reasons(doomed["session"])
     _forget_replies(company.id, everything | rewritten)
     Notification.objects.filter(target_id__in=everything).delete()
     BatchItem.objects.filter(item_id__in=everything).delete()
     Feedback.objects.filter(id__in=doomed["feedback"]).delete()
     Feedback.objects.filter(lesson__in=doomed["note"]).update(lesson=None)
     Feedback.objects.filter(task__in=doomed["task"]).update(task=None)
-    jobs.delete()
+    their_jobs.delete()
+    _restart_model_calls(company)
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     store.erase(doomed)
     recording.embed_soon(company.id)
@@ -114,6 +137,36 @@ def _proposals(company: Company, doomed: Family, quotes: set[str]) -> set[UUID]:
         company=company,
     )
     return set(found.values_list("id", flat=True))
+
+
+def _patches(paragraphs: set[UUID], documents: set[UUID]) -> set[UUID]:
+    """Those that wrote or would change these paragraphs. They may hold only a piece of one."""
+    found = set()
+    for row in Paragraph.objects.filter(id__in=paragraphs, document__in=documents):
+        patches = Proposal.objects.filter(document=row.document_id)
+        for id_, wrote, old in patches.values_list("id", "document_version", "replaces"):
+            if wrote == row.version or (old and old in row.text):
+                found.add(id_)
+    return found
+
+
+def _forget_reasons(sessions: set[UUID]) -> None:
+    """What a session said about changing an item is its words, though the item stays."""
+    for model in (Note, Document, Task):
+        for rows in (model._default_manager.all(), all_versions(model)):
+            rows.filter(session_id__in=sessions).update(change_reason="")
+
+
+def _restart_model_calls(company: Company) -> None:
+    """A model at work may have been shown the words. A job that is replaced saves nothing."""
+    running = Job.objects.filter(company=company, kind__in=_ASKING_A_MODEL, state=JobState.RUNNING)
+    for job in running:
+        fresh = jobs.enqueue(
+            JobKind(job.kind), company.id, target_id=job.target_id, agent_id=job.agent_id
+        )
+        SessionPass.objects.filter(job=job).update(job=fresh)
+        Feedback.objects.filter(job=job).update(job=fresh)
+        job.delete()
 
 
 def _scrub_quotes(company: Company, quotes: set[str]) -> None:

@@ -1,6 +1,6 @@
 """How a late mark lowers each type of item, and what it reaches next."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
@@ -27,6 +27,7 @@ from memory.models import (
     Task,
 )
 from memory.store import messages
+from memory.text.wording import statements
 from memory.trust import Trust, lowest
 from memory.versions import Version, all_versions
 
@@ -62,15 +63,11 @@ def warn(actor: Actor, proposals: Iterable[Proposal], warning: Warned, trust: st
     return approved
 
 
-def lower(actor: Actor, item: Note | Task, trust: str, reason: str) -> None:
+def lower(actor: Actor, item: Note, trust: str, reason: str) -> None:
     if lowest(item.trust, trust) == item.trust:
         return
     # The system makes this version: it holds none of the reporting agent's words.
     system = Actor.system(actor.company, actor.channel)
-    if isinstance(item, Task):
-        item.trust, item.trust_reason = trust, reason
-        recording.save(system, item, Change.MARKED, reason=reason)
-        return
     if item.trust == Trust.TRUSTED:
         notifications.trusted_note_fell(item)
     writing.change(system, item, Change.MARKED, reason=reason, trust=trust, trust_reason=reason)
@@ -111,7 +108,7 @@ class Lowering:
                 document.path_marked = True
             revising.save(system, document, rows, Change.MARKED, reason=why)
 
-    def _session(self, taint: Taint, why: str) -> Iterator[tuple[Taint, str]]:
+    def _session(self, taint: Taint, why: str) -> Wave:
         session, at = Session.objects.get(id=taint.id), taint.at or _THE_START
         session.trust = lowest(session.trust, self.trust)
         if self.trust == Trust.OUTSIDE:
@@ -135,7 +132,12 @@ class Lowering:
         found += warn(self.actor, proposed, Warned.OUTSIDE_SESSION, self.trust)
         if self.trust == Trust.OUTSIDE:
             found += self._learned_from_feedback(session, at)
-        return ((taint, why) for taint in found)
+        return [*((taint, why) for taint in found), *self._derived_from(session, at)]
+
+    def _derived_from(self, session: Session, at: datetime) -> Wave:
+        """What was approved goes by when it was proposed, and not by when it was linked."""
+        approved = {made.id for one in session.proposals.all() for made in written.by_approval(one)}
+        return [entry for entry in _children(session.id, at, None) if entry[0].id not in approved]
 
     def _learned_from_feedback(self, session: Session, at: datetime) -> list[Taint]:
         about_it = Feedback.objects.filter(work.feedback_on_session(session))
@@ -164,9 +166,9 @@ class Lowering:
         since, until = affected[0].updated_at, later[0].updated_at if later else None
         texts = {text for version in affected for text in written.said_in(version)}
         self._fallen.append(Fallen(item.id, item.id, texts, since))
-        if not later:
-            lower(self.actor, item, self.trust, why)
         if isinstance(item, Note):
+            if not later:
+                lower(self.actor, item, self.trust, why)
             LateMark.objects.create(
                 company=self.actor.company,
                 note=item,
@@ -176,8 +178,19 @@ class Lowering:
             )
             following = _restorations(affected, later)
         else:
+            if not later:
+                self._lower_task(item, affected[0], why)
             following = self._started_from(item, since, until)
         return [(taint, why) for taint in following] + _children(item.id, since, until)
+
+    def _lower_task(self, task: Task, first: Version, why: str) -> None:
+        """Even one that has fallen since gets a version, which marks what was served before."""
+        recorded = task.change == Change.MARKED and lowest(task.trust, self.trust) == task.trust
+        if not recorded and lowest(first.trust, self.trust) != first.trust:
+            if lowest(task.trust, self.trust) != task.trust:
+                task.trust, task.trust_reason = self.trust, why
+            system = Actor.system(self.actor.company, self.actor.channel)
+            recording.save(system, task, Change.MARKED, reason=why)
 
     def _started_from(self, task: Task, since: datetime, until: datetime | None) -> list[Taint]:
         period = {"created_at__gte": since} | ({"created_at__lt": until} if until else {})
@@ -204,7 +217,9 @@ class Lowering:
             rows = Message.objects.filter(id__in=[t.id for t in tainted if tainted[t] == why])
             falling = list(rows.exclude(trust__in=[self.trust, Trust.OUTSIDE]))
             messages.lower([message.id for message in falling], self.trust, why)
-            self._fallen += [Fallen(m.session_id, m.id, {m.content}, m.created_at) for m in falling]
+            for one in falling:
+                said = statements(one.content, one.speaker, one.tool, one.metadata)
+                self._fallen.append(Fallen(one.session_id, one.id, set(said), one.created_at))
 
 
 def _restorations(affected: list[Version], later: list[Version]) -> list[Taint]:

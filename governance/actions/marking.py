@@ -54,11 +54,17 @@ def _repeaters(actor: Actor, fallen: list[Fallen], trust: str) -> Iterator[Taint
     """What sessions wrote or proposed in these words after being given them."""
     for session_id, given_at in _readings(actor, fallen).items():
         known = Known((at, text) for at in given_at for text in fallen[at].texts)
+        heard: dict[UUID, datetime] = {}
         for words in written.in_session(session_id, min(given_at.values())):
             repeated = {at for text in words.said for at in known.repeated_in(text)}
             parents = {fallen[at].id for at in repeated if given_at[at] <= words.at}
             if parents := parents - {words.taint.id}:
                 yield from _repeats(actor, words.taint, parents, trust)
+                for parent in parents if words.read_by_passes else ():
+                    heard[parent] = min(words.at, heard.get(parent, words.at))
+        # Whatever a model wrote is derived from all that it read.
+        for taint in written.by_passes(session_id, min(heard.values())) if heard else ():
+            yield from _repeats(actor, taint, heard.keys() - {taint.id}, trust)
 
 
 def _readings(actor: Actor, fallen: list[Fallen]) -> dict[UUID, dict[int, datetime]]:

@@ -81,15 +81,20 @@ def put_back(actor: Actor, item: BatchItem) -> str:
     history = document.history.order_by("version").values(
         "version", "change", "status", "paragraph_ids"
     )
+    # A paragraph returns only if it was a withdrawal that last took it out.
+    stood_since: set[UUID] = set()
     for before, after in reversed(list(pairwise(history))):
+        was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
+        stood_since |= became
         if after["change"] != Change.WITHDRAWN:
             continue
-        was, became = before["paragraph_ids"], after["paragraph_ids"]
-        _reinsert(order, was, freed - set(became))
-        if after["version"] == item.version and freed == of_batch:
-            returned = set(became) - set(was)
-            order = [id_ for id_ in order if id_ not in returned]
-            status = before["status"] if document.version == item.version else status
+        coming_back = (was & freed) - stood_since
+        _reinsert(order, before["paragraph_ids"], coming_back)
+        is_this_batch = after["version"] == item.version
+        if (is_this_batch or coming_back) and not any(rows[id_].withdrawn for id_ in was - became):
+            order = [id_ for id_ in order if id_ in was or id_ not in became]
+            if is_this_batch and document.version == item.version:
+                status = before["status"]
     status = Status.ACTIVE if status == Status.WITHDRAWN and order else status
     if (order, status) == (document.paragraph_ids, document.status):
         return "Another withdrawal holds it too." if freed != of_batch else ""

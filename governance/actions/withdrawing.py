@@ -23,7 +23,9 @@ from governance.actions import (
     writing,
 )
 from governance.actions.reverting_documents import Reversal
+from governance.actions.reverting_tasks import Edit
 from governance.errors import Conflict, Stale
+from governance.lineage import Family
 from governance.models import Batch, BatchItem, Proposal, ProposalStatus, Step
 from memory.models import Change, Note, Session, Status, Task
 from memory.models.base import Record
@@ -61,13 +63,7 @@ class Plan:
 
 def preview(*, actor: Actor, root: Note | Session) -> Plan:
     actor.require(Can.WITHDRAW)
-    company = actor.company
-    family = lineage.descendants(company.id, [(root.type_name, root.id)])
-    changed = _changed_by(family["session"], family["proposal"], but=family["note"])
-    # What was derived from a changed note since the change came from the session too.
-    since = [ref for change in changed.values() for ref in lineage.children_since(change)]
-    for item_type, ids in lineage.descendants(company.id, since).items():
-        family[item_type] |= ids
+    family, changed, task_edits = _reach(root)
     in_memory = lookups.notes(actor).order_by("created_at")
     return Plan(
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
@@ -84,7 +80,7 @@ def preview(*, actor: Actor, root: Note | Session) -> Plan:
         ),
         documents=reverting_documents.plan(family),
         tasks=list(lookups.tasks(actor).filter(id__in=family["task"]).order_by("created_at")),
-        task_reverts=reverting_tasks.changed(family),
+        task_reverts=reverting_tasks.plan(task_edits),
     )
 
 
@@ -122,7 +118,8 @@ def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
         reason = _WENT_BACK.format(earlier.version)
         reverting_tasks.return_to(actor, task, earlier, Change.RESTORED, reason)
         items.append(_item(batch, task, step=Step.REVERTED, version=task.version))
-    for reversal in plan.documents:
+    # One that comes back goes last, as another that is leaving may stand at its path.
+    for reversal in sorted(plan.documents, key=lambda reversal: reversal.revived):
         reverting_documents.carry_out(actor, reversal)
         version = reversal.document.version if reversal.changes_it else None
         items += [_item(batch, row) for row in reversal.withdrawn]
@@ -144,9 +141,11 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
     batch.save()
     # Reverted notes go first, as one may be holding the key of a note that is coming back.
-    # Documents go last, once it is known which of their paragraphs are free.
+    # Documents go last, once it is known which of their paragraphs are free, and in the reverse
+    # of the order that they went in, which frees their paths.
     items = batch.items.order_by("step", "id")
-    for item in sorted(items, key=lambda item: item.item_type == "document"):
+    documents = items.filter(item_type="document").reverse()
+    for item in (*items.exclude(item_type="document"), *documents):
         elsewhere = BatchItem.objects.filter(
             item_id=item.item_id, step=Step.WITHDRAWN, batch__put_back_at=None
         )
@@ -157,6 +156,24 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
         item.save(update_fields=["left_because"])
     audit.record(actor, "batch.put_back", batch)
     return batch
+
+
+def _reach(root: Note | Session) -> tuple[Family, dict[UUID, Version], set[Edit]]:
+    """All that came from the root, and the changes that it made to older notes and tasks."""
+    family = lineage.descendants(root.company_id, [(root.type_name, root.id)], edited_tasks=False)
+    task_edits: set[Edit] = set()
+    while True:
+        notes = _changed_by(family["session"], family["proposal"], but=family["note"])
+        changed = [*notes.values(), *reverting_tasks.rewordings(task_edits)]
+        # What was derived from a changed item since the change came from the root too.
+        since = {ref for change in changed for ref in lineage.children_since(change)}
+        since = {ref for ref in since if ref[1] not in family[ref[0]]}
+        more_edits = reverting_tasks.edits(family, changed) - task_edits
+        if not since and not more_edits:
+            return family, notes, {edit for edit in task_edits if edit[0] not in family["task"]}
+        task_edits |= more_edits
+        for name, ids in lineage.descendants(root.company_id, since, edited_tasks=False).items():
+            family[name] |= ids
 
 
 def _changed_by(
