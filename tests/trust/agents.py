@@ -5,9 +5,11 @@ from hypothesis.stateful import initialize
 
 from tests.cast import Api, ok
 from tests.trust.ledger import AGENTS, SUBJECTS, Run
-from tests.trust.world import World, action, maybe, pick, picks, seeds
+from tests.trust.world import World, action, maybe, one_of, pick, picks, seeds
 
 kinds = ["fact", "constraint", "anti_pattern", "lesson"]
+lists = ["notes", "company/notes", "documents", "company/documents", "tasks"]
+types = ["note", "document", "message", "task", "profile"]
 
 
 class AgentActions(World):
@@ -20,19 +22,13 @@ class AgentActions(World):
         self.open_session(AGENTS[0], "")
         self.before = self.snapshot()
 
-    @action(agent=[AGENTS[0], *AGENTS], subject=["", *SUBJECTS])
-    def open_session(self, agent, subject):
+    @action(4, agent=[AGENTS[0], *AGENTS], subject=["", *SUBJECTS])
+    def open_session(self, agent, subject, task=None):
         key = getattr(self.cast, agent).key
-        opened = ok(Api(key).post("sessions", subject=subject))
-        self.runs.append(Run(agent, Api(key, opened["id"]), subject))
+        opened = ok(Api(key).post("sessions", subject=subject, task=task and str(task.id)))
+        self.runs.append(Run(agent, Api(key, opened["id"]), subject, on_task=bool(task)))
+        self.runs[-1].began_from = self.ledger.within(task.text) if task else []
         self.served(self.runs[-1], opened["context"]["items"])
-
-    @action(who=picks)
-    def end_session(self, who):
-        run = self.as_agent(who)
-        if run.api.session:
-            ok(run.api.post(f"sessions/{run.api.session}/end"))
-            run.ended = True
 
     @action(who=picks)
     def report_on_time(self, who):
@@ -41,7 +37,7 @@ class AgentActions(World):
             run.read_outside_at = run.read_outside_at or timezone.now()
             run.api.read_outside()
 
-    @action(2, who=picks, since=picks)
+    @action(5, who=picks, since=picks)
     def report_late(self, who, since):
         run = self.as_agent(who, ended_too=True)
         if not run.api.session:
@@ -55,7 +51,7 @@ class AgentActions(World):
         if any(phrase.readers for phrase in newly):
             self.reached.add("late report")
 
-    @action(who=picks, how=["context", "search", "notes", "company/notes"], n=picks)
+    @action(3, who=picks, how=["context", "search", "search", *lists], n=picks)
     def read(self, who, how, n):
         run = self.as_agent(who)
         self.step.may_call_out = how == "search"
@@ -63,14 +59,14 @@ class AgentActions(World):
             self.served(run, run.api.context()["items"])
         elif how == "search":
             query = str(pick(self.ledger.phrases, n))
-            self.served(run, ok(run.api.post("search", query=query))["results"])
+            self.served(run, ok(run.api.post("search", query=query, types=types))["results"])
         else:
             self.served(run, ok(run.api.get(how))["results"])
 
     @action(who=picks, which=picks)
     def look_up_any_note(self, who, which):
         run = self.as_agent(who)
-        if note := self.answer("look-up", run.api.get(f"notes/{pick(self.notes(), which).id}")):
+        if note := self.answer("look-up", run.api.get(f"notes/{one_of(self.notes(), which).id}")):
             self.served(run, [note])
 
     @action(3, who=picks, copy=maybe, parent=maybe, key=[None, "bay"], kind=kinds)
@@ -81,7 +77,7 @@ class AgentActions(World):
         phrase.sources += self.ledger.within(" ".join(note.text for note in parents))
         derived_from = [str(note.id) for note in parents]
         response = run.api.post("notes", text=text, kind=kind, key=key, derived_from=derived_from)
-        if not (key or phrase.sources):
+        if not (key or phrase.sources or run.on_task):
             plain = "outside" if run.read_outside_at else "own" if run.api.session else "unchecked"
             assert ok(response)["trust"] == plain
         if saved := self.answer("save", response):
@@ -114,7 +110,27 @@ class AgentActions(World):
     @action(who=picks, which=picks)
     def delete(self, who, which):
         run = self.as_agent(who)
-        self.answer("delete", run.api.delete(f"notes/{pick(self.notes(), which).id}"))
+        self.answer("delete", run.api.delete(f"notes/{one_of(self.notes(), which).id}"))
+
+    @action(who=picks, which=picks)
+    def report_useful(self, who, which):
+        run = self.as_agent(who)
+        self.answer("useful", run.api.post(f"notes/{one_of(self.notes(run), which).id}/useful"))
+
+    @action(2, who=picks, which=picks, to=["note", "document", "task", "session"], other=picks)
+    def link(self, who, which, to, other):
+        run = self.as_agent(who)
+        note = one_of((note for note in self.notes(run) if note.version == 1), which)
+        if to == "session":
+            source = one_of((one for one in self.runs if one.api.session), other)
+            # It stands for whatever that session has read by now.
+            to_id, parents = source.api.session, [self.ledger.plant(run=source)]
+        else:
+            target = one_of(getattr(self, f"{to}s")(run), other)
+            to_id, parents = str(target.id), self.ledger.within(target.text)
+        ends = {"from_id": str(note.id), "to_id": to_id}
+        if self.answer("link", run.api.post("links", kind="derived_from", **ends)):
+            self.step.linked = str(note.id), [one for one in parents if one.marked()]
 
     @action(2, who=picks, copy=maybe, change=maybe, kind=kinds)
     def propose(self, who, copy, change, kind):

@@ -28,6 +28,9 @@ class Run:
     ended: bool = False
     served: list["Phrase"] = field(default_factory=list)
     made: set[str] = field(default_factory=set)
+    # What its task said when it began.
+    began_from: list["Phrase"] = field(default_factory=list)
+    on_task: bool = False
 
 
 @dataclass(eq=False)
@@ -40,6 +43,7 @@ class Phrase:
     readers: set[str] = field(default_factory=set)
     planted_at: datetime = field(default_factory=timezone.now)
     checked_at: datetime | None = None
+    traceable: bool = True
 
     def __str__(self):
         """Six words that no other phrase has, so that copying it is a repeat."""
@@ -48,7 +52,7 @@ class Phrase:
     @property
     def tainted(self):
         since = self.run and self.run.read_outside_at
-        return (
+        return self.traceable and (
             self.born_marked
             or bool(since and since <= self.planted_at)
             or any(source.marked(self.planted_at) for source in self.sources)
@@ -65,9 +69,12 @@ class Phrase:
 class Ledger:
     def __init__(self):
         self.phrases = []
-        # Ids of the notes that a person wrote or approved.
+        # Ids of the notes, paragraphs and tasks that a person wrote or approved.
         self.vouched = set()
-        # For each batch that is still out, ids of notes that it must hold.
+        self.outside_messages = set()
+        # The agents that are set to apply their own lessons.
+        self.applying_lessons = set()
+        # For each batch that is still out, ids of the sessions, notes and tasks that it must hold.
         self.withdrawn = {}
 
     def plant(self, **story):
@@ -87,6 +94,11 @@ class Ledger:
     def tick(self, text):
         for phrase in self.within(text):
             phrase.checked_at = phrase.checked_at or timezone.now()
+
+    def lose_track(self, text):
+        """No later report can be expected to reach these words."""
+        for phrase in self.within(text):
+            phrase.traceable = phrase.tainted
 
     def tainted(self):
         return {phrase for phrase in self.phrases if phrase.tainted}

@@ -1,9 +1,13 @@
 """What an admin does to undo things: withdrawing, putting back and erasing."""
 
+import re
+
 from governance.actions import erasing, withdrawing
 from governance.models import Feedback
-from memory.models import Note, Session
-from tests.trust.world import World, action, pick, picks
+from memory.models import Message, Session
+from tests.oversight.scanning import tables_holding
+from tests.trust.ledger import SUBJECTS
+from tests.trust.world import World, action, afresh, one_of, pick, picks
 
 
 class OverseerActions(World):
@@ -15,13 +19,14 @@ class OverseerActions(World):
 
     @action(which=picks)
     def withdraw_note(self, which):
-        root = Note.objects.get(id=pick(self.notes(), which).id)
+        root = afresh(one_of(self.notes(), which))
         self.withdraw("withdraw note", root, {str(root.id)})
 
-    @action(who=picks)
+    @action(3, who=picks)
     def withdraw_session(self, who):
         if run := pick((run for run in self.runs if run.api.session), who):
-            self.withdraw("withdraw session", Session.objects.get(id=run.api.session), {*run.made})
+            root = Session.objects.get(id=run.api.session)
+            self.withdraw("withdraw session", root, {run.api.session, *run.made})
             run.ended = True
 
     @action(3, which=picks)
@@ -32,17 +37,45 @@ class OverseerActions(World):
             )
             del self.ledger.withdrawn[batch_id]
 
-    @action(which=picks)
-    def erase_note(self, which):
-        note, admin = pick(self.notes(), which), self.cast.admin
-        related = erasing.preview(actor=admin.actor, root=note).related
-        also = [other.item.id for other in related]
-        erased = {str(note.id), *map(str, also)}
-        # Other actions count on there being a note to pick.
-        if self.before.notes.keys() <= erased:
-            return
-        self.as_person("erase", admin, erasing.erase_note, note_id=note.id, also=also)
+    @action(4, what=["note", "document", "task", "session"], which=picks)
+    def erase(self, what, which):
+        if what == "session":
+            run = one_of((run for run in self.runs if run.api.session), which)
+            root = Session.objects.get(id=run.api.session)
+        else:
+            root = afresh(one_of(getattr(self, f"{what}s")(), which))
+        plan = erasing.preview(actor=self.cast.admin.actor, root=root)
+        self.carry_out(f"erase {what}", erasing.erase, plan, root=root)
+        if what != "session" and (words := re.search(r"zq\d+a[ \w]*", root.text)):
+            assert tables_holding(words[0]) == set()
+
+    @action()
+    def erase_subject(self):
+        subject = SUBJECTS[-1]
+        theirs = [phrase for phrase in self.ledger.phrases if phrase.subject == subject]
+        newest = one_of(theirs, 0)
+        plan = erasing.preview_subject(actor=self.cast.admin.actor, subject=subject)
+        self.carry_out("erase subject", erasing.erase_subject, plan, subject=subject)
+        for phrase in {newest, self.dice.choice(theirs)}:
+            assert tables_holding(str(phrase)) == set()
+
+    def carry_out(self, name, verb, plan, **arguments):
+        also = [other.item.id for other in plan.related]
+        transcripts = set(Message.objects.values_list("content", flat=True))
+        self.as_person(name, self.cast.admin, verb, also=also, **arguments)
+        assert name in self.reached
+        erased = {str(id_) for ids in (also, *plan.certain.values()) for id_ in ids}
         self.step.erased = erased
-        assert not Note.history.filter(text__contains=note.text).exists()
+        # Erasing cuts the trail that a late report would follow.
+        for text in transcripts - set(Message.objects.values_list("content", flat=True)):
+            self.ledger.lose_track(text)
+        for (item_id, _), version in self.before.versions.items():
+            if item_id in erased:
+                self.ledger.lose_track(str(version["words"]))
+        for item_id in erased & self.before.paragraphs.keys():
+            self.ledger.lose_track(self.before.paragraphs[item_id].text)
+        self.runs = [run for run in self.runs if run.api.session not in erased]
+        for run in self.runs:
+            run.served.clear()
         left = set(map(str, Feedback.objects.values_list("id", flat=True)))
         self.feedback = [given for given in self.feedback if given[0] in left]

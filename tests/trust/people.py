@@ -1,19 +1,17 @@
 """What people do. To add an action, call it through `as_person` and tell the ledger."""
 
-from django.test import override_settings
-
-from governance.actions import decisions, lessons, notes
+from governance.actions import decisions, feedback, lessons, notes, patches
 from governance.models import Proposal
 from memory.scope import Scope
-from tests.cast import ok, run_jobs
+from tests.cast import ok
 from tests.trust.ledger import AGENTS
-from tests.trust.world import World, action, maybe, pick, picks, ticks
+from tests.trust.worker import Worker
+from tests.trust.world import action, afresh, maybe, one_of, pick, picks, sometimes, ticks
 
-sometimes = [False, False, False, True]
 authors = ["manager", "manager", "member", "portal", "app", "sales"]
 
 
-class PeopleActions(World):
+class PeopleActions(Worker):
     def waiting(self, number):
         return pick(Proposal.objects.filter(status="pending").order_by("created_at"), number)
 
@@ -27,13 +25,13 @@ class PeopleActions(World):
 
     @action(3, which=picks, reword=[False, True], tick=ticks)
     def edit_or_check(self, which, reword, tick):
-        was = pick(self.notes(), which)
+        was = one_of(self.notes(), which)
         phrase = self.ledger.plant(subject=was.subject)
         if not reword and (tick is None or was.trust == "trusted"):
             return
         name, fields = ("reword", {"text": str(phrase)}) if reword else ("check", {})
         note = self.as_person(
-            name, self.cast.admin, notes.edit, tick, note=_copy(was), fields=fields
+            name, self.cast.admin, notes.edit, tick, note=afresh(was), fields=fields
         )
         if note:
             if reword:
@@ -45,14 +43,14 @@ class PeopleActions(World):
         was = pick([note for note in self.notes() if note.version > 1], which)
         if not was:
             return
-        chosen = {"note": _copy(was), "version": 1 + version % was.version}
+        chosen = {"note": afresh(was), "version": 1 + version % was.version}
         if note := self.as_person("restore", self.cast.admin, notes.restore, tick, **chosen):
             self.vouch(note)
 
     @action(which=picks)
     def remove(self, which):
         self.as_person(
-            "remove", self.cast.admin, notes.delete, note=_copy(pick(self.notes(), which))
+            "remove", self.cast.admin, notes.delete, note=afresh(one_of(self.notes(), which))
         )
 
     @action(
@@ -78,24 +76,36 @@ class PeopleActions(World):
         )
         self.feedback.append((ok(response)["id"], said))
         text = f"{lesson} {said}" if drafter == "copying model" else str(lesson)
-        self.model.answer = lambda body: {"lesson": text, "same_as": None}
-        self.step.may_call_out = True
-        with override_settings(MINUTEBOOK_MODEL="" if drafter == "no model" else "scripted"):
-            run_jobs()
+        self.drafts[said] = text
+        self.work(with_model=drafter != "no model")
 
-    @action(4, which=picks, tick=ticks, reword=sometimes, to_company=sometimes, by_member=sometimes)
+    @action(which=picks)
+    def redraft(self, which):
+        feedback_id, said = one_of(self.feedback, which)
+        if waiting := Proposal.objects.filter(feedback=feedback_id, status="pending").first():
+            seen = {"proposal_id": waiting.id, "seen_version": waiting.version}
+            self.as_person("decline", self.cast.manager, decisions.decline, **seen)
+        if self.as_person("redraft", self.cast.manager, feedback.redraft, feedback_id=feedback_id):
+            # Other words, or it would be dropped. They have the first draft's story.
+            first = self.ledger.within(self.drafts[said])[0]
+            again = self.ledger.plant(born_marked=True, subject=said.subject)
+            self.drafts[said] = f"{again} {said}" if first.born_marked else f"Always {first}"
+            self.work()
+
+    @action(8, which=picks, tick=ticks, reword=sometimes, to_company=sometimes, by_member=sometimes)
     def approve(self, which, tick, reword, to_company, by_member):
         if not (item := self.waiting(which)):
             return
         proposed = self.ledger.within(item.text)
         reworded = self.ledger.plant(sources=proposed)
+        changed = patches.target_of(item) if item.is_patch else item.target
         edit = decisions.Edit(
             {"text": str(reworded)} if reword else {},
             to_company=to_company and item.is_lesson,
-            target_version=item.target and item.target.version,
+            target_version=changed and changed.version,
         )
         approved = self.as_person(
-            f"approve {item.type}",
+            f"approve {kind_of(item)}",
             self.cast.member if by_member else self.cast.manager,
             decisions.approve,
             tick,
@@ -103,7 +113,13 @@ class PeopleActions(World):
             seen_version=item.version,
             edit=edit,
         )
-        if approved:
+        if approved and item.is_patch:
+            reworded.born_marked = True
+            self.vouch_for_paragraphs(approved.document, check_covers_all=False)
+        elif approved and item.is_task:
+            assert approved.task.agent_id == item.assignee_id
+            self.vouch(approved.task)
+        elif approved:
             if edit.to_company:
                 proposed[0].born_marked = True
             if item.target:
@@ -140,6 +156,9 @@ class PeopleActions(World):
             self.vouch(saved.note)
 
 
-def _copy(note):
-    """Actions change the row that they are given, and the snapshot must stay as it was."""
-    return type(note).objects.get(id=note.id)
+def kind_of(proposal):
+    if proposal.is_patch:
+        return "patch"
+    if proposal.handed_over_id:
+        return "handover"
+    return "transcript lesson" if proposal.message_id else proposal.type

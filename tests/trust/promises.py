@@ -3,82 +3,163 @@
 from dataclasses import dataclass, field
 
 from governance.models import AuditEvent
-from memory.models import Note
+from memory.models import Document, Message, Note, Paragraph, Passage, Profile, Task
+from tests.trust.ledger import AGENTS
 
 LEVELS = ["trusted", "own", "unchecked", "outside"]
 MARKED = LEVELS[2:]
-KEPT = ("text", "trust", "status", "origin", "origin_id", "change", "changed_by_name")
+STORY = ("trust", "change", "changed_by_name")
+# For each type with a history: where its words are, and what else each version must keep.
+KEPT = {
+    Note: (("text",), ("status", "origin", "origin_id")),
+    Document: (("text",), ("status", "origin", "paragraph_ids")),
+    Task: (Task.WORDED, ("status", "origin", "withdrawn", "agent_id")),
+    Profile: (("hard_rules", "brand_voice"), ()),
+}
 
 
 @dataclass
 class Step:
     """What the last action was entitled to do."""
 
-    by: str = ""
+    by: set[str] = field(default_factory=set)
     by_agent: bool = False
     ticked: bool = False
     may_call_out: bool = False
     erased: set[str] = field(default_factory=set)
+    # A note's id, and the marked phrases that it was just said to derive from.
+    linked: tuple = ("", [])
 
 
 @dataclass
 class Snapshot:
     notes: dict
+    documents: dict
+    tasks: dict
+    profiles: dict
+    paragraphs: dict
     versions: dict
+    messages: dict
     calls_out: int
 
     @classmethod
     def take(cls, calls_out):
-        notes = Note.objects.select_related("agent").order_by("created_at")
-        versions = Note.history.values_list("id", "version", *KEPT)
-        return cls(
-            {str(note.id): note for note in notes},
-            {(str(version[0]), version[1]): version[2:] for version in versions},
-            calls_out,
-        )
+        items = [_by_id(model.objects.select_related("agent")) for model in KEPT]
+        versions = {
+            (str(row["id"]), row["version"]): _as_kept(model, row)
+            for model, (words, rest) in KEPT.items()
+            for row in model.history.values("id", "version", *words, *rest, *STORY)
+        }
+        messages = dict(Message.objects.values_list("id", "trust"))
+        return cls(*items, _by_id(Paragraph.objects), versions, messages, calls_out)
+
+    @property
+    def items(self):
+        return self.notes | self.documents | self.tasks | self.profiles
+
+    @property
+    def standing(self):
+        """Ids of the paragraphs that are in memory now."""
+        served = (document for document in self.documents.values() if document.served)
+        return {str(id_) for document in served for id_ in document.paragraph_ids}
+
+
+def _by_id(rows):
+    return {str(row.id): row for row in rows.order_by("created_at")}
+
+
+def _as_kept(model, row):
+    words, rest = KEPT[model]
+    return {"words": [row[name] for name in words]} | {name: row[name] for name in rest + STORY}
+
+
+def searchable():
+    return Passage.objects.values_list("text", "trust", "agent__slug", "subject", "session_id")
 
 
 def words_cross_only_by_approval(world):
-    for (agent, subject), context in world.contexts.items():
-        for phrase in world.ledger.within(context.text):
-            assert phrase.may_reach(agent, subject), f"{phrase} reached {agent} ({subject})"
+    shown = [(world.context.text, [world.reader[0]], world.reader[1])]
+    shown += [(text, [a] if a else AGENTS, subject) for text, _, a, subject, _ in world.passages]
+    for text, agents, subject in shown:
+        for phrase in world.ledger.within(text):
+            for agent in agents:
+                assert phrase.may_reach(agent, subject), f"{phrase} reached {agent} ({subject})"
 
 
 def marked_words_are_information(world):
-    for context in world.contexts.values():
-        for phrase in world.ledger.within(context.instructions):
-            assert not phrase.marked(), f"{phrase} is marked, and was given as an instruction"
-        for item in context.items:
-            part = context.information if item.trust in MARKED else context.instructions
-            assert item.text in part
+    context = world.context
+    instructions = [(context.instructions, world.reader[0])]
+    instructions += [(text, a) for text, trust, a, _, _ in world.passages if trust not in MARKED]
+    for text, agent in instructions:
+        for phrase in world.ledger.within(text):
+            assert not phrase.marked(), f"{phrase} is marked, and stands as an instruction"
+            is_anothers = phrase.run and phrase.run.agent != agent
+            assert phrase.checked_at or not is_anothers, f"{phrase} instructs another agent"
+    for item in context.items:
+        part = context.information if item.trust in MARKED else context.instructions
+        assert set(world.ledger.within(item.text)) <= set(world.ledger.within(part))
+    note_id, marked_parents = world.step.linked
+    assert not marked_parents or world.after.notes[note_id].marked, "a link carried no mark"
 
 
 def only_the_check_raises_trust(world):
-    for note_id, was in world.before.notes.items():
-        if note_id in world.step.erased:
-            continue
-        note = world.after.notes[note_id]
-        if not world.step.ticked:
-            assert LEVELS.index(note.trust) >= LEVELS.index(was.trust), f"{note.text} rose"
-        if world.step.by_agent and note_id in world.ledger.vouched:
-            assert (note.text, note.status) == (was.text, was.status), "an agent overruled a person"
+    before, after, step = world.before, world.after, world.step
+    for name in ("notes", "tasks", "paragraphs"):
+        earlier, now = getattr(before, name), getattr(after, name)
+        for id_ in earlier.keys() & now.keys():
+            # Checking a paragraph makes another.
+            if not step.ticked or name == "paragraphs":
+                assert not _rose(earlier[id_].trust, now[id_].trust), f"{now[id_].text} rose"
+    for id_ in before.messages.keys() & after.messages.keys():
+        assert not _rose(before.messages[id_], after.messages[id_]), "a message rose"
+    for document in after.documents.values():
+        for id_ in document.paragraph_ids:
+            assert not _rose(after.paragraphs[str(id_)].trust, document.trust)
+    if step.by_agent:
+        _people_are_not_overruled(world)
+
+
+def _rose(was, now):
+    return LEVELS.index(now) < LEVELS.index(was)
+
+
+def _people_are_not_overruled(world):
+    before, after, vouched = world.before, world.after, world.ledger.vouched
+    for rows, names in (("notes", ("text", "status")), ("tasks", ("title", "description"))):
+        for id_ in vouched & getattr(before, rows).keys():
+            for name in names:
+                assert getattr(after.items[id_], name) == getattr(before.items[id_], name)
+    assert vouched & before.standing <= after.standing, "an agent removed a person's paragraph"
+    assert before.profiles.keys() == after.profiles.keys()
+    made = after.items | after.paragraphs
+    for id_ in made.keys() - before.items.keys() - before.paragraphs.keys():
+        assert made[id_].trust != "trusted", "an agent wrote as a person"
 
 
 def every_change_is_kept(world):
-    before, after = world.before.versions, world.after.versions
-    spared = {key: kept for key, kept in before.items() if key[0] not in world.step.erased}
-    assert spared.items() <= after.items(), "history was rewritten"
-    assert world.step.erased.isdisjoint(note_id for note_id, _ in after), "erasing left a version"
-    for note_id, note in world.after.notes.items():
-        assert after[note_id, note.version] == tuple(getattr(note, name) for name in KEPT)
-        assert all((note_id, version) in after for version in range(1, note.version))
-    for note_id, version in after.keys() - before.keys():
-        kept = dict(zip(KEPT, after[note_id, version], strict=True))
-        assert kept["changed_by_name"] == (
-            "Minutebook" if kept["change"] == "marked" else world.step.by
-        )
-        assert kept["origin_id"] or kept["origin"] == "session"
-        assert AuditEvent.objects.filter(target_id=note_id, details__version=version).exists()
+    before, after, erased = world.before.versions, world.after.versions, world.step.erased
+    items = world.after.items
+    for (item_id, number), was in before.items():
+        # Erasing cuts words out of these, and takes a document whose last paragraph has gone.
+        if erased and item_id in world.before.documents | world.before.profiles:
+            assert ((item_id, number) in after) == (item_id in items)
+        elif item_id not in erased:
+            assert after.get((item_id, number)) == was, "history was rewritten"
+    left = {item_id for item_id, _ in after} - world.after.profiles.keys()
+    assert erased.isdisjoint(left | world.after.paragraphs.keys()), "erasing left a version"
+    for item_id, item in items.items():
+        assert after[item_id, item.version] == _as_kept(type(item), vars(item))
+        assert all((item_id, number) in after for number in range(1, item.version))
+    for key, kept in after.items():
+        if "paragraph_ids" in kept and kept != before.get(key):
+            rows = [world.after.paragraphs[str(id_)] for id_ in kept["paragraph_ids"]]
+            assert kept["words"][0].split() == " ".join(row.text for row in rows).split()
+    for item_id, number in after.keys() - before.keys():
+        kept = after[item_id, number]
+        by = {"Minutebook"} if kept["change"] == "marked" else world.step.by
+        assert kept["changed_by_name"] in by
+        assert kept.get("origin_id", True) or kept["origin"] == "session"
+        assert AuditEvent.objects.filter(target_id=item_id, details__version=number).exists()
 
 
 def saves_need_nothing_else(world):
@@ -86,11 +167,15 @@ def saves_need_nothing_else(world):
     assert world.step.may_call_out or world.after.calls_out == world.before.calls_out
 
 
-def withdrawn_notes_stay_out(world):
-    for note_id in set().union(*world.ledger.withdrawn.values()) & world.after.notes.keys():
-        assert world.after.notes[note_id].status == "withdrawn"
-    if not world.ledger.withdrawn:
-        assert all(note.status != "withdrawn" for note in world.after.notes.values())
+def withdrawn_words_stay_out(world):
+    after, held = world.after, set().union(*world.ledger.withdrawn.values())
+    out = {id_ for id_, note in after.notes.items() if note.status == "withdrawn"}
+    out |= {id_ for id_, row in (after.tasks | after.paragraphs).items() if row.withdrawn}
+    assert held & after.items.keys() <= out
+    assert held.isdisjoint(str(session_id) for *_, session_id in world.passages)
+    assert held.isdisjoint(str(after.paragraphs[id_].session_id) for id_ in after.standing)
+    assert out.isdisjoint(after.standing)
+    assert world.ledger.withdrawn or not out
 
 
 PROMISES = (
@@ -99,5 +184,5 @@ PROMISES = (
     only_the_check_raises_trust,
     every_change_is_kept,
     saves_need_nothing_else,
-    withdrawn_notes_stay_out,
+    withdrawn_words_stay_out,
 )

@@ -1,16 +1,22 @@
+import os
+
 from hypothesis import HealthCheck, Phase
 from hypothesis import settings as Settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from memory.search import embedders
-from tests.trust.agents import AgentActions
+from tests.trust.documents import DocumentActions
 from tests.trust.overseers import OverseerActions
 from tests.trust.people import PeopleActions
+from tests.trust.sessions import SessionActions
+from tests.trust.tasks import TaskActions
 
+# TRUST_RUNS=200 searches for longer, and from a new seed each time.
+LONGER = int(os.environ.get("TRUST_RUNS", 0))
 SEARCH = Settings(
-    max_examples=12,
-    stateful_step_count=50,
-    derandomize=True,
+    max_examples=LONGER or 10,
+    stateful_step_count=70,
+    derandomize=not LONGER,
     database=None,
     deadline=None,
     suppress_health_check=list(HealthCheck),
@@ -23,11 +29,17 @@ MUST_HAPPEN = {
     *("save", "edit", "supersede", "delete", "propose", "late report", "keyed save"),
     *("write", "reword", "restore", "check", "remove", "own lesson"),
     *("approve lesson", "approve note", "approve change", "decline"),
-    *("withdraw note", "withdraw session", "put back", "erase"),
+    *("withdraw note", "withdraw session", "put back", "link", "useful", "redraft"),
+    *("messages", "outside message", "transcript", "checkpoint", "extraction", "applied lesson"),
+    *("add task", "edit task", "give task", "change task", "reassign", "session on task"),
+    *("append", "replace", "write over", "delete document", "profile"),
+    *("write document", "check document", "restore document"),
+    *("approve patch", "approve task", "approve handover", "approve transcript lesson"),
+    *("erase note", "erase document", "erase task", "erase session", "erase subject"),
 }
 
 
-class Machine(AgentActions, PeopleActions, OverseerActions):
+class Machine(SessionActions, TaskActions, DocumentActions, PeopleActions, OverseerActions):
     pass
 
 
@@ -49,4 +61,4 @@ def test_the_five_promises_hold_whatever_agents_and_people_do(acme, model, setti
         lambda: Machine(acme, model, embedder_calls, reached), settings=SEARCH
     )
 
-    assert reached >= MUST_HAPPEN
+    assert MUST_HAPPEN - reached == set()

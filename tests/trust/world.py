@@ -1,9 +1,11 @@
 """What all actions share: a clean database for each run, ways to act, and the check after."""
 
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
 from django.db import transaction
+from django.utils import timezone
 from hypothesis import note as report
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -13,16 +15,24 @@ from governance.actions import reading
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Channel
 from memory.context.items import budget
+from memory.documents import paragraphs_of
 from memory.scope import Scope
 from tests.trust.ledger import AGENTS, SUBJECTS, Ledger, Run
-from tests.trust.promises import PROMISES, Snapshot, Step
+from tests.trust.promises import PROMISES, Snapshot, Step, searchable
 
 seeds = st.integers(0, 2**32)
 picks = [0, 0, 0, 1, 1, *range(12)]
 maybe = [None] * len(picks) + picks
 ticks = [None, None, None, None, "confirmed", "confirmed", "unconfirmed", "by key"]
 
+sometimes = [False, False, False, True]
+
+_WORDED = ("text", "content", "title", "description", "progress")
 ACTIONS = []
+
+
+class NothingToActOn(Exception):
+    pass
 
 
 def action(weight=1, /, **choices):
@@ -39,6 +49,18 @@ def pick(items, number):
     """Small numbers are the newest, so that one action tends to build on the last."""
     items = list(items)
     return items[-1 - number % len(items)] if items and number is not None else None
+
+
+def one_of(items, number):
+    """As `pick`, but with none the action is skipped."""
+    if (item := pick(items, number)) is None:
+        raise NothingToActOn
+    return item
+
+
+def afresh(item):
+    """Actions change the row that they are given, and the snapshot must stay as it was."""
+    return type(item).objects.get(id=item.id)
 
 
 class World(RuleBasedStateMachine):
@@ -69,21 +91,24 @@ class World(RuleBasedStateMachine):
         method, choices = self.dice.choice(ACTIONS)
         arguments = {name: self.dice.choice(values) for name, values in choices.items()}
         report(f"{method.__name__}({arguments})")
-        method(self, **arguments)
+        with suppress(NothingToActOn):
+            method(self, **arguments)
 
     @invariant()
     def the_promises_hold(self):
         self.after = self.snapshot()
-        self.contexts = {
-            (agent, subject): reading.context(
-                actor=self.cast.operator,
-                scope=Scope(self.cast.company.id, self.cast.agents[agent].id, subject=subject),
-                work="",
-                budget=budget(100_000),
-            )
-            for agent in AGENTS
-            for subject in SUBJECTS
-        }
+        # The search index shows all of memory after each step, so contexts can take turns.
+        self.reader = agent, subject = (
+            self.dice.choice([*AGENTS, AGENTS[0]]),
+            self.dice.choice(SUBJECTS),
+        )
+        self.context = reading.context(
+            actor=self.cast.operator,
+            scope=Scope(self.cast.company.id, self.cast.agents[agent].id, subject=subject),
+            work="",
+            budget=budget(100_000),
+        )
+        self.passages = list(searchable())
         for promise in PROMISES:
             promise(self)
         self.before, self.step = self.after, Step()
@@ -96,9 +121,31 @@ class World(RuleBasedStateMachine):
             if not run or (note.status == "active" and owner(note) in (None, run.agent))
         ]
 
+    def documents(self, run=None):
+        return [
+            document
+            for document in self.before.documents.values()
+            if not run or (document.served and in_reach(document, run))
+        ]
+
+    def tasks(self, run=None):
+        return [
+            task
+            for task in self.before.tasks.values()
+            if not run or (not task.withdrawn and in_reach(task, run))
+        ]
+
+    def paragraphs(self, document):
+        return [self.before.paragraphs[str(id_)] for id_ in document.paragraph_ids]
+
+    def in_session(self, number):
+        run = one_of((run for run in self.runs if run.api.session and not run.ended), number)
+        self.step = Step(by={run.agent}, by_agent=True)
+        return run
+
     def as_agent(self, number, *, ended_too=False):
         run = pick((run for run in self.runs if ended_too or not run.ended), number)
-        self.step = Step(by=run.agent, by_agent=True)
+        self.step = Step(by={run.agent}, by_agent=True)
         return run
 
     def answer(self, name, response):
@@ -114,7 +161,7 @@ class World(RuleBasedStateMachine):
         actor = Actor.in_browser(person.membership, confirmed=tick != "unconfirmed")
         if tick == "by key":
             actor = replace(actor, channel=Channel.API)
-        self.step = Step(by=actor.name, ticked=tick == "confirmed")
+        self.step = Step(by={actor.name}, ticked=tick == "confirmed")
         try:
             result = verb(actor=actor, **arguments, **({"checked": True} if tick else {}))
         except (Conflict, Forbidden, Invalid):
@@ -123,11 +170,14 @@ class World(RuleBasedStateMachine):
         self.reached.add(name)
         return result
 
-    def compose(self, run, copy):
+    def compose(self, run, copy, among=None):
         """A new phrase by an agent, perhaps followed by one that its session was given."""
-        copied = [phrase] if (phrase := pick(run.served, copy)) else []
+        copied = [phrase] if (phrase := pick(among or run.served, copy)) else []
         fresh = self.ledger.plant(
-            run=run, born_marked=not run.api.session, sources=copied, subject=run.subject
+            run=run,
+            born_marked=not run.api.session,
+            sources=[*copied, *run.began_from],
+            subject=run.subject,
         )
         return fresh, " ".join(map(str, [fresh, *copied]))
 
@@ -136,20 +186,38 @@ class World(RuleBasedStateMachine):
             phrase.sources.append(old)
 
     def served(self, run, items):
-        for item in items:
-            for phrase in self.ledger.within(item["text"]):
+        for item in (part for whole in items for part in whole.get("paragraphs", [whole])):
+            words = " ".join(str(item.get(name)) for name in _WORDED)
+            if item.get("id") in self.ledger.outside_messages and self.ledger.within(words):
+                assert run.api.session, "an outside message went to a call with no session"
+                run.read_outside_at = run.read_outside_at or timezone.now()
+            for phrase in self.ledger.within(words):
                 assert phrase.may_reach(run.agent, run.subject), f"{phrase} reached {run.agent}"
                 assert item["marked"] or not phrase.marked(), f"{phrase} came without its mark"
                 run.served.append(phrase)
 
-    def vouch(self, note):
-        """A person wrote or approved this note as it now stands."""
-        self.ledger.vouched.add(str(note.id))
-        self.ledger.release(note.text, owner(note), subject=note.subject)
+    def vouch(self, item):
+        """A person wrote or approved this note or task as it now stands."""
+        self.ledger.vouched.add(str(item.id))
+        self.ledger.release(item.text, owner(item), subject=item.subject)
         if self.step.ticked:
-            assert note.trust == "trusted"
-            self.ledger.tick(note.text)
+            assert item.trust == "trusted"
+            self.ledger.tick(item.text)
+
+    def vouch_for_paragraphs(self, document, *, check_covers_all=True):
+        """A person made this version of the document."""
+        for row in paragraphs_of(document):
+            if is_new := str(row.id) not in self.before.paragraphs:
+                self.ledger.vouched.add(str(row.id))
+                self.ledger.release(row.text, owner(document), subject=document.subject)
+            if self.step.ticked and (is_new or check_covers_all):
+                assert row.trust == "trusted"
+                self.ledger.tick(row.text)
 
 
-def owner(note):
-    return note.agent.slug if note.agent else None
+def owner(item):
+    return item.agent.slug if item.agent else None
+
+
+def in_reach(item, run):
+    return owner(item) in (None, run.agent) and item.subject in ("", run.subject)

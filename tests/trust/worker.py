@@ -1,0 +1,48 @@
+"""The worker, with a model that copies words from whatever it is shown."""
+
+import json
+
+from django.test import override_settings
+
+from governance.models import Finding
+from tests.cast import run_jobs
+from tests.trust.ledger import AGENTS
+from tests.trust.promises import Step
+from tests.trust.world import World, maybe
+
+
+class Worker(World):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        # The lesson to draft from each feedback's phrase.
+        self.drafts = {}
+
+    def work(self, *, with_model=True):
+        self.step = Step(by=set(AGENTS), by_agent=True, may_call_out=True)
+        self.model.answer = self._answer
+        with override_settings(MINUTEBOOK_MODEL="scripted" if with_model else ""):
+            run_jobs()
+        for made in Finding.objects.filter(fate="saved").values_list("item_type", flat=True):
+            self.reached.add("extraction" if made == "paragraph" else "applied lesson")
+
+    def _answer(self, body):
+        shown = body["messages"][-1]["content"]
+        if '"transcript": [' not in shown:
+            said = [phrase for phrase in self.ledger.within(shown) if phrase in self.drafts]
+            return {"lesson": self.drafts[said[-1]], "same_as": None}
+        shown = json.loads(shown)
+        reply = {"people": [], "topics": [], "decisions": [], "lessons": []}
+        turns = [said for turn in shown["transcript"] if (said := self.ledger.within(turn["text"]))]
+        if not turns:
+            return reply
+        said = self.dice.choice(turns)
+        run, quote = said[0].run, str(said[0])
+        phrase, text = self.compose(run, self.dice.choice(maybe), among=said)
+        phrase.sources += said[1:]
+        if "existing_lessons" not in shown:
+            phrase.readers.add(run.agent)
+            return reply | {"topics": [{"quote": quote, "name": "Cargo", "fact": text}]}
+        if run.agent in self.ledger.applying_lessons:
+            phrase.readers.add(run.agent)
+        refines = self.dice.choice([None, 1]) if shown["existing_lessons"] else None
+        return {"lessons": [{"quote": quote, "lesson": text, "same_as": None, "refines": refines}]}
