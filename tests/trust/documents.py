@@ -80,7 +80,9 @@ class DocumentActions(World):
     @action(3, which=picks, paragraph=maybe, tick=ticks)
     def edit_or_check_document(self, which, paragraph, tick):
         was = one_of(self.documents(), which)
-        name, patch = "check document" if tick else "save unchanged", Patch(was.text)
+        if paragraph is None and (tick is None or was.trust == "trusted"):
+            return
+        name, patch = "check document", Patch(was.text)
         if paragraph is not None:
             phrase = self.ledger.plant(subject=was.subject)
             name, patch = (
