@@ -50,7 +50,8 @@ def gather(
             *(among.latest(_OF_THE_TIME // 2, between=s) for s in (spans, widened))
         )
         rows, timely = merged(rows, of_the_time), of_the_time["id"].tolist()
-    nearest, measured = [], None
+    nearest: list[int] = []
+    measured = None
     if (wanted := vector()) is not None:
         measured = _by_meaning(among, wanted, also=[*centres, *timely])
         nearest = _best(measured["id"], measured["cosine"] + 2, DEPTH)

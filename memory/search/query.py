@@ -49,10 +49,11 @@ class Query:
         self.text = text
         self.terms = terms.of(text)
         self.period = times.period(text, now.date()) if now else None
+        zone = now.tzinfo if now else None
         self._spans = [
             (
-                datetime.combine(span.first, time.min, now and now.tzinfo),
-                datetime.combine(span.last + timedelta(1), time.min, now and now.tzinfo),
+                datetime.combine(span.first, time.min, zone),
+                datetime.combine(span.last + timedelta(1), time.min, zone),
             )
             for span in (self.period.spans if self.period else ())
         ]

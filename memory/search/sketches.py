@@ -90,7 +90,7 @@ def _nearest(sketch: _Sketch, allowed: Numbers, vector: Numbers) -> Numbers:
         distances += np.bitwise_count(theirs ^ ours)
     beyond = len(vector) + 1
     distances[~allowed] = beyond
-    within = np.searchsorted(np.cumsum(np.bincount(distances)), _ROUGH)
+    within = int(np.searchsorted(np.cumsum(np.bincount(distances)), _ROUGH))
     rough = np.flatnonzero(distances <= min(within, beyond - 1))
     rough = rough[np.argsort(distances[rough], kind="stable")[:_ROUGH]]
     packed = np.ascontiguousarray(sketch.bits[:, rough].T).view(np.uint8)
