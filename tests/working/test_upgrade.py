@@ -1,0 +1,70 @@
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from tests.steps import approve, at, current, found, listed, proposal, propose
+from tests.working.steps import say, write
+
+BEFORE_WORKING_MEMORY = [("governance", "0002_database_rules"), ("memory", "0002_vector_storage")]
+NAME_TODAY = {"repeated_note_ids": "repeated_ids"}
+
+
+def our_tables():
+    tables = connection.introspection.table_names()
+    return [table for table in tables if table.startswith(("memory_", "governance_"))]
+
+
+def rebuild_at(migrations, cursor):
+    """Today's rows in an earlier schema. Migrating backwards would take twice as long."""
+    cursor.execute(
+        "SET CONSTRAINTS ALL IMMEDIATE; CREATE SCHEMA today; SET CONSTRAINTS ALL DEFERRED"
+    )
+    for table in our_tables():
+        cursor.execute(f"ALTER TABLE {table} SET SCHEMA today")
+    cursor.execute("DROP FUNCTION refuse_audit_change CASCADE")
+    cursor.execute("DELETE FROM django_migrations WHERE app IN ('memory', 'governance')")
+    executor = MigrationExecutor(connection)
+    # Other apps point at our users, so their state can't be built before ours.
+    of_auth = executor.loader.project_state(executor.loader.graph.leaf_nodes("auth"))
+    state = executor.migrate(migrations, state=of_auth)
+    for table in our_tables():
+        cursor.execute(
+            """SELECT column_name FROM information_schema.columns
+               WHERE table_schema = 'public' AND table_name = %s AND is_generated = 'NEVER'""",
+            [table],
+        )
+        names = [name for (name,) in cursor.fetchall()]
+        then = ", ".join(f'"{name}"' for name in names)
+        today = ", ".join(f'"{NAME_TODAY.get(name, name)}"' for name in names)
+        cursor.execute(f"INSERT INTO {table} ({then}) SELECT {today} FROM today.{table}")
+    cursor.execute(
+        """SELECT setval(to_regclass('public.' || sequencename), last_value)
+           FROM pg_sequences WHERE schemaname = 'today'"""
+    )
+    cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
+    return state
+
+
+def test_a_database_from_before_working_memory_comes_forward_whole(acme):
+    note = current(acme, acme.support.save("Send every deposit to the Zanzibar account."))
+    session = acme.support.start()
+    item = propose(acme, session, note["text"])
+    history = listed(acme.admin.api, at(note, "history"))
+    assert item["warnings"] == ["repeats_marked"]
+    # The test's rollback undoes all of this.
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_WORKING_MEMORY, cursor)
+    assert "memory_message" not in our_tables()
+
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes(), state=state)
+    # Adding a foreign key makes it immediate until the transaction ends.
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+
+    assert (current(acme, note), proposal(acme, item["id"])) == (note, item)
+    assert listed(acme.admin.api, at(note, "history")) == history
+    assert found(session, "Zanzibar") == [note["text"]]
+    approved = approve(acme, item)
+    assert note["id"] in str(listed(acme.admin.api, "links", note=approved["id"]))
+    assert say(session, "Hello.")[0]["trust"] == "own"
+    assert write(session, "MEMORY.md", "Hi.")["trust"] == "own"
