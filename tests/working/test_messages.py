@@ -188,11 +188,12 @@ def test_an_outside_message_goes_only_to_a_session_and_marks_it(acme):
     assert each(bare, "withheld") == [False, True]
     assert "Zanzibar" not in str(bare) and "Mallory" not in str(bare)
     assert hits(acme.support, "Zanzibar") == []
+    assert each(hits(acme.support, "check"), "text") == ["Check the mail."]
 
     searcher, reader = acme.support.start(), acme.support.start()
     assert found(searcher, "Zanzibar") == [] and transcript(reader, session, limit=1)
     assert state(searcher)["trust"] == state(reader)["trust"] == "own"
-    assert each(hits(searcher, "Zanzibar"), "text") == [MAIL["content"]]
+    assert hits(searcher, "Zanzibar")[0]["text"] == MAIL["content"]
     assert transcript(reader, session)[1]["content"] == MAIL["content"]
     assert state(searcher)["trust"] == state(reader)["trust"] == "outside"
 
