@@ -18,7 +18,7 @@ from memory import versions
 from memory.models import Change, Document, Kind, LinkKind, Note, Origin, Session, Status, Task
 from memory.scope import Scope
 from memory.text.cleaning import fingerprint
-from memory.trust import Trust
+from memory.trust import Trust, lowest
 
 _CONTENT = (*Note.WORDED, "kind", "importance", "confidence")
 
@@ -81,6 +81,11 @@ def save_summary(*, actor: Actor, scope: Scope, text: str) -> Saved:
     fields = writing.cleaned({"text": text, "kind": Kind.EPISODIC}, kind_now=Kind.EPISODIC)
     note = _new_note(actor, scope, fields, Origin.SESSION_REPORT)
     if existing := writing.rival(note, any_key=True):
+        # A job often ends as it did before, and this is its last summary all the same.
+        clean_enough = lowest(vetting.standing(actor).trust, existing.trust) == existing.trust
+        if existing.origin_id != note.origin_id and clean_enough and not existing.person_approved:
+            reason = "Another session ended with the same summary."
+            writing.change(actor, existing, Change.EDITED, reason=reason, origin_id=note.origin_id)
         return Saved(existing, Outcome.DUPLICATE)
     _add(actor, note, parents=[])
     return Saved(note, Outcome.CREATED)

@@ -29,13 +29,18 @@ def propose(
     patch: Patch,
     path: str | None = None,
     document: Document | None = None,
+    seen_version: int | None = None,
 ) -> Proposal:
-    """A path names the proposer's own document if it has one there, and else the library's."""
+    """A path names the proposer's own document if it has one there, and else the library's.
+
+    The patch is against the version loaded here, so any later change shows as a conflict.
+    """
     actor.require(Can.PROPOSE)
     recording.begin(actor, None)
     document = document or _at(actor, scope, paths.as_typed(path))
     if document:
         revising.require_active(document)
+        recording.require_seen(document, seen_version)
     elif patch.replaces:
         raise NotFound("document", field="path")
     path = document.path if document else paths.checked(path, in_library=True)

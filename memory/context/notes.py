@@ -116,7 +116,8 @@ def items(ids: Collection[str]) -> dict[str, Item]:
     if not ids:
         return {}
     found = sql.rows(
-        """SELECT id::text, version, trust, kind, key, text, date_part('epoch', created_at)
+        """SELECT id::text, version, trust, kind, key, text,
+                  date_part('epoch', CASE kind WHEN 'episodic' THEN updated_at ELSE created_at END)
            FROM (SELECT * FROM memory_note WHERE id = ANY(%s::uuid[]) OFFSET 0) n
            WHERE status = 'active'""",
         [sql.array_literal(ids)],

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import groupby
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.text import slugify
 
 from memory import documents, sql
@@ -25,7 +27,7 @@ WITH readable AS NOT MATERIALIZED (
     SELECT * FROM memory_document d WHERE status = 'active' AND {{in_scope}}
 ), logs AS (
     SELECT id, path FROM readable
-    WHERE agent_id IS NOT NULL AND path >= '0' AND path < ':' AND path ~ %s
+    WHERE agent_id IS NOT NULL AND path >= '0' AND path <= %s AND path ~ %s
 ), chosen AS (
     SELECT *, array_position(%s::text[], path) AS place FROM readable
     WHERE agent_id IS NULL AND path IN {ALWAYS_READ}
@@ -89,9 +91,11 @@ def standing_documents(scope: Scope, job: str) -> tuple[list[Item], list[Item]]:
     """The passages of the always-read documents, and of the last daily logs, latest first."""
     in_scope, params = scope.where("d")
     own = [MEMORY.lower(), *_job_paths(job)]
+    # The date furthest ahead on Earth. A log for a later day would push out the real ones.
+    latest = f"{timezone.now() + timedelta(hours=14):%Y-%m-%d}.md"
     found = sql.rows(
         _DOCUMENTS.format(in_scope=in_scope),
-        [*params, documents.LOG_PATH, list(ALWAYS_READ), own, own],
+        [*params, latest, documents.LOG_PATH, list(ALWAYS_READ), own, own],
     )
     always: list[Item] = []
     logs: list[list[Item]] = []

@@ -47,7 +47,11 @@ def installed(settings=None):
         try:
             yield Install(server)
         finally:
+            from config import embedded
+
             django.db.connection.close()
+            # Now, because at exit the home will be gone.
+            embedded.server().leave()
 
 
 def settle(api):

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from tests.cast import ok, run_jobs
+from tests.cast import ok, refused, run_jobs
 
 CORRECTION = "Far too long. Lead with the totals next time, then the detail."
 LESSON = "Open each report with its headline figures."
@@ -53,3 +53,30 @@ def test_the_second_run_of_a_job_reads_what_the_first_left(acme, model):
 
 def first_day(cast):
     return cast.company.start_of_today().date()
+
+
+def test_a_summary_that_is_said_again_is_the_last_one(acme):
+    for summary in ("All fine.", "A fault.", "Late.", "Slow.", "All fine."):
+        run = acme.support.start(job="checks")
+        ok(run.post(f"sessions/{run.session}/end", summary=summary))
+
+    items = acme.support.context(job="checks")["items"]
+
+    assert [item["text"] for item in items] == ["Late.", "Slow.", "All fine."]
+
+
+def test_logs_for_days_to_come_do_not_push_out_the_real_ones(acme):
+    run = acme.support.start()
+    for day in ("2020-01-01", "8997-01-01", "8998-01-01", "8999-01-01"):
+        ok(run.post("documents", path=f"{day}.md", text=f"Written for {day}."))
+
+    assert [item["text"] for item in run.context()["items"]] == ["Written for 2020-01-01."]
+
+
+def test_a_patch_proposed_against_an_old_version_is_refused(acme):
+    for text in ("One.", "Two."):
+        ok(acme.manager.api.post("company/documents", path="guide.md", text=text))
+
+    proposed = acme.support.post("proposals", path="guide.md", text="One more.", version=1)
+
+    assert refused(proposed) == (409, "stale_version")

@@ -10,7 +10,7 @@ from django.urls import reverse
 from governance import paths, revisions
 from governance.access import lookups, verbs
 from governance.access.roles import Can
-from governance.actions import documents, patches, recording, revising
+from governance.actions import documents, patches, revising
 from governance.admin import merging, stretches
 from governance.admin.forms.documents import CheckForm, DocumentForm
 from governance.admin.forms.fields import Form
@@ -107,9 +107,13 @@ def propose(visit: Visit, id: UUID) -> HttpResponse:
     form.drop("reason", "checked")
     if form.is_valid() and not _previewing(visit):
         with refusals_on(form):
-            recording.require_seen(document, form.cleaned_data["version"])
-            scope = lookups.scope(visit.actor)
-            patches.propose(actor=visit.actor, scope=scope, patch=_patch(form), document=document)
+            patches.propose(
+                actor=visit.actor,
+                scope=lookups.scope(visit.actor),
+                patch=_patch(form),
+                document=document,
+                seen_version=form.cleaned_data["version"],
+            )
             return visit.done("Your proposal was received.", "admin:document", id)
     title = "Propose a change to"
     return _editor(

@@ -34,6 +34,7 @@ class NewProposal(Words, PatchFields):
     note = s.UUIDField(help_text="Propose a change to this note.", **OPTIONAL)
     path = Text("Propose a patch: to your own document if it has this path, else the library's.")
     document = s.UUIDField(help_text="Propose a patch to this document.", **OPTIONAL)
+    version = Count(help_text="The version of the document that you saw.", **OPTIONAL)
     assignee = Text("Propose a task for this agent.")
     task = s.UUIDField(help_text="Hand this task over to `assignee`.", **OPTIONAL)
     done_when = Text()
@@ -42,7 +43,7 @@ class NewProposal(Words, PatchFields):
 
 _OF_A_NOTE = ("text", "kind", "tags")
 _OF_A_TASK = ("assignee", "text", "done_when", "priority")
-_OF_A_PATCH = ("text", "append", "old", "new")
+_OF_A_PATCH = ("text", "append", "old", "new", "version")
 
 
 class Approval(Words):
@@ -141,6 +142,7 @@ def _propose_patch(call: Call) -> Proposal:
         scope=scope,
         patch=Patch.given(call.data),
         document=document,
+        seen_version=call.data.get("version"),
         **call.pick("path"),
     )
 
