@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 # "In March" means the last one most, but may mean any.
 YEARS_BACK = 6
+# Callers widen a span and shift it between time zones, which overflows at the calendar's ends.
+_EARLIEST, _LATEST = date(2, 1, 1), date(9998, 12, 31)
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
@@ -23,7 +25,9 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b(?![-./]\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*_COUNTS, *_ABOUT])})"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
-_DURING = r"(?:in|during|since|from|of|throughout|last|this|early|late|mid)[ -]"
+_DURING = "in|during|since|from|throughout|early|late|mid"
+# "The end of 2020" is a time, and "a batch of 2000" isn't.
+_PART_OF = "(?:spring|summer|autumn|fall|winter|start|beginning|middle|end|half|quarter|all|as) of"
 
 
 class Span(NamedTuple):
@@ -48,7 +52,7 @@ def period(text: str, today: date) -> Period | None:
                 continue
             if re.search(r"\bsince ", text[max(0, match.start() - 10) : match.start() + 6]):
                 spans = [Span(span.first, max(span.last, today)) for span in spans[:1]]
-            if spans:
+            if spans := [s for s in spans if s.first >= _EARLIEST and s.last <= _LATEST]:
                 return Period(match[0], spans)
     return None
 
@@ -59,11 +63,13 @@ def _calendar(found: dict[str, str], today: date) -> list[Span]:
     day = int(found.get("day") or 0)
 
     def in_year(year: int) -> Span:
-        return _day(date(year, month, day)) if day else _months(year, month, 1)
+        return _day(date(year, month, day)) if found.get("day") else _months(year, month, 1)
 
     if found.get("year"):
         return [in_year(int(found["year"]))]
     years = [today.year - back for back in range(YEARS_BACK)]
+    if found.get("which") == "last" and month == today.month:
+        years = years[1:]
     if (month, day) == (2, 29):
         years = [year for year in years if year % 4 == 0]
     return [span for span in map(in_year, years) if span.first <= today]
@@ -73,6 +79,10 @@ def _quarter(found: dict[str, str], today: date) -> list[Span]:
     span = _months(int(found["year"] or today.year), 3 * int(found["quarter"]) - 2, 3)
     is_ahead = span.first > today and not found["year"]
     return [_months(today.year - 1, span.first.month, 3) if is_ahead else span]
+
+
+def _year(found: dict[str, str], today: date) -> list[Span]:
+    return [_months(int(found["year"]), 1, 12)]
 
 
 def _ago(found: dict[str, str], today: date) -> list[Span]:
@@ -120,14 +130,17 @@ def _days_back(days: int) -> Callable[[dict[str, str], date], list[Span]]:
 
 
 _READERS = [
-    (re.compile(rf"(?<![\w/-])(?:{pattern})", re.ASCII), read)
+    (re.compile(rf"(?<![\w/#-])(?<!\d[.,])(?:{pattern})", re.ASCII), read)
     for pattern, read in (
-        (r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)(?:-(?P<day>\d\d)|(?![\d-]))", _calendar),
+        (
+            r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?(?![\d-])",
+            _calendar,
+        ),
         (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR}|(?<!may))", _calendar),
         (rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?", _calendar),
-        (rf"(?<=on ){_DAY} (?P<month>may)\b", _calendar),
+        (rf"(?<=\bon ){_DAY} (?P<month>may)\b", _calendar),
         (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
-        (rf"{_DURING}{_MONTH}", _calendar),
+        (rf"(?!this may \w)(?P<which>{_DURING}|of|last|this)[ -]{_MONTH}", _calendar),
         (rf"q(?P<quarter>[1-4])\b(?: (?:of )?{_YEAR})?", _quarter),
         (r"day before yesterday\b", _days_back(2)),
         (r"(?:yesterday|last night)\b", _days_back(1)),
@@ -137,6 +150,6 @@ _READERS = [
         (rf"(?:past|in the last) (?P<count>){_UNIT}\b", _recent),
         (r"(?P<which>last|previous|this) (?P<unit>weekend|week|month|quarter|year)\b", _named),
         (rf"(?P<which>last|this|on|since) (?P<unit>{'|'.join(_WEEKDAYS)})\b", _named),
-        (rf"{_DURING}{_YEAR}", lambda found, _: [_months(int(found["year"]), 1, 12)]),
+        (rf"(?:{_DURING}|{_PART_OF})[ -]{_YEAR}", _year),
     )
 ]
