@@ -28,17 +28,20 @@ def of(text: str) -> list[Term]:
     """Each word, and each code, path or address as a whole too, which ranks it above its parts."""
     words = [word for word in keywords(text) if word not in _COMMON]
     compounds = [_compound(match[0]) for match in _COMPOUND.finditer(text)]
+    compounds += map(_taken_apart, dict.fromkeys(words))
     singles = sorted(words, key=lambda word: (word.isalpha(), -len(word)))
     found = [*filter(None, compounds)][: MOST_TERMS // 4] + [_word(word) for word in singles]
     return list(dict.fromkeys(found))[:MOST_TERMS]
 
 
 def _word(word: str) -> Term:
-    if len(word) == 1 and is_paired(word):
-        return Term(word, f"{word}:*")
+    return Term(word, f"{word}:*" if len(word) == 1 and is_paired(word) else word)
+
+
+def _taken_apart(word: str) -> Term | None:
+    """With this "ZK4471" finds "ZK-4471", and its own spelling matches twice and ranks higher."""
     parts = _DIGITS_OR_NOT.findall(word)
-    # "ZK4471" finds "ZK-4471".
-    return Term(word, f"{word} | {' <-> '.join(parts)}" if 1 < len(parts) <= 4 else word)
+    return Term("-".join(parts), f"{word} | {' <-> '.join(parts)}") if 1 < len(parts) <= 4 else None
 
 
 def _compound(written: str) -> Term | None:
