@@ -1,0 +1,82 @@
+"""Contexts from a memory with more notes than the lists read."""
+
+from datetime import timedelta
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from memory import sql
+from memory.context import notes
+from memory.scope import Scope
+from tests.cast import ok
+from tests.memory.search.steps import stock
+from tests.steps import at, texts
+
+SMALL = {"max_chars": 1000}
+
+
+def ago(days):
+    return timezone.now() - timedelta(days=days)
+
+
+def crowd(acme, kind, count=150, **fields):
+    lines = [f"Routine {kind} number {n} about the weekly paperwork" for n in range(count)]
+    stock(acme, lines, kind=kind, **fields)
+
+
+def test_an_old_important_note_and_a_useful_one_are_served_from_far_down(acme):
+    crowd(acme, "fact", importance=0.3)
+    stock(acme, ["Important"], newest=ago(30), importance=1, confidence=1)
+    stock(acme, ["Faded"], newest=ago(300), importance=1, confidence=1)
+    [useful] = stock(acme, ["Useful"], newest=ago(300), importance=0.4)
+    assert "Useful" not in acme.support.context(**SMALL)["text"]
+
+    ok(acme.support.start().post(at(useful, "useful")))
+    context = acme.support.context(**SMALL)
+
+    assert {"Important", "Useful", "Faded"} & set(texts(context["items"])) == {
+        *("Important", "Useful")
+    }
+    assert context["left_out"] == 153 - len(context["items"])
+
+
+def test_the_one_matching_lesson_and_an_old_trusted_rule_are_served_among_many(acme):
+    crowd(acme, "lesson")
+    crowd(acme, "fact")
+    faded = {"newest": ago(400), "importance": 0.1}
+    stock(acme, ["Quote totals with tax included."], kind="lesson", **faded)
+    stock(
+        acme, ["Keep bays dry."], kind="constraint", trust="trusted", person_approved=True, **faded
+    )
+
+    idle = acme.support.context(**SMALL)["instructions"]
+    working = acme.support.context(work="Send the weekly quote with totals", **SMALL)
+
+    assert "Keep bays dry." in idle
+    assert "Quote totals" not in idle
+    assert "Quote totals" in working["instructions"]
+    assert len(working["text"]) <= SMALL["max_chars"]
+
+
+def test_the_best_notes_and_lessons_are_read_in_order_from_their_indexes(acme):
+    """The migration repeats the query's expression, and any difference would mean a sort."""
+    crowd(acme, "lesson", 20)
+    with CaptureQueriesContext(connection) as asked:
+        notes.lists(Scope(acme.company.id, acme.agents["support"].id), 1000, "")
+    # So few rows would be quicker to sort.
+    sql.rows("SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off")
+    sql.rows("SET LOCAL jit = off")
+
+    with connection.cursor() as cursor:
+        cursor.execute(f"EXPLAIN (FORMAT JSON) {asked[-1]['sql']}")
+        [[[explained]]] = cursor.fetchall()
+
+    assert {"note_best", "note_best_lesson"} <= set(limited_scans(explained["Plan"]))
+
+
+def limited_scans(node):
+    for child in node.get("Plans", ()):
+        if node["Node Type"] == "Limit":
+            yield child.get("Index Name")
+        yield from limited_scans(child)
