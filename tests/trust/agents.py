@@ -1,11 +1,10 @@
 """What agents and their harnesses do. To add an action, add a method that tells the ledger."""
 
 from django.utils import timezone
-from hypothesis.stateful import initialize
 
 from tests.cast import Api, ok
 from tests.trust.ledger import AGENTS, SUBJECTS, Run
-from tests.trust.world import World, action, maybe, one_of, pick, picks, seeds
+from tests.trust.world import World, action, maybe, one_of, pick, picks
 
 kinds = ["fact", "constraint", "anti_pattern", "lesson"]
 lists = ["notes", "company/notes", "documents", "company/documents", "tasks"]
@@ -13,15 +12,6 @@ types = ["note", "document", "message", "task", "profile"]
 
 
 class AgentActions(World):
-    @initialize(seed=seeds)
-    def start_work(self, seed):
-        self.dice.seed(seed)
-        for agent in reversed(AGENTS):
-            self.open_session(agent, "")
-            self.save(0, None, None, None, "fact")
-        self.open_session(AGENTS[0], "")
-        self.before = self.snapshot()
-
     @action(4, agent=[AGENTS[0], *AGENTS], subject=["", *SUBJECTS])
     def open_session(self, agent, subject, task=None):
         key = getattr(self.cast, agent).key

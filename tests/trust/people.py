@@ -4,16 +4,18 @@ from governance.actions import decisions, feedback, lessons, notes, patches
 from governance.models import Proposal
 from memory.scope import Scope
 from tests.cast import ok
+from tests.trust.documents import DocumentActions
 from tests.trust.ledger import AGENTS
+from tests.trust.tasks import TaskActions
 from tests.trust.worker import Worker
 from tests.trust.world import action, afresh, maybe, one_of, pick, picks, sometimes, ticks
 
 authors = ["manager", "manager", "member", "portal", "app", "sales"]
 
 
-class PeopleActions(Worker):
+class PeopleActions(TaskActions, DocumentActions, Worker):
     def waiting(self, number):
-        return pick(Proposal.objects.filter(status="pending").order_by("created_at"), number)
+        return one_of(Proposal.objects.filter(status="pending").order_by("created_at"), number)
 
     @action(agent=[None, *AGENTS])
     def write_note(self, agent):
@@ -54,6 +56,7 @@ class PeopleActions(Worker):
         )
 
     @action(
+        2,
         who=picks,
         author=authors,
         from_outside=sometimes,
@@ -79,23 +82,19 @@ class PeopleActions(Worker):
         self.drafts[said] = text
         self.work(with_model=drafter != "no model")
 
-    @action(which=picks)
+    @action(2, which=picks)
     def redraft(self, which):
         feedback_id, said = one_of(self.feedback, which)
         if waiting := Proposal.objects.filter(feedback=feedback_id, status="pending").first():
-            seen = {"proposal_id": waiting.id, "seen_version": waiting.version}
-            self.as_person("decline", self.cast.manager, decisions.decline, **seen)
+            self.turn_down(waiting)
         if self.as_person("redraft", self.cast.manager, feedback.redraft, feedback_id=feedback_id):
-            # Other words, or it would be dropped. They have the first draft's story.
-            first = self.ledger.within(self.drafts[said])[0]
             again = self.ledger.plant(born_marked=True, subject=said.subject)
-            self.drafts[said] = f"{again} {said}" if first.born_marked else f"Always {first}"
+            self.drafts[said] = f"{again} {said}"
             self.work()
 
     @action(8, which=picks, tick=ticks, reword=sometimes, to_company=sometimes, by_member=sometimes)
     def approve(self, which, tick, reword, to_company, by_member):
-        if not (item := self.waiting(which)):
-            return
+        item = self.waiting(which)
         proposed = self.ledger.within(item.text)
         reworded = self.ledger.plant(sources=proposed)
         changed = patches.target_of(item) if item.is_patch else item.target
@@ -134,17 +133,28 @@ class PeopleActions(Worker):
         self.the_promises_hold()
         self.approve(0, tick, reword, to_company, False)
 
+    @action(3, what=["handover", "patch", "change"], who=picks, which=picks, tick=ticks)
+    def propose_and_approve(self, what, who, which, tick):
+        if what == "handover":
+            self.hand_over(who, None, which)
+        elif what == "patch":
+            self.propose_patch(who, which, which, None)
+        else:
+            self.propose(who, None, which, "fact")
+        self.the_promises_hold()
+        self.approve(0, tick, False, False, False)
+
     @action(which=picks)
     def decline(self, which):
-        if item := self.waiting(which):
-            seen = {"proposal_id": item.id, "seen_version": item.version}
-            self.as_person("decline", self.cast.manager, decisions.decline, **seen)
+        self.turn_down(self.waiting(which))
 
-    @action(which=picks, copy=maybe, tick=ticks)
+    def turn_down(self, item):
+        seen = {"proposal_id": item.id, "seen_version": item.version}
+        self.as_person("decline", self.cast.manager, decisions.decline, **seen)
+
+    @action(2, which=picks, copy=maybe, tick=ticks)
     def save_as_lesson(self, which, copy, tick):
-        if not self.feedback:
-            return
-        feedback_id, said = pick(self.feedback, which)
+        feedback_id, said = one_of(self.feedback, which)
         copied = [] if copy is None else [said]
         text = " ".join(map(str, [self.ledger.plant(sources=copied), *copied]))
         typed = {"feedback_id": feedback_id, "text": text}

@@ -1,20 +1,21 @@
 import os
+from functools import partial
 
 from hypothesis import HealthCheck, Phase
 from hypothesis import settings as Settings
-from hypothesis.stateful import run_state_machine_as_test
+from hypothesis.stateful import initialize, run_state_machine_as_test
 
 from memory.search import embedders
-from tests.trust.documents import DocumentActions
+from tests.trust.ledger import AGENTS
 from tests.trust.overseers import OverseerActions
 from tests.trust.people import PeopleActions
 from tests.trust.sessions import SessionActions
-from tests.trust.tasks import TaskActions
+from tests.trust.world import seeds
 
 # TRUST_RUNS=200 searches for longer, and from a new seed each time.
 LONGER = int(os.environ.get("TRUST_RUNS", 0))
 SEARCH = Settings(
-    max_examples=LONGER or 10,
+    max_examples=LONGER or 7,
     stateful_step_count=70,
     derandomize=not LONGER,
     database=None,
@@ -24,6 +25,7 @@ SEARCH = Settings(
     phases=[Phase.generate],
     report_multiple_bugs=False,
 )
+ONE_MORE = Settings(SEARCH, max_examples=1)
 # A run in which these were all refused would prove nothing.
 MUST_HAPPEN = {
     *("save", "edit", "supersede", "delete", "propose", "late report", "keyed save"),
@@ -39,8 +41,17 @@ MUST_HAPPEN = {
 }
 
 
-class Machine(SessionActions, TaskActions, DocumentActions, PeopleActions, OverseerActions):
-    pass
+class Machine(SessionActions, PeopleActions, OverseerActions):
+    @initialize(seed=seeds)
+    def start_work(self, seed):
+        self.dice.seed(f"{self.salt}/{seed}")
+        for agent in reversed(AGENTS):
+            self.open_session(agent, "")
+            self.save(0, None, None, None, "fact")
+            self.add_task(0, None, False)
+        self.append(0, None, "MEMORY.md")
+        self.open_session(AGENTS[0], "")
+        self.before = self.snapshot()
 
 
 def test_the_five_promises_hold_whatever_agents_and_people_do(acme, model, settings, monkeypatch):
@@ -57,8 +68,12 @@ def test_the_five_promises_hold_whatever_agents_and_people_do(acme, model, setti
     for person in (acme.manager, acme.member, acme.portal):
         assert person.api.key
 
-    run_state_machine_as_test(
-        lambda: Machine(acme, model, embedder_calls, reached), settings=SEARCH
-    )
+    machine = partial(Machine, acme, model, embedder_calls, reached)
+    run_state_machine_as_test(lambda: machine(0), settings=SEARCH)
+    # Any change to the product deals other cards, so play on if some never came up.
+    for salt in range(1, 20):
+        if reached >= MUST_HAPPEN:
+            break
+        run_state_machine_as_test(lambda salt=salt: machine(salt), settings=ONE_MORE)
 
     assert MUST_HAPPEN - reached == set()

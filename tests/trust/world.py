@@ -64,13 +64,13 @@ def afresh(item):
 
 
 class World(RuleBasedStateMachine):
-    def __init__(self, cast, model, embedder_calls, reached):
+    def __init__(self, cast, model, embedder_calls, reached, salt=0):
         super().__init__()
         self.cast, self.model = cast, model
         self.embedder_calls, self.reached = embedder_calls, reached
         self.savepoint = transaction.atomic()
         self.savepoint.__enter__()
-        self.dice = Random(0)
+        self.dice, self.salt, self.deck = Random(0), salt, []
         self.ledger = Ledger()
         self.runs = [Run(agent, getattr(cast, agent)) for agent in AGENTS]
         self.feedback = []
@@ -88,11 +88,15 @@ class World(RuleBasedStateMachine):
     def act(self, seed):
         """One rule deals every action. Over so few runs, Hypothesis would starve most rules."""
         self.dice.seed(self.dice.getrandbits(64) + seed)
-        method, choices = self.dice.choice(ACTIONS)
-        arguments = {name: self.dice.choice(values) for name, values in choices.items()}
-        report(f"{method.__name__}({arguments})")
-        with suppress(NothingToActOn):
-            method(self, **arguments)
+        while True:
+            # From a shuffled deck, so that a rare action gets its share of so few steps.
+            if not self.deck:
+                self.deck += self.dice.sample(ACTIONS, len(ACTIONS))
+            method, choices = self.deck.pop()
+            arguments = {name: self.dice.choice(values) for name, values in choices.items()}
+            report(f"{method.__name__}({arguments})")
+            with suppress(NothingToActOn):
+                return method(self, **arguments)
 
     @invariant()
     def the_promises_hold(self):
