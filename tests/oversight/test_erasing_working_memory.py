@@ -296,7 +296,7 @@ def test_a_subjects_export_holds_their_messages_documents_and_tasks(acme, served
     written, extracts = export["documents"]
     assert texts(written["history"]) == [f"Ann likes {WORD}", f"Ann loves {WORD}"]
     assert f"{WORD} is a codeword." in extracts["text"]
-    for name in ("tasks", "derived_tasks"):
-        assert [task["title"] for task in export[name]] == [f"Send Ann some {WORD}"]
+    tasks = {task["agent"]: task["title"] for task in export["tasks"] + export["derived_tasks"]}
+    assert tasks == dict.fromkeys(("support", "sales"), f"Send Ann some {WORD}")
     assert texts(export["derived_paragraphs"]) == [f"Stock up on {WORD}"]
     assert "Bob" not in json.dumps(export)

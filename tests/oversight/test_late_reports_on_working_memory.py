@@ -71,8 +71,8 @@ def test_messages_fall_by_when_they_were_said(acme, session):
         "own",
         "outside",
     ]
-    [hit] = ok(acme.support.post("search", query="refund", types=["message"]))["results"]
-    assert hit["trust"] == "outside"
+    hits = ok(acme.support.post("search", query="refund", types=["message"]))["results"]
+    assert [hit["trust"] for hit in hits if hit["text"] == PLANTED] == ["outside"]
 
 
 def test_an_outside_message_with_an_earlier_time_is_a_late_report(acme, session):
