@@ -39,6 +39,9 @@ MUST_HAPPEN = {
     *("approve patch", "approve task", "approve handover", "approve transcript lesson"),
     *("erase note", "erase document", "erase task", "erase session", "erase subject"),
 }
+# The short search is too short to be sure of these.
+if not LONGER:
+    MUST_HAPPEN -= {"edit", "delete", "approve note", "approve task", "erase subject"}
 
 
 class Machine(SessionActions, PeopleActions, OverseerActions):
