@@ -57,12 +57,20 @@ class Scope:
 
     def shelves(self, table: str, owner_id: UUID | None) -> list[tuple[str, list[Any]]]:
         """One owner's part of `where`, as conditions that each name one stretch of an index."""
-        in_scope, params = self.where(table)
-        owned = f"{table}.agent_id {'= %s' if owner_id else 'IS NULL'}"
-        shelf, params = f"{in_scope} AND {owned}", [*params, *([owner_id] if owner_id else [])]
-        if not self.subject:
+        if owner_id not in (None, self.agent_id) and (self.agent_id or not self.any_agent):
+            return []
+        # Spelt out, because with `where`'s "this or that" beside it the planner expects few rows.
+        shelf = f"{table}.company_id = %s AND {table}.agent_id {'= %s' if owner_id else 'IS NULL'}"
+        params: list[Any] = [self.company_id, *([owner_id] if owner_id else [])]
+        if self.project_id:
+            shelf += f" AND coalesce({table}.project_id = %s, true)"
+            params.append(self.project_id)
+        elif not self.any_project:
+            shelf += f" AND {table}.project_id IS NULL"
+        if self.any_subject and not self.subject:
             return [(shelf, params)]
-        return [(f"{shelf} AND {table}.subject = %s", [*params, s]) for s in ("", self.subject)]
+        subjects = dict.fromkeys(["", self.subject])
+        return [(f"{shelf} AND {table}.subject = %s", [*params, subject]) for subject in subjects]
 
     def narrow(self, rows: QuerySet[M]) -> QuerySet[M]:
         """Django renames tables inside a subquery, so use the result as an outer query."""

@@ -39,10 +39,10 @@ SELECT * FROM (
     FROM given JOIN memory_message m USING (id)
     UNION ALL
     SELECT h.id::text,
-           coalesce((SELECT later.trust FROM memory_historicaltask later
-                     WHERE later.id = h.id AND later.version > h.version
-                       AND later.change = 'marked' AND h.trust <> 'outside'
-                     ORDER BY later.version DESC LIMIT 1), h.trust),
+           coalesce((SELECT late.trust FROM memory_latemark late
+                     WHERE late.task_id = h.id AND h.trust <> 'outside'
+                       AND h.version BETWEEN late.first_version AND late.last_version
+                     ORDER BY late.trust = 'outside' DESC LIMIT 1), h.trust),
            ARRAY[h.title, h.description, h.done_when, h.progress], NULL
     FROM given JOIN memory_historicaltask h USING (id, version)
     UNION ALL

@@ -13,6 +13,24 @@ def rows(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[tuple
         return cursor.fetchall() if cursor.description else []
 
 
+def rows_by_index(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """For a query that reads the start of an index and stops.
+
+    Owners differ so much in size that the planner often expects few rows and sorts them all.
+    """
+    with connection.cursor() as cursor:
+        # Outside a transaction, the settings last for these statements alone.
+        reset = f"; {_switches('NULL')}" if connection.in_atomic_block else ""
+        cursor.execute(f"{_switches(repr('off'))}; {sql}{reset}", params)
+        cursor.nextset()
+        return cursor.fetchall()
+
+
+def _switches(value: str) -> str:
+    names = ("enable_sort", "enable_incremental_sort", "enable_seqscan", "jit")
+    return "SELECT " + ", ".join(f"set_config('{name}', {value}, true)" for name in names)
+
+
 def array_literal(values: Iterable[UUID | str | int]) -> str:
     """For ids and numbers, which need no quoting. psycopg is slow to write out a long list."""
     return "{" + ",".join(map(str, values)) + "}"

@@ -8,13 +8,13 @@ from django.db import transaction
 
 from governance import paths, quota, validation, work
 from governance.access.actor import Actor
-from governance.actions import documents, lessons, notes, proposals, revising
+from governance.actions import documents, lessons, notes, proposals, reading, revising
 from governance.errors import Refusal
 from governance.models import Fate, Proposal, ProposalType
 from governance.revisions import Patch
 from governance.vetting import Verdict, Vetter
 from memory import served
-from memory.models import Kind, Message, MessageRole, Note, Session
+from memory.models import Kind, Message, MessageRole, Note, Reading, Session
 from memory.models.base import Record
 from memory.text.cleaning import lesson_fingerprint
 from memory.text.keywords import keywords
@@ -50,6 +50,8 @@ class Lesson:
     same_as: Note | None = None
     refines: Note | None = None
     near: Sequence[UUID] = ()
+    # The agent's lessons that the model was shown, and so may have copied.
+    shown: Sequence[Note] = ()
 
 
 def cited(quote: str, turns: Sequence[Turn]) -> Turn | None:
@@ -85,6 +87,8 @@ def save_extracts(
 
 def save_lessons(actor: Actor, turns: Sequence[Turn], found: Sequence[Lesson]) -> Iterator[Outcome]:
     session = _session(actor)
+    if shown := [note for lesson in found for note in lesson.shown]:
+        reading.leave_receipt(actor, Reading.LOOKUP, shown)
     vetter = Vetter(actor, _of_input(actor, turns))
     for lesson in found:
         if not (message := _source(lesson.quote, turns)):

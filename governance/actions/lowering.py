@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from governance import audit, work, written
 from governance.access.actor import Actor
-from governance.actions import notifications, recording, revising, writing
+from governance.actions import notifications, revising, writing
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
 from governance.vetting import DERIVED
 from governance.written import Taint
@@ -166,31 +166,20 @@ class Lowering:
         since, until = affected[0].updated_at, later[0].updated_at if later else None
         texts = {text for version in affected for text in written.said_in(version)}
         self._fallen.append(Fallen(item.id, item.id, texts, since))
+        if not later:
+            lower(self.actor, item, self.trust, why)
+        LateMark.objects.create(
+            company=self.actor.company,
+            first_version=taint.version,
+            last_version=affected[-1].version,
+            trust=self.trust,
+            **{taint.type: item},
+        )
         if isinstance(item, Note):
-            if not later:
-                lower(self.actor, item, self.trust, why)
-            LateMark.objects.create(
-                company=self.actor.company,
-                note=item,
-                first_version=taint.version,
-                last_version=affected[-1].version,
-                trust=self.trust,
-            )
             following = _restorations(affected, later)
         else:
-            if not later:
-                self._lower_task(item, affected[0], why)
             following = self._started_from(item, since, until)
         return [(taint, why) for taint in following] + _children(item.id, since, until)
-
-    def _lower_task(self, task: Task, first: Version, why: str) -> None:
-        """Even one that has fallen since gets a version, which marks what was served before."""
-        recorded = task.change == Change.MARKED and lowest(task.trust, self.trust) == task.trust
-        if not recorded and lowest(first.trust, self.trust) != first.trust:
-            if lowest(task.trust, self.trust) != task.trust:
-                task.trust, task.trust_reason = self.trust, why
-            system = Actor.system(self.actor.company, self.actor.channel)
-            recording.save(system, task, Change.MARKED, reason=why)
 
     def _started_from(self, task: Task, since: datetime, until: datetime | None) -> list[Taint]:
         period = {"created_at__gte": since} | ({"created_at__lt": until} if until else {})

@@ -88,6 +88,6 @@ def question(behind: list[Feedback], existing: list[Note]) -> Question[tuple[str
     return Question(
         system=resources.files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8"),
         user=json.dumps(material, ensure_ascii=False, indent=1),
-        schema=SCHEMA,
+        schema=neighbours.with_numbers(SCHEMA, len(known)),
         parse=parse,
     )

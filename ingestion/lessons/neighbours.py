@@ -1,5 +1,6 @@
 """The lessons that an agent already has near some words."""
 
+from typing import Any
 from uuid import UUID
 
 from governance.validation import QUERY_LENGTH
@@ -32,3 +33,12 @@ def near_matches(scope: Scope, draft: str) -> list[UUID]:
         return []
     hits = Query(draft).run(scope, Filters(kinds=LESSON_KINDS + RULE_KINDS), 3, related_only=True)
     return [hit.item_id for hit in hits]
+
+
+def with_numbers(schema: Any, count: int) -> Any:
+    """The schema with each number held to those of the lessons shown, or a model puts in any."""
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") == ["integer", "null"]:
+        return schema | {"enum": [None, *range(1, count + 1)]}
+    return {name: with_numbers(part, count) for name, part in schema.items()}

@@ -40,13 +40,13 @@ def question(turns: Sequence[Turn], zone: str, existing: Sequence[Note]) -> Ques
         if len(text) > LESSON_LENGTH:
             raise BadReply(f"A lesson is longer than {LESSON_LENGTH} characters.")
         same_as, refines = numbered(entry, "same_as"), numbered(entry, "refines")
-        return Lesson(text, one_line(entry, "quote"), same_as, refines)
+        return Lesson(text, one_line(entry, "quote"), same_as, refines, shown=existing)
 
     listed = [{"number": int(number), "lesson": note.text} for number, note in known.items()]
     return Question(
         reading.prompt("learning"),
         reading.material(turns, zone, existing_lessons=listed),
-        SCHEMA,
+        neighbours.with_numbers(SCHEMA, len(known)),
         lambda reply: [lesson(entry) for entry in entries(reply, "lessons")],
     )
 

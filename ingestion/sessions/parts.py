@@ -1,7 +1,7 @@
 """Cuts a transcript into parts that fit the model, leaving out what memory itself had said."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -62,6 +62,10 @@ def shown(turn: Turn, zone: str) -> dict[str, Any]:
 
 def said_at(message: Message, zone: str) -> datetime:
     return message.at.astimezone(message.zone or ZoneInfo(zone))
+
+
+def tokens_of(turns: Iterable[Turn]) -> int:
+    return sum(map(_cost, turns))
 
 
 def _cost(turn: Turn) -> int:

@@ -42,9 +42,10 @@ def read_next_part(
             found = metered.ask(job, question(session, part.turns)) if part.turns else []
         except metered.TooLong:
             # The model's window is smaller than the setting says.
-            if room == _SMALLEST_PART:
+            size = min(room, parts.tokens_of(part.turns))
+            if size <= _SMALLEST_PART:
                 raise
-            room = max(_SMALLEST_PART, room // 2)
+            room = max(_SMALLEST_PART, size // 2)
     if passes.advance(job, part.start, part.end, lambda actor: save(actor, part.turns, found)):
         # To the back of the queue, so that a long transcript doesn't keep a worker to itself.
         raise NotYet(0)

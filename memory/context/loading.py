@@ -21,7 +21,7 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
 
     could_fit = listed.lesson_length <= room / 2
     lessons = listed.lessons if could_fit else listed.lessons[: listed.most // 2]
-    loaded = notes.items([*listed.rules, *lessons])
+    loaded = notes.items([*listed.rules, *(lessons if could_fit else ())])
 
     def of(ids: list[str]) -> list[Item]:
         return [loaded[note_id] for note_id in ids if note_id in loaded]
@@ -29,16 +29,22 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     always = [item for item in standing if not item.marked] + of(listed.rules)
     matches: list[Hit] = []
     if work:
-        if not (could_fit and selection.all_fit(always, of(lessons), budget)):
-            lessons = _ids(work.run(scope, Filters(kinds=LESSON_KINDS), listed.most // 2)) + lessons
         matches = work.run(scope, Filters(types=("note", "document")), MATCHES, related_only=True)
+        if not (could_fit and selection.all_fit(always, of(lessons), budget)):
+            loaded |= notes.items({*_ids(matches)} - loaded.keys())
+            # Work is told in a case's words and a lesson in general ones, so meaning counts most.
+            nearest = work.nearest(scope, Filters(kinds=LESSON_KINDS), listed.most // 2)
+            worded = [item.id for item in of(_ids(matches)) if item.kind in LESSON_KINDS]
+            lessons = [*interleaved([worded, nearest]), *lessons]
     whole = {item.id for item in standing + logs}
     passages = working.passages(
         [h.passage_id for h in matches if h.type == "document" and str(h.item_id) not in whole]
     )
     note_lists = [listed.of_subject, listed.summaries, _ids(matches), listed.newest, listed.best]
     turns = list(dict.fromkeys(interleaved(note_lists)))
-    loaded |= notes.items({*lessons, *turns[: listed.most]} - loaded.keys())
+    loaded |= notes.items(
+        {*lessons[: None if could_fit else listed.most], *turns[: listed.most]} - loaded.keys()
+    )
     # Marked parts compete for room, or a stranger's words could fill every context.
     marked = [item for item in standing if item.marked]
     pool = Pool(always, of(lessons), [tasks, marked, *map(of, note_lists), logs, passages])

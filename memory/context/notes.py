@@ -90,22 +90,20 @@ def lists(scope: Scope, room: int, job: str) -> Lists:
         f"kind IN {LESSON_KINDS} ORDER BY {_STANDING} DESC, id LIMIT {lessons}",
         f"kind = 'episodic' ORDER BY updated_at DESC, id LIMIT {summaries}",
     ]
-    parts = [
-        (f"{shelf} AND {top}", params)
-        for shelf, params in scope.shelves("n", scope.agent_id)
-        for top in tops
-    ]
+    own = scope.shelves("n", scope.agent_id)
+    parts = [(f"{shelf} AND {top}", params) for shelf, params in own for top in tops]
     parts += [
         # Company memory is small by rule.
-        (f"{in_scope} AND agent_id IS NULL", scope_params),
+        *scope.shelves("n", None),
         (f"{in_scope} AND kind IN {RULE_KINDS} AND trust = 'trusted'", scope_params),
-        (f"{in_scope} AND id = ANY(ARRAY(SELECT note_id FROM useful))", scope_params),
     ]
     query = " UNION ALL ".join(
         f"(SELECT {_COLUMNS} FROM memory_note n WHERE {_SERVED} AND {part})" for part, _ in parts
     )
-    params = [value for _, values in parts for value in (now, *values)]
-    [found] = sql.rows(
+    query += f""" UNION ALL SELECT {_COLUMNS} FROM useful, LATERAL (
+        SELECT * FROM memory_note WHERE id = note_id OFFSET 0) n WHERE {_SERVED} AND {in_scope}"""
+    params = [value for _, values in (*parts, ("", scope_params)) for value in (now, *values)]
+    [found] = sql.rows_by_index(
         _LISTS.format(tops=query, in_scope=in_scope),
         [scope.agent_id, now, *params, room, now, *scope_params, job or None],
     )

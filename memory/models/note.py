@@ -155,7 +155,9 @@ class LateMark(models.Model):
     """Says that some versions deserve less trust than they were saved with. History stays true."""
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
-    note = models.ForeignKey(Note, models.CASCADE, related_name="+")
+    # One of these two.
+    note = models.ForeignKey(Note, models.CASCADE, null=True, related_name="+")
+    task = models.ForeignKey("memory.Task", models.CASCADE, null=True, related_name="+")
     first_version = models.PositiveIntegerField()
     last_version = models.PositiveIntegerField()
     trust = models.CharField(max_length=10, choices=Trust)

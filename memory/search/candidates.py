@@ -1,10 +1,10 @@
 """The SQL that fetches what ranking needs to know about passages.
 
 Rows come packed in one value, because reading a thousand of them as tuples takes longer than
-finding them. Nothing here depends on the planner's statistics, which a fresh import leaves stale.
+finding them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -21,11 +21,11 @@ from memory.search.terms import Term
 
 # A scope with fewer passages than this is ranked whole. Of a larger one, this many are a sample.
 SAMPLE = 1000
-_MOST_MATCHES = 5000
 _TSQUERY = "to_tsquery('english', %s)"
 _PLACE = "(uuid_hash_extended(p.session_id, 0) >> 1) + p.turn"
 
 Sql = tuple[str, list[Any]]
+Reader = Callable[[str, list[Any]], list[tuple[Any, ...]]]
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ class Candidates:
 
     def sample(self) -> tuple[Rows, list[str]]:
         """Those of the lowest item ids, which are random. Also each term as PostgreSQL reads it."""
-        in_order = "agent_id, subject, item_type, item_id"
+        in_order = self._in_order("item_id", "ASC")
         shelves, params = self._each_shelf(f"ORDER BY {in_order} LIMIT {SAMPLE}")
         packed, packed_params = self._packed
         stems = ", ".join([f"{_TSQUERY}::text"] * len(self.terms))
-        [(found, read_as)] = sql.rows(
+        [(found, read_as)] = self._read_shelves(
             f"""SELECT {packed}, ARRAY[{stems}]::text[]
                 FROM (SELECT * FROM ({shelves}) p ORDER BY item_id LIMIT {SAMPLE}) p""",
             [*packed_params, *(term.query for term in self.terms), *params],
@@ -54,10 +54,7 @@ class Candidates:
         """For a query that few passages match."""
         allowed, params = self._allowed
         return self._rows(
-            f"""WITH matches AS MATERIALIZED (
-                    SELECT {_COLUMNS} FROM memory_passage p
-                    WHERE p.lexemes @@ {_TSQUERY} AND {allowed})
-                SELECT * FROM matches LIMIT {_MOST_MATCHES}""",
+            f"SELECT * FROM memory_passage p WHERE p.lexemes @@ {_TSQUERY} AND {allowed}",
             [query, *params],
         )
 
@@ -68,11 +65,13 @@ class Candidates:
         conditions: list[Sql] = [("AND p.at >= %s AND p.at < %s", [*span]) for span in between]
         if query:
             conditions = [(f"AND p.lexemes @@ {_TSQUERY}", [query])]
-        newest = f"ORDER BY agent_id DESC, subject DESC, item_type DESC, at DESC LIMIT {most}"
+        newest = f"ORDER BY {self._in_order('at', 'DESC')} LIMIT {most}"
         parts = [self._each_shelf(f"{more} {newest}", *values) for more, values in conditions]
         shelves, params = _union(parts)
         return self._rows(
-            f"SELECT * FROM ({shelves}) p ORDER BY at DESC, id DESC LIMIT {most}", params
+            f"SELECT * FROM ({shelves}) p ORDER BY at DESC, id DESC LIMIT {most}",
+            params,
+            self._read_shelves,
         )
 
     def with_neighbours(self, ids: Sequence[int], centres: Sequence[int], reach: int) -> Rows:
@@ -110,6 +109,18 @@ class Candidates:
             most,
         )
 
+    def nearest_items(self, vector: str, most: int) -> list[str]:
+        """Like `nearest`, giving items' ids in order."""
+        allowed, params = self._allowed
+        found = sql.rows(
+            f"""SELECT p.item_id::text FROM memory_passage p, LATERAL (
+                    SELECT * FROM memory_embedding WHERE passage_id = p.id AND model = %s OFFSET 0) e
+                WHERE {allowed} AND vector_dims(vector) = %s
+                ORDER BY vector <#> %s::halfvec, p.id LIMIT {most}""",
+            [self.model, *params, vector.count(",") + 1, vector],
+        )
+        return [item_id for (item_id,) in found]
+
     @cached_property
     def owners(self) -> list[UUID | None]:
         """The agents whose passages may be among these. None stands for the company."""
@@ -120,6 +131,20 @@ class Candidates:
             return list(dict.fromkeys([scope.agent_id, None]))
         agents = sql.rows("SELECT id FROM memory_agent WHERE company_id = %s", [scope.company_id])
         return [*(agent_id for (agent_id,) in agents), None]
+
+    @property
+    def _mixes_subjects(self) -> bool:
+        return self.scope.any_subject and not self.scope.subject
+
+    def _in_order(self, column: str, direction: str) -> str:
+        """The planner sees that an index has the order only if its other columns are named too."""
+        leading = () if self._mixes_subjects else ("agent_id", "subject", "item_type")
+        return ", ".join(f"{name} {direction}" for name in (*leading, column))
+
+    @property
+    def _read_shelves(self) -> Reader:
+        """With few passing the filters, or subjects mixed, the index's order is of no help."""
+        return sql.rows if self._mixes_subjects or self.filters.is_narrow else sql.rows_by_index
 
     def _each_shelf(self, rest: str, *rest_params: Any) -> Sql:
         """One query for each stretch of the index, so that each stops as soon as it has enough."""
@@ -157,9 +182,9 @@ class Candidates:
             [*queries.values(), self.model],
         )
 
-    def _rows(self, query: str, params: list[Any]) -> Rows:
+    def _rows(self, query: str, params: list[Any], read: Reader = sql.rows) -> Rows:
         packed, packed_params = self._packed
-        [(found,)] = sql.rows(f"SELECT {packed} FROM ({query}) p", [*packed_params, *params])
+        [(found,)] = read(f"SELECT {packed} FROM ({query}) p", [*packed_params, *params])
         return _unpacked(found)
 
     def _similarities(

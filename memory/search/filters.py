@@ -36,7 +36,7 @@ class Filters:
     def is_narrow(self) -> bool:
         """Whether it narrows by more than type and place."""
         labels = self.kinds or self.trusts or self.origins or self.tags or self.entities
-        return bool(labels or self.since or self.until or self.transcripts_of is not None)
+        return bool(labels or self.since or self.until)
 
     def where(self) -> tuple[str, list[Any]]:
         given = [

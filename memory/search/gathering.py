@@ -36,10 +36,9 @@ def gather(
     census = Census.of(sample, stems)
     if len(sample) < SAMPLE:
         wanted = vector() if len(sample) else None
-        if wanted is None:
-            return _with_cosines(sample, census, None)
-        measured = among.similarities(sql.vector_literal(wanted), sample["id"].tolist())
-        return _with_cosines(sample, census, measured)
+        ids = sample["id"].tolist()
+        cosines = None if wanted is None else among.similarities(sql.vector_literal(wanted), ids)
+        return _with_cosines(sample, census, cosines, asked=ids)
 
     rows, census = _by_keyword(among, sample, census)
     centres = _best(rows["id"], ranking.by_keyword(rows, census), _CENTRES)
@@ -51,14 +50,14 @@ def gather(
         )
         rows, timely = merged(rows, of_the_time), of_the_time["id"].tolist()
     nearest: list[int] = []
-    measured = None
+    measured, asked = None, [*centres, *timely]
     if (wanted := vector()) is not None:
-        measured = _by_meaning(among, wanted, also=[*centres, *timely])
+        measured = _by_meaning(among, wanted, also=asked)
         nearest = _best(measured["id"], measured["cosine"] + 2, DEPTH)
     centres = [*centres, *nearest[:_CENTRES]] if "message" in among.filters.types else []
     if nearest or centres:
         rows = merged(rows, among.with_neighbours(nearest, centres, ranking.REACH))
-    return _with_cosines(rows, census, measured)
+    return _with_cosines(rows, census, measured, asked=asked)
 
 
 def _by_keyword(among: Candidates, sample: Rows, census: Census) -> tuple[Rows, Census]:
@@ -92,11 +91,12 @@ def _best(ids: Numbers, scores: Numbers, most: int) -> list[int]:
     return list(map(int, ids[order[scores[order] > 0]]))
 
 
-def _with_cosines(rows: Rows, census: Census, measured: Similarities | None) -> Gathered:
-    if measured is None:
-        # Without the query's vector, it makes no difference which rows have one.
-        rows = rows.copy()
-        rows["embedded"] = False
+def _with_cosines(
+    rows: Rows, census: Census, measured: Similarities | None, *, asked: list[int]
+) -> Gathered:
+    # One that was asked about and has no cosine has no usable vector, whatever its row says.
+    rows = rows.copy()
+    rows["embedded"] &= measured is not None and ~np.isin(rows["id"], asked, kind="sort")
     if measured is None or not len(measured):
         return Gathered(rows, census, np.full(len(rows), np.nan))
     measured = measured[np.argsort(measured["id"])]

@@ -9,6 +9,7 @@ from uuid import UUID
 
 import numpy as np
 
+from memory import sql
 from memory.scope import Scope
 from memory.search import embedders, ranking, terms
 from memory.search.candidates import Candidates
@@ -104,6 +105,14 @@ class Query:
                 rows[best].tolist(), parts, cosines[best].tolist(), strict=True
             )
         ]
+
+    def nearest(self, scope: Scope, filters: Filters, most: int) -> list[str]:
+        """Items' ids by meaning alone, which is quicker, or by keyword where that can't be had."""
+        among, vector = Candidates(scope, filters, (), self.model or ""), self._vector()
+        found = [] if vector is None else among.nearest_items(sql.vector_literal(vector), most)
+        if len(found) < most:
+            found += [str(hit.item_id) for hit in self.run(scope, filters, most)]
+        return found
 
     def _vector(self) -> Numbers | None:
         return None if self.notice else np.asarray(self._embedding.result(), np.float32)

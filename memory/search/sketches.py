@@ -54,7 +54,7 @@ def shortlist(
     found = [np.zeros(0, np.int64)]
     for owner in owners:
         sketch = _up_to_date((scope.company_id, owner, model, len(vector)))
-        found.append(_nearest(sketch, _readable(sketch.labels, scope, filters), vector))
+        found.append(_nearest(sketch, _readable(sketch.labels, scope, filters, owner), vector))
     return np.concatenate(found)
 
 
@@ -64,9 +64,11 @@ def discard(company_id: UUID) -> None:
             del _sketches[key]
 
 
-def _readable(labels: Numbers, scope: Scope, filters: Filters) -> Numbers:
+def _readable(labels: Numbers, scope: Scope, filters: Filters, owner: UUID | None) -> Numbers:
     kinds, projects, subjects, outside = labels
     allowed = _among(kinds, [ord(name[0]) for name in filters.types])
+    if filters.transcripts_of is not None and owner not in filters.transcripts_of:
+        allowed &= kinds != ord("m")
     for column, only, own, is_open in (
         (projects, filters.project_id, scope.project_id, scope.any_project),
         (subjects, filters.subject, scope.subject, scope.any_subject),
@@ -109,8 +111,11 @@ def _up_to_date(key: Key) -> _Sketch:
         return sketch
     if sketch is None or len(sketch.ids) < _CENTRED_ON:
         sketch = _empty(key)
-    while (extended := _extended(key, sketch)) is not sketch:
-        sketch = extended
+    held = len(sketch.ids)
+    sketch = _filled(key, sketch)
+    # Passages that have been embedded afresh.
+    if held and np.isin(sketch.ids[held:], sketch.ids[:held]).any():
+        sketch = _filled(key, _empty(key))
     with _lock:
         _sketches[key] = sketch
         while len(_sketches) > 1 and sum(len(s.ids) + 100 for s in _sketches.values()) > _MOST_KEPT:
@@ -120,10 +125,12 @@ def _up_to_date(key: Key) -> _Sketch:
 
 def _following(key: Key, seen: int, most: int) -> tuple[str, list[Any]]:
     company_id, owner, model, width = key
+    # With plain equality the order would come down to `id`, and the planner might walk the
+    # primary key through every owner's rows.
     return (
         f"""SELECT * FROM memory_embedding
-            WHERE company_id = %s AND agent_id {"= %s" if owner else "IS NULL"} AND model = %s
-              AND id > %s AND vector_dims(vector) = %s
+            WHERE company_id = %s AND agent_id {"= %s" if owner else "IS NULL"}
+              AND model = ANY(ARRAY[%s]) AND id > %s AND vector_dims(vector) = %s
             ORDER BY model, agent_id, id LIMIT {most}""",
         [company_id, *([owner] if owner else []), model, seen, width],
     )
@@ -131,7 +138,7 @@ def _following(key: Key, seen: int, most: int) -> tuple[str, list[Any]]:
 
 def _has_news(key: Key, sketch: _Sketch) -> bool:
     following, params = _following(key, sketch.seen, 1)
-    return bool(sql.rows(f"SELECT id FROM ({following}) e", params))
+    return bool(sql.rows_by_index(f"SELECT id FROM ({following}) e", params))
 
 
 def _empty(key: Key) -> _Sketch:
@@ -144,6 +151,12 @@ def _empty(key: Key) -> _Sketch:
         bits=np.zeros((-(-width // 64), 0), np.uint64),
         labels=np.zeros((4, 0), np.uint32),
     )
+
+
+def _filled(key: Key, sketch: _Sketch) -> _Sketch:
+    while (extended := _extended(key, sketch)) is not sketch:
+        sketch = extended
+    return sketch
 
 
 def _extended(key: Key, sketch: _Sketch) -> _Sketch:

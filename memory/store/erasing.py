@@ -27,7 +27,7 @@ def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
     )
     gone = [*paragraphs.values_list("id", flat=True)] + [i for ids in doomed.values() for i in ids]
     Link.objects.filter(Q(from_id__in=gone) | Q(to_id__in=gone)).delete()
-    LateMark.objects.filter(note__in=notes).delete()
+    LateMark.objects.filter(Q(note__in=notes) | Q(task__in=doomed["task"])).delete()
     Passage.objects.filter(item_id__in=gone).delete()
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
     messages.delete(Message.objects.filter(session__in=sessions))

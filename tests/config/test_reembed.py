@@ -131,7 +131,6 @@ def test_a_text_that_is_always_refused_is_counted_and_holds_up_no_other(acme, mo
     assert (stored(), pending(acme)) == ({(NEW, 96, 9)}, 0)
 
 
-@pytest.mark.xfail(strict=True, reason="Ranking takes a refused passage for a far-off one.")
 def test_a_text_that_is_always_refused_still_leads_on_its_keywords(acme, model):
     refuse_the_sixth(model, 400)
     reembed()

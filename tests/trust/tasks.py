@@ -74,6 +74,3 @@ class TaskActions(AgentActions):
         for title, progress in task.history.values_list("title", "progress"):
             # A withdrawal, which a person confirms, can bring back earlier words.
             self.ledger.release(f"{title} {progress}", owner(task), subject=task.subject)
-            # A task keeps no late mark for words that a check has replaced.
-            if tick:
-                self.ledger.lose_track(f"{title} {progress}")
