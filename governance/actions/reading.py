@@ -5,7 +5,6 @@ from typing import Protocol
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count
 from django.utils import timezone
 
 from governance import audit, validation
@@ -84,9 +83,14 @@ def hand_over(
         description = "Minutebook handed it an outside message from a transcript."
         sessions.report_outside_content(actor=actor, session_id=session.id, description=description)
     leave_receipt(actor, reading, items)
-    notes = [item for item in items if isinstance(item, Note)]
-    reports = UsefulReport.objects.filter(agent=actor.agent, note__in=notes)
-    counts = dict(reports.values_list("note_id").annotate(Count("id")))
+    if not (notes := [item for item in items if isinstance(item, Note)]):
+        return
+    reports = sql.rows(
+        """SELECT note_id, count(*) FROM memory_usefulreport
+           WHERE agent_id = %s AND note_id = ANY(%s::uuid[]) GROUP BY note_id""",
+        [actor.agent.id, sql.array_literal(note.id for note in notes)],
+    )
+    counts = dict(reports)
     for note in notes:
         note.importance = _raised(note.importance, counts.get(note.id, 0))
 

@@ -1,11 +1,14 @@
 """Serializers here only parse types and describe the schema. Actions hold the rules."""
 
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from governance.errors import Invalid
 
@@ -34,7 +37,29 @@ class Input(serializers.Serializer[Any]):
 
 
 class Output(serializers.Serializer[Any]):
-    pass
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        """As DRF's, but quicker: that inspects every value, and a search gives hundreds."""
+        shown = {}
+        for name, read, field in self._plan:
+            try:
+                value = read(instance)
+            except AttributeError:
+                if not field.required and field.default is empty and not field.allow_null:
+                    continue
+                value = field.get_attribute(instance)
+            if isinstance(value, datetime):
+                value = value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+            elif value is not None:
+                value = field.to_representation(value)
+            shown[name] = value
+        return shown
+
+    @cached_property
+    def _plan(self) -> list[tuple[str, Callable[[Any], Any], Any]]:
+        return [
+            (name, attrgetter(str(field.source)) if field.source_attrs else lambda one: one, field)
+            for name, field in self.fields.items()
+        ]
 
 
 class Text(serializers.CharField):

@@ -5,20 +5,29 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0006_note_lists'),
+        ("memory", "0006_note_lists"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='latemark',
-            name='task',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.task'),
+            model_name="latemark",
+            name="task",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="memory.task",
+            ),
         ),
         migrations.AlterField(
-            model_name='latemark',
-            name='note',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.note'),
+            model_name="latemark",
+            name="note",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="memory.note",
+            ),
         ),
     ]

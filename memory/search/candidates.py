@@ -114,7 +114,8 @@ class Candidates:
         allowed, params = self._allowed
         found = sql.rows(
             f"""SELECT p.item_id::text FROM memory_passage p, LATERAL (
-                    SELECT * FROM memory_embedding WHERE passage_id = p.id AND model = %s OFFSET 0) e
+                    SELECT * FROM memory_embedding WHERE passage_id = p.id AND model = %s OFFSET 0
+                ) e
                 WHERE {allowed} AND vector_dims(vector) = %s
                 ORDER BY vector <#> %s::halfvec, p.id LIMIT {most}""",
             [self.model, *params, vector.count(",") + 1, vector],

@@ -68,13 +68,14 @@ def _peer(install, name, conversations, loaded, our_seconds):
     def as_items(messages):
         return [(message["external_id"], locomo.spoken(message)) for message in messages]
 
-    with peers.Peer(name, peers.empty_database(install.server.home, name)) as peer:
+    with peers.Peer(name, peers.empty_database(install.server.home)) as peer:
         for number, conversation in enumerate(conversations):
             peer.add(f"conversation-{number}", as_items(conversation.turns))
         row = _score(
             name, conversations, lambda n, q: peer.search(f"conversation-{n}", q), peer.peak_mb
         )
-        if name.startswith("mem0"):
+        # mem0 in its quickest form.
+        if name == "mem0-plain":
             theirs = peer.add("loading", as_items(loaded))
             what = f"{name}'s adds / loading and embedding"
             report(what, theirs, our_seconds, 1.5, "s", at_least=True)

@@ -117,8 +117,9 @@ def _contexts(agents, questions):
 
 
 def _peers(install, agents, memories, questions):
-    for name in peers.available():
-        with peers.Peer(name, peers.empty_database(install.server.home, name)) as peer:
+    # mem0 in its quickest form.
+    for name in sorted({"mem0-plain", "langgraph"}.intersection(peers.available())):
+        with peers.Peer(name, peers.empty_database(install.server.home)) as peer:
             for size in (600, 20_000):
                 said, vectors = memories[size]
                 items = [(str(n), f"{speaker}: {text}") for n, (speaker, text) in enumerate(said)]

@@ -5,13 +5,14 @@ from typing import Any
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers as s
 
-from governance.actions.searching import Found, Result
+from governance.actions.searching import Found
 from governance.api.base import shown
 from governance.api.fields import Output, Slug, TextOrNull
 from governance.api.shapes.base import InMemory, WithTrust
 from governance.api.shapes.notes import NoteSerializer
 from governance.api.shapes.working import TaskSerializer
 from memory.models import MessageRole, Origin
+from memory.search.results import Result
 from memory.trust import is_marked
 
 

@@ -1,0 +1,77 @@
+"""Loads the items behind some hits, without the ORM, which would take longer than the search.
+
+A passage exists only while its item is in memory and in that place, so reading the two in one
+statement also drops a hit that has gone since it was found.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.db.models import JSONField, prefetch_related_objects
+
+from memory import sql
+from memory.models import Agent, Document, Message, Note, Profile, Task
+from memory.search.query import Hit
+from memory.text.chunking import snippet
+from memory.versions import Kept
+
+_MODELS: dict[str, Any] = {m.__name__.lower(): m for m in (Note, Document, Message, Task, Profile)}
+# These can be long, and the passage stands in for them.
+_LEFT_OUT = {Document: ("text", "paragraph_ids"), Message: ("content",)}
+
+
+@dataclass(frozen=True)
+class Result:
+    """An item, with the passage of it that matched. A document's passages differ in trust."""
+
+    item: Kept | Message
+    hit: Hit
+    text: str
+    snippet: str
+    trust: str
+
+
+def load(hits: Sequence[Hit], query: str, reader: Agent | None) -> list[Result]:
+    found: dict[int, tuple[Any, str, str]] = {}
+    for type_name in {hit.type for hit in hits}:
+        ids = [hit.passage_id for hit in hits if hit.type == type_name]
+        found |= _of_type(_MODELS[type_name], ids, reader)
+    return [
+        Result(item, hit, text, snippet(text, query), trust)
+        for hit in hits
+        if hit.passage_id in found
+        for item, text, trust in [found[hit.passage_id]]
+    ]
+
+
+def _of_type(model: Any, ids: list[int], reader: Agent | None) -> dict[int, tuple[Any, str, str]]:
+    names, in_json = _columns(model)
+    rows = sql.rows(
+        f"""SELECT p.id, p.text, p.trust, item.* FROM memory_passage p, LATERAL (
+                SELECT {", ".join(f'"{name}"' for name in names)} FROM {model._meta.db_table}
+                WHERE id = p.item_id OFFSET 0) item
+            WHERE p.id = ANY(%s::bigint[])""",
+        [sql.array_literal(ids)],
+    )
+    found = {}
+    for passage_id, text, trust, *values in rows:
+        item = model.from_db("default", names, values)
+        for name in in_json:
+            setattr(item, name, json.loads(getattr(item, name)))
+        if reader and item.agent_id == reader.id:
+            model.agent.field.set_cached_value(item, reader)
+        found[passage_id] = item, item.text if model is Note else text, trust
+    for name in ("agent", "project"):
+        field = getattr(model, name).field
+        items = (item for item, _, _ in found.values() if getattr(item, field.attname))
+        prefetch_related_objects([item for item in items if not field.is_cached(item)], name)
+    return found
+
+
+@cache
+def _columns(model: Any) -> tuple[list[str], list[str]]:
+    fields = [f for f in model._meta.concrete_fields if f.name not in _LEFT_OUT.get(model, ())]
+    return [f.attname for f in fields], [f.attname for f in fields if isinstance(f, JSONField)]
