@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from governance import audit, work, written
 from governance.access.actor import Actor
-from governance.actions import notifications, revising, writing
+from governance.actions import notifications, revising
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
 from governance.vetting import DERIVED
 from governance.written import Taint
@@ -63,14 +63,14 @@ def warn(actor: Actor, proposals: Iterable[Proposal], warning: Warned, trust: st
     return approved
 
 
-def lower(actor: Actor, item: Note, trust: str, reason: str) -> None:
+def lower(actor: Actor, item: Note | Task, trust: str, reason: str) -> None:
     if lowest(item.trust, trust) == item.trust:
         return
-    # The system makes this version: it holds none of the reporting agent's words.
-    system = Actor.system(actor.company, actor.channel)
-    if item.trust == Trust.TRUSTED:
+    if isinstance(item, Note) and item.trust == Trust.TRUSTED:
         notifications.trusted_note_fell(item)
-    writing.change(system, item, Change.MARKED, reason=reason, trust=trust, trust_reason=reason)
+    item.trust, item.trust_reason = trust, reason
+    # The system makes this version: it holds none of the reporting agent's words.
+    recording.save(Actor.system(actor.company, actor.channel), item, Change.MARKED, reason=reason)
 
 
 class Lowering:

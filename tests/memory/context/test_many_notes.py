@@ -6,7 +6,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from memory import sql
 from memory.context import notes
 from memory.scope import Scope
 from tests.cast import ok
@@ -64,12 +63,11 @@ def test_the_best_notes_and_lessons_are_read_in_order_from_their_indexes(acme):
     crowd(acme, "lesson", 20)
     with CaptureQueriesContext(connection) as asked:
         notes.lists(Scope(acme.company.id, acme.agents["support"].id), 1000, "")
-    # So few rows would be quicker to sort.
-    sql.rows("SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off")
-    sql.rows("SET LOCAL jit = off")
+    switches, query, _ = asked[-1]["sql"].split("; ")
 
     with connection.cursor() as cursor:
-        cursor.execute(f"EXPLAIN (FORMAT JSON) {asked[-1]['sql']}")
+        cursor.execute(switches)
+        cursor.execute(f"EXPLAIN (FORMAT JSON) {query}")
         [[[explained]]] = cursor.fetchall()
 
     assert {"note_best", "note_best_lesson"} <= set(limited_scans(explained["Plan"]))
