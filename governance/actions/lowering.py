@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from governance import audit, work, written
 from governance.access.actor import Actor
-from governance.actions import notifications, revising
+from governance.actions import notifications, recording, revising
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
 from governance.vetting import DERIVED
 from governance.written import Taint
