@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from contextlib import closing
 from contextvars import ContextVar
+from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
@@ -79,6 +80,12 @@ def check_url(url: str) -> None:
     is_private = not is_public(literal) if literal else host.split(".")[-1] == "localhost"
     if is_private and not _is_allowed(host, port):
         raise _not_public(host)
+
+
+@cache
+def ssl_context() -> ssl.SSLContext:
+    """Shared, because loading the certificates takes longer than most requests."""
+    return httpx2.create_ssl_context()
 
 
 def client(*, timeout: float, max_bytes: int = MAX_BYTES) -> httpx2.Client:
@@ -189,7 +196,7 @@ class _Transport(httpx2.HTTPTransport):
     def __init__(self, max_bytes: int) -> None:
         # HTTPTransport has no argument for a network backend, so this builds its pool instead.
         self._pool = httpcore2.ConnectionPool(
-            ssl_context=httpx2.create_ssl_context(), network_backend=_Backend()
+            ssl_context=ssl_context(), network_backend=_Backend()
         )
         self._max_bytes = max_bytes
 

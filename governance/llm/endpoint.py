@@ -145,7 +145,7 @@ def _http_client(endpoint: Endpoint, seconds: float) -> "httpx2.Client":
             request.headers["Authorization"] = f"Bearer {key}"
 
     if endpoint.from_operator:
-        client = httpx2.Client()
+        client = httpx2.Client(verify=outbound.ssl_context())
     else:
         outbound.check_url(endpoint.base_url or OPENAI_URL)
         client = outbound.client(timeout=seconds, max_bytes=MAX_RESPONSE_BYTES)

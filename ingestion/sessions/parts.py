@@ -19,6 +19,7 @@ from memory.text.tokens import estimate_tokens
 
 # A long message is cut at these intervals, which a part of any size can hold.
 _PIECE_LENGTH = 120
+_FETCHED = 100
 
 
 @dataclass(frozen=True)
@@ -93,11 +94,17 @@ def _own_words(session: Session, start: int, until: int) -> Iterator[tuple[Messa
             return any(quotes(sentence, given[at]) for at in repeated)
         return bool(repeated)
 
-    rows = session.messages.filter(position__gte=start, position__lt=until).order_by("position")
-    for message in rows.iterator(100):
+    for message in _messages(session, start, until):
         text = without_contexts(message.content)
         if known.repeated_in(text) or (given and message.role == MessageRole.USER):
             for sentence in sentences(text):
                 if came_from_memory(sentence, message.role):
                     text = text.replace(sentence, "", 1)
         yield message, text.strip()
+
+
+def _messages(session: Session, start: int, until: int) -> Iterator[Message]:
+    """A few at a time. A database cursor would read all the rest for every part."""
+    for first in range(start, until, _FETCHED):
+        span = {"position__gte": first, "position__lt": min(until, first + _FETCHED)}
+        yield from session.messages.filter(**span).order_by("position")
