@@ -15,7 +15,7 @@ from memory.search.rows import Numbers, Rows, Similarities, merged, places_of
 
 # Messages are fetched around this many of the best by keyword, and as many by meaning.
 _CENTRES = 40
-_OF_THE_TIME = 600
+_OF_THE_TIME = 1200
 
 
 @dataclass(frozen=True)
