@@ -1,6 +1,7 @@
 """Companies and their projects."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -12,6 +13,12 @@ from governance.access.roles import Can
 from governance.errors import Conflict, Invalid
 from governance.models import Channel
 from memory.models import Company, ModelSettings, Project
+
+
+@cache
+def time_zones() -> tuple[str, ...]:
+    """Kept, because listing them reads every zone's file."""
+    return tuple(sorted(available_timezones()))
 
 
 @transaction.atomic
@@ -98,6 +105,6 @@ def require_allowed_url(url: str, field: str) -> None:
 
 
 def _time_zone(name: str) -> str:
-    if name not in available_timezones():
+    if name not in time_zones():
         raise Invalid(f"“{name}” isn't a time zone. Europe/London is one.", field="time_zone")
     return name

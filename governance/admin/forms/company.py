@@ -1,13 +1,13 @@
 """Forms for running a company: its settings, agents, projects, people and keys."""
 
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 
 from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
+from governance.actions import companies
 from governance.admin.forms import fields
 from governance.admin.forms.fields import Form
 from governance.models import DestinationKind, KeyScope, Role, Topic
@@ -24,7 +24,7 @@ ROLES = [
 
 def _time_zone() -> forms.ChoiceField:
     return forms.ChoiceField(
-        choices=lambda: [(name, name) for name in sorted(available_timezones())],
+        choices=lambda: [(name, name) for name in companies.time_zones()],
         initial="UTC",
         help_text="Decides when a day starts, and how times are shown.",
     )
