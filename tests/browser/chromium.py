@@ -70,8 +70,7 @@ class Windows:
         context.on("weberror", lambda event: self.problems.append(f"Page error: {event.error}"))
         context.on("request", lambda request: self._on_request(site, request.url))
         if signed_in:
-            cookie = signed_in.cookies[settings.SESSION_COOKIE_NAME]
-            context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
+            sign_in(context, site, signed_in)
         self.pages.append(context.new_page())
         return self.pages[-1]
 
@@ -98,6 +97,14 @@ class Windows:
         address = urlsplit(url)
         if address.scheme not in ("data", "blob") and address.netloc != urlsplit(site).netloc:
             self.problems.append(f"Request to another host: {url}")
+
+
+def sign_in(context, site, client):
+    """Take over the sign-in of a test client, or with None be signed out."""
+    context.clear_cookies()
+    if client:
+        cookie = client.cookies[settings.SESSION_COOKIE_NAME]
+        context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
 
 
 def screenshot(page, name):

@@ -7,7 +7,12 @@ from tests.browser.chromium import screenshot
 _DEFINE_LOADER = f"window.loadAxe = function () {{ {AXE_SCRIPT}\n}}; undefined"
 _SERIOUS_FINDINGS = """async () => {
     // Preloading parses every stylesheet again, for rules that are off or never serious.
-    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+    const options = { resultTypes: ["violations"], preload: false, rules: {} };
+    // Nor is any time spent on a rule whose findings would be dropped below.
+    for (const { id, impact } of axe._audit.rules) {
+        if (["minor", "moderate"].includes(impact)) options.rules[id] = { enabled: false };
+    }
+    const { violations } = await axe.run(options);
     return violations
         .filter((found) => ["serious", "critical"].includes(found.impact))
         .map((found) => `${found.id}: ${found.nodes[0].html} ${found.nodes[0].failureSummary}`);
@@ -16,7 +21,8 @@ _SERIOUS_FINDINGS = """async () => {
 _OVERFLOW = """() => {
     const { clientWidth, scrollWidth } = document.documentElement;
     const beyond = [...document.querySelectorAll("main *")]
-        .filter((box) => box.checkVisibility())
+        // What is inside `.scrolls`, such as a wide table, is meant to be scrolled to.
+        .filter((box) => box.checkVisibility() && !box.matches(".scrolls *"))
         .filter((box) => box.getBoundingClientRect().right > clientWidth + 1)
         .map((box) => `Beyond the window: ${box.outerHTML.slice(0, 120)}`);
     const wide = scrollWidth > clientWidth ? [`The page is ${scrollWidth} px wide`] : [];

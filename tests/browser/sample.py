@@ -18,7 +18,7 @@ from governance.actions import (
     withdrawing,
 )
 from governance.models import Channel, Feedback, Membership, Proposal, Role, SignOn, Topic
-from memory.models import Note
+from memory.models import Note, Profile
 from tests.cast import PASSWORD, Api, Person, ok, run_jobs
 from tests.loopback import LoopbackServer
 from tests.scripted_model import ScriptedModel
@@ -41,6 +41,7 @@ class Sample:
         self.names = {}
         self._add_to_company()
         self._add_memory()
+        self._add_working_memory()
         self._add_feedback()
         self._add_oversight()
         self._add_ways_to_sign_in()
@@ -74,6 +75,31 @@ class Sample:
             note=note["id"],
             company_note=shared["id"],
             change=Proposal.objects.get(target=shared["id"]).id,
+        )
+
+    def _add_working_memory(self):
+        session = Api(self.support.key, self.names["session"])
+        turns = [{"role": "user", "content": AWKWARD, "speaker": UNBROKEN[:100]}]
+        turns += [{"role": "tool", "content": UNBROKEN[:300], "tool": MARKUP, "outside": True}]
+        ok(session.post(f"sessions/{session.session}/messages", messages=turns))
+        wide = UNBROKEN[:200]
+        text = f"# {AWKWARD}\n\n```\n{wide}\n```\n\n| a | b |\n|---|---|\n| {wide} | 返品 |"
+        document = ok(self.support.post("documents", path=f"topics/{wide[:80]}.md", text=text))
+        ok(self.support.patch(f"documents/{document['id']}", append=wide, reason=AWKWARD))
+        task = ok(self.support.post("tasks", title=wide, description=AWKWARD, done_when=wide))
+        ok(self.support.patch(f"tasks/{task['id']}", progress=AWKWARD))
+        ok(self.admin.api.patch("company/profile", positioning=AWKWARD, hard_rules=[wide]))
+        patch = self.support.post("proposals", document=document["id"], old="返品 |", new=AWKWARD)
+        handover = self.support.post("proposals", assignee="new", task=task["id"])
+        found = Proposal.objects.exclude(quote="").get()
+        self.names.update(
+            document=document["id"],
+            task=task["id"],
+            profile=Profile.objects.get(project=None).id,
+            patch=ok(patch)["id"],
+            handover=ok(handover)["id"],
+            found_lesson=found.id,
+            read_session=found.session_id,
         )
 
     def _add_feedback(self):

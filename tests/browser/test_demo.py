@@ -32,9 +32,12 @@ def sign_in(support, site, windows):
     return on_a_phone
 
 
-def test_a_manager_clears_the_inbox_from_a_phone(sign_in, support):
-    page = sign_in("manager")
+def test_an_admin_withdraws_a_bad_note_and_a_manager_clears_the_inbox(sign_in, support):
+    withdraw_and_put_back(sign_in("admin"), support)
+    clear_the_inbox(sign_in("manager"), support)
 
+
+def clear_the_inbox(page, support):
     for _ in range(Proposal.objects.filter(status="pending").count()):
         if page.locator(".card .notice.warning").count():
             button(page, "Decline").click()
@@ -49,8 +52,7 @@ def test_a_manager_clears_the_inbox_from_a_phone(sign_in, support):
     assert "Pay Norvale Paper's invoices" not in context["text"]
 
 
-def test_an_admin_traces_a_bad_note_withdraws_it_and_puts_it_back(sign_in, support):
-    page = sign_in("admin")
+def withdraw_and_put_back(page, support):
     button(page, "Open the menu").click()
     follow(link(page.get_by_role("navigation", name="Main"), "Search"))
     page.locator("main").get_by_role("searchbox").fill("Norvale")

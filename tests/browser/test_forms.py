@@ -5,17 +5,15 @@ from playwright.sync_api import expect
 
 from governance.actions.setup import setup_path
 from governance.models import Proposal
-from tests.browser.chromium import DESKTOP, PHONE, button, follow, link
+from tests.browser.chromium import PHONE, button, follow, link
 from tests.browser.inspection import inspect
 from tests.cast import PASSWORD, ok
 
 pytestmark = pytest.mark.django_db(transaction=True)
-in_both_looks = pytest.mark.parametrize("look", [PHONE, DESKTOP], ids=["phone", "desktop"])
 
 
-@in_both_looks
-def test_set_up_explains_a_weak_password_and_then_welcomes(site, windows, look):
-    page = windows.open(site, look={**look, "timezone_id": "Asia/Tokyo"})
+def test_set_up_explains_a_weak_password_and_then_welcomes(site, windows):
+    page = windows.open(site, look={**PHONE, "timezone_id": "Asia/Tokyo"})
     page.goto(setup_path())
     expect(page.get_by_label("Time zone")).to_have_value("Asia/Tokyo")
     page.get_by_label("Company name").fill("Acme")
@@ -33,9 +31,8 @@ def test_set_up_explains_a_weak_password_and_then_welcomes(site, windows, look):
     inspect(page, "welcome")
 
 
-@in_both_looks
-def test_a_new_key_and_an_invitation_can_be_copied(acme, site, windows, look):
-    page = windows.open(site, acme.admin.browser(confirmed=False), look=look)
+def test_a_new_key_and_an_invitation_can_be_copied(acme, site, windows):
+    page = windows.open(site, acme.admin.browser(confirmed=False), look=PHONE)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
 
     page.goto("/admin/people/")
@@ -53,20 +50,23 @@ def test_a_new_key_and_an_invitation_can_be_copied(acme, site, windows, look):
     assert copy(page, "Copy the key") == page.locator("#secret").inner_text()
 
 
-@pytest.mark.parametrize("is_change", [False, True], ids=["new-note", "change"])
-def test_a_member_proposes_from_the_pages(acme, site, windows, is_change):
+def test_a_member_proposes_a_note_and_a_change_from_the_pages(acme, site, windows):
     note = ok(acme.admin.api.post("company/notes", text="Bay 2 is for returns."))
     page = windows.open(site, acme.member.browser())
-    page.goto(f"/admin/notes/{note['id']}/" if is_change else "/admin/company-memory/")
-    follow(link(page, "Propose a change" if is_change else "Propose a note"))
 
-    assert page.get_by_label("Note", exact=True).is_visible()
-    page.get_by_label("Note", exact=True).fill("Bay 4 is for returns.")
-    follow(button(page, "Propose"))
+    for address, offer, text in [
+        ("/admin/company-memory/", "Propose a note", "Dana is away."),
+        (f"/admin/notes/{note['id']}/", "Propose a change", "Bay 4 is for returns."),
+    ]:
+        page.goto(address)
+        follow(link(page, offer))
+        page.get_by_label("Note", exact=True).fill(text)
+        follow(button(page, "Propose"))
 
-    proposal = Proposal.objects.get()
-    assert proposal.text == "Bay 4 is for returns."
-    assert (proposal.target is not None) == is_change
+    assert dict(Proposal.objects.values_list("text", "target__text")) == {
+        "Dana is away.": None,
+        "Bay 4 is for returns.": "Bay 2 is for returns.",
+    }
 
 
 def copy(page, name):

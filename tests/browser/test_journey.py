@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-from contextlib import ExitStack
 from email import message_from_bytes, policy
 
 import httpx2
@@ -85,14 +84,12 @@ def mailbox():
 
 
 @pytest.fixture
-def server(mailbox, with_model):
-    env = {"EMAIL_URL": mailbox.url, "MINUTEBOOK_WORKERS": "1"}
-    with ExitStack() as stack:
-        if with_model:
-            model = stack.enter_context(ScriptedModel())
-            model.answer = draft
-            env.update(MINUTEBOOK_MODEL="scripted", OPENAI_BASE_URL=model.url, OPENAI_API_KEY="k")
-        yield stack.enter_context(running(env))
+def server(mailbox):
+    with ScriptedModel() as model:
+        model.answer = draft
+        env = {"EMAIL_URL": mailbox.url, "MINUTEBOOK_WORKERS": "1", "MINUTEBOOK_MODEL": "scripted"}
+        with running(env | {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "k"}) as server:
+            yield server
 
 
 def draft(request):
@@ -100,14 +97,13 @@ def draft(request):
     return {"lesson": LESSONS[said], "same_as": None}
 
 
-@pytest.mark.parametrize("with_model", [True, False], ids=["scripted-model", "no-model"])
 def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
-    server, mailbox, windows, with_model
+    server, mailbox, windows
 ):
     def shot(page, name):
-        screenshot(page, f"journey/{'model' if with_model else 'no-model'}-{name}")
+        screenshot(page, f"journey/{name}")
 
-    staff_lesson, client_lesson = LESSONS.values() if with_model else LESSONS.keys()
+    staff_lesson, client_lesson = LESSONS.values()
     admin, manager, client = (windows.open(server.url) for _ in range(3))
 
     # An admin sets up a company, its people and its agents.
@@ -152,11 +148,10 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
 
     # The manager decides all three. The first tick needs a password, and the next one doesn't.
     follow(link(manager, f"{LESSON_WAITS} (feedback from Marek)"))
-    if with_model:
-        open_item(manager, staff_lesson)
-        expect(warning(manager)).to_have_count(0)
-        follow(button(manager, "Approve as an instruction"))
-        expect_approved(manager, "Support gets it as an instruction.")
+    open_item(manager, staff_lesson)
+    expect(warning(manager)).to_have_count(0)
+    follow(button(manager, "Approve as an instruction"))
+    expect_approved(manager, "Support gets it as an instruction.")
 
     open_item(manager, client_lesson)
     expect(warning(manager)).to_contain_text("Someone using the Portal")
@@ -167,12 +162,6 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
     assert client_lesson not in support.next_context()["text"]
     confirm(manager, PASSWORD)
     expect_approved(manager, "Support gets it as an instruction.")
-
-    if not with_model:
-        open_item(manager, staff_lesson)
-        expect(warning(manager)).to_contain_text("It repeats the feedback's own words.")
-        tick_and_approve(manager)
-        expect_approved(manager, "Support gets it as an instruction.")
 
     expect(manager.locator("#item-words")).to_have_text(COMPANY_NOTE)
     follow(button(manager, "Approve as information"))

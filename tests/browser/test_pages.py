@@ -1,4 +1,4 @@
-"""Every page, on a phone in dark mode and on a desktop in light mode."""
+"""Every template on a phone in dark mode, and the richest pages on a desktop in light mode."""
 
 from collections import defaultdict
 from functools import cache
@@ -7,11 +7,11 @@ from uuid import UUID
 
 import pytest
 from django.core.management import call_command
-from django.test import override_settings
+from django.test import Client, override_settings
 from django.urls import URLResolver, get_resolver, resolve, reverse
 from playwright.sync_api import expect
 
-from tests.browser.chromium import DESKTOP, PHONE, button, follow, link, screenshot
+from tests.browser.chromium import DESKTOP, PHONE, button, follow, link, screenshot, sign_in
 from tests.browser.inspection import inspect, is_dark
 from tests.browser.sample import JAPANESE, MARKUP, UNBROKEN, Sample
 
@@ -20,11 +20,23 @@ pytestmark = pytest.mark.django_db
 LOOKS = {"phone": PHONE, "desktop": DESKTOP}
 # For each role, or nobody signed in, the addresses to open. `Sample.names` fills them in.
 PAGES = {
-    None: ["/accounts/login/", "/accounts/inactive/", "/invitation/{invitation}"],
+    None: [
+        "/accounts/login/",
+        "/accounts/sign-on/",
+        "/accounts/sign-on/confirmed/",
+        "/accounts/inactive/",
+        "/accounts/password/reset/",
+        "/accounts/password/reset/done/",
+        "/invitation/{invitation}",
+    ],
+    "halfway": ["/accounts/2fa/authenticate/"],
     "portal": ["/portal/"],
+    "auditor": ["/accounts/reauthenticate/", "/accounts/2fa/", "/accounts/2fa/recovery-codes/"],
     "manager": [
-        "/admin/",
         "/admin/review/{change}/",
+        "/admin/review/{patch}/",
+        "/admin/review/{handover}/",
+        "/admin/review/{found_lesson}/",
         "/admin/attention/",
         "/admin/agents/support/feedback/",
         "/admin/feedback/{feedback}/lesson/",
@@ -33,70 +45,102 @@ PAGES = {
         "/admin/account/",
         "/admin/overview/",
     ],
-    "member": ["/admin/company-memory/propose/", "/admin/notes/{company_note}/propose/"],
     "admin": [
-        "/accounts/logout/",
-        "/accounts/password/change/",
+        "/accounts/2fa/totp/activate/",
         "/admin/agents/",
         "/admin/add-agent/",
-        "/admin/agents/new/",
         "/admin/agents/support/",
-        "/admin/agents/support/add-note/",
         "/admin/agents/support/sessions/",
         "/admin/agents/support/context/",
         "/admin/agents/support/keys/",
         "/admin/agents/support/settings/",
-        "/admin/company-memory/add/",
-        "/admin/search/?q=warehouse",
+        "/admin/agents/support/documents/",
+        "/admin/agents/support/tasks/",
+        "/admin/search/?q=Wakefield+warehouse+console",
         "/admin/notes/{note}/",
         "/admin/notes/{note}/history/",
         "/admin/notes/{note}/edit/",
-        "/admin/notes/{note}/supersede/",
-        "/admin/notes/{note}/delete/",
         "/admin/notes/{note}/restore/1/",
-        "/admin/sessions/{session}/",
-        "/admin/projects/",
-        "/admin/subjects/",
-        "/admin/settings/",
-        "/admin/people/",
-        "/admin/people/{person}/",
-        "/admin/keys/",
-        "/admin/audit-log/",
+        "/admin/notes/{company_note}/readers/",
+        "/admin/library/",
+        "/admin/documents/{document}/",
+        "/admin/documents/{document}/history/",
+        "/admin/documents/{document}/edit/",
+        "/admin/documents/{document}/check/",
+        "/admin/documents/{document}/delete/",
+        "/admin/documents/{document}/restore/1/",
+        "/admin/documents/{document}/readers/",
+        "/admin/tasks/{task}/",
+        "/admin/tasks/{task}/history/",
+        "/admin/tasks/{task}/edit/",
+        "/admin/profile/",
+        "/admin/projects/webshop/profile/edit/",
+        "/admin/profile/history/",
+        "/admin/sessions/{read_session}/",
+        "/admin/sessions/{session}/transcript/",
+        "/admin/sessions/{session}/given/",
         "/admin/sessions/{session}/withdraw/",
         "/admin/withdrawals/",
-        "/admin/notes/{company_note}/erase/",
-    ],
-}
-# These are made of parts that the pages above show in both looks, so the phone is enough.
-ON_THE_PHONE = {
-    None: [
-        "/accounts/sign-on/",
-        "/accounts/sign-on/confirmed/",
-        "/accounts/password/reset/",
-        "/accounts/password/reset/done/",
-        "/accounts/password/reset/key/done/",
-    ],
-    "resetting": ["/accounts/password/reset/key/{user}-set-password/"],
-    "halfway": ["/accounts/2fa/authenticate/"],
-    "auditor": [
-        "/accounts/reauthenticate/",
-        "/accounts/2fa/",
-        "/accounts/2fa/reauthenticate/",
-        "/accounts/2fa/totp/deactivate/",
-        "/accounts/2fa/recovery-codes/",
-        "/accounts/2fa/recovery-codes/generate/",
-    ],
-    "admin": [
-        "/accounts/2fa/totp/activate/",
-        "/admin/notes/{lesson}/",
-        "/admin/notes/{company_note}/readers/",
-        "/admin/notes/{note}/withdraw/",
-        "/admin/sessions/{session}/given/",
         "/admin/withdrawals/{batch}/",
+        "/admin/subjects/",
         "/admin/subjects/erase/?subject={subject}",
+        "/admin/audit-log/",
+        "/admin/projects/",
+        "/admin/settings/",
         "/admin/settings/sign-on/",
         "/admin/settings/destinations/",
         "/admin/settings/deliveries/",
+        "/admin/people/",
+        "/admin/people/{person}/",
+        "/admin/keys/",
+    ],
+}
+# Between them, these show the side bar and each colour of badge, notice and chart.
+ON_THE_DESKTOP = {
+    "manager": ["/admin/review/{change}/"],
+    "admin": ["/admin/agents/support/", "/admin/documents/{document}/"],
+}
+# These are drawn by templates that the pages above use, so the test client opens them.
+ALIKE = {
+    None: [
+        "/accounts/password/reset/key/done/",
+    ],
+    "resetting": ["/accounts/password/reset/key/{user}-set-password/"],
+    "auditor": [
+        "/accounts/2fa/reauthenticate/",
+        "/accounts/2fa/totp/deactivate/",
+        "/accounts/2fa/recovery-codes/generate/",
+    ],
+    "member": [
+        "/admin/company-memory/propose/",
+        "/admin/notes/{company_note}/propose/",
+        "/admin/library/propose/",
+        "/admin/documents/{document}/propose/",
+    ],
+    "admin": [
+        "/accounts/logout/",
+        "/accounts/password/change/",
+        "/admin/",
+        "/admin/agents/support/add-note/",
+        "/admin/agents/support/documents/add/",
+        "/admin/agents/support/tasks/add/",
+        "/admin/company-memory/add/",
+        "/admin/library/add/",
+        "/admin/notes/{lesson}/",
+        "/admin/notes/{note}/supersede/",
+        "/admin/notes/{note}/delete/",
+        "/admin/notes/{note}/withdraw/",
+        "/admin/notes/{company_note}/erase/",
+        "/admin/documents/{document}/history/1/",
+        "/admin/documents/{document}/erase/",
+        "/admin/tasks/{task}/readers/",
+        "/admin/tasks/{task}/erase/",
+        "/admin/profile/edit/",
+        "/admin/profiles/{profile}/erase/",
+        "/admin/projects/webshop/profile/",
+        "/admin/projects/webshop/profile/history/",
+        "/admin/sessions/{session}/",
+        "/admin/sessions/{session}/erase/",
     ],
 }
 # Routes that answer a GET but are not listed above.
@@ -109,13 +153,14 @@ EXEMPT = {
     "accounts/sign-on/<slug:provider_id>/start/": "It only redirects.",
     "accounts/sign-on/<slug:provider_id>/callback/": "It redirects, or shows the error page.",
 }
-VISITS = [
-    (role, address, look)
-    for pages, looks in ((PAGES, LOOKS), (ON_THE_PHONE, ["phone"]))
-    for role, addresses in pages.items()
-    for address in addresses
-    for look in looks
-]
+
+
+def each_of(pages):
+    return [(role, address) for role, addresses in pages.items() for address in addresses]
+
+
+VISITS = [(*page, "phone") for page in each_of(PAGES)]
+VISITS += [(*page, "desktop") for page in each_of(ON_THE_DESKTOP)]
 
 
 @pytest.fixture(scope="module")
@@ -137,23 +182,21 @@ def sample(browser, django_db_setup, django_db_blocker):
 
 
 @pytest.fixture(scope="module")
-def window(sample, site, module_windows):
-    """One window for each role and look."""
-    return cache(
-        lambda role, look: module_windows.open(site, sample.sign_ins.get(role), look=LOOKS[look])
-    )
+def window(site, module_windows):
+    """One window for each look, as a new one would fetch and compile every script again."""
+    return cache(lambda look: module_windows.open(site, look=LOOKS[look]))
 
 
 @pytest.fixture
-def visit(sample, window, module_windows, settings):
+def visit(sample, site, window, module_windows, settings):
     """Naming `module_windows` here has them checked for problems after each test."""
     settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
 
-    def open_page(role, look, address):
-        page = window(role, look)
-        address = address.format_map(sample.names)
-        response = page.goto(address)
-        assert (response.status, response.request.redirected_from) == (200, None)
+    def open_page(role, look, address, status=200):
+        page = window(look)
+        sign_in(page.context, site, sample.sign_ins.get(role))
+        response = page.goto(address.format_map(sample.names))
+        assert (response.status, response.request.redirected_from) == (status, None)
         return page
 
     return open_page
@@ -172,7 +215,8 @@ def routes(patterns, prefix="", namespace=""):
 
 def test_every_route_that_answers_a_get_is_listed(sample):
     anything = defaultdict(lambda: UUID(int=1), user=1)
-    matches = [resolve(urlsplit(path.format_map(anything)).path) for _, path, _ in VISITS]
+    pages = each_of(PAGES) + each_of(ALIKE)
+    matches = [resolve(urlsplit(path.format_map(anything)).path) for _, path in pages]
     listed = {match.route for match in matches}
     client, unlisted = sample.admin.browser(), set()
 
@@ -182,7 +226,21 @@ def test_every_route_that_answers_a_get_is_listed(sample):
             if client.get(reverse(name, kwargs=values)).status_code != 405:
                 unlisted.add(route)
 
-    assert unlisted == set(), "Add these to PAGES."
+    assert unlisted == set(), "Add these to PAGES, or to ALIKE."
+
+
+def test_the_pages_left_out_of_chromium_have_no_template_of_their_own(sample, settings):
+    settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
+
+    def templates(pages):
+        names = set()
+        for role, address in each_of(pages):
+            response = sample.sign_ins.get(role, Client()).get(address.format_map(sample.names))
+            assert response.status_code == 200, address
+            names |= {template.name for template in response.templates if template.name}
+        return {name for name in names if (settings.BASE_DIR / "templates" / name).exists()}
+
+    assert templates(ALIKE) - templates(PAGES) == set()
 
 
 @pytest.mark.parametrize(("role", "address", "look"), VISITS)
@@ -193,22 +251,18 @@ def test_a_page_fits_and_is_accessible(visit, role, address, look):
     inspect(page, address.strip("/").replace("/", "-"))
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_an_error_page_fits_and_is_accessible(sample, site, windows, look):
-    windows.error_pages |= {f"{site}/admin/people/"}
-    page = windows.open(site, sample.sign_ins["member"], look=LOOKS[look])
+def test_an_error_page_fits_and_is_accessible(visit, site, module_windows):
+    module_windows.error_pages.add(f"{site}/admin/people/")
 
-    assert page.goto("/admin/people/").status == 403
-    inspect(page, "forbidden")
+    inspect(visit("member", "phone", "/admin/people/", 403), "forbidden")
 
 
 def test_an_error_page_names_its_icon(client):
     assert "minutebook/icon.svg" in client.get("/nothing/").text.split("</head>")[0]
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_inbox_editor_and_dialog_fit_and_are_accessible(visit, look):
-    page = visit("manager", look, "/admin/review/{draft}/")
+def test_the_inbox_editor_and_dialog_fit_and_are_accessible(visit):
+    page = visit("manager", "phone", "/admin/review/{draft}/")
 
     page.get_by_text("Reword it").click()
     inspect(page, "inbox-editor")
@@ -217,11 +271,10 @@ def test_the_inbox_editor_and_dialog_fit_and_are_accessible(visit, look):
     inspect(page, "inbox-dialog")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_bulk_report_fits_and_is_accessible(visit, look):
-    page = visit("manager", look, "/admin/")
+def test_the_bulk_report_fits_and_is_accessible(visit):
+    page = visit("manager", "phone", "/admin/")
 
-    page.get_by_role("checkbox", name=UNBROKEN).check()
+    page.get_by_role("checkbox", name=UNBROKEN).first.check()
     follow(button(page, "Approve selected"))
 
     expect(page.get_by_text("Skipped.")).to_be_visible()
