@@ -3,6 +3,8 @@ from django.db import connection
 
 from tests.cast import Cast
 from tests.copies import copy_of
+from tests.loopback import LoopbackServer
+from tests.people.provider import describe_provider
 from tests.scripted_model import ScriptedModel
 
 # A worker takes a whole file, so a long one that started last would leave the others idle.
@@ -22,6 +24,13 @@ def django_db_setup(django_db_setup, django_db_blocker):
     """Tests that commit are cleaned up by TRUNCATE, which the audit log would refuse."""
     with django_db_blocker.unblock(), connection.cursor() as cursor:
         cursor.execute("ALTER TABLE governance_auditevent DISABLE TRIGGER audit_no_truncate")
+
+
+@pytest.fixture(scope="session")
+def outside_server():
+    """Stands for a sign-on provider and a webhook. Copied rows name it, so its address lasts."""
+    with LoopbackServer(describe_provider) as server:
+        yield server
 
 
 @pytest.fixture(autouse=True)

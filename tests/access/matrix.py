@@ -36,12 +36,23 @@ READ_AGENT = ITS_KEYS | keys_of(READERS)
 WRITE_AGENT = AGENT | deciding(ADMIN)
 PROPOSE = WRITING_AGENTS | keys_of(STAFF)
 GIVE_FEEDBACK = WRITING_AGENTS | APP | keys_of(GIVERS)
+# A manager reads only the transcripts of agents that they manage, and here that is the member.
+TRANSCRIPT_READERS = OVERSEERS | {"member"}
+READ_TRANSCRIPT = ITS_KEYS | keys_of(TRANSCRIPT_READERS)
 # An agent's change to a person's words is a 409 `needs_proposal`.
 BY_PROPOSAL = dict.fromkeys(WRITING_AGENTS, 409)
 
 TEXT = "Dock 3 is shut on Fridays. {word}"
 NOTE = {"text": TEXT, "kind": "fact"}
 EDIT = NOTE | {"version": 2}
+DOCUMENT = {"path": "topics/new.md", "text": TEXT}
+REWRITE = {"text": TEXT, "version": 2}
+REPLACE = {"old": "Ask Dana", "new": "Ask Omar"}
+TASK = {"title": TEXT, "status": "todo", "priority": "high"}
+TASK_EDIT = TASK | {"assignee": "{agent}", "version": 2}
+HANDED = {"done_when": "{word}", "priority": "low"}
+PROFILE = {"one_liner": TEXT, "version": 1}
+MESSAGES = [{"role": "assistant", "content": TEXT}]
 TICK = {"checked": "on"}
 FEEDBACK = {"event": "changes_requested", "text": TEXT}
 APPROVE = {"version": 1, "decision": "approve"}
@@ -63,6 +74,17 @@ API = table(
     api("GET sessions/{session}", READ_AGENT),
     api("POST sessions/{session}/outside-content", ITS_KEYS, description="A letter"),
     api("POST sessions/{session}/end", ITS_KEYS),
+    api("POST sessions/{session}/end", AGENT, summary=TEXT),
+    api("POST sessions", ITS_KEYS, 201, task="{task}"),
+    api("GET sessions", READ_COMPANY),
+    api("GET sessions?agent={agent}", READ_AGENT),
+    api("GET sessions/{read_session}/messages", READ_TRANSCRIPT),
+    # With no session, an agent's key reaches a subject's words by naming it, as this id does.
+    api("GET sessions/{session}/messages", READ_TRANSCRIPT),
+    api("POST sessions/{session}/messages", AGENT, 201, messages=MESSAGES),
+    api("POST sessions/{session}/checkpoint", AGENT, 201, summary="{word}", notes=[NOTE]),
+    api("GET sessions/{read_session}/passes", READ_AGENT),
+    api("POST sessions/{unread_session}/passes", deciding(REVIEWERS), 202),
     api("POST context", READ_AGENT, agent="{agent}", work="bay").read_only(),
     api("POST context", AGENTS).read_only().but(**dict.fromkeys(keys_of(READERS), 400)),
     api("POST search", READ_COMPANY, query="bay", limit=50).read_only(),
@@ -94,10 +116,51 @@ API = table(
     api("POST notes/{company_note}/restore", deciding(MANAGERS), to_version=1),
     api("POST notes/{company_note}/supersede", deciding(MANAGERS), 201, **EDIT).but(**BY_PROPOSAL),
     api("POST notes/{company_note}/useful", WRITING_AGENTS),
+    # An agent's documents
+    api("GET documents", READ_COMPANY),
+    api("GET documents?agent={agent}", READ_AGENT),
+    api("POST documents", WRITE_AGENT, 201, agent="{agent}", **DOCUMENT),
+    api("GET documents/{document}", READ_AGENT),
+    api("PATCH documents/{document}", WRITE_AGENT, **REPLACE),
+    api("PATCH documents/{document}", WRITE_AGENT, append=TEXT),
+    api("DELETE documents/{document}", WRITE_AGENT, 204),
+    api("GET documents/{document}/history", READ_AGENT),
+    api("POST documents/{document}/restore", deciding(ADMIN), to_version=1),
+    # The library
+    api("GET company/documents", READ_COMPANY),
+    api("POST company/documents", deciding(MANAGERS), 201, **DOCUMENT),
+    api("GET documents/{library_document}", READ_COMPANY),
+    api("PATCH documents/{library_document}", deciding(MANAGERS), **REWRITE).but(**BY_PROPOSAL),
+    api("DELETE documents/{library_document}", deciding(MANAGERS), 204).but(**BY_PROPOSAL),
+    api("GET documents/{library_document}/history", keys_of(READERS)),
+    api("POST documents/{library_document}/restore", deciding(MANAGERS), to_version=1),
+    # Tasks
+    api("GET tasks", READ_COMPANY),
+    api("GET tasks?agent={agent}", READ_AGENT),
+    api("POST tasks", AGENT | deciding(STAFF), 201, assignee="{agent}", **TASK).but(
+        other_agent=409
+    ),
+    api("GET tasks/{task}", READ_AGENT),
+    api("PATCH tasks/{task}", AGENT | deciding(REVIEWERS), **TASK),
+    api("GET tasks/{task}/history", keys_of(READERS)),
+    # Profiles
+    api("GET company/profile", READ_COMPANY),
+    api("PATCH company/profile", deciding(MANAGERS), **PROFILE),
+    api("PUT company/profile", deciding(MANAGERS), **PROFILE),
+    api("GET company/profile/history", keys_of(READERS)),
+    api("GET projects/{project}/profile", READ_COMPANY),
+    api("PATCH projects/{project}/profile", deciding(MANAGERS), **PROFILE),
+    api("PUT projects/{project}/profile", deciding(MANAGERS), **PROFILE),
+    api("GET projects/{project}/profile/history", keys_of(READERS)),
     # Proposals and lesson drafts
     api("GET proposals", keys_of(STAFF)),
     api("POST proposals", PROPOSE, 202, text=TEXT),
     api("POST proposals", PROPOSE - {"other_agent"}, 202, text=TEXT, note="{note}"),
+    api("POST proposals", PROPOSE, 202, path="bays.md", **REPLACE),
+    api("POST proposals", PROPOSE - {"other_agent"}, 202, document="{document}", append=TEXT),
+    api("POST proposals", PROPOSE, 202, assignee="{agent}", text=TEXT, **HANDED),
+    api("POST proposals", PROPOSE - {"other_agent"}, 202, assignee="support", task="{task}"),
+    api("POST proposals/{handover}/approve", deciding(MANAGERS), version=1),
     api("GET proposals/{proposal}", keys_of(MANAGERS)),
     api("POST proposals/{proposal}/approve", deciding(MANAGERS), version=1),
     api("POST proposals/{proposal}/decline", deciding(MANAGERS), version=1),
@@ -177,6 +240,9 @@ PAGES = table(
     form("/admin/review/{draft}/", REVIEWERS, **APPROVE),
     post("/admin/review/{draft}/", REVIEWERS, **APPROVE, **TICK).confirmed(),
     post("/admin/review/{draft}/", REVIEWERS, **DECLINE),
+    form("/admin/review/{patch}/", MANAGERS, **APPROVE),
+    form("/admin/review/{handover}/", MANAGERS, **APPROVE),
+    form("/admin/review/{found_lesson}/", REVIEWERS, **APPROVE),
     post("/admin/review/several/", MANAGERS, 200, decision="decline", item="{proposal}:1").but(
         member=200, colleague=200
     ),
@@ -198,6 +264,10 @@ PAGES = table(
     post("/admin/agents/{agent}/keys/", MANAGERS, 200, label="{word}").confirmed(),
     form("/admin/agents/{agent}/settings/", MANAGERS, **AGENT_FORM),
     get("/admin/sessions/{session}/", READERS),
+    get("/admin/sessions/{read_session}/", READERS),
+    get("/admin/sessions/{read_session}/transcript/", TRANSCRIPT_READERS),
+    get("/admin/sessions/{session}/transcript/", TRANSCRIPT_READERS),
+    post("/admin/sessions/{unread_session}/passes/run/", REVIEWERS),
     form("/admin/feedback/{feedback}/lesson/", MANAGERS, text=TEXT),
     post("/admin/feedback/{feedback}/lesson/", MANAGERS, text=TEXT, **TICK).confirmed(),
     post("/admin/feedback/{feedback}/redraft/", REVIEWERS),
@@ -229,9 +299,53 @@ PAGES = table(
     form("/admin/notes/{company_note}/supersede/", MANAGERS, **EDIT),
     form("/admin/notes/{company_note}/restore/1/", MANAGERS, version=2),
     post("/admin/notes/{company_note}/delete/", MANAGERS, version=2).confirmed(),
+    # An agent's documents
+    get("/admin/agents/{agent}/documents/", READERS),
+    form("/admin/agents/{agent}/documents/add/", ADMIN, **DOCUMENT),
+    get("/admin/documents/{document}/", READERS),
+    get("/admin/documents/{document}/history/", READERS),
+    get("/admin/documents/{document}/history/1/", READERS),
+    form("/admin/documents/{document}/edit/", ADMIN, **REWRITE),
+    post("/admin/documents/{document}/edit/", ADMIN, **REWRITE, **TICK).confirmed(),
+    get("/admin/documents/{document}/check/", ADMIN),
+    post("/admin/documents/{document}/check/", ADMIN, version=2, **TICK).confirmed(),
+    form("/admin/documents/{document}/restore/1/", ADMIN, version=2),
+    post("/admin/documents/{document}/restore/1/", ADMIN, version=2, **TICK).confirmed(),
+    get("/admin/documents/{document}/delete/", ADMIN),
+    post("/admin/documents/{document}/delete/", ADMIN, version=2, reason="{word}").confirmed(),
+    form("/admin/documents/{document}/propose/", STAFF, **REWRITE),
+    # The library
+    get("/admin/library/", READERS),
+    form("/admin/library/add/", MANAGERS, **DOCUMENT),
+    form("/admin/library/propose/", STAFF, **DOCUMENT),
+    get("/admin/documents/{library_document}/", READERS),
+    form("/admin/documents/{library_document}/edit/", MANAGERS, **REWRITE),
+    get("/admin/documents/{library_document}/check/", MANAGERS),
+    post("/admin/documents/{library_document}/restore/1/", MANAGERS, version=2),
+    post("/admin/documents/{library_document}/delete/", MANAGERS, version=2).confirmed(),
+    # Tasks
+    get("/admin/agents/{agent}/tasks/", READERS),
+    form("/admin/agents/{agent}/tasks/add/", STAFF, **TASK),
+    post("/admin/agents/{agent}/tasks/add/", STAFF, **TASK, **TICK).confirmed(),
+    get("/admin/tasks/{task}/", READERS),
+    get("/admin/tasks/{task}/history/", READERS),
+    form("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT),
+    post("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT, **TICK).confirmed(),
+    post("/admin/tasks/{task}/move/", REVIEWERS, status="done", version=2),
+    # Profiles
+    get("/admin/profile/", READERS),
+    form("/admin/profile/edit/", MANAGERS, **PROFILE),
+    post("/admin/profile/edit/", MANAGERS, **PROFILE, **TICK).confirmed(),
+    get("/admin/profile/history/", READERS),
+    get("/admin/projects/{project}/profile/", READERS),
+    form("/admin/projects/{project}/profile/edit/", MANAGERS, **PROFILE),
+    post("/admin/projects/{project}/profile/edit/", MANAGERS, **PROFILE, **TICK).confirmed(),
+    get("/admin/projects/{project}/profile/history/", READERS),
     # Oversight
     get("/admin/overview/", MANAGERS),
     get("/admin/notes/{note}/readers/", OVERSEERS),
+    get("/admin/documents/{document}/readers/", OVERSEERS),
+    get("/admin/tasks/{task}/readers/", OVERSEERS),
     get("/admin/sessions/{session}/given/", OVERSEERS),
     get("/admin/notes/{company_note}/withdraw/", ADMIN),
     post("/admin/notes/{company_note}/withdraw/", ADMIN, digest="{note_digest}").confirmed(),
@@ -242,6 +356,14 @@ PAGES = table(
     post("/admin/withdrawals/{batch}/", ADMIN).confirmed(),
     get("/admin/notes/{note}/erase/", ADMIN),
     post("/admin/notes/{note}/erase/", ADMIN, **ERASE).confirmed(),
+    get("/admin/documents/{document}/erase/", ADMIN),
+    post("/admin/documents/{document}/erase/", ADMIN, **ERASE).confirmed(),
+    get("/admin/tasks/{task}/erase/", ADMIN),
+    post("/admin/tasks/{task}/erase/", ADMIN, **ERASE).confirmed(),
+    get("/admin/profiles/{profile}/erase/", ADMIN),
+    post("/admin/profiles/{profile}/erase/", ADMIN, **ERASE).confirmed(),
+    get("/admin/sessions/{session}/erase/", ADMIN),
+    post("/admin/sessions/{session}/erase/", ADMIN, **ERASE).confirmed(),
     get("/admin/subjects/erase/?subject={word}", ADMIN),
     post("/admin/subjects/erase/?subject={word}", ADMIN, **ERASE).confirmed(),
     post("/admin/subjects/export/", ADMIN, 200, subject="{word}").confirmed(),

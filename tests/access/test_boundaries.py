@@ -7,7 +7,7 @@ from governance.models import Proposal
 from memory.models import Note
 from tests.access.matrix import PAGES
 from tests.access.rows import one_for_each_route
-from tests.access.world import IN_SUBJECT_NOTES, Caller, shared_client, stored
+from tests.access.world import IN_SUBJECT_NOTES, Caller, attempt, shared_client, stored
 from tests.cast import Api, Person, ok, refused
 
 pytestmark = pytest.mark.django_db
@@ -104,9 +104,9 @@ def test_a_keys_public_prefix_with_another_secret_is_no_key(world):
 @pytest.mark.parametrize(
     "row", one_for_each_route(row for row in PAGES if row.method == "POST"), ids=str
 )
-def test_a_form_without_its_token_is_refused(world, row, monkeypatch):
+def test_a_form_without_its_token_is_refused(world, untouched, row, monkeypatch):
     monkeypatch.setattr(shared_client().handler, "enforce_csrf_checks", True)
-    before = stored()
 
-    assert row.send(world).status_code == 403
-    assert stored() == before
+    with attempt(untouched) as changed:
+        assert row.send(world).status_code == 403
+        assert not changed()

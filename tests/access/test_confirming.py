@@ -12,7 +12,7 @@ from governance.errors import Forbidden
 from tests.access.matrix import API, PAGES
 from tests.access.pages import Page
 from tests.access.rows import one_for_each_route
-from tests.access.world import Caller, stored
+from tests.access.world import Caller, attempt, stored, unrendered
 from tests.cast import PASSWORD, ok, refused
 
 pytestmark = pytest.mark.django_db
@@ -30,6 +30,11 @@ def asks(response):
     return response.status_code == 200 and "confirm-password" in Page(response).field_names
 
 
+def kept(page):
+    # `next` belongs to the form beside it, for single sign-on.
+    return {name: value for name, value in Page(page).hidden_values.items() if name != "next"}
+
+
 def issue_key(caller, password=None):
     answer = {} if password is None else {"confirm-password": password}
     return caller.send(**ISSUE_KEY, body=TYPED | answer)
@@ -37,51 +42,44 @@ def issue_key(caller, password=None):
 
 @pytest.mark.parametrize("row", [row for row in PAGES if row.confirms], ids=str)
 def test_a_guarded_step_waits_for_the_password_and_keeps_what_was_typed(world, stale, row):
-    request, before = row.request(world), stored()
+    request = row.request(world)
     typed = {
         name: value if isinstance(value, list) else [str(value)]
         for name, value in request["body"].items()
     }
 
-    def kept(page):
-        # `next` belongs to the form beside it, for single sign-on.
-        return {name: value for name, value in Page(page).hidden_values.items() if name != "next"}
+    with attempt(stored()) as changed, unrendered():
+        asked = stale.send(**request)
 
-    def answer(page, password):
-        form = kept(page) | {"confirm-password": password}
-        return stale.send(**request | {"body": form})
+        assert asks(asked)
+        assert kept(asked) == typed
+        assert not changed()
 
-    asked = stale.send(**request)
-    asked_again = answer(asked, "not-the-password")
+        done = stale.send(**request | {"body": typed | {"confirm-password": PASSWORD}})
 
-    for page in (asked, asked_again):
-        assert asks(page)
-        assert kept(page) == typed
-    assert stored() == before
-
-    done = answer(asked_again, PASSWORD)
-
-    assert done.status_code in row.statuses
-    assert not asks(done)
-    assert stored() != before
+        assert done.status_code in row.statuses
+        assert not asks(done)
+        assert changed()
 
 
 def test_every_page_that_offers_the_check_has_a_guarded_row(world):
+    with_a_form = {row.route for row in PAGES if row.method == "POST"}
     offering = {
         row.route
-        for row in PAGES
+        for row in one_for_each_route(PAGES)
         if row.method == "GET"
+        and row.route in with_a_form
         and row.path.startswith("/admin/")
-        and "checked" in Page(row.send(world, "admin")).field_names
+        and 'name="checked"' in row.send(world, "admin").text
     }
     guarded = {row.route for row in PAGES if row.confirms and "checked" in row.body}
 
-    # The inbox's form goes to the item's own page.
-    assert offering - {"admin/"} == guarded
+    assert offering == guarded
 
 
-def test_quotes_and_markup_survive_the_detour(stale):
-    assert Page(issue_key(stale)).hidden_values["label"] == [TYPED["label"]]
+@pytest.mark.parametrize("password", [None, "not-the-password"])
+def test_quotes_and_markup_survive_the_detour_and_a_wrong_password(stale, password):
+    assert kept(issue_key(stale, password)) == TYPED | {"label": [TYPED["label"]]}
 
 
 def test_a_proof_lasts_thirty_minutes(stale):
@@ -107,8 +105,8 @@ def test_an_empty_password_confirms_nothing(stale):
 
 def test_after_five_wrong_passwords_even_the_right_one_must_wait(stale):
     before = stored()
-    for attempt in range(5):
-        assert asks(issue_key(stale, f"guess-{attempt}"))
+    for guess in range(5):
+        assert asks(issue_key(stale, f"guess-{guess}"))
 
     throttled = issue_key(stale, PASSWORD)
 
@@ -120,15 +118,16 @@ def test_after_five_wrong_passwords_even_the_right_one_must_wait(stale):
 
 
 @pytest.mark.parametrize("row", one_for_each_route(row for row in API if row.writes), ids=str)
-def test_no_key_can_tick_the_check_or_name_a_trust(world, row):
+def test_no_key_can_tick_the_check_or_name_a_trust(world, untouched, row):
     claim = {"checked": True, "trust": "trusted", "origin": "person"}
-    request, before = row.request(world), stored()
+    request = row.request(world)
 
-    for part in ("body", "query"):
-        response = row.send(world, **{part: request[part] | claim})
-        assert refused(response) == (400, "invalid")
-        assert response.json()["errors"].keys() == claim.keys()
-    assert stored() == before
+    with attempt(untouched) as changed:
+        for part in ("body", "query"):
+            response = row.send(world, **{part: request[part] | claim})
+            assert refused(response) == (400, "invalid")
+            assert response.json()["errors"].keys() == claim.keys()
+        assert not changed()
 
 
 def test_the_action_itself_refuses_a_keys_tick(world):

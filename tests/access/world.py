@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache
+from unittest import mock
 from urllib.parse import urlencode
 
 import pytest
@@ -30,11 +31,13 @@ from governance.actions import (
     sign_on,
     withdrawing,
 )
-from governance.models import ApiKey, Feedback, JobState
-from memory.models import Note, Session
+from governance.admin.visit import Visit
+from governance.models import ApiKey, Feedback, JobState, Proposal
+from memory.models import Agent, Note, Profile, Session
 from tests.cast import Cast, ok, run_jobs
-from tests.loopback import LoopbackServer
-from tests.people.provider import describe_provider
+from tests.copies import copy_of
+from tests.oversight.working import end, say, script_passes
+from tests.scripted_model import ScriptedModel
 
 # Words planted in one kind of thing each, to follow who gets to read it.
 IN_AGENT_NOTES = "quince"
@@ -42,11 +45,12 @@ IN_COMPANY_NOTES = "damson"
 IN_FEEDBACK = "medlar"
 IN_PROPOSALS = "sloeberry"
 IN_SUBJECT_NOTES = "loquat"
+IN_TRANSCRIPTS = "rambutan"
 
 FORM = "application/x-www-form-urlencoded"
 # Signing in, throttling and counting requests write here even when a call is refused.
 BOOKKEEPING = {"django_session", "governance_cache", "governance_keyuse"}
-WRITE = re.compile(r"\b(INSERT INTO (?!governance_keyuse)|UPDATE \S+ SET|DELETE FROM)", re.I)
+WRITE = re.compile(r'\b(?:INSERT\s+INTO|UPDATE|DELETE\s+FROM)\s+"?(\w+)', re.I)
 
 
 @dataclass(frozen=True)
@@ -107,11 +111,19 @@ class World:
             TOTP.activate(person.membership.user, generate_totp_secret())
             RecoveryCodes.activate(person.membership.user).mark_as_viewed()
         self.names = {"word": word, "agent": agent, "project": project}
-        self.names |= self._memory() | self._feedback() | self._people_and_keys()
+        self.names |= self._memory() | self._documents() | self._tasks() | self._profiles()
+        self.names |= self._transcripts() | self._feedback() | self._people_and_keys()
         self.callers = self._browsers() | self._keys()
         self.names |= self._connections() | self._withdrawals()
+        # With a model, passes that stopped for want of one can be run again.
+        self.set_model("never-called")
         # Or Django would check this world's deferred constraints again after every test.
         connection.check_constraints()
+
+    def set_model(self, name):
+        Agent.objects.filter(slug=self.names["agent"]).update(
+            model=name, base_url=self.names["issuer"] if name else ""
+        )
 
     def _memory(self):
         word, admin, agent = self.word, self.cast.admin.api, self.names["agent"]
@@ -131,6 +143,7 @@ class World:
         working = self.agent.start(project=self.names["project"], **labels)
         working.read_outside(description=word)
         subject_note = working.save(f"Likes {IN_SUBJECT_NOTES} {word}.")["id"]
+        say(working, f"Noted {word}.")
         working.context()
         proposed = f"Order more {IN_PROPOSALS} {word}."
         return {
@@ -141,6 +154,60 @@ class World:
             "subject_note": subject_note,
             "proposal": ok(working.post("proposals", text=proposed, tags=[word]))["id"],
             "change": ok(working.post("proposals", text=proposed, note=shared))["id"],
+        }
+
+    def _documents(self):
+        word = self.word
+
+        def twice(api, route, path, planted):
+            text = f"Bay 6 takes {planted} {word}."
+            document = ok(api.post(route, path=path, text=text))["id"]
+            ok(api.patch(f"documents/{document}", append=f"Ask Dana {word}.", reason=word))
+            return document
+
+        shared = twice(self.cast.admin.api, "company/documents", "bays.md", IN_COMPANY_NOTES)
+        patch = {"document": shared, "append": f"Bay 7 takes {IN_PROPOSALS} {word}."}
+        return {
+            "document": twice(self.agent, "documents", "topics/bays.md", IN_AGENT_NOTES),
+            "library_document": shared,
+            "patch": ok(self.agent.post("proposals", **patch))["id"],
+        }
+
+    def _tasks(self):
+        words = dict.fromkeys(("description", "done_when"), self.word)
+        title = f"Clear the bay of {IN_AGENT_NOTES} {self.word}"
+        task = ok(self.agent.post("tasks", title=title, **words))["id"]
+        ok(self.agent.patch(f"tasks/{task}", progress=self.word, reason=self.word))
+        handover = {"assignee": "sales", "task": task, "text": f"Count {IN_PROPOSALS} {self.word}"}
+        return {"task": task, "handover": ok(self.agent.post("proposals", **handover))["id"]}
+
+    def _profiles(self):
+        said = f"We sell {IN_COMPANY_NOTES} {self.word}."
+        for owner in ("company", f"projects/{self.names['project']}"):
+            fields = {"one_liner": said, "hard_rules": [self.word], "reason": self.word}
+            ok(self.cast.admin.api.patch(f"{owner}/profile", **fields))
+        return {"profile": Profile.objects.get(company=self.cast.company, project=None).id}
+
+    def _transcripts(self):
+        """A model read the first session, and the second ended with no model to read it."""
+        word, quote = self.word, "always label the crates before noon"
+        read, unread = (self.agent.start(task=self.names["task"]) for _ in range(2))
+        for session in (read, unread):
+            say(session, f"Bay 8 takes {IN_TRANSCRIPTS} {word}.", speaker=word, tool=word)
+        say(read, f"Please {quote}.", "user")
+        ok(read.post(f"sessions/{read.session}/checkpoint", summary=f"Labelled {word}."))
+        with (
+            ScriptedModel() as model,
+            override_settings(MINUTEBOOK_MODEL="scripted", OPENAI_BASE_URL=model.url),
+        ):
+            script_passes(model, quote, fact=f"Tags go on {word}.", lesson=f"Tag {word} early.")
+            end(read)
+            run_jobs()
+        end(unread)
+        return {
+            "read_session": read.session,
+            "unread_session": unread.session,
+            "found_lesson": Proposal.objects.get(session=read.session).id,
         }
 
     def _feedback(self):
@@ -257,27 +324,38 @@ def undone():
 @contextmanager
 def attempt(before, company=None):
     """Undone afterwards. Gives a function that says whether anything now differs from `before`."""
-    statements = []
+    written = set()
 
     def note(execute, sql, *rest):
-        statements.append(sql)
+        written.update(WRITE.findall(sql))
         return execute(sql, *rest)
 
+    def changed():
+        # Checksums are slow, so only the tables that a statement wrote to get one.
+        return any(
+            stored(company, [table])[table] != before[table] for table in written & before.keys()
+        )
+
     with undone(), connection.execute_wrapper(note):
-        # Most calls write nothing, and then the checksums can be spared.
-        yield lambda: any(map(WRITE.search, statements)) and stored(company) != before
+        yield changed
+
+
+@contextmanager
+def unrendered():
+    """A signed-in page runs its view and only names its template, which halves what it costs."""
+    with mock.patch.object(Visit, "render", lambda _, name, **context: HttpResponse(name)):
+        yield
 
 
 @pytest.fixture(scope="module")
-def module_db(django_db_setup, django_db_blocker):
+def module_db(outside_server, django_db_setup, django_db_blocker):
     """One transaction around a module, so that its tests can share what is slow to build."""
     with (
-        LoopbackServer(describe_provider) as provider,
         override_settings(
             PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
             # Or each new test client would scan the static files.
             WHITENOISE_AUTOREFRESH=True,
-            MINUTEBOOK_ALLOWED_FETCH_HOSTS=[provider.host],
+            MINUTEBOOK_ALLOWED_FETCH_HOSTS=[outside_server.host],
             # Turns on the pages that need mail. Django's test backend keeps it in memory.
             EMAIL_HOST="127.0.0.1",
             # A module may outlast the usual five minutes.
@@ -291,16 +369,24 @@ def module_db(django_db_setup, django_db_blocker):
 
 @pytest.fixture(scope="module")
 def world(module_db):
-    return World("marzipan")
+    world = copy_of(World, "marzipan")
+    # Or Django would check the copy's deferred constraints again after every test.
+    connection.check_constraints()
+    return world
 
 
-def stored(company=None):
+@pytest.fixture(scope="module")
+def untouched(world):
+    return stored()
+
+
+def stored(company=None, tables=None):
     """A checksum of each table, or of one company's rows in each."""
     sums = [
         f"SELECT '{table}', sum(hashtext(t::text)) FROM {table} t"
         + (f" WHERE company_id = '{company.id}'" if company else "")
         for table, by_company in _tables().items()
-        if by_company or not company
+        if (by_company or not company) and (tables is None or table in tables)
     ]
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(sums))

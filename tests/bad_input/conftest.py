@@ -1,3 +1,3 @@
-from tests.access.world import module_db, world
+from tests.access.world import module_db, untouched, world
 
-__all__ = ["module_db", "world"]
+__all__ = ["module_db", "untouched", "world"]

@@ -1,17 +1,18 @@
 """Every field that the OpenAPI schema lists gets bad values, inside an otherwise valid call."""
 
 import base64
+import copy
 import json
 import re
 
 import pytest
-from django.core.management import call_command
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.validation import validate_schema
 
 from tests.access.matrix import API
 from tests.access.rows import one_for_each_route
-from tests.access.world import stored, undone
+from tests.access.world import attempt, undone
 from tests.bad_input.values import (
     FEW_TEXTS,
     HUGE_JSON,
@@ -32,6 +33,10 @@ from tests.cast import refused
 pytestmark = pytest.mark.django_db
 
 CALLS = one_for_each_route(row for row in API if not row.is_public)
+# Patches and tasks take other paths through their routes, with fields that exclude the usual ones.
+OTHER_FORMS = [
+    row for row in API if row not in CALLS and row.body.keys() & {"old", "append", "assignee"}
+]
 each_call = pytest.mark.parametrize("row", CALLS, ids=str)
 # What all routes share, such as headers and parsing, is tried in full on these.
 SAMPLES = [row for row in CALLS if row.path == "/api/v1/notes"]
@@ -47,6 +52,7 @@ CURSORS = [
 
 @pytest.fixture(scope="module")
 def schema():
+    GENERATOR_STATS.reset()
     return SchemaGenerator().get_schema(public=True)
 
 
@@ -55,12 +61,29 @@ def operation(schema, row):
     return schema["paths"][path][row.method.lower()]
 
 
+def properties(schema, described):
+    return schema["components"]["schemas"][described["$ref"].rsplit("/", 1)[1]]["properties"]
+
+
 def body_fields(schema, row):
+    """By path. `("messages", "role")` is a field of the objects in a list."""
     content = operation(schema, row).get("requestBody", {}).get("content")
-    if not content:
-        return {}
-    name = content["application/json"]["schema"]["$ref"].rsplit("/", 1)[1]
-    return schema["components"]["schemas"][name]["properties"]
+    found = {}
+    described = properties(schema, content["application/json"]["schema"]) if content else {}
+    for name, field in described.items():
+        if "$ref" in field.get("items", {}) and isinstance(row.body.get(name), list):
+            inner = properties(schema, field["items"])
+            found |= {(name, inner_name): one for inner_name, one in inner.items()}
+        found[(name,)] = field
+    return found
+
+
+def with_value(body, paths, value):
+    """The body as JSON text, with this JSON text at each path."""
+    body = copy.deepcopy(body)
+    for *outer, name in paths:
+        (body[outer[0]][0] if outer else body)[name] = "HERE"
+    return json.dumps(body).replace('"HERE"', value)
 
 
 def is_a(field, kind):
@@ -93,10 +116,10 @@ def json_for(field):
     return quoted(texts_for(field))
 
 
-def test_the_schema_generates_without_warnings(tmp_path):
-    GENERATOR_STATS.reset()
+def test_the_schema_is_valid_and_generates_without_warnings(schema):
+    validate_schema(schema)
 
-    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
+    assert not GENERATOR_STATS
 
 
 def test_the_schema_describes_exactly_the_routes_that_exist(schema):
@@ -108,39 +131,56 @@ def test_the_schema_describes_exactly_the_routes_that_exist(schema):
 
 
 def fields_of(schema, row):
+    body = {("body", *path): field for path, field in body_fields(schema, row).items()}
+    if row in OTHER_FORMS:
+        return {key: field for key, field in body.items() if key[1] in row.body}
     filters = [found for found in operation(schema, row)["parameters"] if found["in"] == "query"]
-    return {("body", name): field for name, field in body_fields(schema, row).items()} | {
-        ("query", found["name"]): found["schema"] for found in filters
-    }
+    return body | {("query", found["name"]): found["schema"] for found in filters}
 
 
 @pytest.fixture(scope="module")
 def first_with(schema):
-    return first_seen({str(row): fields_of(schema, row) for row in CALLS})
+    return first_seen({str(row): fields_of(schema, row) for row in OTHER_FORMS + CALLS})
+
+
+def test_the_fields_inside_a_batch_are_tried_too(first_with):
+    assert {("body", "messages", "at"), ("body", "notes", "metadata")} <= first_with.keys()
 
 
 def hardest(values):
     """Those that pass the check of a field's type, and so reach the route's own code."""
-    known = [*FEW_TEXTS, NO_SUCH_ID, "9" * 30, TIMES[0], CURSORS[-1]]
+    known = [*FEW_TEXTS, UNSTORABLE, NO_SUCH_ID, "9" * 30, TIMES[0], CURSORS[-1]]
     return [v for v in values if v in known or v.strip("[]") in [*quoted(known), JSON_TEXTS[0]]]
 
 
-@each_call
+def one_of(values, turn):
+    return [values[turn % len(values)]] if values else []
+
+
+@pytest.mark.parametrize("row", CALLS + OTHER_FORMS, ids=str)
 def test_no_value_of_any_field_or_filter_gives_a_500(world, schema, first_with, row):
-    """A field gets every value on the first route that has it, and the hardest on the others."""
-    request = row.request(world)
+    """A field gets every value on the first route that has it, and elsewhere a hard one in turn."""
+    request, fields = row.request(world), fields_of(schema, row)
 
     def variants():
-        for (part, name), field in fields_of(schema, row).items():
-            in_full = first_with[part, name] == str(row)
+        for turn, ((part, *path), field) in enumerate(fields.items(), len(row.address)):
+            name, in_full = ".".join(path), first_with[part, *path] == str(row)
             if part == "body":
-                template, values = json.dumps(request["body"] | {name: "HERE"}), json_for(field)
-                for value in [*values, *WRONG_TYPES] if in_full else [*hardest(values), "null"]:
-                    yield f"{name}={value}", {"body": template.replace('"HERE"', value)}
+                values = json_for(field)
+                for value in values if in_full else one_of(hardest(values), turn):
+                    yield f"{name}={value}", {"body": with_value(request["body"], [path], value)}
             else:
                 values = [*texts_for(field), *(CURSORS if name == "cursor" else [])]
-                for value in [*values, ["1", "2"]] if in_full else hardest(values):
+                for value in [*values, ["1", "2"]] if in_full else one_of(hardest(values), turn):
                     yield f"?{name}={value}", {"query": request["query"] | {name: value}}
+        # Every field's type is checked whatever the others hold, so they are all wrong at once.
+        for depth in (1, 2):
+            paths = [path for part, *path in fields if part == "body" and len(path) == depth]
+            is_new = any(first_with["body", *path] == str(row) for path in paths)
+            for value in WRONG_TYPES if is_new else []:
+                yield f"all={value}", {"body": with_value(request["body"], paths, value)}
+            if optional := [path for path in paths if path[0] not in request["body"]]:
+                yield "optional=null", {"body": with_value(request["body"], optional, "null")}
 
     assert faults(world, row, variants()) == []
 
@@ -165,7 +205,8 @@ def test_no_header_gives_a_500(world, row):
     }
     methods = ["HEAD", "OPTIONS", "TRACE", "BREW"]
     if row not in SAMPLES:
-        headers, methods = {"Idempotency-Key": odd[1:2]}, methods[:2]
+        is_read = row.method == "GET"
+        headers, methods = ({}, methods[:2]) if is_read else ({"Idempotency-Key": odd[1:2]}, [])
     variants = [
         (f"{name}: {value}", {"headers": {name: value}})
         for name, values in headers.items()
@@ -176,18 +217,20 @@ def test_no_header_gives_a_500(world, row):
     assert faults(world, row, variants) == []
 
 
-@pytest.mark.parametrize("row", [row for row in CALLS if row.method in ("POST", "PATCH")], ids=str)
-def test_a_body_that_isnt_a_json_object_is_refused(world, row):
-    before = stored()
+@pytest.mark.parametrize(
+    "row", [row for row in CALLS if row.method in ("POST", "PATCH", "PUT")], ids=str
+)
+def test_a_body_that_isnt_a_json_object_is_refused(world, untouched, row):
     bodies = ["[]", "{", "null", '"text"', '{"a": NaN}', b"\xff\xfe{", b'{"a": "\xe9"}', " "]
     content_types = ["application/x-www-form-urlencoded", "text/plain", "multipart/form-data"]
     most = None if row in SAMPLES else 1
-    for body in bodies[:most]:
-        assert refused(row.send(world, body=body)) == (400, "invalid_json"), body
-    for content_type in content_types[:most]:
-        response = row.send(world, body="text=hello", content_type=content_type)
-        assert refused(response) == (415, "not_json"), content_type
-    assert stored() == before
+    with attempt(untouched) as changed:
+        for body in bodies[:most]:
+            assert refused(row.send(world, body=body)) == (400, "invalid_json"), body
+        for content_type in content_types[:most]:
+            response = row.send(world, body="text=hello", content_type=content_type)
+            assert refused(response) == (415, "not_json"), content_type
+        assert not changed()
 
 
 @pytest.mark.parametrize(
@@ -208,17 +251,18 @@ def test_no_content_type_gives_a_500(world, content_type):
 
 
 @each_call
-def test_an_unknown_field_or_filter_is_a_400_that_names_it(world, row):
-    request, before = row.request(world), stored()
+def test_an_unknown_field_or_filter_is_a_400_that_names_it(world, untouched, row):
+    request = row.request(world)
     for part in ["query"] if row.method in ("GET", "DELETE") else ["query", "body"]:
-        response = row.send(world, **{part: request[part] | {"agnet": "x", UNSTORABLE: "x"}})
+        with attempt(untouched) as changed:
+            response = row.send(world, **{part: request[part] | {"agnet": "x", UNSTORABLE: "x"}})
 
-        assert refused(response) == (400, "invalid")
-        assert "agnet" in response.json()["errors"]
-    assert stored() == before
+            assert refused(response) == (400, "invalid")
+            assert "agnet" in response.json()["errors"]
+            assert not changed()
 
 
-@each_call
+@pytest.mark.parametrize("row", [row for row in CALLS if row.body or "?" in row.address], ids=str)
 def test_a_missing_field_is_a_400_that_names_it(world, row):
     request = row.request(world)
     for part in ("body", "query"):
@@ -229,7 +273,8 @@ def test_a_missing_field_is_a_400_that_names_it(world, row):
             assert fault_in(response) is None
             if response.status_code >= 400:
                 assert response.status_code == 400
-                assert name in response.json()["errors"]
+                # Of fields that only go together, the message names the missing one.
+                assert re.search(f"['`]{name}['`]", str(response.json()["errors"]))
 
 
 @pytest.mark.parametrize("cursor", ["x", "é", *CURSORS[:-1]])

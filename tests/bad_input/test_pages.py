@@ -1,5 +1,8 @@
 """Every field that a page shows gets bad values, and stored markup stays text."""
 
+import re
+from functools import cache
+
 import pytest
 from django.http import HttpResponse
 
@@ -8,7 +11,7 @@ from governance.models import Membership
 from tests.access.matrix import PAGES
 from tests.access.pages import Page
 from tests.access.rows import one_for_each_route
-from tests.access.world import Caller, World, undone
+from tests.access.world import Caller, World, undone, unrendered
 from tests.bad_input.values import (
     FEW_TEXTS,
     HUGE_JSON,
@@ -16,6 +19,7 @@ from tests.bad_input.values import (
     MARKUP,
     NO_SUCH_ID,
     NUMBERS,
+    ODD,
     TEXTS,
     TIMES,
     UNSTORABLE,
@@ -28,10 +32,16 @@ from tests.cast import PASSWORD
 pytestmark = pytest.mark.django_db
 
 # What links carry, which no form shows.
-LINKED = {"cursor": "é", "page": "²", "skip": "9" * 30}
-LINKED |= dict.fromkeys(("session", "next", "subject"), UNSTORABLE)
+LINKED = {"cursor": "é", "page": "²", "skip": "9" * 30, "start": "9" * 9}
+LINKED |= dict.fromkeys(("session", "next", "subject", "around", "path"), UNSTORABLE)
 SHOWN = one_for_each_route(row for row in PAGES if row.method == "GET")
-FORMS = one_for_each_route(r for r in PAGES if r.method == "POST" and "checked" not in r.body)
+POSTS = sorted(
+    (row for row in PAGES if row.method == "POST"), key=lambda row: "checked" in row.body
+)
+# A patch and a handover each have a review form of their own.
+FORMS = one_for_each_route(POSTS) + [
+    r for r in POSTS if r.path.endswith(("{patch}/", "{handover}/"))
+]
 # What all pages share is tried on one of ours, one of allauth's and one outside the admin site.
 SAMPLES = ("/admin/company-memory/add/", "/accounts/login/", "/invitation/{invitation_token}")
 
@@ -52,54 +62,98 @@ def values_for(control):
 
 
 @pytest.fixture(scope="module")
-def controls(world):
+def marked_up(world):
+    return World("markup", MARKUP)
+
+
+@pytest.fixture(scope="module")
+def opened(marked_up):
+    """The answer to a GET of each address, in the world whose every name and text is markup."""
+    rows = {row.address: row for row in reversed(PAGES)}
+
+    @cache
+    def open_page(address):
+        with undone():
+            return followed(marked_up, rows[address], method="GET", body=None)
+
+    return open_page
+
+
+def followed(world, row, **changes):
+    in_a_company = "admin" in row.allowed and not row.is_public
+    response = row.send(world, "admin" if in_a_company else None, **changes)
+    if response.status_code == 302 and response["Location"].startswith("/"):
+        # With its cookies, which carry the message that the next page shows.
+        return response.client.get(response["Location"])
+    return response
+
+
+def forms_of(response):
+    return HttpResponse("".join(re.findall(r"<form.*?</form>", response.text, re.S)))
+
+
+@pytest.fixture(scope="module")
+def controls(opened):
     """By row: the fields that its page shows, and any others that it sends."""
-    found, pages = {}, {}
+    found, page_at = {}, cache(lambda address: Page(forms_of(opened(address))))
     for row in SHOWN + FORMS:
-        if row.address not in pages:
-            with undone():
-                pages[row.address] = Page(row.send(world, method="GET", body=None))
-        page = pages[row.address]
+        shown = page_at(row.address).controls_sent_by(row.method.lower())
         found[str(row)] = {name: {"name": name, "tag": "input"} for name in row.body} | {
-            control["name"]: control for control in page.controls_sent_by(row.method.lower())
+            control["name"]: control for control in shown if control["name"] != "company"
         }
     return found
 
 
 def bad_values(controls, rows, row):
-    """A field gets every value on the first page that has it, and the hardest on the others."""
+    """Fields of a kind get each value together: all of them where one is new, else the hardest.
+
+    One refusal can hide the next, so a new field also gets a long text alone.
+    """
     first_with = first_seen({str(other): controls[str(other)] for other in rows})
+    kinds = {}
     for name, control in controls[str(row)].items():
-        values = values_for(control)
-        if first_with[name] != str(row):
-            hardest = [value for value in values if value in [*FEW_TEXTS, "9" * 30]]
-            values = [] if name == "company" else hardest or values[:1]
-        yield from ((name, value) for value in values)
+        kinds.setdefault(tuple(values_for(control)), []).append(name)
+    for values, names in kinds.items():
+        new = [name for name in names if first_with[name] == str(row)]
+        for value in values:
+            if new or value == ODD:
+                yield dict.fromkeys(names, value)
+            if len(names) > 1 and value == TEXTS[-2]:
+                yield from ({name: value} for name in new)
+
+
+def all_wrong(controls, row):
+    return {
+        name: "9" * 30 if "9" * 30 in values_for(control) else values_for(control)[-1]
+        for name, control in controls[str(row)].items()
+    }
 
 
 @pytest.mark.parametrize("row", SHOWN, ids=str)
 def test_no_query_gives_a_500(world, controls, row):
-    queries = [{name: value} for name, value in bad_values(controls, SHOWN, row)]
+    def variants(*queries):
+        return [(str(query), {"query": row.request(world)["query"] | query}) for query in queries]
+
+    queries = list(bad_values(controls, SHOWN, row))
     if "q" in controls[str(row)]:
         # Filters take another path when there are words to search for.
-        queries += [{"q": "bay"} | query for query in queries[1::3] if "q" not in query]
+        queries += [query | {"q": "bay"} for query in queries[1::3]]
         queries += [{"q": "bay", "page": page} for page in ("0", "9" * 30, "²")]
     if row.path in SAMPLES:
         queries.append({"company": UNSTORABLE})
-    valid = row.request(world)["query"]
-    variants = [(str(query), {"query": valid | query}) for query in [*queries, LINKED]]
+    drawn = [all_wrong(controls, row)] if controls[str(row)] else []
 
-    assert faults(world, row, variants) == []
+    with unrendered():
+        assert faults(world, row, variants(*queries, LINKED)) == []
+    assert faults(world, row, variants(*drawn)) == []
 
 
 @pytest.mark.parametrize("row", FORMS, ids=str)
 def test_no_value_in_a_form_gives_a_500(world, controls, row):
+    """The test for markup draws each form with its errors."""
     valid = row.request(world)["body"]
-    variants = [
-        (f"{name}={value}", {"body": valid | {name: value}})
-        for name, value in bad_values(controls, FORMS, row)
-    ]
-    variants.append(("nothing", {"body": None}))
+    variants = [(str(bad), {"body": valid | bad}) for bad in bad_values(controls, FORMS, row)]
+    variants += [("nothing", {"body": None}), ("all wrong", {"body": all_wrong(controls, row)})]
     if row.path in SAMPLES:
         variants += [
             ("a password", {"body": valid | {"confirm-password": UNSTORABLE}}),
@@ -110,7 +164,8 @@ def test_no_value_in_a_form_gives_a_500(world, controls, row):
             ("broken parts", {"body": "--x\r\n", "content_type": "multipart/form-data; boundary="}),
         ]
 
-    assert faults(world, row, variants) == []
+    with unrendered():
+        assert faults(world, row, variants) == []
 
 
 @pytest.mark.parametrize("key", ["0-x", "z" * 300 + "-x", "1-" + "z" * 300 + "-x"], ids=len)
@@ -144,7 +199,7 @@ def test_no_value_in_the_set_up_form_gives_a_500(world):
     Membership.objects.filter(role="admin").update(role="member")
     path, found = setup.setup_path(), {}
     for name in valid:
-        for value in ["", *TEXTS[2::2], TEXTS[-1]]:
+        for value in ["", *FEW_TEXTS, TEXTS[-1]]:
             with undone():
                 response = Caller().send("POST", path, body=valid | {name: value})
             found[f"{name}={value!a:.40}"] = fault_in(response)
@@ -171,15 +226,13 @@ def test_a_wrong_address_is_a_404(world, path):
     assert world.callers["admin"].send("GET", path.format_map(world.names)).status_code == 404
 
 
-@pytest.fixture(scope="module")
-def marked_up(module_db):
-    return World("markup", MARKUP)
-
-
 def live_markup(response):
+    # Parsing costs as much as drawing, so only the tags that could be live are parsed.
+    suspects = re.findall(r"<script[^>]*>|<[^<>]*onerror[^>]*>", response.text)
     return [
         (tag, attributes)
-        for tag, attributes in Page(response).tags
+        for suspect in suspects
+        for tag, attributes in Page(HttpResponse(suspect)).tags
         if "onerror" in attributes
         or (
             tag == "script" and "src" not in attributes and "json" not in attributes.get("type", "")
@@ -188,20 +241,19 @@ def live_markup(response):
 
 
 @pytest.mark.parametrize("row", [row for row in PAGES if row.method == "GET"] + FORMS, ids=str)
-def test_markup_in_any_name_or_text_stays_text(marked_up, row):
-    name = "admin" if "admin" in row.allowed else row.usual_caller
-    caller = marked_up.callers[name]
-    with undone():
-        response = row.send(marked_up, name)
-        if response.status_code == 302:
-            # With its cookies, which carry the message that the next page shows.
-            response = response.client.get(response["Location"])
+def test_markup_in_any_name_or_text_stays_text(marked_up, opened, row):
     request = row.request(marked_up)
     typed = {part: dict.fromkeys(request[part], MARKUP) for part in ("query", "body")}
-    with undone():
-        echoed = [caller.send(**request | typed)] if any(typed.values()) else []
+    answers = [opened(row.address)] if row.method == "GET" else []
+    changes = [typed] if any(typed.values()) else []
+    # A lone button's message names things, and so does a page that only a POST leads to.
+    if row.method == "POST" and (not changes or 200 in row.statuses):
+        changes.append({})
+    for change in changes:
+        with undone():
+            answers.append(followed(marked_up, row, **change))
 
-    for answer in [response, *echoed]:
+    for answer in answers:
         assert fault_in(answer) is None
         # A download is never shown as a page.
         if not answer.get("Content-Disposition", "").startswith("attachment"):

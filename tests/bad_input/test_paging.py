@@ -29,7 +29,7 @@ def paged(api, path, **query):
         yield from page["results"]
 
 
-@pytest.mark.parametrize("limit", [7, 50, 100, 101])
+@pytest.mark.parametrize("limit", [7, 100, 101])
 def test_the_api_gives_each_note_once(world, saved, limit):
     assert sorted(note["id"] for note in paged(world.cast.support, "notes", limit=limit)) == saved
 

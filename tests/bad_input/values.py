@@ -6,22 +6,22 @@ from http import HTTPStatus
 from tests.access.world import undone
 
 UNSTORABLE = "dock\x00 3 done \ud83d"
+ODD = UNSTORABLE + " \u202e %s %(a)s {0} \\ ' \" _ & (b |! :* ²"
 MARKUP = """<script>alert(1)</script>"'><img src=x onerror=alert(1)>"""
 NO_SUCH_ID = "00000000-0000-0000-0000-000000000000"
 
 TEXTS = [
     "",
-    "\x00",
-    UNSTORABLE,
-    "\u200b\u202e\n",
-    "%s %(a)s {0} \\ ' \" _ & (b |! :* ²",
+    # Nothing is left once it is cleaned.
+    "\x00\u200b\u202e\n",
+    ODD,
     # At each common limit in characters, and far more in bytes or once case is folded.
     "ﬃİ" * 100,
     "".join(chr(0x20000 + n * 7) for n in range(2000)),
     "x" * 20_000,
 ]
 # For a field that gets the whole list on another route.
-FEW_TEXTS = [UNSTORABLE, TEXTS[-2]]
+FEW_TEXTS = [ODD, TEXTS[-2]]
 NUMBERS = ["-1", "0", "1.5", str(2**31), "9" * 30, "9" * 5000, "1e999", "NaN", "²"]
 TIMES = [
     "0001-01-01T00:00:00+23:59",

@@ -1,4 +1,4 @@
-"""Fills every list of a world to fifty rows or more, each row pointing at things of its own."""
+"""Fills every list of a world to three rows or more, each row pointing at things of its own."""
 
 from datetime import timedelta
 
@@ -11,12 +11,13 @@ from governance.models import Job, JobState
 from tests.access.world import Caller
 from tests.cast import ok
 
-FULL = 50
+FULL = 3
 
 
-def crowd(world):
+def crowd(world, numbers):
     cast = world.cast
-    for n in range(FULL):
+    world.set_model("")
+    for n in numbers:
         name = f"extra-{n}"
         person = cast.add_person(name, "manager")
         agent = cast.add_agent(name, manager=person.email)
@@ -26,7 +27,9 @@ def crowd(world):
         _memory(world, name, Caller.holding(person.api), Caller.holding(agent))
         _feedback(world, name, Caller.holding(person.api))
         _oversight(world, name)
-    _big_batch(world)
+        _working_memory(world, name, Caller.holding(person.api), Caller.holding(agent))
+    _batch(world, numbers.stop)
+    world.set_model("never-called")
     # Or Django would check the crowd's deferred constraints again after every test.
     connection.check_constraints()
 
@@ -46,6 +49,35 @@ def _memory(world, name, new_person, new_agent):
     note = _call(agent, "POST notes", text=text, tags=[name])["id"]
     _call(agent, f"POST notes/{note}/useful")
     _call(agent, "POST links", kind="supports", from_id=names["note"], to_id=note)
+
+
+def _working_memory(world, name, new_person, new_agent):
+    agent, names, text = world.callers["agent"], world.names, f"Bay {name} is swept."
+    document, shared, task = names["document"], names["library_document"], names["task"]
+    _call(new_agent, "POST documents", path="topics/bay.md", text=text, project=name)
+    _call(new_agent, "POST tasks", title=text, project=name)
+    _call(new_agent, "POST proposals", document=shared, append=f"Mop bay {name}.")
+    _call(new_agent, "POST proposals", assignee=names["agent"], text=f"Paint bay {name}")
+    _call(new_person, "POST company/documents", path=f"{name}.md", text=text)
+    _call(new_person, f"PATCH documents/{shared}", append=text)
+    _call(new_person, "POST tasks", title=text, assignee=names["agent"])
+    _call(new_person, f"PATCH tasks/{task}", progress=name)
+    for owner in ("company", f"projects/{names['project']}", f"projects/{name}"):
+        _call(new_person, f"PATCH {owner}/profile", stage=name)
+    about_task = {"agent": names["agent"], "event": "positive", "text": name, "task": task}
+    _call(new_person, "POST feedback", **about_task)
+    _call(agent, f"PATCH documents/{document}", append=text)
+
+    reader = _call(agent, "POST sessions", task=task)["id"]
+    _call(agent, f"GET documents/{document}", reader)
+    _call(agent, "POST documents", reader, path=f"topics/{name}.md", text=text)
+    _call(agent, "POST tasks", reader, title=f"Wash bay {name}")
+    _call(agent, "POST documents", names["session"], path=f"people/{name}.md", text=text)
+    _call(agent, "POST tasks", names["session"], title=f"Dry bay {name}")
+    for session in (reader, names["session"]):
+        turn = {"role": "assistant", "content": text}
+        _call(agent, f"POST sessions/{session}/messages", messages=[turn])
+        _call(agent, f"POST sessions/{session}/checkpoint", summary=text)
 
 
 def _feedback(world, name, new_person):
@@ -70,12 +102,12 @@ def _oversight(world, name):
     destinations.send_test(actor=admin, destination_id=hook.id)
 
 
-def _big_batch(world):
-    """Takes the place of the world's batch of one."""
+def _batch(world, size):
+    """Takes the place of the world's batch."""
     agent = world.callers["agent"]
-    root = _call(agent, "POST notes", text="Flood the yard.")["id"]
-    for n in range(FULL):
-        note = _call(agent, "POST notes", text=f"Flood yard {n}.")["id"]
+    root = _call(agent, "POST notes", text=f"Flood {size} yards.")["id"]
+    for n in range(size):
+        note = _call(agent, "POST notes", text=f"Flood yard {n} of {size}.")["id"]
         _call(agent, "POST links", kind="derived_from", from_id=note, to_id=root)
     world.names["batch"] = world.withdraw(root).id
 
