@@ -195,9 +195,7 @@ class _Transport(httpx2.HTTPTransport):
 
     def __init__(self, max_bytes: int) -> None:
         # HTTPTransport has no argument for a network backend, so this builds its pool instead.
-        self._pool = httpcore2.ConnectionPool(
-            ssl_context=ssl_context(), network_backend=_Backend()
-        )
+        self._pool = httpcore2.ConnectionPool(ssl_context=ssl_context(), network_backend=_Backend())
         self._max_bytes = max_bytes
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:

@@ -195,13 +195,13 @@ def session(actor: Actor, session_id: UUID) -> Session:
     return one(sessions(actor), "session", id=session_id)
 
 
-def session_to_read(actor: Actor, session_id: UUID) -> Session:
-    """A session reads the transcripts that it can find by search: its scope's and general ones."""
+def session_to_read(actor: Actor, session_id: UUID, subject: str | None = None) -> Session:
+    """An agent reads the transcripts that it could find by search, as it does notes."""
     actor.require(Can.READ)
-    if not actor.session:
+    if not actor.agent:
         return session(actor, session_id)
-    own = Session.objects.filter(agent=actor.agent).select_related("agent")
-    return one(actor.session.scope.narrow(own), "session", id=session_id)
+    own = Session.objects.filter(agent=actor.agent, withdrawn=False).select_related("agent")
+    return one(reach(actor, subject).narrow(own), "session", id=session_id)
 
 
 def linkable(

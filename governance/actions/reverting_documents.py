@@ -37,7 +37,7 @@ class Reversal:
 
 def plan(family: Family) -> list[Reversal]:
     theirs: dict[UUID, set[Any]] = defaultdict(set)
-    for document_id, version in (
+    for document_id, number in (
         *all_versions(Document)
         .filter(session_id__in=family["session"])
         .values_list("id", "version"),
@@ -45,12 +45,21 @@ def plan(family: Family) -> list[Reversal]:
             id__in=family["proposal"], document_version__isnull=False
         ).values_list("document", "document_version"),
     ):
-        theirs[document_id].add(version)
+        theirs[document_id].add(number)
     holding = Paragraph.objects.filter(id__in=family["paragraph"]).values("document")
     touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
+    touched = touched.select_related("agent").prefetch_related("every_paragraph")
+    parents: dict[UUID, set[UUID]] = defaultdict(set)
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=family["paragraph"])
+    for child, parent in links.values_list("from_id", "to_id"):
+        parents[child].add(parent)
+    histories = defaultdict(list)
+    versions = all_versions(Document).filter(id__in=touched.values("id")).order_by("version")
+    for version in versions.values("id", "version", "change", "paragraph_ids"):
+        histories[version["id"]].append(version)
     return [
-        _reversal(document, family["paragraph"], theirs[document.id])
-        for document in touched.select_related("agent").order_by("created_at")
+        _reversal(one, histories[one.id], theirs[one.id], family["paragraph"], parents)
+        for one in touched.order_by("created_at")
     ]
 
 
@@ -104,16 +113,17 @@ def put_back(actor: Actor, item: BatchItem) -> str:
     return _PATH_TAKEN if taken else ""
 
 
-def _reversal(document: Document, tainted: set[UUID], theirs: set[int]) -> Reversal:
-    rows = document.every_paragraph.in_bulk()
+def _reversal(
+    document: Document,
+    history: list[dict[str, Any]],
+    theirs: set[int],
+    tainted: set[UUID],
+    parents: dict[UUID, set[UUID]],
+) -> Reversal:
+    rows = {row.id: row for row in document.every_paragraph.all()}
     tainted = tainted & rows.keys()
-    parents = defaultdict(set)
-    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=tainted)
-    for child, parent in links.values_list("from_id", "to_id"):
-        parents[child].add(parent)
     standing = list(document.paragraph_ids)
     order, revived = list(standing), False
-    history = document.history.order_by("version").values("version", "change", "paragraph_ids")
     # Backwards, so that a chain of edits unwinds to the last sound words.
     for before, after in reversed(list(pairwise(history))):
         was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
@@ -125,7 +135,7 @@ def _reversal(document: Document, tainted: set[UUID], theirs: set[int]) -> Rever
             revived |= after["change"] == Change.DELETED
         _reinsert(order, before["paragraph_ids"], back - became)
     kept = [id_ for id_ in order if id_ not in tainted and not rows[id_].withdrawn]
-    deletions = document.history.filter(change=Change.DELETED).values_list("version", flat=True)
+    deletions = [version["version"] for version in history if version["change"] == Change.DELETED]
     return Reversal(
         document,
         withdrawn=[rows[id_] for id_ in tainted],

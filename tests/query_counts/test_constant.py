@@ -34,11 +34,6 @@ CASES = [
     for caller in ("admin", "member", "admin_decide", "agent")
     if caller in row.allowed and (caller != "member" or BY_MANAGER.search(row.path))
 ]
-# Known faults. Mending one fails its cases until it is taken off this list.
-GROWING = {
-    "/api/v1/search": "Each document among the hits fetches its deferred text.",
-    "/admin/sessions/{session}/withdraw/": "The preview reads each document on its own.",
-}
 # Lists that don't lengthen with the company.
 SHORT = {
     "admin/notes/<uuid:id>/",  # Buttons, and a handful of similar notes.
@@ -77,15 +72,9 @@ def measured(world):
     return [(before, measure(world, *case)) for before, case in zip(few, CASES, strict=True)]
 
 
-def as_parameter(case):
-    row, caller = CASES[case]
-    marks = (
-        [pytest.mark.xfail(reason=GROWING[row.path], strict=True)] if row.path in GROWING else []
-    )
-    return pytest.param(case, id=f"{row} as {caller}", marks=marks)
-
-
-@pytest.mark.parametrize("case", [*map(as_parameter, range(len(CASES)))])
+@pytest.mark.parametrize(
+    "case", range(len(CASES)), ids=[f"{row} as {caller}" for row, caller in CASES]
+)
 def test_the_number_of_queries_doesnt_grow_with_the_rows(measured, case):
     few, many = measured[case]
 

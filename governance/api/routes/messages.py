@@ -10,6 +10,7 @@ from governance.access import lookups
 from governance.actions import messages, transcripts
 from governance.api.base import Call, Route, route, shown
 from governance.api.fields import OPTIONAL, Batch, Count, Input, Output, Text, Time
+from governance.api.routes.notes import OfSubject
 from governance.api.shapes.base import WithTrust
 from governance.api.shapes.sessions import MessageSerializer
 from memory.models import MessageRole
@@ -54,7 +55,7 @@ class NewMessages(Input):
     messages = Batch(NewMessage(), messages.BATCH)
 
 
-class Reading(Input):
+class Reading(OfSubject):
     around = IdOrTime(required=False, help_text="A message's id or a time, to have in the middle.")
     limit = Count(500, required=False, default=50)
     cursor = s.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
@@ -80,7 +81,7 @@ class Messages(Route):
         """A transcript, oldest first. An outside message marks the session that reads it."""
         stretch = transcripts.read(
             actor=call.actor,
-            session=lookups.session_to_read(call.actor, id),
+            session=lookups.session_to_read(call.actor, id, **call.pick("subject")),
             start=call.data.get("cursor", 0),
             **call.pick("limit", "around"),
         )

@@ -81,7 +81,7 @@ class Restoring(Seen):
 
 
 class OfSubject(Input):
-    subject = Text("An agent with no session names the subject that the note belongs to.")
+    subject = Text("An agent with no session names the subject that this belongs to.")
 
 
 class Deleting(OfSubject, Why):

@@ -46,7 +46,11 @@ class Hit(WithTrust):
 
     type = s.CharField(required=False)
     score = s.FloatField(required=False)
-    text = s.CharField(required=False, help_text="A note whole, or else the passage that matched.")
+    text = s.CharField(
+        source="passage",
+        required=False,
+        help_text="A note whole, or else the passage that matched.",
+    )
     snippet = s.CharField(required=False)
     explain = ExplanationSerializer(required=False)
 
