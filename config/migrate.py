@@ -1,5 +1,6 @@
 """Brings the database's schema up to date, one process at a time."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,9 +28,13 @@ def migration_lock() -> Iterator[None]:
     # A blocked statement would deadlock with the holder's CREATE INDEX CONCURRENTLY, so poll.
     while not _ask("SELECT pg_try_advisory_lock(%s)"):
         time.sleep(0.05)
+    # Django rebuilds its models at each step, and would spend much of the time collecting them.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
     try:
         yield
     finally:
+        gc.set_threshold(*thresholds)
         _ask("SELECT pg_advisory_unlock(%s)")
 
 

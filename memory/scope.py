@@ -56,8 +56,8 @@ class Scope:
         return " AND ".join(conditions), params
 
     def shelves(self, table: str, owner_id: UUID | None) -> list[tuple[str, list[Any]]]:
-        """One owner's part of `where`, as conditions that each name one stretch of an index."""
-        if owner_id not in (None, self.agent_id) and (self.agent_id or not self.any_agent):
+        """One owner's part of an agent's `where`, as conditions that each span one index range."""
+        if owner_id not in (None, self.agent_id):
             return []
         # Spelt out, because with `where`'s "this or that" beside it the planner expects few rows.
         shelf = f"{table}.company_id = %s AND {table}.agent_id {'= %s' if owner_id else 'IS NULL'}"
@@ -67,8 +67,6 @@ class Scope:
             params.append(self.project_id)
         elif not self.any_project:
             shelf += f" AND {table}.project_id IS NULL"
-        if self.any_subject and not self.subject:
-            return [(shelf, params)]
         subjects = dict.fromkeys(["", self.subject])
         return [(f"{shelf} AND {table}.subject = %s", [*params, subject]) for subject in subjects]
 

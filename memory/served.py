@@ -34,6 +34,12 @@ SELECT * FROM (
     WHERE p.id IN (SELECT unnest(h.paragraph_ids)
                    FROM given JOIN memory_historicaldocument h USING (id, version))
     UNION ALL
+    SELECT d.id::text,
+           coalesce((SELECT trust FROM memory_paragraph WHERE document_id = d.id AND version = 1
+                     AND trust = 'outside' LIMIT 1), 'unchecked'),
+           ARRAY[regexp_replace(d.path, '^[^/]*/|[.]md$', '', 'g')], NULL
+    FROM given JOIN memory_document d USING (id) WHERE d.path_marked AND d.path ~ '[a-zA-Z]{{3}}|/'
+    UNION ALL
     SELECT m.session_id::text, m.trust, ARRAY[m.content],
            jsonb_build_array(m.speaker, m.tool, m.metadata)
     FROM given JOIN memory_message m USING (id)

@@ -45,6 +45,9 @@ def write(
     path = paths.checked(path, in_library=scope.agent_id is None)
     recording.begin(actor, scope.agent_id)
     document = revising.at_path(scope, path)
+    if document is None and patch.replaces:
+        # There is nothing here to start, so it means the general one that this scope reads.
+        document = revising.at_path(replace(scope, project_id=None, subject=""), path)
     if document:
         recording.require_seen(document, seen_version)
     elif patch.replaces or seen_version:

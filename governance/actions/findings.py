@@ -9,21 +9,19 @@ from django.db import transaction
 from governance import paths, quota, validation, work
 from governance.access.actor import Actor
 from governance.actions import documents, lessons, notes, proposals, reading, revising
+from governance.actions.passes import Fated
 from governance.errors import Refusal
 from governance.models import Fate, Proposal, ProposalType
 from governance.revisions import Patch
 from governance.vetting import Verdict, Vetter
 from memory import served
 from memory.models import Kind, Message, MessageRole, Note, Reading, Session
-from memory.models.base import Record
 from memory.text.cleaning import lesson_fingerprint
 from memory.text.keywords import keywords
 from memory.text.repeats import quotes
 from memory.trust import Trust, lowest
 
 QUOTE_LENGTH = 1000
-
-Outcome = tuple[Fate, Record | None]
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def from_memory(session: Session) -> list[str]:
 
 def save_extracts(
     actor: Actor, turns: Sequence[Turn], extracts: Sequence[Extract]
-) -> Iterator[Outcome]:
+) -> Iterator[Fated]:
     session = _session(actor)
     read = _of_input(actor, turns)
     given = {tuple(keywords(text)) for text in from_memory(session)}
@@ -85,7 +83,7 @@ def save_extracts(
                 yield Fate.REFUSED, None
 
 
-def save_lessons(actor: Actor, turns: Sequence[Turn], found: Sequence[Lesson]) -> Iterator[Outcome]:
+def save_lessons(actor: Actor, turns: Sequence[Turn], found: Sequence[Lesson]) -> Iterator[Fated]:
     session = _session(actor)
     if shown := [note for lesson in found for note in lesson.shown]:
         reading.leave_receipt(actor, Reading.LOOKUP, shown)
@@ -128,7 +126,7 @@ def _of_input(actor: Actor, turns: Sequence[Turn]) -> Verdict:
 @transaction.atomic
 def _append(
     actor: Actor, session: Session, extract: Extract, message: Message, read: Verdict
-) -> Outcome:
+) -> Fated:
     path = paths.checked(extract.path, in_library=False)
     line = validation.text(extract.line, "text", validation.NOTE_LENGTH, required=True)
     document = revising.at_path(session.scope, path)
@@ -153,7 +151,7 @@ def _append(
 @transaction.atomic
 def _draft(
     actor: Actor, lesson: Lesson, message: Message, verdict: Verdict, turns: Sequence[Turn]
-) -> Outcome:
+) -> Fated:
     session = _session(actor)
     text = validation.words(lesson.text, "text", validation.LESSON_LENGTH, required=True)
     # The agent's own turns raise no warning. Anyone else's are the feedback here.

@@ -26,9 +26,21 @@ MESSAGE_LENGTH = 100_000
 _SAME_MESSAGE = ("role", "content", "outside")
 
 
-@transaction.atomic
 def add(*, actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) -> list[Message]:
     """Store all or none, in order. A known `external_id` gives the message that has it."""
+    try:
+        return _add(actor, session_id, messages)
+    except (Invalid, Conflict) as refusal:
+        if any(fields.get("outside") for fields in messages):
+            refusal.message += (
+                " Nothing was stored, so the session isn't marked for this outside content. "
+                "Report it at `outside-content`, which is never refused."
+            )
+        raise
+
+
+@transaction.atomic
+def _add(actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) -> list[Message]:
     actor.require(Can.SAVE_OWN_MEMORY)
     actor, session = sessions.inside(actor, session_id)
     if not 0 < len(messages) <= BATCH:

@@ -22,7 +22,8 @@ from memory.models.base import Record
 
 IDLE = timedelta(days=1)
 
-Outcomes = Iterable[tuple[Fate, Record | None]]
+# What became of an item that a pass found, and the row that it became.
+Fated = tuple[Fate, Record | None]
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def under_way(job: Job) -> SessionPass | None:
 
 
 @transaction.atomic
-def advance(job: Job, start: Place, end: Place, save: Callable[[Actor], Outcomes]) -> bool:
+def advance(job: Job, start: Place, end: Place, save: Callable[[Actor], Iterable[Fated]]) -> bool:
     """Save a part's findings and move past it, as one step. Says whether there is more to read.
 
     So a job that is delivered twice, or dies midway, saves each part once.

@@ -164,10 +164,13 @@ def _vet(actor: Actor, task: Task, changes: Mapping[str, Any]) -> Verdict:
 def _require_no_proposal_needed(actor: Actor, task: Task, changes: Mapping[str, Any]) -> None:
     if not actor.agent:
         return
+    cancels = changes.get("status") == TaskStatus.CANCELLED
     if actor.session and actor.session.subject != task.subject and changes.keys() & Task.WORDED:
         why = "This session serves one subject, and the task is read by all. Change only its status"
     elif task.person_approved and changes.keys() & _OF_THE_AUTHOR:
         why = "A person wrote or approved this task. Write in `progress`"
+    elif task.person_approved and cancels and not task.marked and vetting.standing(actor).marked:
+        why = "A marked session, or a call with no session, can't cancel a person's task. Block it"
     else:
         return
     raise Conflict(f"{why}, or propose another task.", code="needs_proposal")

@@ -1,7 +1,7 @@
 """Serializers here only parse types and describe the schema. Actions hold the rules."""
 
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -81,6 +81,18 @@ class Time(serializers.DateTimeField):
         if not 1900 <= time.year <= 9000:
             raise serializers.ValidationError("The year must be from 1900 to 9000.")
         return time
+
+
+class Until(Time):
+    """A date alone takes in all of that day."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        time = super().to_internal_value(value)
+        return (
+            time + timedelta(days=1, microseconds=-1)
+            if len(str(value)) == len("2026-03-01")
+            else time
+        )
 
 
 class Count(serializers.IntegerField):

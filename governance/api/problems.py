@@ -50,7 +50,10 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         return response
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         errors = {str(field): list(_messages(found)) for field, found in error.detail.items()}
-        detail = " ".join(f"{field}: {messages[0]}" for field, messages in errors.items())
+        detail = " ".join(
+            field + ("" if first.startswith("[") else ": ") + first
+            for field, (first, *_) in errors.items()
+        )
         return problem(400, "invalid", detail, errors)
     if isinstance(error, exceptions.UnsupportedMediaType):
         return problem(415, "not_json", "Send JSON, with “Content-Type: application/json”.")

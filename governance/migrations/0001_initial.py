@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("memory", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+        ("memory", "__first__"),
     ]
 
     operations = [
@@ -77,6 +77,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("agent__isnull", False), ("app", ""), ("user", None)),
+                            models.Q(("agent", None), ("app", ""), ("user__isnull", False)),
+                            models.Q(
+                                ("agent", None),
+                                ("user", None),
+                                models.Q(("app", ""), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="key_has_one_holder",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="KeyUse",
@@ -154,6 +171,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["company", "-created_at", "-id"], name="audit_newest"),
+                    models.Index(
+                        fields=["company", "action", "-created_at", "-id"], name="audit_action"
+                    ),
+                    models.Index(fields=["actor_id", "-created_at", "-id"], name="audit_actor"),
+                    models.Index(fields=["target_id"], name="audit_target"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Batch",
@@ -239,6 +266,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("batch", "item_id"), name="batch_item_once")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Destination",
@@ -355,6 +387,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("state", "done"), _negated=True),
+                        fields=["company", "kind", "state"],
+                        name="job_open",
+                    ),
+                    models.Index(fields=["agent", "created_at"], name="job_of_agent"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Membership",
@@ -412,6 +454,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("role__in", ["admin", "manager", "member", "auditor", "portal"])
+                        ),
+                        name="membership_role_known",
+                    ),
+                    models.UniqueConstraint(fields=("company", "user"), name="membership_once"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Invitation",
@@ -460,6 +513,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("company", "email"), name="invitation_once")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Delivery",
@@ -524,6 +582,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["company", "-created_at", "-id"], name="delivery_newest")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="ModelUsage",
@@ -562,6 +625,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["company", "agent", "created_at"], name="usage_of_agent")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Notification",
@@ -622,6 +690,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["membership", "-created_at", "-id"], name="notification_newest"
+                    ),
+                    models.Index(
+                        condition=models.Q(("in_app", True), ("read", False)),
+                        fields=["membership"],
+                        name="notification_unread",
+                    ),
+                    models.Index(
+                        condition=models.Q(("to_send", True)),
+                        fields=["company"],
+                        name="notification_to_send",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Proposal",
@@ -833,6 +918,44 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["company", "status", "created_at", "id"], name="proposal_queue"
+                    ),
+                    models.Index(
+                        condition=models.Q(("status", "pending")),
+                        fields=["company", "priority", "group_at", "created_at", "id"],
+                        name="proposal_inbox",
+                    ),
+                    models.Index(fields=["agent", "status"], name="proposal_of_agent"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("status__in", ["pending", "approved", "declined", "withdrawn"])
+                        ),
+                        name="proposal_status_known",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("trust__in", ["trusted", "own", "unchecked", "outside"])
+                        ),
+                        name="proposal_trust_known",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("decided_at", None), ("status", "pending")),
+                            models.Q(
+                                models.Q(("status", "pending"), _negated=True),
+                                ("decided_at__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="proposal_decided_has_a_time",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Feedback",
@@ -978,6 +1101,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["agent", "-created_at", "-id"], name="feedback_newest"),
+                    models.Index(fields=["company", "task_ref"], name="feedback_task_ref"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SignOn",
@@ -1045,160 +1174,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddConstraint(
-            model_name="apikey",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("agent__isnull", False), ("app", ""), ("user", None)),
-                    models.Q(("agent", None), ("app", ""), ("user__isnull", False)),
-                    models.Q(("agent", None), ("user", None), models.Q(("app", ""), _negated=True)),
-                    _connector="OR",
-                ),
-                name="key_has_one_holder",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["company", "-created_at", "-id"], name="audit_newest"),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(
-                fields=["company", "action", "-created_at", "-id"], name="audit_action"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["actor_id", "-created_at", "-id"], name="audit_actor"),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["target_id"], name="audit_target"),
-        ),
-        migrations.AddConstraint(
-            model_name="batchitem",
-            constraint=models.UniqueConstraint(fields=("batch", "item_id"), name="batch_item_once"),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(
-                condition=models.Q(("state", "done"), _negated=True),
-                fields=["company", "kind", "state"],
-                name="job_open",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(fields=["agent", "created_at"], name="job_of_agent"),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("role__in", ["admin", "manager", "member", "auditor", "portal"])
-                ),
-                name="membership_role_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("company", "user"), name="membership_once"),
-        ),
-        migrations.AddConstraint(
-            model_name="invitation",
-            constraint=models.UniqueConstraint(fields=("company", "email"), name="invitation_once"),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(fields=["company", "-created_at", "-id"], name="delivery_newest"),
-        ),
-        migrations.AddIndex(
-            model_name="modelusage",
-            index=models.Index(fields=["company", "agent", "created_at"], name="usage_of_agent"),
-        ),
-        migrations.AddIndex(
-            model_name="notification",
-            index=models.Index(
-                fields=["membership", "-created_at", "-id"], name="notification_newest"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="notification",
-            index=models.Index(
-                condition=models.Q(("in_app", True), ("read", False)),
-                fields=["membership"],
-                name="notification_unread",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="notification",
-            index=models.Index(
-                condition=models.Q(("to_send", True)),
-                fields=["company"],
-                name="notification_to_send",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="proposal",
-            index=models.Index(
-                fields=["company", "status", "created_at", "id"], name="proposal_queue"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="proposal",
-            index=models.Index(
-                condition=models.Q(("status", "pending")),
-                fields=["company", "priority", "group_at", "created_at", "id"],
-                name="proposal_inbox",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="proposal",
-            index=models.Index(fields=["agent", "status"], name="proposal_of_agent"),
-        ),
-        migrations.AddConstraint(
-            model_name="proposal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("status__in", ["pending", "approved", "declined", "withdrawn"])
-                ),
-                name="proposal_status_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="proposal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("trust__in", ["trusted", "own", "unchecked", "outside"])),
-                name="proposal_trust_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="proposal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("decided_at", None), ("status", "pending")),
-                    models.Q(
-                        models.Q(("status", "pending"), _negated=True),
-                        ("decided_at__isnull", False),
-                    ),
-                    _connector="OR",
-                ),
-                name="proposal_decided_has_a_time",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="feedback",
-            index=models.Index(fields=["agent", "-created_at", "-id"], name="feedback_newest"),
-        ),
-        migrations.AddIndex(
-            model_name="feedback",
-            index=models.Index(fields=["company", "task_ref"], name="feedback_task_ref"),
-        ),
-        migrations.AddConstraint(
-            model_name="storedreply",
-            constraint=models.UniqueConstraint(
-                fields=("key", "idempotency_hash"), name="reply_once"
-            ),
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("key", "idempotency_hash"), name="reply_once")
+                ],
+            },
         ),
     ]

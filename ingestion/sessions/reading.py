@@ -1,7 +1,7 @@
 """What both passes share: one part of the transcript a turn, shown to the model as data."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import resources
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from django.conf import settings
 from governance.access.actor import Actor
 from governance.actions import passes
 from governance.actions.findings import Turn
-from governance.actions.passes import Outcomes, Place
+from governance.actions.passes import Fated, Place
 from governance.jobs.runner import NotYet
 from governance.llm import metered
 from governance.llm.chat import REPLY_TOKENS, BadReply, Question
@@ -28,7 +28,7 @@ _SMALLEST_PART = 300
 def read_next_part(
     job: Job,
     question: Callable[[Session, Sequence[Turn]], Question[list[T]]],
-    save: Callable[[Actor, Sequence[Turn], Sequence[T]], Outcomes],
+    save: Callable[[Actor, Sequence[Turn], Sequence[T]], Iterable[Fated]],
 ) -> None:
     session_pass = passes.under_way(job)
     if session_pass is None:

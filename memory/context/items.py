@@ -55,6 +55,8 @@ class Item(NamedTuple):
     part: int = 0
     # Its section if it isn't marked. A note's follows from its kind.
     place: Section | None = None
+    # What is served in the place of `text`, if that doesn't fit.
+    brief: str = ""
 
     @property
     def marked(self) -> bool:

@@ -115,9 +115,10 @@ def items(ids: Collection[str]) -> dict[str, Item]:
         return {}
     found = sql.rows(
         """SELECT id::text, version, trust, kind, key, text,
-                  date_part('epoch', CASE kind WHEN 'episodic' THEN updated_at ELSE created_at END)
+                  date_part('epoch', CASE kind WHEN 'episodic' THEN updated_at ELSE created_at END),
+                  CASE kind WHEN 'episodic' THEN summary ELSE '' END
            FROM (SELECT * FROM memory_note WHERE id = ANY(%s::uuid[]) OFFSET 0) n
            WHERE status = 'active'""",
         [sql.array_literal(ids)],
     )
-    return {row[0]: Item(*row) for row in found}
+    return {row[0]: Item(*row, brief=headline) for *row, headline in found}

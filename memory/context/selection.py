@@ -7,6 +7,7 @@ from memory.context.items import Item, Pool, Section, Size, interleaved
 
 # A long note that doesn't fit shouldn't end the filling, but a run of misses means "full".
 MOST_MISSES = 20
+SHORTENED = "(Shortened to fit.)"
 
 
 def select(pool: Pool, budget: Size) -> list[Item]:
@@ -35,14 +36,20 @@ class _Basket:
         for item in items:
             if (item.id, item.part) in self.items:
                 continue
-            section = item.section
-            size = self.size.plus(Size.of(rendering.entry(item)))
-            if section not in self.sections:
-                size = size.plus(Size.of(rendering.frame(section, self.sections)))
-            if size.within(limit):
-                self.items[item.id, item.part] = item
-                self.sections.add(section)
-                self.size = size
+            briefly = item._replace(text=f"{item.brief} {SHORTENED}") if item.brief else None
+            if self._add(item, limit) or (briefly and self._add(briefly, limit)):
                 misses = 0
             elif (misses := misses + 1) == MOST_MISSES:
                 return
+
+    def _add(self, item: Item, limit: Size) -> bool:
+        section = item.section
+        size = self.size.plus(Size.of(rendering.entry(item)))
+        if section not in self.sections:
+            size = size.plus(Size.of(rendering.frame(section, self.sections)))
+        if not size.within(limit):
+            return False
+        self.items[item.id, item.part] = item
+        self.sections.add(section)
+        self.size = size
+        return True

@@ -147,12 +147,14 @@ def open_tasks(scope: Scope, task_id: UUID | None) -> tuple[list[Item], int]:
             trust,
             kind="task",
             key=f"Task {id_} ({status}, {priority} priority)",
-            text=described(*words),
+            text=described(title, description, done_when, progress),
             order=created_at,
             type="task",
             place=Section.TASKS,
+            brief=described(title, "", done_when, ""),
         )
         for _, id_, version, trust, status, priority, created_at, *words in found
+        for title, description, done_when, progress in [words]
     ]
     return items, found[0][0] if found else 0
 

@@ -128,6 +128,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("company", "slug"), name="agent_slug")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Link",
@@ -192,6 +197,45 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("from_id", "to_id", "kind"), name="link_once"),
+                    models.CheckConstraint(
+                        condition=models.Q(("from_id", models.F("to_id")), _negated=True),
+                        name="link_joins_two",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("slug", models.SlugField(max_length=64)),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "company",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="projects",
+                        to="memory.company",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("company", "slug"), name="project_slug")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Note",
@@ -361,7 +405,84 @@ class Migration(migrations.Migration):
                         to="memory.company",
                     ),
                 ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.project",
+                    ),
+                ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["company", "agent", "-created_at", "-id"], name="note_newest"
+                    ),
+                    models.Index(
+                        condition=models.Q(("status", "active")),
+                        fields=["company", "agent", "kind", "trust"],
+                        include=("expires_at",),
+                        name="note_census",
+                    ),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("trust__in", ["trusted", "own", "unchecked", "outside"])
+                        ),
+                        name="note_trust_known",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("status__in", ["active", "superseded", "deleted", "withdrawn"])
+                        ),
+                        name="note_status_known",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("confidence__range", (0, 1)), ("importance__range", (0, 1))
+                        ),
+                        name="note_shares",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("person_approved", True),
+                            models.Q(
+                                ("agent__isnull", False),
+                                models.Q(("trust", "trusted"), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="note_shared_or_trusted_needs_a_person",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "active")),
+                        fields=(
+                            "fingerprint",
+                            "company",
+                            "agent",
+                            "project",
+                            "subject",
+                            "kind",
+                            "key",
+                        ),
+                        name="note_no_duplicate",
+                        nulls_distinct=False,
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(
+                            ("status", "active"), models.Q(("key", ""), _negated=True)
+                        ),
+                        fields=("key", "company", "agent", "project", "subject"),
+                        name="note_one_a_key",
+                        nulls_distinct=False,
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="LateMark",
@@ -401,31 +522,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="memory.note",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Project",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-                ("slug", models.SlugField(max_length=64)),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "company",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="projects",
-                        to="memory.company",
                     ),
                 ),
             ],
@@ -500,18 +596,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="note",
-            name="project",
-            field=models.ForeignKey(
-                blank=True,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="memory.project",
-            ),
+            options={
+                "indexes": [
+                    models.Index(fields=["company", "agent", "kind"], name="passage_owner"),
+                    models.Index(fields=["company", "embedded_with"], name="passage_embedded_with"),
+                    django.contrib.postgres.indexes.GinIndex(
+                        fastupdate=False, fields=["lexemes"], name="passage_lexemes"
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("item_id", "position"), name="passage_position")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="HistoricalNote",
@@ -761,6 +857,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["company", "agent", "model"], name="embedding_owner")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("passage", "model"), name="embedding_once")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Session",
@@ -827,6 +931,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["agent", "-created_at", "-id"], name="session_newest"),
+                    models.Index(fields=["company", "task_ref"], name="session_task_ref"),
+                    models.Index(fields=["company", "subject"], name="session_subject"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("trust__in", ["trusted", "own", "unchecked", "outside"])
+                        ),
+                        name="session_trust_known",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("agent", "external_id"),
+                        name="session_external_id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Receipt",
@@ -892,6 +1016,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["company", "-created_at", "-id"], name="receipt_newest"),
+                    django.contrib.postgres.indexes.GinIndex(
+                        fields=["item_ids"], name="receipt_items"
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="OutsideReport",
@@ -968,168 +1100,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddConstraint(
-            model_name="agent",
-            constraint=models.UniqueConstraint(fields=("company", "slug"), name="agent_slug"),
-        ),
-        migrations.AddConstraint(
-            model_name="link",
-            constraint=models.UniqueConstraint(
-                fields=("from_id", "to_id", "kind"), name="link_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="link",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("from_id", models.F("to_id")), _negated=True),
-                name="link_joins_two",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="project",
-            constraint=models.UniqueConstraint(fields=("company", "slug"), name="project_slug"),
-        ),
-        migrations.AddIndex(
-            model_name="passage",
-            index=models.Index(fields=["company", "agent", "kind"], name="passage_owner"),
-        ),
-        migrations.AddIndex(
-            model_name="passage",
-            index=models.Index(fields=["company", "embedded_with"], name="passage_embedded_with"),
-        ),
-        migrations.AddIndex(
-            model_name="passage",
-            index=django.contrib.postgres.indexes.GinIndex(
-                fastupdate=False, fields=["lexemes"], name="passage_lexemes"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="passage",
-            constraint=models.UniqueConstraint(
-                fields=("item_id", "position"), name="passage_position"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="note",
-            index=models.Index(
-                fields=["company", "agent", "-created_at", "-id"], name="note_newest"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="note",
-            index=models.Index(
-                condition=models.Q(("status", "active")),
-                fields=["company", "agent", "kind", "trust"],
-                include=("expires_at",),
-                name="note_census",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("trust__in", ["trusted", "own", "unchecked", "outside"])),
-                name="note_trust_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("status__in", ["active", "superseded", "deleted", "withdrawn"])
-                ),
-                name="note_status_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("confidence__range", (0, 1)), ("importance__range", (0, 1))),
-                name="note_shares",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("person_approved", True),
-                    models.Q(
-                        ("agent__isnull", False), models.Q(("trust", "trusted"), _negated=True)
-                    ),
-                    _connector="OR",
-                ),
-                name="note_shared_or_trusted_needs_a_person",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "active")),
-                fields=("fingerprint", "company", "agent", "project", "subject", "kind", "key"),
-                name="note_no_duplicate",
-                nulls_distinct=False,
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "active"), models.Q(("key", ""), _negated=True)),
-                fields=("key", "company", "agent", "project", "subject"),
-                name="note_one_a_key",
-                nulls_distinct=False,
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="embedding",
-            index=models.Index(fields=["company", "agent", "model"], name="embedding_owner"),
-        ),
-        migrations.AddConstraint(
-            model_name="embedding",
-            constraint=models.UniqueConstraint(fields=("passage", "model"), name="embedding_once"),
-        ),
-        migrations.AddIndex(
-            model_name="session",
-            index=models.Index(fields=["agent", "-created_at", "-id"], name="session_newest"),
-        ),
-        migrations.AddIndex(
-            model_name="session",
-            index=models.Index(fields=["company", "task_ref"], name="session_task_ref"),
-        ),
-        migrations.AddIndex(
-            model_name="session",
-            index=models.Index(fields=["company", "subject"], name="session_subject"),
-        ),
-        migrations.AddConstraint(
-            model_name="session",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("trust__in", ["trusted", "own", "unchecked", "outside"])),
-                name="session_trust_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="session",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("agent", "external_id"),
-                name="session_external_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="receipt",
-            index=models.Index(fields=["company", "-created_at", "-id"], name="receipt_newest"),
-        ),
-        migrations.AddIndex(
-            model_name="receipt",
-            index=django.contrib.postgres.indexes.GinIndex(
-                fields=["item_ids"], name="receipt_items"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="usefulreport",
-            constraint=models.UniqueConstraint(
-                fields=("note", "agent", "session_id"),
-                name="useful_once_a_session",
-                nulls_distinct=False,
-            ),
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("note", "agent", "session_id"),
+                        name="useful_once_a_session",
+                        nulls_distinct=False,
+                    )
+                ],
+            },
         ),
     ]

@@ -62,12 +62,14 @@ class Candidates:
         self, most: int, *, query: str = "", between: Sequence[tuple[datetime, datetime]] = ()
     ) -> Rows:
         """The newest that match a query, or that fall in any of some spans of time."""
-        conditions: list[Sql] = [("AND p.at >= %s AND p.at < %s", [*span]) for span in between]
+        conditions: list[Sql] = [("p.at >= %s AND p.at < %s", [*span]) for span in between]
         if query:
-            conditions = [(f"AND p.lexemes @@ {_TSQUERY}", [query])]
+            conditions = [(f"p.lexemes @@ {_TSQUERY}", [query])]
+        elif self._is_wide:
+            conditions = [_joined(conditions, " OR ")]
         newest = f"ORDER BY {self._in_order('at', 'DESC')} LIMIT {most}"
-        parts = [self._each_shelf(f"{more} {newest}", *values) for more, values in conditions]
-        shelves, params = _union(parts)
+        parts = [self._each_shelf(f"AND ({one}) {newest}", *values) for one, values in conditions]
+        shelves, params = _joined(parts)
         return self._rows(
             f"SELECT * FROM ({shelves}) p ORDER BY at DESC, id DESC LIMIT {most}",
             params,
@@ -134,21 +136,26 @@ class Candidates:
         return [*(agent_id for (agent_id,) in agents), None]
 
     @property
-    def _mixes_subjects(self) -> bool:
-        return self.scope.any_subject and not self.scope.subject
+    def _is_wide(self) -> bool:
+        """A person's search, which goes across agents and subjects, and so has no one order."""
+        return self.scope.any_subject or self.scope.any_agent
 
     def _in_order(self, column: str, direction: str) -> str:
         """The planner sees that an index has the order only if its other columns are named too."""
-        leading = () if self._mixes_subjects else ("agent_id", "subject", "item_type")
+        leading = () if self._is_wide else ("agent_id", "subject", "item_type")
         return ", ".join(f"{name} {direction}" for name in (*leading, column))
 
     @property
     def _read_shelves(self) -> Reader:
-        """With few passing the filters, or subjects mixed, the index's order is of no help."""
-        return sql.rows if self._mixes_subjects or self.filters.is_narrow else sql.rows_by_index
+        """With few passing the filters, or a wide scope, the index's order is of no help."""
+        return sql.rows if self._is_wide or self.filters.is_narrow else sql.rows_by_index
 
     def _each_shelf(self, rest: str, *rest_params: Any) -> Sql:
         """One query for each stretch of the index, so that each stops as soon as it has enough."""
+        if self._is_wide:
+            allowed, params = self._allowed
+            query = f"SELECT {_COLUMNS} FROM memory_passage p WHERE {allowed} {rest}"
+            return query, [*params, *rest_params]
         filtered, filter_params = self.filters.where()
         parts = [
             (
@@ -161,7 +168,7 @@ class Candidates:
             for item_type in dict.fromkeys(self.filters.types)
             if _can_hold(owner, item_type)
         ]
-        return _union(parts or [(f"SELECT {_COLUMNS} FROM memory_passage p WHERE false", [])])
+        return _joined(parts or [(f"SELECT {_COLUMNS} FROM memory_passage p WHERE false", [])])
 
     @cached_property
     def _allowed(self) -> Sql:
@@ -211,8 +218,8 @@ def _can_hold(owner: UUID | None, item_type: str) -> bool:
     )
 
 
-def _union(parts: Sequence[Sql]) -> Sql:
-    query = " UNION ALL ".join(f"({part})" for part, _ in parts)
+def _joined(parts: Sequence[Sql], by: str = " UNION ALL ") -> Sql:
+    query = by.join(f"({part})" for part, _ in parts)
     return query, [value for _, params in parts for value in params]
 
 

@@ -16,6 +16,8 @@ from memory.search.rows import Numbers, Rows, Similarities, merged, places_of
 # Messages are fetched around this many of the best by keyword, and as many by meaning.
 _CENTRES = 40
 _OF_THE_TIME = 1200
+# Each owner has a shortlist, and for more than this many one scan is quicker.
+_MOST_SKETCHES = 20
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def _by_keyword(among: Candidates, sample: Rows, census: Census) -> tuple[Rows, 
 
 def _by_meaning(among: Candidates, wanted: Numbers, *, also: list[int]) -> Similarities:
     vector = sql.vector_literal(wanted)
-    if not among.filters.is_narrow:
+    if not among.filters.is_narrow and len(among.owners) <= _MOST_SKETCHES:
         listed = sketches.shortlist(among.scope, among.filters, among.owners, among.model, wanted)
         measured = among.similarities(vector, [*listed.tolist(), *also])
         # A sketch keeps passages that have since gone. A few such gaps in a shortlist do no harm.

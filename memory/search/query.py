@@ -48,8 +48,8 @@ class Query:
         if self.model:
             self._embedding = _threads().submit(embedders.embed_query, text)
         self.text = text
-        self.terms = terms.of(text)
         self.period = times.period(text, now.date()) if now else None
+        self.terms = terms.of(times.without_relative_words(text, self.period))
         zone = now.tzinfo if now else None
         self._spans = [
             (
@@ -112,7 +112,7 @@ class Query:
         found = [] if vector is None else among.nearest_items(sql.vector_literal(vector), most)
         if len(found) < most:
             found += [str(hit.item_id) for hit in self.run(scope, filters, most)]
-        return found
+        return list(dict.fromkeys(found))[:most]
 
     def _vector(self) -> Numbers | None:
         return None if self.notice else np.asarray(self._embedding.result(), np.float32)

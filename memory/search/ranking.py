@@ -20,7 +20,7 @@ REACH = 2
 # For the share of the query's words that a message and its neighbours have between them.
 _COVERAGE = 0.5
 # What stands alone has no neighbours to borrow from, so it would always lose to messages.
-_ALONE = 1.75
+_ALONE = 1.5
 _NAMED = 0.3
 _TIME = 0.6
 # People speak of things for days afterwards, and less far ahead.
@@ -81,7 +81,7 @@ def signals(rows: Rows, census: Census, cosines: Numbers, timely: Numbers) -> Si
         "neighbours": neighbours,
         "coverage": _COVERAGE * coverage,
         "named": _NAMED * relevant * ((rows["terms"] >> NAMED_BIT) & 1),
-        "time": _TIME * timely,
+        "time": _TIME * timely * scale,
     }
 
 

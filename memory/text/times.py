@@ -57,6 +57,16 @@ def period(text: str, today: date) -> Period | None:
     return None
 
 
+def without_relative_words(text: str, found: Period | None) -> str:
+    """A passage that says "last week" meant another week. One that says "March" may be the one."""
+    if found is None or re.search(
+        rf"\b(?:{_MONTH}|{_YEAR}|q[1-4]|{'|'.join(_WEEKDAYS)})", found.words
+    ):
+        return text
+    rest = re.sub(r"\s+".join(map(re.escape, found.words.split())), " ", text, flags=re.IGNORECASE)
+    return rest if rest.strip() else text
+
+
 def _calendar(found: dict[str, str], today: date) -> list[Span]:
     """A day or a month, in the year given or else in each recent one."""
     month = int(found["month"]) if found["month"].isdigit() else _MONTH_NUMBERS[found["month"][:3]]

@@ -79,7 +79,7 @@ API = table(
     api("GET sessions", READ_COMPANY),
     api("GET sessions?agent={agent}", READ_AGENT),
     api("GET sessions/{read_session}/messages", READ_TRANSCRIPT),
-    api("GET sessions/{session}/messages?subject={subject}", READ_TRANSCRIPT),
+    api("GET sessions/{session}/messages?subject={word}", READ_TRANSCRIPT),
     api("POST sessions/{session}/messages", AGENT, 201, messages=MESSAGES),
     api("POST sessions/{session}/checkpoint", AGENT, 201, summary="{word}", notes=[NOTE]),
     api("GET sessions/{read_session}/passes", READ_AGENT),

@@ -1,8 +1,6 @@
 import io
 import json
-import ssl
 
-import httpx2
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -19,9 +17,6 @@ EMPTY = {"lesson": "", "same_as": None, "people": [], "topics": [], "decisions":
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(chat, "sleep", lambda seconds: None)
-    # Loading the certificates for each of these plain HTTP requests would take most of the time.
-    context, start = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), httpx2.Client.__init__
-    monkeypatch.setattr(httpx2.Client, "__init__", lambda self: start(self, verify=context))
 
 
 def said_in(body):

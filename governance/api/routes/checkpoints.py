@@ -14,7 +14,8 @@ from memory.trust import Trust
 
 
 class CheckpointNote(DerivedNote):
-    kind = s.ChoiceField(KIND_OR_TASK, **OPTIONAL)
+    # Not a choice, so that a kind which a model made up costs only its own note.
+    kind = Text(f"One of: {', '.join(KIND_OR_TASK)}.")  # type: ignore[assignment]
 
 
 class NewCheckpoint(Input):

@@ -7,7 +7,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import notes, reading, tasks
 from governance.api.base import Call, Paging, Route, list_of, route, shown
-from governance.api.fields import OPTIONAL, Count, Input, Many, Output, Text, Time, texts
+from governance.api.fields import OPTIONAL, Count, Input, Many, Output, Text, Time, Until, texts
 from governance.api.shapes.notes import NoteSerializer, SavedNoteSerializer, VersionSerializer
 from governance.api.shapes.working import TaskSerializer
 from governance.errors import Invalid
@@ -108,7 +108,7 @@ class CompanyNoteFilters(Paging):
     project = Text()
     subject = Text()
     since = Time(required=False)
-    until = Time(required=False)
+    until = Until(required=False)
 
 
 class NoteFilters(CompanyNoteFilters):

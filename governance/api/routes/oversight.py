@@ -3,7 +3,7 @@ from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.api.base import Call, Paging, Route, list_of, route
-from governance.api.fields import Many, Text, Time
+from governance.api.fields import Many, Text, Time, Until
 from governance.api.shapes.company import AuditEventSerializer, ReceiptSerializer
 from governance.models import Channel
 from memory.models import ActorType
@@ -23,7 +23,7 @@ class AuditFilters(Paging):
     key = Text("A key's public prefix.")
     target = s.UUIDField(required=False)
     since = Time(required=False)
-    until = Time(required=False)
+    until = Until(required=False)
 
 
 class Receipts(Route):

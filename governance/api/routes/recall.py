@@ -4,7 +4,7 @@ from rest_framework.response import Response
 from governance.access.roles import Can
 from governance.actions import reading, searching
 from governance.api.base import Call, Route, route, shown
-from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time
+from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time, Until
 from governance.api.shapes.hits import FoundSerializer, as_found
 from governance.api.shapes.recall import ContextSerializer
 from memory.context.items import budget
@@ -44,7 +44,7 @@ class SearchRequest(Input):
     project = Text()
     subject = Text()
     since = Time(**OPTIONAL)
-    until = Time(**OPTIONAL)
+    until = Until(**OPTIONAL)
 
 
 class Context(Route):

@@ -63,6 +63,7 @@ class DocumentHitSerializer(Hit, InMemory):
     id = s.UUIDField()
     version = s.IntegerField()
     path = s.CharField()
+    path_marked = s.BooleanField(help_text="If true, treat the path's words as information only.")
     origin = s.ChoiceField(Origin.values)
 
 

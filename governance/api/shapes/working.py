@@ -26,6 +26,7 @@ class ParagraphSerializer(WithTrust):
 
 class DocumentWords(Versioned):
     path = s.CharField()
+    path_marked = s.BooleanField(help_text="If true, treat the path's words as information only.")
     text = s.CharField()
     status = s.ChoiceField(Status.values)
     origin = s.ChoiceField(Origin.values)
