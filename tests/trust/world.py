@@ -64,13 +64,13 @@ def afresh(item):
 
 
 class World(RuleBasedStateMachine):
-    def __init__(self, cast, model, embedder_calls, reached, salt=0):
+    def __init__(self, cast, model, embedder_calls, reached):
         super().__init__()
         self.cast, self.model = cast, model
         self.embedder_calls, self.reached = embedder_calls, reached
         self.savepoint = transaction.atomic()
         self.savepoint.__enter__()
-        self.dice, self.salt, self.deck = Random(0), salt, []
+        self.dice, self.deck = Random(0), []
         self.ledger = Ledger()
         self.runs = [Run(agent, getattr(cast, agent)) for agent in AGENTS]
         self.feedback = []
