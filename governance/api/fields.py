@@ -28,12 +28,23 @@ class Input(serializers.Serializer[Any]):
             raise serializers.ValidationError(
                 {name[:100]: [f"Unknown field. This takes: {known}."] for name in unknown[:10]}
             )
-        values = super().to_internal_value(data)
-        return {
-            name: value
-            for name, value in values.items()
-            if value is not None or name in self.clearable
-        }
+        values, errors = {}, {}
+        # Only the fields that matter: DRF would raise and catch an exception for each of the rest.
+        for name in dict.fromkeys([*data, *self._always_read]):
+            try:
+                value = self.fields[name].run_validation(data.get(name, empty))
+            except serializers.ValidationError as error:
+                errors[name] = error.detail
+            else:
+                if value is not None or name in self.clearable:
+                    values[name] = value
+        if errors:
+            raise serializers.ValidationError(errors)
+        return values
+
+    @cached_property
+    def _always_read(self) -> list[str]:
+        return [name for name, f in self.fields.items() if f.required or f.default is not empty]
 
 
 class Output(serializers.Serializer[Any]):

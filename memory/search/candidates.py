@@ -91,12 +91,12 @@ class Candidates:
             [sql.array_literal(ids), sql.array_literal(centres), *params],
         )
 
-    def similarities(self, vector: str, ids: Sequence[int]) -> Similarities:
-        """Exact, for those of these passages that have a vector."""
+    def similarities(self, vector: str, ids: str) -> Similarities:
+        """Exact, for those of these passages that have a vector. Both come as SQL literals."""
         return self._similarities(
             """SELECT * FROM (SELECT * FROM memory_embedding
                               WHERE passage_id = ANY(%s::bigint[]) OFFSET 0) e WHERE model = %s""",
-            [sql.array_literal(ids), self.model],
+            [ids, self.model],
             vector,
         )
 
@@ -131,7 +131,8 @@ class Candidates:
         if filters.agent_id or filters.company_only:
             return [filters.agent_id]
         if scope.agent_id or not scope.any_agent:
-            return list(dict.fromkeys([scope.agent_id, None]))
+            owners = dict.fromkeys([scope.agent_id, None])
+            return [one for one in owners if any(_can_hold(one, name) for name in filters.types)]
         agents = sql.rows("SELECT id FROM memory_agent WHERE company_id = %s", [scope.company_id])
         return [*(agent_id for (agent_id,) in agents), None]
 

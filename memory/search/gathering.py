@@ -37,10 +37,13 @@ def gather(
     sample, stems = among.sample()
     census = Census.of(sample, stems)
     if len(sample) < SAMPLE:
-        wanted = vector() if len(sample) else None
-        ids = sample["id"].tolist()
-        cosines = None if wanted is None else among.similarities(sql.vector_literal(wanted), ids)
-        return _with_cosines(sample, census, cosines, asked=ids)
+        rows = merged(sample)
+        ids = sql.array_literal(rows["id"].tolist())
+        # Each is about to be measured, so one that gets no cosine has no usable vector.
+        rows["embedded"] = False
+        if not len(rows) or (wanted := vector()) is None:
+            return _with_cosines(rows, census, None)
+        return _with_cosines(rows, census, among.similarities(sql.vector_literal(wanted), ids))
 
     rows, census = _by_keyword(among, sample, census)
     centres = _best(rows["id"], ranking.by_keyword(rows, census), _CENTRES)
@@ -59,7 +62,9 @@ def gather(
     centres = [*centres, *nearest[:_CENTRES]] if "message" in among.filters.types else []
     if nearest or centres:
         rows = merged(rows, among.with_neighbours(nearest, centres, ranking.REACH))
-    return _with_cosines(rows, census, measured, asked=asked)
+    rows = merged(rows)
+    rows["embedded"] &= measured is not None and ~np.isin(rows["id"], asked, kind="sort")
+    return _with_cosines(rows, census, measured)
 
 
 def _by_keyword(among: Candidates, sample: Rows, census: Census) -> tuple[Rows, Census]:
@@ -80,12 +85,12 @@ def _by_meaning(among: Candidates, wanted: Numbers, *, also: list[int]) -> Simil
     vector = sql.vector_literal(wanted)
     if not among.filters.is_narrow and len(among.owners) <= _MOST_SKETCHES:
         listed = sketches.shortlist(among.scope, among.filters, among.owners, among.model, wanted)
-        measured = among.similarities(vector, [*listed.tolist(), *also])
+        measured = among.similarities(vector, sql.array_literal([*listed.tolist(), *also]))
         # A sketch keeps passages that have since gone. A few such gaps in a shortlist do no harm.
         if np.isin(listed, measured["id"], kind="sort").sum() >= 0.75 * len(listed):
             return measured
         sketches.discard(among.scope.company_id)
-    return merged(among.nearest(vector, DEPTH), among.similarities(vector, also))
+    return merged(among.nearest(vector, DEPTH), among.similarities(vector, sql.array_literal(also)))
 
 
 def _best(ids: Numbers, scores: Numbers, most: int) -> list[int]:
@@ -93,12 +98,7 @@ def _best(ids: Numbers, scores: Numbers, most: int) -> list[int]:
     return list(map(int, ids[order[scores[order] > 0]]))
 
 
-def _with_cosines(
-    rows: Rows, census: Census, measured: Similarities | None, *, asked: list[int]
-) -> Gathered:
-    # One that was asked about and has no cosine has no usable vector, whatever its row says.
-    rows = rows.copy()
-    rows["embedded"] &= measured is not None and ~np.isin(rows["id"], asked, kind="sort")
+def _with_cosines(rows: Rows, census: Census, measured: Similarities | None) -> Gathered:
     if measured is None or not len(measured):
         return Gathered(rows, census, np.full(len(rows), np.nan))
     measured = measured[np.argsort(measured["id"])]

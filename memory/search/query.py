@@ -88,7 +88,7 @@ class Query:
         else:
             eligible = (scores > 0) | ~np.isnan(cosines)
         order = ranking.best_first(rows, scores, eligible)
-        best = order[np.sort(np.unique(rows["item_id"][order], return_index=True)[1])[:most]]
+        best = _first_of_each(rows["item_id"], order, most)
         scale = max(1.0, float(scores.max(initial=0)))
         parts = (np.stack(list(signals.values()))[:, best].T / scale).tolist()
         return [
@@ -116,6 +116,15 @@ class Query:
 
     def _vector(self) -> Numbers | None:
         return None if self.notice else np.asarray(self._embedding.result(), np.float32)
+
+
+def _first_of_each(item_ids: Numbers, order: Numbers, most: int) -> list[int]:
+    places: dict[bytes, int] = {}
+    for place in order.tolist():
+        places.setdefault(item_ids[place].tobytes(), place)
+        if len(places) == most:
+            break
+    return list(places.values())
 
 
 @cache

@@ -46,7 +46,7 @@ def by_meaning(cosines: Numbers) -> Numbers:
         return np.zeros(len(cosines))
     spread = known[-1] - known[-DEPTH:][0]
     spread = max(spread, _LEAST_SPREAD if len(known) < DEPTH else 1e-6)
-    return np.nan_to_num(np.maximum(0, 1 - (known[-1] - cosines) / spread))
+    return np.fmax(0, 1 - (known[-1] - cosines) / spread)
 
 
 def by_time(rows: Rows, spans: Sequence[tuple[datetime, datetime]]) -> Numbers:
@@ -88,8 +88,8 @@ def signals(rows: Rows, census: Census, cosines: Numbers, timely: Numbers) -> Si
 def best_first(rows: Rows, scores: Numbers, eligible: Numbers) -> Numbers:
     """The places of the eligible rows, and the newest first among equals."""
     places = np.flatnonzero(eligible)
-    chosen = rows[places]
-    return places[np.lexsort((chosen["id"], chosen["at"], scores[places].round(9)))[::-1]]
+    keys = (rows["id"][places], rows["at"][places], scores[places].round(9))
+    return places[np.lexsort(keys)[::-1]]
 
 
 def _from_neighbours(rows: Rows, own: Numbers, census: Census) -> tuple[Numbers, Numbers]:

@@ -12,7 +12,7 @@ from memory.search.terms import Term
 
 # How many matches are fetched for ranking, and how many index entries are read to pair up the
 # terms that are too common to fetch alone.
-MATCHES = 1500
+MATCHES = 1000
 PAIRED = 20_000
 
 

@@ -37,8 +37,10 @@ Numbers = NDArray[Any]
 
 def merged(*parts: NDArray[Any]) -> NDArray[Any]:
     """Each passage once, in order of id."""
-    joined = np.concatenate(parts, dtype=parts[0].dtype)
-    return joined[np.unique(joined["id"], return_index=True)[1]]
+    # As bytes, which numpy copies many times faster than fields.
+    layout = parts[0].dtype
+    joined = np.concatenate([part.view(f"V{layout.itemsize}") for part in parts])
+    return joined[np.unique(joined.view(layout)["id"], return_index=True)[1]].view(layout)
 
 
 def has_terms(bits: Numbers, count: int) -> Numbers:

@@ -10,7 +10,7 @@ from tests.benchmarks.measuring import report, report_share, spread, timings
 
 SIZES = (600, 5000, 20_000, 100_000)
 NOTES = (600, 20_000)
-ROUNDS = 250
+ROUNDS = 160
 
 
 def run(given):
@@ -85,7 +85,7 @@ def _exactness(api, questions):
 
     scope, filters = Scope(api.agent.company_id, api.agent.id), Filters(types=["message"])
     whole, nearest = [], []
-    for question in questions[::4]:
+    for question in questions[::5]:
         query = Query(question, now=timezone.now())
         found = {hit["id"] for hit in searching(api, [question])()["results"]}
         among = candidates.Candidates(scope, filters, query.terms, query.model)

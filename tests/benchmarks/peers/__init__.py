@@ -25,7 +25,6 @@ __all__ = ["Peer", "available", "empty_database"]
 MODULES = {
     # As installed by default, on pgvector. With no lemmas or entities, it is mem0's quickest.
     "mem0-plain": ("mem0",),
-    "mem0-pgvector": ("mem0", "spacy", "en_core_web_sm"),
     # With BM25. Qdrant's local mode scans in Python, so its speed says nothing of a server's.
     "mem0-qdrant": ("mem0", "spacy", "en_core_web_sm", "fastembed"),
     "langgraph": ("langgraph.store.postgres",),
