@@ -121,4 +121,4 @@ def items(ids: Collection[str]) -> dict[str, Item]:
            WHERE status = 'active'""",
         [sql.array_literal(ids)],
     )
-    return {row[0]: Item(*row, brief=headline) for *row, headline in found}
+    return {row[0]: Item(*row)._replace(brief=headline) for *row, headline in found}
