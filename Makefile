@@ -1,11 +1,12 @@
 PYTHON ?= python3
+MARKS := not slow
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
 
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test bench eval format
+.PHONY: install run test test-all lint pytest bench eval format
 
 install: .venv/.development
 
@@ -13,9 +14,14 @@ install: .venv/.development
 run: .venv/.runtime
 	@exec $(BIN)/minutebook up $(ARGS)
 
-# Three workers suit two cores, as the browser and server tests spend time waiting.
-# Loading the settings generates secrets, so the checks that do get a throw-away home.
 test: .venv/.development
+	@$(MAKE) --no-print-directory -j2 lint pytest
+
+test-all:
+	@$(MAKE) --no-print-directory test MARKS=
+
+# Loading the settings generates secrets, so the checks that do get a throw-away home.
+lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
@@ -23,7 +29,10 @@ test: .venv/.development
 		trap 'rm -rf "$$MINUTEBOOK_HOME"' EXIT && \
 		$(BIN)/mypy && \
 		$(BIN)/python manage.py makemigrations --check --dry-run
-	$(BIN)/pytest -n 3 $(ARGS)
+
+# Three workers suit two cores, as the browser and server tests spend time waiting.
+pytest: .venv/.development
+	$(BIN)/pytest -n 3 -m "$(MARKS)" $(ARGS)
 
 bench: .venv/.development
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -16,6 +16,8 @@ USER = """
 import os, sys, psycopg
 from config import embedded
 
+pytestmark = pytest.mark.slow
+
 server = embedded.server()
 for line in sys.stdin:
     server.ensure_running()

@@ -69,6 +69,7 @@ def test_up_serves_recovers_and_stops(home):
         wait_for(lambda: not processes_of(home))
 
 
+@pytest.mark.slow
 def test_a_killed_up_takes_everything_with_it_and_the_next_one_works(home):
     with running(home=home) as server:
         start_hanging_job(server)

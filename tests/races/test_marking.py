@@ -48,10 +48,10 @@ def approve(cast, working):
     ("write", "model", "may_be_refused"),
     [
         (save, Note, None),
-        (edit, Note, "needs_proposal"),
-        (derive, Note, None),
-        (propose, Proposal, None),
-        (approve, Note, "stale_version"),
+        pytest.param(edit, Note, "needs_proposal", marks=pytest.mark.slow),
+        pytest.param(derive, Note, None, marks=pytest.mark.slow),
+        pytest.param(propose, Proposal, None, marks=pytest.mark.slow),
+        pytest.param(approve, Note, "stale_version", marks=pytest.mark.slow),
     ],
     ids=["save", "edit", "derive", "propose", "approve"],
 )
