@@ -4,7 +4,7 @@ from governance.models import Job
 from memory.search.embedders import EmbedderUnavailable
 
 # After this many, the job goes to the back of the queue and lets others have the worker.
-BATCHES_A_TURN = 16
+BATCHES_A_TURN = 4
 
 
 def embed_pending(job: Job) -> None:

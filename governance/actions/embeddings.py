@@ -11,7 +11,8 @@ from memory.models import Passage
 from memory.search import embedders, pending
 from memory.store import vectors
 
-BATCH = 64
+# The more at once, the more alike in length those that run together, and the less padding.
+BATCH = 256
 
 
 def embed_next_batch(company_id: UUID) -> int:

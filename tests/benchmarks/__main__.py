@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 SUITES = ("core", "pages", "transcripts", "lessons")
-WITH_DATA = ("recall", "scale")
+WITH_DATA = ("recall", "loading", "scale")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
     "suites", nargs="*", help=f"Of {', '.join(SUITES + WITH_DATA)}. All by default."
 )
-parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, for recall and scale.")
+parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, for the last three.")
 parser.add_argument("--chart", type=Path, help="Where recall draws its chart, as SVG.")
 given = parser.parse_args()
 if unknown := set(given.suites) - {*SUITES, *WITH_DATA}:
@@ -34,4 +34,4 @@ else:
     for name in given.suites or SUITES + (WITH_DATA if given.locomo else ()):
         subprocess.run([sys.executable, "-m", "tests.benchmarks", name, *options], check=True)
     if not given.suites and not given.locomo:
-        print("\nrecall and scale need data: make bench ARGS='--locomo PATH'")
+        print("\nrecall, loading and scale need data: make bench ARGS='--locomo PATH'")

@@ -58,7 +58,7 @@ def settle(api):
     """Wait until every passage has its vector and no job is due."""
     while (status := api.get("status"))["pending_embeddings"] or status["pending_jobs"]:
         assert not status["stuck_jobs"], status
-        time.sleep(0.1)
+        time.sleep(0.25)
 
 
 def peak_mb(process):

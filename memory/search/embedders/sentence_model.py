@@ -1,6 +1,7 @@
 """A sentence model: token vectors pooled into one, as its sentence-transformers files ask."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from memory.search.inference.network import Network
 DEFAULT_TOKENS = 256
 # Larger batches are no faster on one thread, and take more memory.
 BATCH_TOKENS = 512
+# For a backlog of passages. More would starve the searches that share the machine.
+THREADS = 2
 
 Pool = Callable[[np.ndarray], np.ndarray]
 
@@ -52,12 +55,20 @@ class SentenceModel:
     def _embed(self, texts: list[str]) -> list[list[float] | None]:
         rows = [self._network.encode(text.lower() if self._lower_case else text) for text in texts]
         vectors: list[list[float] | None] = [None] * len(rows)
-        for batch in _batches([len(row) for row in rows]):
+
+        def embed(batch: list[int]) -> None:
             outputs = self._network.run([rows[index] for index in batch])
             for index, states in zip(batch, outputs, strict=True):
                 pooled = self._pool(states[: len(rows[index])])
                 if 0 < (length := np.linalg.norm(pooled)) < np.inf:
                     vectors[index] = (pooled / length).tolist()
+
+        batches = list(_batches([len(row) for row in rows]))
+        if len(batches) == 1:
+            embed(batches[0])
+        else:
+            with ThreadPoolExecutor(THREADS) as threads:
+                list(threads.map(embed, batches))
         return vectors
 
 
