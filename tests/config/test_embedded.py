@@ -12,11 +12,11 @@ import pytest
 from tests.config.processes import postgres_of, processes_of
 from tests.running import ROOT, Home, temporary_home
 
+pytestmark = pytest.mark.slow
+
 USER = """
 import os, sys, psycopg
 from config import embedded
-
-pytestmark = pytest.mark.slow
 
 server = embedded.server()
 for line in sys.stdin:
