@@ -1,6 +1,7 @@
 from governance.models.audit import AuditEvent, Channel
 from governance.models.batch import Batch, BatchItem, Step
 from governance.models.feedback import Drafting, Event, Feedback, Standing
+from governance.models.imports import Import, ImportLine, ImportStatus, Outcome, Upload
 from governance.models.job import Job, JobKind, JobState, ModelUsage
 from governance.models.key import ApiKey, KeyScope, KeyUse, StoredReply
 from governance.models.membership import Invitation, Membership, Role
@@ -14,21 +15,38 @@ from governance.models.notification import (
 from governance.models.proposal import Proposal, ProposalStatus, ProposalType, Warned
 from governance.models.session_pass import Fate, Finding, PassKind, PassState, SessionPass
 from governance.models.sign_on import SignOn
+from governance.models.signal import Signal, SignalKind
+from governance.models.source_work import (
+    AuditFinding,
+    AuditVerdict,
+    Distilling,
+    FindingKind,
+    ProfileDrafting,
+    SourceAudit,
+    WorkStatus,
+)
 
 __all__ = [
     "ApiKey",
     "AuditEvent",
+    "AuditFinding",
+    "AuditVerdict",
     "Batch",
     "BatchItem",
     "Channel",
     "Delivery",
     "Destination",
     "DestinationKind",
+    "Distilling",
     "Drafting",
     "Event",
     "Fate",
     "Feedback",
     "Finding",
+    "FindingKind",
+    "Import",
+    "ImportLine",
+    "ImportStatus",
     "Invitation",
     "Job",
     "JobKind",
@@ -38,17 +56,24 @@ __all__ = [
     "Membership",
     "ModelUsage",
     "Notification",
+    "Outcome",
     "PassKind",
     "PassState",
+    "ProfileDrafting",
     "Proposal",
     "ProposalStatus",
     "ProposalType",
     "Role",
     "SessionPass",
     "SignOn",
+    "Signal",
+    "SignalKind",
+    "SourceAudit",
     "Standing",
     "Step",
     "StoredReply",
     "Topic",
+    "Upload",
     "Warned",
+    "WorkStatus",
 ]

@@ -2,7 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from memory.models import Agent, Document, Kind, Note, Priority, Session, Task
+from memory.models import Agent, Document, Kind, Note, Priority, Session, Source, Task
 from memory.models.base import Authored, Record, Scoped, one_of
 from memory.trust import Trust, is_marked
 
@@ -31,6 +31,7 @@ class Warned(models.TextChoices):
         "outside_session",
         "The agent had read outside or unchecked words during this work.",
     )
+    OUTSIDE_SOURCE = "outside_source", "It comes from a source, whose words may be a stranger's."
     PORTAL_AUTHOR = "portal_author", "Someone using the Portal gave feedback behind it."
     AGENT_OR_APP_AUTHOR = (
         "agent_or_app_author",
@@ -44,7 +45,7 @@ class Warned(models.TextChoices):
 class Proposal(Record, Scoped, Authored):
     """Words that wait for a person.
 
-    `agent` proposed it, or will get the lesson. `subject` says whose session it came from:
+    `agent` proposed it, or will get the lesson or fact. `subject` says whose session it came from:
     approval is the one way out of a subject, so the note doesn't keep it.
     """
 
@@ -66,7 +67,9 @@ class Proposal(Record, Scoped, Authored):
     target = models.ForeignKey(Note, models.CASCADE, null=True, related_name="proposed_changes")
     target_version = models.PositiveIntegerField(null=True)
 
-    # For a lesson from a transcript: the words that the model cited, and where they stand.
+    # A fact from a source, or an update from its audit. A new one goes to the source's owner.
+    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="proposals")
+    # For that, or a lesson from a transcript: the words that were cited, and where they stand.
     quote = models.TextField(blank=True)
     message_id = models.UUIDField(null=True)
 

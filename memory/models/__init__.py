@@ -9,6 +9,7 @@ from memory.models.passage import Embedding, Passage
 from memory.models.profile import Profile
 from memory.models.receipt import Reading, Receipt
 from memory.models.session import OutsideReport, Session
+from memory.models.source import Medium, Source
 from memory.models.task import Priority, Task, TaskStatus
 from memory.models.user import User
 
@@ -24,6 +25,7 @@ __all__ = [
     "LateMark",
     "Link",
     "LinkKind",
+    "Medium",
     "Message",
     "MessageRole",
     "ModelSettings",
@@ -39,6 +41,7 @@ __all__ = [
     "ReadsOutside",
     "Receipt",
     "Session",
+    "Source",
     "Status",
     "Task",
     "TaskStatus",

@@ -30,6 +30,7 @@ class ItemType(models.TextChoices):
     PARAGRAPH = "paragraph"
     TASK = "task"
     PROFILE = "profile"
+    SOURCE = "source"
 
 
 class Origin(models.TextChoices):

@@ -25,6 +25,7 @@ class Company(Record, ModelSettings):
     time_zone = models.CharField(max_length=64, default="UTC")
     # Empty keeps transcripts for ever.
     transcript_days = models.PositiveIntegerField(null=True, blank=True)
+    encrypted_notion_token = models.TextField(blank=True, db_default="")
     is_sample = models.BooleanField(default=False)
 
     def __str__(self) -> str:

@@ -1,0 +1,70 @@
+"""What a reader makes of a file to import: one entry for each record, good or bad.
+
+An entry only says what the file says. `actions.importing` checks it, redacts it and sets its trust.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import TextChoices
+
+
+class EntryType(TextChoices):
+    """With the `fields` that each takes."""
+
+    # text, and any of: kind, key, summary, tags, entities, metadata, importance, confidence,
+    # expires_at, status.
+    NOTE = "note"
+    # path, text, and perhaps status. A path that an agent can't have is moved under `topics/`.
+    DOCUMENT = "document"
+    # external_id, work, and messages, each as `POST sessions/{id}/messages` takes one.
+    TRANSCRIPT = "transcript"
+    # title, and any of: description, done_when, progress, status, priority, from_outside.
+    TASK = "task"
+    # Any of a profile's fields.
+    PROFILE = "profile"
+    # text, and any of: title, medium, url.
+    SOURCE = "source"
+    # kind, from_id, to_id. The two ends are the `id`s of earlier entries.
+    LINK = "link"
+    # slug, name. Each is added if the company lacks it.
+    AGENT = "agent"
+    PROJECT = "project"
+    # These two have no fields, and say why in `remark`.
+    SKIPPED = "skipped"
+    BAD = "bad"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All values are JSON's. A time is ISO 8601, and with no offset is in the company's zone."""
+
+    type: EntryType
+    # Where a person would find it, such as "notes.csv, line 4".
+    place: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    # Slugs. An empty `agent` is the company, and None is whoever the import is for.
+    agent: str | None = None
+    project: str = ""
+    subject: str = ""
+    # The file says that these are a stranger's words. It can't say anything better of them.
+    outside: bool = False
+    created_at: str | None = None
+    # Only Minutebook's own exports have these three.
+    id: str | None = None
+    version: int | None = None
+    # The versions before this one, oldest first. Each has `fields` and `outside`, as an entry has,
+    # and `change`, `reason`, `by` and `at`. `stamp` has those four for the present version.
+    history: list[dict[str, Any]] = field(default_factory=list)
+    stamp: dict[str, Any] = field(default_factory=dict)
+    # For the report, which outlives erasing. So it quotes no more than a short, faulty value.
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Contents:
+    # As a person would name it, such as "mem0 export".
+    format: str
+    # Lazy, so that a large file is never held whole.
+    entries: Iterator[Entry]
