@@ -2,6 +2,13 @@ PYTHON ?= python3
 MARKS := not slow
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
+INSTALL := $(PIP)
+
+# uv saves over a minute but ignores pip's settings, such as a mirror, so it has to be asked for.
+ifeq ($(INSTALLER),uv)
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+INSTALL_NEEDS := $(BIN)/uv
+endif
 
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -51,12 +58,15 @@ $(BIN)/pip:
 		exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/.runtime: requirements.txt pyproject.toml | $(BIN)/pip
+$(BIN)/uv: | $(BIN)/pip
+	$(PIP) uv==0.13.15
+
+.venv/.runtime: requirements.txt pyproject.toml | $(BIN)/pip $(INSTALL_NEEDS)
 	@echo "Installing Minutebook into .venv. The first time takes a minute or two."
-	@$(PIP) -r requirements.txt
-	@$(PIP) --no-deps --editable .
+	@$(INSTALL) -r requirements.txt
+	@$(INSTALL) --no-deps --editable .
 	@touch $@
 
 .venv/.development: requirements-dev.txt .venv/.runtime
-	$(PIP) --no-compile -r requirements.txt -r requirements-dev.txt
+	$(INSTALL) --no-compile -r requirements.txt -r requirements-dev.txt
 	@touch $@
