@@ -1,6 +1,11 @@
+import gc
+from unittest import mock
+
 import pytest
 from django.db import connection
 
+from config import home
+from tests import schema
 from tests.cast import Cast
 from tests.copies import copy_of
 from tests.loopback import LoopbackServer
@@ -19,11 +24,25 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.nodeid.startswith(START_FIRST))
 
 
+def pytest_collection_finish():
+    # Modules and collected tests last until the end, so the collector needn't look at them again.
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
-def django_db_setup(django_db_setup, django_db_blocker):
-    """Tests that commit are cleaned up by TRUNCATE, which the audit log would refuse."""
-    with django_db_blocker.unblock(), connection.cursor() as cursor:
-        cursor.execute("ALTER TABLE governance_auditevent DISABLE TRIGGER audit_no_truncate")
+def django_db_setup(
+    pytestconfig, django_test_environment, django_db_modify_db_settings, django_db_blocker
+):
+    """The database goes with the process's home, so nothing drops it."""
+    with django_db_blocker.unblock():
+        schema.create(_schema_cache(pytestconfig))
+    with mock.patch.object(type(connection.ops), "sql_flush", schema.flush_sql):
+        yield
+
+
+def _schema_cache(config):
+    # With `-p no:cacheprovider` there is no cache.
+    return config.cache.mkdir("schema") if hasattr(config, "cache") else home.home()
 
 
 @pytest.fixture(scope="session")

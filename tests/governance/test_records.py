@@ -129,9 +129,8 @@ def test_a_refused_action_leaves_no_event(acme):
 def test_the_database_keeps_the_audit_log_append_only(acme, statement):
     table = AuditEvent._meta.db_table
     with connection.cursor() as cursor:
-        # A table can't be altered while checks on its new rows are still deferred.
+        # A table can't be truncated while checks on its new rows are still deferred.
         cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
-        cursor.execute(f"ALTER TABLE {table} ENABLE TRIGGER audit_no_truncate")
 
         with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
             cursor.execute(statement.format(table))
