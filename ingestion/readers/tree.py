@@ -1,0 +1,172 @@
+"""One view over a single file, a folder or a zip. Nothing is unpacked to disk."""
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile
+
+from governance import plugs
+from governance.errors import Invalid
+from ingestion.readers import decoding, zips
+
+_CLUTTER = frozenset(
+    "__macosx .ds_store thumbs.db desktop.ini .git .hg .svn .obsidian .trash .idea .vscode .venv "
+    "node_modules __pycache__ .gitkeep .gitignore .gitattributes".split()
+)
+_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeDecodeError)
+
+
+class Tree:
+    """`open`, `lines` and `text` raise Invalid for a file that can't be read."""
+
+    def __init__(
+        self,
+        files: Iterable[str],
+        opener: Callable[[str], IO[bytes]],
+        *,
+        links: Iterable[str] = (),
+        unpacked: int = 0,
+        single: bool = False,
+        wrapped: bool = False,
+    ) -> None:
+        files, links = sorted(filter(_wanted, files)), sorted(filter(_wanted, links))
+        # The wrapping folder that names leave out, such as "export/".
+        self.top = _top_folder(files + links) if wrapped else ""
+        # Symbolic links. They aren't among `names`, and none is followed.
+        self.links = [name.removeprefix(self.top) for name in links]
+        self.single = single
+        self._names = [name.removeprefix(self.top) for name in files]
+        self._opener = opener
+        self._unpacked = unpacked
+
+    def names(self) -> list[str]:
+        return self._names
+
+    def open(self, name: str) -> IO[bytes]:
+        """A name that ends in .gz gives what it unpacks to."""
+        with ExitStack() as stack, _readable(name):
+            stream: Any = stack.enter_context(self._opener(self.top + name))
+            if name.lower().endswith(".gz"):
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+            return io.BufferedReader(_Stream(name, stream, stack.pop_all()))
+
+    def lines(self, name: str) -> IO[str]:
+        """The text as a stream, for a file too large to hold."""
+        with self.open(name) as stream:
+            encoding = decoding.encoding_of(stream)
+        return decoding.as_text(self.open(name), encoding)
+
+    def text(self, name: str) -> str:
+        with self.open(name) as stream:
+            return decoding.decode(stream.read())
+
+    def refuse_if_too_large(self) -> None:
+        """A zip's member is never read past its declared size, but a .gz declares none to trust."""
+        unpacked = self._unpacked
+        for name in self._names:
+            if name.lower().endswith(".gz") and unpacked <= plugs.UNPACKED_BYTES:
+                unpacked += self._size(name, plugs.UNPACKED_BYTES - unpacked)
+        if unpacked > plugs.UNPACKED_BYTES:
+            raise Invalid(
+                f"This file unpacks to more than {plugs.UNPACKED_BYTES / 1024**2:,.0f} MB. "
+                "Import it in smaller parts.",
+                field="file",
+                code="too_large",
+            )
+
+    def _size(self, name: str, most: int) -> int:
+        size = 0
+        try:
+            with self.open(name) as stream:
+                while size <= most and (block := stream.read(1024**2)):
+                    size += len(block)
+        except Invalid:
+            # Whoever reads this file meets the same damage, and reports it.
+            return size
+        return size
+
+
+@contextmanager
+def open_tree(path: Path, name: str) -> Iterator[Tree]:
+    """`name` is the file's real name, which an upload's temporary path lacks."""
+    with ExitStack() as stack:
+        with _readable(name):
+            if path.is_dir():
+                files, links = _walk(path)
+                tree = Tree(files, lambda n: (path / n).open("rb"), links=links, wrapped=True)
+            elif zips.is_zip(path, name):
+                archive = zips.Archive(stack.enter_context(path.open("rb")))
+                tree = Tree(
+                    archive.files,
+                    archive.open,
+                    links=archive.links,
+                    unpacked=archive.unpacked,
+                    wrapped=True,
+                )
+            else:
+                only = name.replace("\\", "/").rpartition("/")[2] or "file"
+                tree = Tree([only], lambda _: path.open("rb"), single=True)
+        tree.refuse_if_too_large()
+        yield tree
+
+
+class _Stream(io.RawIOBase):
+    """Damage shows only as a file is read, and should have a name then too."""
+
+    def __init__(self, name: str, stream: IO[bytes], stack: ExitStack) -> None:
+        self._name, self._stream, self._stack = name, stream, stack
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _readable(self._name):
+            block = self._stream.read(len(buffer))
+        buffer[: len(block)] = block
+        return len(block)
+
+    def close(self) -> None:
+        self._stack.close()
+        super().close()
+
+
+@contextmanager
+def _readable(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.strerror:
+            message = f"“{name}” can't be read: {error.strerror.lower()}."
+        else:
+            message = f"“{name}” is damaged or incomplete. Export or download it again."
+        raise Invalid(message, field="file", code="broken_file") from error
+
+
+def _walk(folder: Path) -> tuple[list[str], list[str]]:
+    files, links, waiting = [], [], [""]
+    while waiting:
+        prefix = waiting.pop()
+        with os.scandir(folder / prefix) as found:
+            for item in found:
+                if item.is_symlink():
+                    links.append(prefix + item.name)
+                elif item.is_file():
+                    files.append(prefix + item.name)
+                elif item.is_dir() and _wanted(item.name):
+                    waiting.append(f"{prefix}{item.name}/")
+    return files, links
+
+
+def _wanted(name: str) -> bool:
+    parts = name.lower().split("/")
+    return _CLUTTER.isdisjoint(parts) and not parts[-1].startswith(("._", "~$", ".~lock."))
+
+
+def _top_folder(names: list[str]) -> str:
+    top = names[0].partition("/")[0] + "/" if names else ""
+    return top if all(name.startswith(top) for name in names) else ""
