@@ -1,0 +1,54 @@
+"""What the parsers share. Nothing in this package imports Django, so a child starts quickly."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from governance.errors import Invalid
+
+NAMED_AT_MOST = 10
+
+
+@dataclass(frozen=True)
+class Parsed:
+    text: str
+    title: str = ""
+    remark: str = ""
+
+
+def too_long(limit: int) -> Invalid:
+    return Invalid(
+        f"The text is over {limit:,} characters. Split it, and add each part.", code="too_long"
+    )
+
+
+def joined(parts: Iterable[str], separator: str, limit: int) -> str:
+    """The parts that hold something. It stops at the limit, as a small file can give much text."""
+    kept = []
+    length = -len(separator)
+    for part in parts:
+        if part.strip():
+            length += len(separator) + len(part)
+            if length > limit:
+                raise too_long(limit)
+            kept.append(part)
+    return separator.join(kept)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def listed(things: Sequence[object]) -> str:
+    """Such as "3, 4 and 7". A long list ends in a count."""
+    names = [str(thing) for thing in things[:NAMED_AT_MOST]]
+    if len(things) > NAMED_AT_MOST:
+        names.append(f"{len(things) - NAMED_AT_MOST:,} more")
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def markdown_table(rows: Iterable[Iterable[str]]) -> str:
+    cells = ([one_line(cell).replace("|", r"\|") for cell in row] for row in rows)
+    filled = [row for row in cells if any(row)]
+    if filled:
+        filled.insert(1, ["---"] * len(filled[0]))
+    return "\n".join(f"| {' | '.join(row)} |" for row in filled)

@@ -1,0 +1,94 @@
+"""Turns a file, an address or a Notion page into text. This module is `plugs.sources`."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+
+from governance import plugs
+from governance.access.keys import TooFast
+from governance.errors import Invalid
+from ingestion.readers.sources import child, formats
+from ingestion.readers.sources.formats import Format
+from ingestion.readers.sources.parsed import too_long
+from ingestion.sources import fetching, notion
+
+SLOW_READS = 6
+WAIT_SECONDS = 10
+# Parsed, CSV and JSON can take thirty times their size.
+IN_PROCESS_BYTES = 1024 * 1024
+
+_slots = threading.BoundedSemaphore(SLOW_READS)
+
+
+class Busy(TooFast):
+    code = "busy"
+
+    @property
+    def retry_after(self) -> int:
+        return WAIT_SECONDS
+
+
+def file(name: str, content: bytes) -> plugs.Text:
+    if len(content) > plugs.UPLOAD_BYTES:
+        raise Invalid(
+            f"The file is over {plugs.UPLOAD_BYTES // 2**20} MB. Split it, and add each part.",
+            code="too_large",
+        )
+    format, content = formats.identify(name, content)
+    with _slot() if _needs_child(format, content) else nullcontext():
+        return _checked(_parse(format, content), "This file holds no text.")
+
+
+def url(url: str) -> plugs.Text:
+    no_text = "This page holds no text. If scripts draw it, clip it from your browser."
+    with _slot():
+        page = fetching.fetch(url)
+        if not page.content:
+            raise Invalid(no_text, code="empty")
+        text = _parse(*formats.identify(page.name, page.content, page.media_type, page.charset))
+    return _checked(replace(text, url=page.url), no_text)
+
+
+def notion_page(token: str, page: str) -> plugs.Text:
+    with _slot():
+        return _checked(notion.read_page(token, page), "This Notion page holds no text.")
+
+
+def notion_pages(
+    token: str, query: str, cursor: str | None
+) -> tuple[list[plugs.NotionPage], str | None]:
+    with _slot():
+        return notion.find_pages(token, query, cursor)
+
+
+@contextmanager
+def _slot() -> Iterator[None]:
+    """Slow reads hold a web thread each, and must leave some for agents."""
+    if not _slots.acquire(timeout=WAIT_SECONDS):
+        raise Busy("Too many sources are being read just now. Try again in a moment.")
+    try:
+        yield
+    finally:
+        _slots.release()
+
+
+def _needs_child(format: Format, content: bytes) -> bool:
+    if format in (Format.CSV, Format.JSON):
+        return len(content) > IN_PROCESS_BYTES
+    return format is not Format.TEXT
+
+
+def _parse(format: Format, content: bytes) -> plugs.Text:
+    parse = child.parse if _needs_child(format, content) else formats.parse
+    parsed = parse(format, content, plugs.SOURCE_LENGTH)
+    return plugs.Text(parsed.title, parsed.text, remark=parsed.remark)
+
+
+def _checked(found: plugs.Text, no_text: str) -> plugs.Text:
+    text = found.text.strip()
+    if not text:
+        raise Invalid(f"{no_text} {found.remark}".strip(), code="empty")
+    if len(text) > plugs.SOURCE_LENGTH:
+        raise too_long(plugs.SOURCE_LENGTH)
+    return replace(found, text=text)
