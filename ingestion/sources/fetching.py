@@ -48,12 +48,15 @@ def fetch(url: str) -> Fetched:
 
 
 def _get(url: str) -> httpx2.Response:
+    answered: list[httpx2.Response] = []
     try:
         outbound.check_url(url)
         with outbound.client(timeout=SECONDS, max_bytes=outbound.MAX_BYTES) as http:
+            http.event_hooks["response"].append(answered.append)
             return http.get(url, headers=_HEADERS)
     except outbound.AddressRefused as error:
-        raise Invalid(str(error), code="address_refused") from error
+        lead = "The page redirects to an address that can't be fetched. " if answered else ""
+        raise Invalid(f"{lead}{error}", code="address_refused") from error
     except outbound.ResponseTooLarge as error:
         megabytes = outbound.MAX_BYTES // 2**20
         raise Invalid(f"The page is over {megabytes} MB.", code="too_large") from error

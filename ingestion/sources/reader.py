@@ -1,5 +1,6 @@
 """Turns a file, an address or a Notion page into text. This module is `plugs.sources`."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -18,6 +19,7 @@ WAIT_SECONDS = 10
 # Parsed, CSV and JSON can take thirty times their size.
 IN_PROCESS_BYTES = 1024 * 1024
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _slots = threading.BoundedSemaphore(SLOW_READS)
 
 
@@ -91,4 +93,6 @@ def _checked(found: plugs.Text, no_text: str) -> plugs.Text:
         raise Invalid(f"{no_text} {found.remark}".strip(), code="empty")
     if len(text) > plugs.SOURCE_LENGTH:
         raise too_long(plugs.SOURCE_LENGTH)
-    return replace(found, text=text)
+    # JSON and PDF can hold half of a surrogate pair, which can't be stored.
+    title, text = (_SURROGATE.sub("\ufffd", words) for words in (found.title, text))
+    return replace(found, title=title, text=text)

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from governance.errors import Invalid
+from ingestion.readers.decoding import decode
 from ingestion.readers.sources.parsed import Parsed
 
 
@@ -68,7 +69,6 @@ _HTML_START = re.compile(
 _META_CHARSET = re.compile(
     rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.I
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # Python has codecs that are no page's charset.
 _NOT_CHARSETS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
@@ -159,9 +159,6 @@ def _office_refusal(content: bytes, extension: str) -> Invalid:
 
 def _text(content: bytes, charset: str, claimed: Format | None) -> str | None:
     """None for binary data."""
-    # Imported here, as a child has no use for its libraries.
-    from ingestion.readers.decoding import decode
-
     start = content[:_START]
     declared = [charset]
     is_page = claimed is Format.HTML or _HTML_START.match(start.decode("latin-1"))
@@ -172,12 +169,9 @@ def _text(content: bytes, charset: str, claimed: Format | None) -> str | None:
     text = None if content.startswith(_MARKS) else next(filter(None, attempts), None)
     if text is None:
         try:
-            text = decode(content)
+            return decode(content)
         except Invalid:
             return None
-    sample = text[:_START]
-    if len(_CONTROL.findall(sample)) > 1 + len(sample) // 50:
-        return None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -189,7 +183,8 @@ def _as_declared(content: bytes, charset: str) -> str | None:
             return None
         if not codec.startswith("utf") and not content.isascii() and _is_utf8(content):
             codec = "utf-8"  # Saved again by an editor, with the old declaration left in.
-        return content.decode(_WIDER.get(codec, codec))
+        text = content.decode(_WIDER.get(codec, codec))
+        return None if "\0" in text else text
     except (LookupError, ValueError):
         return None
 

@@ -12,12 +12,12 @@ from governance.errors import Invalid
 from ingestion.readers.sources.parsed import Parsed, listed, one_line, too_long
 
 # A line this much of the usual width was ended by the margin, not by its writer.
-FULL_LINE = 0.8
+FULL_LINE = 0.7
 NARROWEST_COLUMN = 30
 # A scan often carries a page number or a stamp as real text.
 STAMP_LENGTH = 12
 
-_ITEM = re.compile(r"(?:[•◦▪‣●■\uf0b7]|[-–*] |\(?(?:\d{1,3}|[a-z])[.)] )")
+_ITEM = re.compile(r"(?:[•◦▪‣●■\uf0b7]|[-–*] |\(?(?:\d{1,3}|[a-z])[.)] |\d+(?:\.\d+)+\. )")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]*$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -38,7 +38,8 @@ def parse(content: bytes, limit: int) -> Parsed:
         except Exception:  # noqa: BLE001 (on a damaged page, pypdf raises all kinds)
             damaged.append(number)
             continue
-        texts.append(text)
+        # The page's number would land inside a sentence that runs on to the next page.
+        texts.append(text.removesuffix(f"\n{number}").strip())
         length += len(one_line(text))
         if length > limit:
             raise too_long(limit)

@@ -17,6 +17,7 @@ _PARAGRAPHS = (
     "header hr main nav ol p pre section table ul"
 ).split()
 _LINES = "br caption dd dt figcaption li option summary tr".split()
+_CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|(\\+)([*_`~\[\]<])|(?<=\d)\\([.)] )", re.S)
 
 
 def parse(content: bytes, limit: int) -> Parsed:
@@ -35,8 +36,15 @@ def parse(content: bytes, limit: int) -> Parsed:
         main = trafilatura.extract(
             page, output_format="markdown", include_comments=False, favor_recall=True
         )
-        text = main or text
+        text = _CODE_OR_ESCAPE.sub(_unescaped, main) if main else text
     return Parsed(text, title=one_line(title))
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    """A quote should read as the page does. trafilatura escapes Markdown's marks outside code."""
+    if found[3]:
+        return "\\" * (len(found[2]) // 2) + found[3]
+    return found[4] or found[0]
 
 
 def _all_text(page: html.HtmlElement) -> str:
