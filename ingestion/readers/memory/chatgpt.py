@@ -1,0 +1,86 @@
+"""ChatGPT's conversations.json. Each conversation is a tree, of which one branch is current."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from governance.entries import Entry
+from ingestion.readers.memory import records, transcripts
+from ingestion.readers.memory.transcripts import Message, as_dict, when
+from ingestion.readers.tree import Tree
+
+_CONVERSATIONS = re.compile(r"(.*/)?conversations(?:-\d+)?\.json", re.IGNORECASE)
+_BESIDE = (
+    "chat.html message_feedback.json model_comparisons.json shared_conversations.json user.json"
+).split()
+_WORDS = ("text", "result", "user_profile", "user_instructions")
+_TOOL_OUTPUT = ("execution_output", "tether_quote", "tether_browsing_display", "system_error")
+
+
+def repeats(tree: Tree) -> dict[str, str]:
+    """What an export holds beside its conversations."""
+    folders = {found[1] or "" for found in map(_CONVERSATIONS.fullmatch, tree.names()) if found}
+    remark = "Of a ChatGPT export, only the conversations are read."
+    return {folder + name: remark for folder in folders for name in _BESIDE}
+
+
+def _conversation(place: str, row: dict[str, Any]) -> Iterator[Entry]:
+    if not isinstance(mapping := row.get("mapping"), dict):
+        raise ValueError("It has no “mapping” of messages.")
+    branch = _branch(mapping, row.get("current_node"))
+    said = [one for key in branch for one in _said(key, as_dict(mapping[key].get("message")))]
+    key = row.get("conversation_id") or row.get("id")
+    key = key or transcripts.digest([row.get("create_time"), branch[:1], said[:1]])
+    at = when(row.get("create_time"))
+    yield transcripts.transcript(place, f"chatgpt:{key}", row.get("title"), said, at)
+
+
+def _branch(mapping: dict[str, Any], current: Any) -> list[str]:
+    nodes = {key: node for key, node in mapping.items() if isinstance(node, dict)}
+    if not isinstance(current, str) or current not in nodes:
+        # The newest leaf is what ChatGPT would show.
+        parents = {str(node.get("parent")) for node in nodes.values()}
+        leaves = [key for key in reversed(nodes) if key not in parents]
+        current = max(leaves, key=lambda key: _created(nodes[key]), default=None)
+    branch: dict[str, None] = {}
+    while isinstance(current, str) and current in nodes:
+        if current in branch:
+            raise ValueError("Its messages form a loop.")
+        branch[current] = None
+        current = nodes[current].get("parent")
+    return list(reversed(branch))
+
+
+def _created(node: dict[str, Any]) -> str:
+    return when(as_dict(node.get("message")).get("create_time")) or ""
+
+
+def _said(key: str, message: dict[str, Any]) -> list[Message]:
+    author, content = as_dict(message.get("author")), as_dict(message.get("content"))
+    role = author.get("role")
+    # Words from an author that isn't known are nobody's that can be vouched for.
+    if role not in ("user", "assistant", "system") or content.get("content_type") in _TOOL_OUTPUT:
+        role = "tool"
+    parts = content.get("parts")
+    parts = parts if isinstance(parts, list) else [content.get(field) for field in _WORDS]
+    tool = author.get("name") if role == "tool" else message.get("recipient")
+    text = "\n\n".join(filter(None, map(_part, parts)))
+    at = when(message.get("create_time"))
+    return transcripts.messages(key, str(role), text, at, None if tool == "all" else tool)
+
+
+def _part(part: Any) -> str:
+    if not isinstance(part, dict):
+        return part if isinstance(part, str) else ""
+    if isinstance(part.get("text"), str):
+        return str(part["text"])
+    return "[image]" if "image" in str(part.get("content_type")) else ""
+
+
+def _entries(tree: Tree, name: str) -> Iterator[Entry]:
+    return records.each(records.read(tree, name), _conversation)
+
+
+FORMAT = records.Format(
+    "ChatGPT export", lambda row: isinstance(row.get("mapping"), dict), _entries
+)

@@ -1,0 +1,99 @@
+"""Exports from mem0, and from OpenMemory, which is built on it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from governance.entries import Entry
+from governance.errors import Invalid
+from ingestion.readers.memory import mcp, notes, records
+from ingestion.readers.tree import Tree
+
+_TEXT = ("memory", "data", "content", "text")
+# These change from one export to the next, or mean nothing outside mem0.
+_DROPPED = "hash score updated_at structured_attributes embedding vector text_lemmatized".split()
+_TWIN = "memories.jsonl.gz"
+
+
+def repeats(tree: Tree) -> dict[str, str]:
+    """OpenMemory's zip has each memory twice. Only memories.json says whose they are."""
+    return {
+        name: "It repeats memories.json."
+        for name in tree.names()
+        if name.lower().endswith(_TWIN) and _is_whole(tree, name[: -len(_TWIN)] + "memories.json")
+    }
+
+
+def _is_whole(tree: Tree, name: str) -> bool:
+    found = next((other for other in tree.names() if other.lower() == name.lower()), None)
+    try:
+        return bool(found and all(r.value is not None for r in records.read(tree, found)))
+    except Invalid:
+        return False
+
+
+def _mem0_entries(tree: Tree, name: str) -> Iterator[Entry]:
+    return records.each(records.read(tree, name), _memory)
+
+
+def _memory(place: str, row: dict[str, Any]) -> Iterator[Entry]:
+    if mcp.is_relation(row):
+        yield from mcp.relation(place, row)
+        return
+    state = str(row.get("state") or "").lower()
+    if state == "deleted" or _is_deleted(row):
+        yield notes.skipped(place, "It was deleted.")
+        return
+    rest = {key: value for key, value in row.items() if value not in (None, "", [], {})}
+    text = next((rest.pop(key) for key in _TEXT if key in rest), None)
+    known = {
+        "text": text,
+        "subject": rest.pop("user_id", None),
+        "tags": rest.pop("categories", None),
+        "created_at": rest.pop("created_at", None),
+        "expires_at": rest.pop("expiration_date", None),
+        "metadata": rest.pop("metadata", None),
+        "trust": rest.pop("trust", None),
+    }
+    for key in (*_DROPPED, "id", *(["state"] if state == "active" else [])):
+        rest.pop(key, None)
+    yield from notes.notes(place, known, rest)
+
+
+def _is_deleted(row: dict[str, Any]) -> bool:
+    if row.get("state"):
+        return False
+    flags = (str(row.get(flag)).lower() in ("true", "1") for flag in ("deleted", "is_deleted"))
+    return bool(row.get("deleted_at")) or row.get("event") == "DELETE" or any(flags)
+
+
+def _open_memory_entries(tree: Tree, name: str) -> Iterator[Entry]:
+    """Its rows name their user, app and categories by the ids of other tables."""
+    names = {
+        str(record.value.get("id")): record.value.get(
+            "user_id" if record.under == "user" else "name"
+        )
+        for record in records.read(tree, name, ("user", "apps", "categories"))
+        if record.under and isinstance(record.value, dict)
+    }
+
+    def joined(place: str, row: dict[str, Any]) -> Iterator[Entry]:
+        row["user_id"] = names.get(str(row.get("user_id")), row.get("user_id"))
+        row.setdefault("app", names.get(str(row.pop("app_id", None))))
+        if isinstance(ids := row.pop("category_ids", None), list):
+            row.setdefault("categories", [names.get(str(one)) for one in ids])
+        return _memory(place, row)
+
+    yield from records.each(records.read(tree, name), joined)
+
+
+def _is_mem0(row: dict[str, Any]) -> bool:
+    marks = not {"id", "user_id", "hash"}.isdisjoint(row)
+    return isinstance(row.get("memory"), str) or (isinstance(row.get("data"), str) and marks)
+
+
+MEM0 = records.Format("mem0 export", _is_mem0, _mem0_entries)
+OPEN_MEMORY = records.Format(
+    "OpenMemory export",
+    lambda row: "state" in row and isinstance(row.get("content"), str),
+    _open_memory_entries,
+)

@@ -1,0 +1,173 @@
+"""Entries from named values, whether those are columns, front matter or a record's fields."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+from governance.entries import Entry, EntryType
+from governance.validation import NOTE_LENGTH
+from ingestion.readers import values
+from memory.text.chunking import chunks
+
+_OTHER_NAMES = {
+    "text": "note memory content",
+    "kind": "",
+    "key": "",
+    "summary": "",
+    "tags": "tag labels categories",
+    "entities": "entity",
+    "metadata": "",
+    "importance": "",
+    "confidence": "",
+    "expires_at": "expires expiry expirydate expirationdate",
+    "created_at": "created createdon datecreated",
+    "status": "",
+    "project": "",
+    "subject": "userid",
+    "agent": "",
+    "trust": "",
+}
+_FIELDS = {
+    name: field
+    for field, names in _OTHER_NAMES.items()
+    for name in (field.replace("_", ""), *names.split())
+}
+DEEPEST = 32
+TOO_DEEP = f"It is nested more than {DEEPEST} levels deep."
+TIMES = ("created_at", "expires_at")
+_GONE = ("deleted", "withdrawn", "superseded")
+
+
+def skipped(place: str, remark: str) -> Entry:
+    return Entry(EntryType.SKIPPED, place, remark=remark)
+
+
+def bad(place: str, remark: str) -> Entry:
+    return Entry(EntryType.BAD, place, remark=remark)
+
+
+@lru_cache(maxsize=1000)
+def field_named(name: str) -> str | None:
+    return _FIELDS.get(_plain(name))
+
+
+def sorted_out(named: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The values of a note's fields, and the rest. A field's own name beats its other names."""
+    known: dict[str, Any] = {}
+    rest = {}
+    for name in sorted(named, key=lambda name: not is_own_name(name)):
+        if named[name] in (None, "", [], {}):
+            continue
+        if (field := field_named(name)) and field not in known:
+            known[field] = named[name]
+        else:
+            rest[name] = named[name]
+    return known, rest
+
+
+@lru_cache(maxsize=1000)
+def is_own_name(name: str) -> bool:
+    return _plain(name) == (field_named(name) or "?").replace("_", "")
+
+
+def notes(
+    place: str, known: dict[str, Any], rest: dict[str, Any], *, day_first: bool | None = None
+) -> Iterator[Entry]:
+    """One note, or several if the text is long. Raises ValueError before yielding any."""
+    status = str(known.get("status", "active")).strip().lower()
+    if status in _GONE:
+        yield skipped(place, f"It is marked {status}.")
+        return
+    if not (text := _read("text", line, known)):
+        raise ValueError("It has no text.")
+    rest = rest if status == "active" else {**rest, "status": known["status"]}
+    readers: dict[str, Callable[[Any], Any]] = {
+        "kind": values.kind,
+        "key": line,
+        "summary": line,
+        "tags": values.labels,
+        "entities": values.labels,
+        "importance": values.share,
+        "confidence": values.share,
+        "expires_at": partial(values.time, day_first=day_first),
+    }
+    fields = {field: _read(field, read, known) for field, read in readers.items() if field in known}
+    fields["metadata"] = rest | _metadata(known.get("metadata"))
+    if "kind" not in known:
+        types = (value for name, value in fields["metadata"].items() if name.lower() == "type")
+        fields["kind"] = values.known_kind(next(types, ""))
+    fields = {field: value for field, value in fields.items() if value not in (None, "", [], {})}
+    about = owner(known, day_first=day_first)
+    about["outside"] |= says_outside(fields.get("metadata", {}).get("trust"))
+    parts = pieces(text)
+    for number, part in enumerate(parts, 1):
+        # Only one note can hold a key.
+        key = {"key": f"{fields['key']}-{number}"} if number > 1 and "key" in fields else {}
+        remark = f"Part {number} of {len(parts)}." if len(parts) > 1 else ""
+        yield Entry(EntryType.NOTE, place, {"text": part, **fields, **key}, remark=remark, **about)
+
+
+def owner(known: dict[str, Any], *, day_first: bool | None = None) -> dict[str, Any]:
+    """The arguments of an Entry that say whose it is, and from when."""
+    return {
+        "agent": _slug(_read("agent", line, known)) or None,
+        "project": _slug(_read("project", line, known)),
+        "subject": _read("subject", line, known),
+        "outside": says_outside(known.get("trust")),
+        "created_at": _read("created_at", partial(values.time, day_first=day_first), known),
+    }
+
+
+def says_outside(trust: Any) -> bool:
+    return isinstance(trust, str) and trust.strip().lower() == "outside"
+
+
+def pieces(text: str, lead: str = "", most: int = NOTE_LENGTH) -> list[str]:
+    """The whole text, in as many notes as it takes. Each starts with the lead."""
+    return [lead + part.strip() for part in chunks(text, most - len(lead)) if part.strip()]
+
+
+def line(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise ValueError("It must be text, not a list or an object.")
+    return "" if value is None else str(value).strip()
+
+
+def too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(DEEPEST + 1):
+        holders = [item for item in level if isinstance(item, dict | list)]
+        if not holders:
+            return False
+        level = [v for held in holders for v in (held.values() if isinstance(held, dict) else held)]
+    return True
+
+
+def _read(field: str, read: Callable[[Any], Any], known: dict[str, Any]) -> Any:
+    try:
+        return read(known.get(field))
+    except ValueError as error:
+        raise ValueError(f"{field}: {error}") from error
+
+
+def _metadata(value: Any) -> dict[str, Any]:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = json.loads(value, parse_constant=str)
+        except RecursionError as error:
+            raise ValueError(TOO_DEEP) from error
+        except ValueError:
+            return {"metadata": value}
+        if too_deep(value):
+            raise ValueError(TOO_DEEP)
+    return value if isinstance(value, dict) else {} if value is None else {"metadata": value}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _slug(name: str) -> str:
+    return "-".join(name.lower().split())

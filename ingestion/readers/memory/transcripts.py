@@ -1,0 +1,58 @@
+"""What the readers of chats share."""
+
+import hashlib
+from typing import Any
+
+from governance.actions.messages import MESSAGE_LENGTH
+from governance.entries import Entry, EntryType
+from governance.validation import NAME_LENGTH, QUERY_LENGTH
+from ingestion.readers import values
+from ingestion.readers.memory.notes import skipped
+from memory.text.chunking import chunks
+
+Message = dict[str, Any]
+
+
+def messages(key: str, role: str, content: str, at: str | None, tool: Any = None) -> list[Message]:
+    """One message, or several if it is long. None if it is blank."""
+    shared: Message = {"role": role, **({"at": at} if at else {})}
+    if tool and isinstance(tool, str):
+        shared["tool"] = tool[:NAME_LENGTH]
+    if role == "tool":
+        shared["outside"] = True
+    parts = filter(str.strip, chunks(content, MESSAGE_LENGTH))
+    return [
+        {"external_id": short(f"{key}#{n}" if n > 1 else key), "content": part, **shared}
+        for n, part in enumerate(parts, 1)
+    ]
+
+
+def transcript(
+    place: str, key: str, work: Any, said: list[Message], at: str | None = None
+) -> Entry:
+    if not said:
+        return skipped(place, "The conversation has no messages.")
+    title = chunks(work.strip(), QUERY_LENGTH)[0] if isinstance(work, str) else ""
+    fields = {"external_id": short(key), "work": title, "messages": said}
+    at = at or next((message["at"] for message in said if "at" in message), None)
+    return Entry(EntryType.TRANSCRIPT, place, fields, created_at=at)
+
+
+def when(value: Any) -> str | None:
+    """A message is worth more than its time, so one that can't be read counts as unknown."""
+    try:
+        return values.time(value)
+    except ValueError:
+        return None
+
+
+def short(key: str) -> str:
+    return key if len(key) <= NAME_LENGTH else digest(key)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
