@@ -1,11 +1,14 @@
 """What the parsers share. Nothing in this package imports Django, so a child starts quickly."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from governance.errors import Invalid
 
 NAMED_AT_MOST = 10
+
+_FENCED = re.compile(r"```\w*(\n.*)\n```", re.S)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ def joined(parts: Iterable[str], separator: str, limit: int) -> str:
                 raise too_long(limit)
             kept.append(part)
     return separator.join(kept)
+
+
+def unfenced(text: str) -> str:
+    """Data saved from a chat is often still inside its code fence."""
+    fenced = _FENCED.fullmatch(text.strip())
+    return fenced[1] if fenced else text
 
 
 def one_line(text: str) -> str:

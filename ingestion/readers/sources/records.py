@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from governance.errors import Invalid
-from ingestion.readers.sources.parsed import Parsed, joined, listed, one_line
+from ingestion.readers.sources.parsed import Parsed, joined, listed, one_line, unfenced
 
 # Numbers stay as written: 1.10 isn't 1.1. Objects become tuples of pairs, to keep a repeated key.
 _load = json.JSONDecoder(
@@ -15,7 +15,7 @@ _load = json.JSONDecoder(
 
 def parse(content: bytes, limit: int) -> Parsed:
     try:
-        values, bad_lines = _values(content.decode())
+        values, bad_lines = _values(unfenced(content.decode()))
         paragraphs = (
             joined(_lines(path, record), "\n", limit)
             for value in values
@@ -40,7 +40,8 @@ def _values(text: str) -> tuple[list[Any], list[int]]:
             f"{error.msg.removesuffix(' at').removesuffix(' starting')}.",
             code="broken_file",
         )
-    values, bad_lines = [], []
+    values: list[Any] = []
+    bad_lines = []
     # Not splitlines, which would also split at a U+2028 inside a string.
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -48,7 +49,7 @@ def _values(text: str) -> tuple[list[Any], list[int]]:
         if not values and line.strip() in ("[", "{"):
             raise broken  # One value on many lines, some of which may be valid alone.
         try:
-            values.append(_load(line))
+            values.append(_load(line.rstrip().removesuffix(",")))
         except json.JSONDecodeError:
             bad_lines.append(number)
     if len(values) < len(bad_lines) or not any(isinstance(v, tuple | list) for v in values):

@@ -2,27 +2,32 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from statistics import median_low
 
 from ingestion.readers import tables
-from ingestion.readers.sources.parsed import Parsed, joined, listed, one_line
+from ingestion.readers.sources.parsed import Parsed, joined, listed, one_line, unfenced
 
 SAMPLE_ROWS = 50
 TITLE_ROWS = 5
 
 _AMOUNT = re.compile(r"[-+$€£]?\s?\d[\d.,]*\s?[%€]?")
+_UNIT = re.compile(r"\D{1,12}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def parse(content: bytes, limit: int) -> Parsed:
-    cleaned = ([one_line(cell) for cell in row] for _, row in tables.rows(content.decode()))
+    text = unfenced(content.decode())
+    cleaned = ([one_line(cell) for cell in row] for _, row in tables.rows(text))
     rows = filter(any, cleaned)
     sample = list(islice(rows, SAMPLE_ROWS))
     start = _table_start(sample)
     above = [" ".join(filter(None, row)) for row in sample[:start]]
     table = sample[start:]
     header = table.pop(0) if len(table) > 1 and _is_header(table[0]) else None
+    if header and len(table) > 1 and _is_units(table[0], table[1]):
+        units = zip_longest(header, table.pop(0), fillvalue="")
+        header = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in units]
     lines = (joined(_pairs(header, row), "; ", limit) for row in chain(table, rows))
     quoted = [f"“{line[:80]}”" for line in above]
     return Parsed(
@@ -50,6 +55,14 @@ def _is_header(row: list[str]) -> bool:
     cells = list(filter(None, row))
     amounts = [cell for cell in cells if _AMOUNT.fullmatch(cell) and not _YEAR.fullmatch(cell)]
     return len(amounts) * 2 < len(cells)
+
+
+def _is_units(row: list[str], below: list[str]) -> bool:
+    """A second header row, which is empty but for a unit above each amount."""
+    pairs = [(cell, value) for cell, value in zip_longest(row, below, fillvalue="") if cell]
+    return not row[0] and all(
+        _UNIT.fullmatch(cell) and _AMOUNT.fullmatch(value) for cell, value in pairs
+    )
 
 
 def _pairs(header: list[str] | None, row: list[str]) -> Iterator[str]:

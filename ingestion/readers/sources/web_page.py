@@ -3,8 +3,9 @@
 import re
 
 import trafilatura
-from lxml import etree, html
+from lxml import etree, html  # type: ignore[import-untyped]
 
+from governance.errors import Invalid
 from ingestion.readers.sources.parsed import Parsed, one_line
 
 # With fewer characters, telling content from its surroundings goes wrong more often than right.
@@ -17,7 +18,7 @@ _PARAGRAPHS = (
     "header hr main nav ol p pre section table ul"
 ).split()
 _LINES = "br caption dd dt figcaption li option summary tr".split()
-_CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|(\\+)([*_`~\[\]<])|(?<=\d)\\([.)] )", re.S)
+_CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|(?<!\\)(\\+)([*_`~\[\]<])|(?<=\d)\\([.)] )", re.S)
 
 
 def parse(content: bytes, limit: int) -> Parsed:
@@ -26,6 +27,9 @@ def parse(content: bytes, limit: int) -> Parsed:
         page = html.document_fromstring(content, parser=parser)
     except etree.ParserError:  # It holds no element and no text.
         return Parsed("")
+    # lxml stops there and keeps what it has, so the rest would be lost without a word.
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        raise Invalid("This page is nested too deeply to read.", code="broken_file")
     title = page.xpath("string(//title[not(ancestor::svg)])") or page.xpath("string(//h1)")
     for element in page.xpath(_UNSEEN):
         element.drop_tree()

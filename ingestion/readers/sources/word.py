@@ -9,7 +9,7 @@ import docx
 from docx.document import Document
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 
 from governance.errors import Invalid
 from ingestion.readers.sources.formats import unsupported

@@ -49,6 +49,8 @@ def test_a_row_above_the_header_is_the_title_and_is_named():
     ("table", "text"),
     [
         ("café;3,50", "café; 3,50"),
+        ("```csv\nItem,Price\ntea,2\n```\n", "Item: tea; Price: 2"),
+        ("Item,Price\n,EUR\ntea,2", "Item: tea; Price (EUR): 2"),
         ("café;3,50\nthé;2,00", "café; 3,50\nthé; 2,00"),
         ("Team,2024,2025\nNorth,1,2", "Team: North; 2024: 1; 2025: 2"),
         ('A,B\n"x\ny",\n1,2,3', "A: x y\nA: 1; B: 2; 3"),
@@ -71,6 +73,13 @@ def test_json_has_a_paragraph_a_record_and_keeps_numbers_as_written():
         "rules.text: Ask\nrules.by.name: Ann\nrules.tags: a\nrules.tags: b\nrules.on: true",
         "rules.text: Wait\nrules.text: Twice",
     ]
+
+
+@pytest.mark.parametrize(
+    "content", [b'```json\n[{"a": 1}, {"a": 2}]\n```', b'{"a": 1},\n{"a": 2},']
+)
+def test_a_code_fence_or_commas_between_json_lines_change_nothing(content):
+    assert file("a.json", content).text == "a: 1\n\na: 2"
 
 
 def test_a_broken_json_line_is_named_and_the_rest_are_read():
@@ -113,6 +122,7 @@ def test_a_declared_charset_is_honoured_unless_the_bytes_contradict_it(saved_as)
         ("a.html", b"<script>draw()</script>", "empty"),
         ("a.json", b'[\n{"a": 1},\n{"a": 2}\n', "broken_file: This JSON is broken at line 4"),
         ("a.json", b"[" * 50_000, "broken_file: This JSON is nested too deeply"),
+        ("a.html", b"Start" + b"<div>" * 3000 + b"End", "broken_file: This page is nested"),
         ("a.PY", b"print()", "unsupported_file: This is a .py file. Minutebook reads text, "),
         ("a.txt", b"\x89PNG\r\n", "unsupported_file: This is a PNG image"),
         ("a.csv", gzip.compress(b"a"), "unsupported_file: This is a gzip archive"),
