@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from config.bodies import WholeBodies
+from governance.plugs import UPLOAD_BYTES
 
 # Requests beyond this many wait their turn here, holding no database connection.
 THREADS = 16
@@ -34,4 +35,10 @@ async def route(scope: Scope, receive: Receive, send: Send) -> None:
     await django_app(scope, receive, send)
 
 
-application = WholeBodies(route, limit=settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+application = WholeBodies(
+    route,
+    limit=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+    upload_paths=("/api/v1/sources", "/api/v1/imports", "/admin/ingest/", "/admin/imports/"),
+    # With room for the form around the file.
+    upload_limit=UPLOAD_BYTES + 64 * 1024,
+)

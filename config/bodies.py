@@ -5,6 +5,7 @@ Django ignores a body that has no Content-Length, and a slow upload would tie up
 
 import asyncio
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -18,6 +19,9 @@ SECONDS_TO_DRAIN = 5
 class WholeBodies:
     app: ASGIApp
     limit: int
+    # The paths that take a file, and the limit for a request that brings one.
+    upload_paths: Collection[str] = ()
+    upload_limit: int = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -25,8 +29,9 @@ class WholeBodies:
         framing = {name: value for name, value in scope["headers"] if name in FRAMING_HEADERS}
         if not framing:
             return await self.app(scope, receive, send)
-        if int(framing.get(b"content-length", 0)) > self.limit:
-            return await self._refuse(receive, send, more_coming=True)
+        limit = self._limit_for(scope)
+        if int(framing.get(b"content-length", 0)) > limit:
+            return await self._refuse(receive, send, limit, more_coming=True)
 
         body = bytearray()
         while True:
@@ -34,18 +39,25 @@ class WholeBodies:
             if event["type"] != "http.request":
                 return None  # The client left, and half a request must not be acted on.
             body += event.get("body", b"")
-            if len(body) > self.limit:
-                return await self._refuse(receive, send, more_coming=event.get("more_body", False))
+            if len(body) > limit:
+                return await self._refuse(
+                    receive, send, limit, more_coming=event.get("more_body", False)
+                )
             if not event.get("more_body"):
                 break
         return await self.app(_with_length(scope, len(body)), _replay(bytes(body), receive), send)
 
-    async def _refuse(self, receive: Receive, send: Send, *, more_coming: bool) -> None:
+    def _limit_for(self, scope: HTTPScope) -> int:
+        is_form = dict(scope["headers"]).get(b"content-type", b"").lower().startswith(b"multipart/")
+        return self.upload_limit if is_form and scope["path"] in self.upload_paths else self.limit
+
+    async def _refuse(self, receive: Receive, send: Send, limit: int, *, more_coming: bool) -> None:
         problem = {
             "type": "about:blank",
             "title": "Content Too Large",
             "status": 413,
-            "detail": f"A request's body may have at most {self.limit} bytes.",
+            "detail": f"A request's body may have at most {limit} bytes"
+            + (f" ({limit // 1024**2} MB)." if limit >= 1024**2 else "."),
             "code": "too_large",
         }
         body = json.dumps(problem).encode()

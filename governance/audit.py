@@ -1,5 +1,6 @@
 import json
 import uuid
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils import timezone
@@ -11,26 +12,33 @@ from memory.models.base import Record
 
 def record(actor: Actor, action: str, target: Record, **details: Any) -> None:
     """Log an action. `details` takes ids, counts and choices, never words that someone typed."""
+    record_each(actor, action, [(target, details)])
+
+
+def record_each(actor: Actor, action: str, events: Sequence[tuple[Record, dict[str, Any]]]) -> None:
+    if not events:
+        return
+    shared = [
+        timezone.now(),
+        actor.company.id,
+        action,
+        str(actor.type),
+        actor.id,
+        actor.name,
+        actor.key.prefix if actor.key else "",
+        str(actor.channel),
+        actor.session_id,
+    ]
+    rows = [
+        [uuid.uuid4(), *shared, target.type_name, target.id, json.dumps(details, default=str)]
+        for target, details in events
+    ]
     sql.rows(
-        """INSERT INTO governance_auditevent
+        f"""INSERT INTO governance_auditevent
                (id, created_at, company_id, action, actor_type, actor_id, actor_name, key_prefix,
                 channel, session_id, target_type, target_id, details)
-           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
-        [
-            uuid.uuid4(),
-            timezone.now(),
-            actor.company.id,
-            action,
-            str(actor.type),
-            actor.id,
-            actor.name,
-            actor.key.prefix if actor.key else "",
-            str(actor.channel),
-            actor.session_id,
-            target.type_name,
-            target.id,
-            json.dumps(details, default=str),
-        ],
+           VALUES {", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))}""",
+        [value for row in rows for value in row],
     )
 
 

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from governance import lineage
 from governance.lineage import Family
-from governance.models import Feedback, Proposal, ProposalType
+from governance.models import Feedback, Proposal, ProposalType, Signal
 from governance.paths import without_date
 from governance.quoting import quoting
 from memory.models import (
@@ -24,21 +24,22 @@ from memory.models import (
     Paragraph,
     Profile,
     Session,
+    Source,
     Task,
 )
 from memory.text.repeats import Known, repeats
 from memory.text.wording import strings_in
 from memory.versions import all_versions
 
-Erasable = Note | Document | Task | Profile | Session
-Offered = Note | Paragraph | Task | Profile | Feedback
+Erasable = Note | Document | Task | Profile | Session | Source
+Offered = Note | Paragraph | Task | Profile | Feedback | Source
 
 _DERIVED: dict[str, Any] = {"note": Note, "paragraph": Paragraph, "task": Task}
 
 
 @dataclass(frozen=True)
 class Related:
-    """Something that the person may erase too. Of a profile, only the quoted words would go."""
+    """Something that the person may erase too. A profile loses the quotes, or goes if none."""
 
     item: Offered
     why: str
@@ -51,6 +52,7 @@ class Erasure:
     related: list[Related]
     # Proposals that quote these go too. Transcripts, descriptions and reasons lose the words.
     quotes: set[str]
+    subject: str = ""
 
     def chosen(self, ids: Collection[UUID]) -> list[Offered]:
         return [related.item for related in self.related if related.item.id in ids]
@@ -67,11 +69,13 @@ def of_item(root: Erasable) -> Erasure:
     if isinstance(root, Session):
         for name, ids in _reworded_in(derived["session"]).items():
             derived[name] |= ids
+    derived["note"] |= {one.id for one in lineage.versions_written(derived, "note")}
     related = []
     for name, model in (*_DERIVED.items(), ("profile", Profile)):
         copies = _ids(_holding(model, quotes).filter(company=company))
         related += _offer(model, derived[name] - certain[name], "It was derived from these words.")
         related += _offer(model, copies - derived[name], "It holds the same words, or once did.")
+    related += _offer(Source, derived["source"] - certain["source"], "The session added it.")
     quoted = _ids(Feedback.objects.filter(quoting(quotes, "text"), company=company))
     related += _offer(Feedback, behind, f"It is the feedback that goes with this {root.type_name}.")
     related += _offer(Feedback, quoted - behind, "It holds the same words.")
@@ -85,7 +89,7 @@ def of_subject(company: Company, subject: str) -> Erasure:
     """What left the subject by approval is suggested only if it still holds their words or id."""
     theirs = {"company": company, "subject": subject}
     certain: Family = defaultdict(set)
-    for scoped in (Note, Document, Task, Session, Feedback, Proposal):
+    for scoped in (Note, Document, Task, Session, Source, Signal, Feedback, Proposal):
         certain[scoped.__name__.lower()] = _ids(scoped._default_manager.filter(**theirs))
     certain["paragraph"] = _ids(Paragraph.objects.filter(document__in=certain["document"]))
     family = lineage.descendants(
@@ -121,7 +125,7 @@ def of_subject(company: Company, subject: str) -> Erasure:
         why = "It came from serving them, "
         related += _offer(model, holding, why + "and holds their words or their id.")
         related += _offer(model, elsewhere - holding, why + "but is in other words.", False)
-    return Erasure(certain, related, quotes=set())
+    return Erasure(certain, related, quotes=set(), subject=subject)
 
 
 def _reworded_in(sessions: set[UUID]) -> dict[str, set[UUID]]:
@@ -142,7 +146,7 @@ def _reworded_in(sessions: set[UUID]) -> dict[str, set[UUID]]:
 def _words_of(root: Erasable) -> set[str]:
     if isinstance(root, Note):
         return {*_column(root.history, "text"), *_column(root.approvals, "text")}
-    if isinstance(root, Session):
+    if isinstance(root, Session | Source):
         return set()
     if isinstance(root, Document):
         said = [without_date(text) for text in _column(root.every_paragraph, "text")]
@@ -178,6 +182,7 @@ def _subjects_words(theirs: dict[str, Any], certain: Family) -> Iterator[str]:
             ["text", "done_when"],
         ),
         (Session.objects.filter(**theirs), ["work"]),
+        (Source.objects.filter(**theirs), ["text"]),
         (OutsideReport.objects.filter(session__in=certain["session"]), ["description"]),
     ):
         yield from strings_in(list(rows.values_list(*columns)))

@@ -16,6 +16,11 @@ class Invalid(Refusal):
     pass
 
 
+class TooLarge(Refusal):
+    status = 413
+    code = "too_large"
+
+
 class Forbidden(Refusal):
     status = 403
     code = "forbidden"

@@ -5,13 +5,14 @@ A new kind of origin adds an entry to `_CHILDREN`, or simply links its items `de
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from governance import written
-from governance.models import Feedback, Proposal
-from memory.models import Change, Link, LinkKind, Note, Paragraph, Session, Task
+from governance.models import Feedback, ImportLine, Outcome, Proposal
+from memory.models import Change, Link, LinkKind, Note, Paragraph, Profile, Session, Source, Task
 from memory.versions import Version, all_versions
 
 Ref = tuple[str, UUID]
@@ -22,6 +23,14 @@ _BY_EDITING_A_TASK = Exists(
         id=OuterRef("from_id"), version=2, updated_at__lte=OuterRef("created_at")
     )
 )
+
+
+class Written(NamedTuple):
+    """A version of an item. If `whole`, it owes nothing to the one before."""
+
+    id: UUID
+    version: int
+    whole: bool = False
 
 
 def descendants(company_id: UUID, roots: Iterable[Ref], *, edited_tasks: bool = True) -> Family:
@@ -64,6 +73,50 @@ def task_edits(**match: object) -> Iterable[tuple[UUID, int]]:
         yield task_id, edit.version
 
 
+def versions_written(family: Family, item_type: str) -> Iterable[Written]:
+    """What the family's imports and sources wrote in items that withdrawing leaves standing."""
+    # A profile has no status, so even one that they made is only emptied.
+    outcomes = [Outcome.CHANGED, *([Outcome.NEW] if item_type == "profile" else [])]
+    lines = _lines(family["import"]).filter(type=item_type, outcome__in=outcomes)
+    for id_, version, outcome in lines.values_list("item_id", "version", "outcome"):
+        yield Written(id_, version, outcome == Outcome.NEW)
+    if item_type in _BY_A_SOURCE:
+        model, kind = _BY_A_SOURCE[item_type]
+        links = Link.objects.filter(kind=kind, from_type=item_type, to_id__in=family["source"])
+        for id_, at in links.values_list("from_id", "created_at"):
+            made = all_versions(model).filter(id=id_, updated_at__lte=at).latest("version")
+            if made.version > 1 or model is Profile:
+                yield Written(id_, made.version, model is Profile)
+
+
+_BY_A_SOURCE: dict[str, tuple[type[Note | Profile], LinkKind]] = {
+    "note": (Note, LinkKind.TRIGGERED_BY),
+    "profile": (Profile, LinkKind.DERIVED_FROM),
+}
+
+
+def _lines(import_ids: Collection[UUID]) -> QuerySet[ImportLine]:
+    """Those that have been carried out."""
+    return ImportLine.objects.filter(run__in=import_ids, entry__isnull=True, item_id__isnull=False)
+
+
+def _brought_in(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    wrote = _lines(ids).filter(outcome__in=[Outcome.NEW, Outcome.CHANGED])
+    made = wrote.filter(outcome=Outcome.NEW, type__in=["note", "task", "source", "profile"])
+    yield from made.values_list("type", "item_id")
+    sessions = wrote.filter(type="transcript").values_list("item_id", flat=True)
+    yield from (("session", session_id) for session_id in sessions)
+    of_documents = wrote.filter(type="document").values_list("item_id", "version", "outcome")
+    for document_id, version, outcome in of_documents:
+        first = 1 if outcome == Outcome.NEW else version
+        added = Paragraph.objects.filter(document=document_id, version__range=(first, version))
+        yield from (("paragraph", id_) for id_ in added.values_list("id", flat=True))
+
+
+def _proposed_by_sources(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    return _proposals(company_id, source__in=ids)
+
+
 def _links(**match: object) -> QuerySet[Link]:
     return Link.objects.filter(kind=LinkKind.DERIVED_FROM, **match)
 
@@ -82,6 +135,7 @@ def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
         ("note", all_versions(Note).filter(change=Change.CREATED)),
         ("task", all_versions(Task).filter(change=Change.CREATED)),
         ("paragraph", Paragraph.objects.all()),
+        ("source", Source.objects.all()),
     ):
         made = rows.filter(session_id__in=ids)
         yield from ((name, id_) for id_ in made.values_list("id", flat=True))
@@ -122,6 +176,8 @@ def _proposals(company_id: UUID, **match: object) -> Iterable[Ref]:
 _CHILDREN: dict[str, tuple[Callable[[UUID, Collection[UUID]], Iterable[Ref]], ...]] = {
     "session": (_made_in_sessions,),
     "note": (_proposed_changes,),
+    "import": (_brought_in,),
+    "source": (_proposed_by_sources,),
     "task": (_handovers,),
     "feedback": (_learned_from_feedback,),
     "proposal": (_made_by_approval,),

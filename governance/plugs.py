@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from governance.access.actor import Actor
-from memory.models import Agent
+if TYPE_CHECKING:
+    from governance.access.actor import Actor
+    from memory.models import Agent
 
 UPLOAD_BYTES = 25 * 1024 * 1024
 UNPACKED_BYTES = 1024**3
@@ -47,7 +48,7 @@ class SourceReader(Protocol):
 
 
 class Exporter(Protocol):
-    def download(self, actor: Actor, agent: Agent | None, format: str) -> Iterator[bytes]:
+    def download(self, actor: "Actor", agent: "Agent | None", format: str) -> Iterator[bytes]:
         """A zip of the Markdown folder, or the archive's JSON."""
 
 

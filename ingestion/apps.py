@@ -5,13 +5,21 @@ class IngestionConfig(AppConfig):
     name = "ingestion"
 
     def ready(self) -> None:
+        from governance import plugs
         from governance.jobs.runner import HANDLERS
         from governance.models import JobKind
         from ingestion import embedding
         from ingestion.lessons import drafting
         from ingestion.notifying import sending
         from ingestion.sessions import extraction, learning
+        from ingestion.sources import auditing, distilling, profiling, reader
+        from ingestion.transfer import exporting, importing
 
+        plugs.sources, plugs.exports = reader, exporting
+        HANDLERS[JobKind.DISTIL] = distilling.distil
+        HANDLERS[JobKind.AUDIT] = auditing.audit
+        HANDLERS[JobKind.DRAFT_PROFILE] = profiling.draft
+        HANDLERS[JobKind.IMPORT] = importing.work
         HANDLERS[JobKind.DRAFT_LESSON] = drafting.draft
         HANDLERS[JobKind.EXTRACTION] = extraction.extract
         HANDLERS[JobKind.SESSION_LESSONS] = learning.find_lessons

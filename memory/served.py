@@ -9,6 +9,9 @@ from memory import sql
 from memory.text.wording import statements
 from memory.trust import MARKED
 
+# A session that was handed a source is marked anyway. Comparing only finds what came from it.
+SOURCE_COMPARED = 200_000
+
 _GIVEN = """SELECT DISTINCT item.id, item.version
             FROM memory_receipt r, unnest(r.item_ids, r.versions) AS item (id, version)
             WHERE r.session_id = %(session)s"""
@@ -56,6 +59,9 @@ SELECT * FROM (
                h.name, h.one_liner, h.stage, h.business_model, h.ideal_customer, h.positioning,
                h.brand_voice, h.monetisation, h.known_weaknesses, h.current_focus], NULL
     FROM given JOIN memory_historicalprofile h USING (id, version)
+    UNION ALL
+    SELECT s.id::text, 'outside', ARRAY[left(s.text, {SOURCE_COMPARED})], NULL
+    FROM given JOIN memory_source s USING (id)
 ) other (id, trust, texts, labels) WHERE %(all)s OR trust IN {MARKED}
 """
 

@@ -15,11 +15,13 @@ from governance.models import (
     Batch,
     Destination,
     Feedback,
+    Import,
     Job,
     Membership,
     Notification,
     Proposal,
     ProposalType,
+    Signal,
 )
 from governance.models.job import STUCK
 from memory.models import (
@@ -31,6 +33,7 @@ from memory.models import (
     Project,
     Receipt,
     Session,
+    Source,
     Status,
     Task,
 )
@@ -163,6 +166,39 @@ def profiles(actor: Actor) -> QuerySet[Profile]:
     return Profile.objects.filter(company=actor.company).select_related("project")
 
 
+def sources(actor: Actor, within: Scope | None = None) -> QuerySet[Source]:
+    """As for notes. One who reads no memory, such as an app, finds only those that they added."""
+    actor.require(Can.READ, Can.SEND_SOURCES)
+    rows = Source.objects.select_related("agent", "project", "distilling__job").defer("text")
+    if not actor.can(Can.READ):
+        rows = rows.filter(author_id=actor.id)
+    if not actor.agent:
+        return rows.filter(company=actor.company)
+    return (within or reach(actor)).narrow(rows.filter(status=Status.ACTIVE))
+
+
+def source(actor: Actor, source_id: UUID, *, subject: str | None = None) -> Source:
+    rows = sources(actor, reach(actor, subject) if actor.agent else None)
+    return one(rows, "source", id=source_id)
+
+
+def signals(actor: Actor) -> QuerySet[Signal]:
+    """They hold an agent's or an app's words, so no agent reads them."""
+    actor.require(Can.READ_ALL_FEEDBACK)
+    return Signal.objects.filter(company=actor.company).select_related("project")
+
+
+def open_signals(actor: Actor) -> QuerySet[Signal]:
+    if not actor.can(Can.READ_ALL_FEEDBACK):
+        return Signal.objects.none()
+    return signals(actor).filter(settled_at=None)
+
+
+def imports(actor: Actor) -> QuerySet[Import]:
+    actor.require(Can.IMPORT, Can.OVERSEE)
+    return Import.objects.filter(company=actor.company).select_related("company", "agent", "job")
+
+
 def messages(actor: Actor) -> QuerySet[Message]:
     """An agent's own, within its session's scope. For people, those that their role opens."""
     actor.require(Can.READ)
@@ -206,11 +242,13 @@ def session_to_read(actor: Actor, session_id: UUID, subject: str | None = None) 
 
 def linkable(
     actor: Actor, item_id: UUID, *, subject: str | None = None, field: str
-) -> Note | Document | Task | Session:
+) -> Note | Document | Task | Source | Session:
     within = reach(actor, subject) if actor.agent else None
     for rows in (notes(actor, within), documents(actor, within), tasks(actor, within)):
         if found := rows.filter(id=item_id).first():
             return found
+    if actor.can(Can.READ) and (read := sources(actor, within).filter(id=item_id).first()):
+        return read
     return one(sessions(actor), "item", field=field, id=item_id)
 
 

@@ -12,6 +12,7 @@ class Can(Enum):
     READ = "read memory"
     PROPOSE = "make proposals"
     SAVE_OWN_MEMORY = "open sessions or write as an agent"
+    SEND_SOURCES = "add sources or send signals"
     ADD_TASKS = "add or change tasks"
     READ_MANAGED_FEEDBACK = "read feedback"
     DECIDE_MANAGED_LESSONS = "decide lessons"
@@ -22,6 +23,8 @@ class Can(Enum):
     OVERSEE = "read receipts and the audit log"
     EDIT_AGENT_MEMORY = "change an agent's notes or documents"
     MANAGE_COMPANY = "manage the company and its people"
+    IMPORT = "import memory"
+    EXPORT = "export memory"
     WITHDRAW = "withdraw anything, or put it back"
     ERASE = "erase anything, or export a subject"
 
@@ -37,6 +40,7 @@ _MEMBER = frozenset(
     }
 )
 _MANAGER = _MEMBER | {
+    Can.SEND_SOURCES,
     Can.READ_ALL_FEEDBACK,
     Can.DECIDE_ANY_LESSON,
     Can.EDIT_COMPANY_MEMORY,
@@ -45,20 +49,28 @@ _MANAGER = _MEMBER | {
 
 OF_ROLE: dict[str, frozenset[Can]] = {
     Role.ADMIN: _MANAGER
-    | {Can.OVERSEE, Can.EDIT_AGENT_MEMORY, Can.MANAGE_COMPANY, Can.WITHDRAW, Can.ERASE},
+    | {
+        Can.OVERSEE,
+        Can.EDIT_AGENT_MEMORY,
+        Can.MANAGE_COMPANY,
+        Can.IMPORT,
+        Can.EXPORT,
+        Can.WITHDRAW,
+        Can.ERASE,
+    },
     Role.MANAGER: _MANAGER,
     Role.MEMBER: _MEMBER,
     Role.AUDITOR: frozenset({Can.READ, Can.OVERSEE}),
     Role.PORTAL: frozenset({Can.GIVE_FEEDBACK}),
 }
-OF_AGENT = frozenset({Can.READ, Can.PROPOSE, Can.GIVE_FEEDBACK, Can.SAVE_OWN_MEMORY})
-OF_APP = frozenset({Can.GIVE_FEEDBACK})
+OF_APP = frozenset({Can.GIVE_FEEDBACK, Can.SEND_SOURCES})
+OF_AGENT = OF_APP | {Can.READ, Can.PROPOSE, Can.SAVE_OWN_MEMORY}
 
 OF_SCOPE: dict[str, frozenset[Can]] = {
     KeyScope.READ: frozenset(
         {Can.READ, Can.READ_MANAGED_FEEDBACK, Can.READ_ALL_FEEDBACK, Can.OVERSEE}
     ),
-    KeyScope.WRITE: frozenset({Can.GIVE_FEEDBACK, Can.PROPOSE, Can.SAVE_OWN_MEMORY}),
+    KeyScope.WRITE: OF_APP | {Can.PROPOSE, Can.SAVE_OWN_MEMORY},
     KeyScope.DECIDE: frozenset(
         {
             Can.ADD_TASKS,
@@ -67,6 +79,8 @@ OF_SCOPE: dict[str, frozenset[Can]] = {
             Can.EDIT_COMPANY_MEMORY,
             Can.EDIT_AGENT_MEMORY,
             Can.MANAGE_AGENTS,
+            Can.IMPORT,
+            Can.EXPORT,
         }
     ),
     KeyScope.ERASE: frozenset({Can.ERASE}),

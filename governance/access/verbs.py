@@ -3,7 +3,7 @@
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.models import Proposal
-from memory.models import Agent, Document, Kind, Note, Task
+from memory.models import Agent, Document, Kind, Note, Source, Task
 
 
 def right_to_edit(agent_id: object) -> Can:
@@ -18,6 +18,13 @@ def may_edit(actor: Actor, item: Note | Document) -> bool:
 def may_edit_task(actor: Actor, task: Task) -> bool:
     theirs = task.author_id == actor.id or actor.manages(task.agent)
     return actor.can(Can.ADD_TASKS) and (theirs or actor.can(Can.MANAGE_AGENTS))
+
+
+def may_delete_source(actor: Actor, source: Source) -> bool:
+    if not actor.agent:
+        return actor.can(Can.EDIT_COMPANY_MEMORY)
+    same_subject = actor.session is None or actor.session.subject == source.subject
+    return actor.can(Can.SAVE_OWN_MEMORY) and source.author_id == actor.id and same_subject
 
 
 def may_read_transcripts(actor: Actor, agent: Agent) -> bool:

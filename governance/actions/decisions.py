@@ -189,17 +189,23 @@ def _write_note(
         recording.link_to_parents(actor, note, proposal.repeated_ids)
         if proposal.session and not proposal.target:
             recording.link(actor, LinkKind.DERIVED_FROM, note, proposal.session)
+        if proposal.source:
+            # Withdrawing the source takes out a note that it gave, and undoes one that it changed.
+            kind = LinkKind.TRIGGERED_BY if proposal.target else LinkKind.DERIVED_FROM
+            recording.link(actor, kind, note, proposal.source)
     proposal.note = note
     proposal.feedback.update(lesson=note)
 
 
 def _as_note(proposal: Proposal, edit: Edit, written: dict[str, Any]) -> Note:
-    inferred = proposal.author_type == ActorType.AGENT and written["kind"] != Kind.CORRECTION
+    by_machine = proposal.author_type == ActorType.AGENT or proposal.source_id is not None
+    inferred = by_machine and written["kind"] != Kind.CORRECTION
+    origin = Origin.LESSON if proposal.is_lesson else Origin.PROPOSAL
     return Note(
         company_id=proposal.company_id,
-        agent=proposal.agent if proposal.is_lesson and not edit.to_company else None,
-        origin=Origin.LESSON if proposal.is_lesson else Origin.PROPOSAL,
-        origin_id=proposal.id,
+        agent=None if edit.to_company else proposal.recipient,
+        origin=Origin.SOURCE if proposal.source_id else origin,
+        origin_id=proposal.source_id or proposal.id,
         author_type=proposal.author_type,
         author_id=proposal.author_id,
         author_name=proposal.author_name,
@@ -236,6 +242,8 @@ def _provenance(proposal: Proposal) -> str:
     if proposal.is_lesson:
         source = "feedback" if proposal.feedback_ids else "a session's transcript"
         return f"Approved a lesson drafted from {source}."
+    if proposal.source_id:
+        return f"Approved {'an update' if proposal.target else 'a fact'} from a source."
     return f"Approved a proposal by {proposal.author_name}."
 
 

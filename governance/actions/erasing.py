@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -15,14 +16,22 @@ from governance.actions import recording
 from governance.erasure import Erasable, Erasure
 from governance.lineage import Family
 from governance.models import (
+    AuditFinding,
     BatchItem,
+    Distilling,
     Feedback,
+    Import,
+    ImportLine,
     Job,
     JobKind,
     JobState,
     Notification,
+    Outcome,
+    ProfileDrafting,
     Proposal,
     SessionPass,
+    Signal,
+    SourceAudit,
 )
 from governance.paths import without_date
 from governance.quoting import quoting, without
@@ -36,15 +45,24 @@ from memory.models import (
     Paragraph,
     Profile,
     Session,
+    Source,
     Task,
 )
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
-from memory.store import messages
+from memory.store import messages, sources
 from memory.versions import all_versions
 
 _OF_A_MESSAGE = ("content", "speaker", "tool", "metadata")
-_ASKING_A_MODEL = (JobKind.DRAFT_LESSON, JobKind.EXTRACTION, JobKind.SESSION_LESSONS)
+# Each kind of job that asks a model, with the table that points at it.
+_ASKING_A_MODEL: dict[str, Any] = {
+    JobKind.DRAFT_LESSON: Feedback,
+    JobKind.EXTRACTION: SessionPass,
+    JobKind.SESSION_LESSONS: SessionPass,
+    JobKind.DISTIL: Distilling,
+    JobKind.AUDIT: SourceAudit,
+    JobKind.DRAFT_PROFILE: ProfileDrafting,
+}
 
 
 def preview(*, actor: Actor, root: Erasable) -> Erasure:
@@ -90,7 +108,7 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     # Patches and replies hold whole documents, and so the paragraphs that are cut out of them.
     cut_out, rewritten = set(), set()
     for item in plan.chosen(also):
-        if isinstance(item, Profile):
+        if isinstance(item, Profile) and plan.quotes:
             _scrub_profile(item, plan.quotes)
             rewritten.add(item.id)
             continue
@@ -103,10 +121,16 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     doomed["document"] |= set(emptied.values_list("id", flat=True))
     doomed["proposal"] = _proposals(company, doomed, plan.quotes | cut_out)
     doomed["proposal"] |= _patches(doomed["paragraph"], rewritten)
-    their_jobs = Job.objects.filter(target_id__in=doomed["feedback"] | doomed["session"])
+    doomed["signal"] |= set(
+        Signal.objects.filter(source__in=doomed["source"]).values_list("id", flat=True)
+    )
+    targets = doomed["feedback"] | doomed["session"] | doomed["source"]
+    their_jobs = Job.objects.filter(target_id__in=targets)
     everything = {*their_jobs.values_list("id", flat=True)}.union(*doomed.values())
 
     _scrub_quotes(company, plan.quotes)
+    _scrub_sources(company, plan.quotes)
+    _forget_imported(company, everything, plan)
     _forget_reasons(doomed["session"])
     _forget_replies(company.id, everything | rewritten)
     Notification.objects.filter(target_id__in=everything).delete()
@@ -117,18 +141,23 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     their_jobs.delete()
     _restart_model_calls(company)
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
+    Signal.objects.filter(id__in=doomed["signal"]).delete()
+    AuditFinding.objects.filter(note__in=doomed["note"]).delete()
     store.erase(doomed)
     recording.embed_soon(company.id)
     return {f"{name}_count": len(ids) for name, ids in doomed.items() if ids}
 
 
 def _proposals(company: Company, doomed: Family, quotes: set[str]) -> set[UUID]:
-    repeatable = [id_ for name in ("note", "paragraph", "task", "session") for id_ in doomed[name]]
+    repeatable = [
+        id_ for name in ("note", "paragraph", "task", "session", "source") for id_ in doomed[name]
+    ]
     found = Proposal.objects.filter(
         Q(id__in=doomed["proposal"])
         | Q(note__in=doomed["note"])
         | Q(target__in=doomed["note"])
         | Q(document__in=doomed["document"])
+        | Q(source__in=doomed["source"])
         | Q(task__in=doomed["task"])
         | Q(handed_over__in=doomed["task"])
         | Q(repeated_ids__overlap=repeatable)
@@ -164,8 +193,7 @@ def _restart_model_calls(company: Company) -> None:
         fresh = jobs.enqueue(
             JobKind(job.kind), company.id, target_id=job.target_id, agent_id=job.agent_id
         )
-        SessionPass.objects.filter(job=job).update(job=fresh)
-        Feedback.objects.filter(job=job).update(job=fresh)
+        _ASKING_A_MODEL[job.kind].objects.filter(job=job).update(job=fresh)
         job.delete()
 
 
@@ -176,6 +204,7 @@ def _scrub_quotes(company: Company, quotes: set[str]) -> None:
         (OutsideReport.objects.all(), "description"),
         (Proposal.objects.all(), "decline_reason"),
         (Proposal.objects.all(), "quote"),
+        (Signal.objects.all(), "description"),
         (Paragraph.objects.all(), "quote"),
         (Document.objects.all(), "change_reason"),
         (all_versions(Document), "change_reason"),
@@ -185,6 +214,31 @@ def _scrub_quotes(company: Company, quotes: set[str]) -> None:
         for name in _OF_A_MESSAGE:
             setattr(message, name, without(quotes, getattr(message, name)))
         messages.rewrite(message)
+
+
+def _scrub_sources(company: Company, quotes: set[str]) -> None:
+    AuditFinding.objects.filter(quoting(quotes, "quote", "text", "why"), company=company).delete()
+    for source in Source.objects.filter(quoting(quotes, *Source.WORDED), company=company):
+        for name in Source.WORDED:
+            setattr(source, name, without(quotes, getattr(source, name)))
+        sources.rewrite(source)
+
+
+def _forget_imported(company: Company, ids: set[UUID], plan: Erasure) -> None:
+    """A line's place may be a file that was named after the words. One that waits holds them."""
+    lines = ImportLine.objects.filter(run__company=company)
+    blank = {"place": "[erased]", "digest": "", "identity": "", "item_id": None, "foreign_id": None}
+    theirs = quoting(plan.quotes, "entry") | Q(item_id__in=ids)
+    if plan.subject:
+        theirs |= Q(entry__subject=plan.subject)
+    waiting = lines.filter(theirs, entry__isnull=False)
+    runs = list(Import.objects.filter(id__in=waiting.values("run")))
+    waiting.update(entry=None, outcome=Outcome.SKIPPED, remark="It was erased meanwhile.", **blank)
+    for run in runs:
+        run.recount()
+        run.save(update_fields=["counts"])
+    named = lines.filter(item_id__in=ids).values("identity")
+    lines.filter(identity__in=named).exclude(identity="").update(remark="", **blank)
 
 
 def _scrub_profile(profile: Profile, quotes: set[str]) -> None:

@@ -9,8 +9,19 @@ from governance import audit
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import erasing
-from governance.models import Feedback, Proposal
-from memory.models import Document, Message, Note, OutsideReport, Paragraph, Receipt, Session, Task
+from governance.models import Feedback, Proposal, Signal
+from memory.models import (
+    Agent,
+    Document,
+    Message,
+    Note,
+    OutsideReport,
+    Paragraph,
+    Receipt,
+    Session,
+    Source,
+    Task,
+)
 from memory.versions import all_versions
 
 _WORDS = ("text", "kind", "key", "summary", "tags", "entities", "metadata", "trust", "status")
@@ -66,11 +77,22 @@ def subject(*, actor: Actor, subject: str) -> dict[str, Any]:
         "receipts": list(
             receipts.values("session", "reading", "item_ids", "versions", "created_at")
         ),
+        "sources": _rows(Source, ids["source"], (*Source.WORDED, "status")),
+        "signals": list(
+            Signal.objects.filter(id__in=ids["signal"]).values("kind", "description", "created_at")
+        ),
         "feedback": _rows(Feedback, ids["feedback"], _FEEDBACK),
         "proposals": _rows(Proposal, ids["proposal"], _PROPOSAL),
     }
     audit.record(actor, "subject.exported", actor.company)
     return exported
+
+
+def begin_export(*, actor: Actor, agent: Agent | None, format: str) -> None:
+    actor.require(Can.EXPORT)
+    actor.require(Can.READ)
+    actor.require_confirmed()
+    audit.record(actor, "memory.exported", agent or actor.company, format=format)
 
 
 def begin_audit_export(*, actor: Actor) -> None:

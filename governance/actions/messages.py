@@ -50,7 +50,7 @@ def _add(actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) 
             code="too_many" if messages else "invalid",
         )
     now = timezone.now()
-    batch = [_message(session, number, fields, now) for number, fields in enumerate(messages)]
+    batch = [unsaved(session, number, fields, now) for number, fields in enumerate(messages)]
     if _falls_at(session, batch, now):
         locks.whole_company(actor.company.id)
     recording.begin(actor, session.agent_id)
@@ -73,7 +73,7 @@ def _add(actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) 
     return stored
 
 
-def _message(session: Session, number: int, fields: Mapping[str, Any], now: datetime) -> Message:
+def unsaved(session: Session, number: int, fields: Mapping[str, Any], now: datetime) -> Message:
     try:
         role = validation.choice(fields["role"], "role", MessageRole)
         return Message(

@@ -15,14 +15,25 @@ from governance.actions import recording, writing
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.vetting import Verdict
 from memory import versions
-from memory.models import Change, Document, Kind, LinkKind, Note, Origin, Session, Status, Task
+from memory.models import (
+    Change,
+    Document,
+    Kind,
+    LinkKind,
+    Note,
+    Origin,
+    Session,
+    Source,
+    Status,
+    Task,
+)
 from memory.scope import Scope
 from memory.text.cleaning import fingerprint
 from memory.trust import Trust, lowest
 
 _CONTENT = (*Note.WORDED, "kind", "importance", "confidence")
 
-Parent = Note | Document | Task | Session
+Parent = Note | Document | Task | Source | Session
 
 
 class Outcome(StrEnum):

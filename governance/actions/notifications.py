@@ -20,7 +20,9 @@ from governance.models import (
     Membership,
     Notification,
     Proposal,
+    ProposalStatus,
     ProposalType,
+    Signal,
     Topic,
 )
 from memory.models import Agent, Company, Note
@@ -34,6 +36,9 @@ def proposal_waits(proposal: Proposal) -> None:
         people = _lesson_reviewers(proposal.company, proposal.agent)
         _notify(proposal.company, people, Topic.PROPOSED_LESSONS, title, path, proposal.id)
         return
+    if proposal.source_id:
+        _facts_wait(proposal, path)
+        return
     if proposal.is_task:
         what = f"a task for {proposal.assignee}"
     elif proposal.type == ProposalType.CHANGE:
@@ -43,6 +48,22 @@ def proposal_waits(proposal: Proposal) -> None:
     title = f"{proposal.author_name} proposed {what}"
     people = _those_who(proposal.company, Can.EDIT_COMPANY_MEMORY)
     _notify(proposal.company, people, Topic.PROPOSED_MEMORY, title, path, proposal.id)
+
+
+def _facts_wait(proposal: Proposal, path: str) -> None:
+    """A source may give hundreds, so only one that finds none of its fellows waiting says so."""
+    waiting = Proposal.objects.filter(source=proposal.source_id, status=ProposalStatus.PENDING)
+    if not waiting.exclude(id=proposal.id).exists():
+        title = f"Facts from a source for {proposal.agent or 'the company'} are waiting for review"
+        people = _those_who(proposal.company, Can.EDIT_COMPANY_MEMORY)
+        _notify(proposal.company, people, Topic.PROPOSED_MEMORY, title, path, proposal.id)
+
+
+def signal_raised(signal: Signal) -> None:
+    title = f"{signal.get_kind_display()} in {signal.project}"
+    people = _those_who(signal.company, Can.EDIT_COMPANY_MEMORY)
+    path = reverse("admin:attention")
+    _notify(signal.company, people, Topic.NEEDS_ATTENTION, title, path, signal.id)
 
 
 def job_stuck(job: Job) -> None:

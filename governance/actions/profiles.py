@@ -30,7 +30,7 @@ def save(
 ) -> Profile:
     """Change the fields given. A profile that nobody has written yet is at version 0."""
     actor.require(Can.EDIT_COMPANY_MEMORY)
-    wanted = {name: _cleaned(name, value, project) for name, value in fields.items()}
+    wanted = cleaned(fields, of_project=project is not None)
     recording.begin(actor, None)
     profile = of(actor, project)
     recording.require_seen(profile, seen_version)
@@ -54,8 +54,12 @@ def of(actor: Actor, project: Project | None) -> Profile:
     return stored or Profile(**owner, version=0, trust=Trust.TRUSTED)
 
 
-def _cleaned(name: str, value: Any, project: Project | None) -> Any:
-    if name not in (PROJECT_FIELDS if project else COMPANY_FIELDS):
+def cleaned(fields: Mapping[str, Any], *, of_project: bool) -> dict[str, Any]:
+    return {name: _cleaned(name, value, of_project) for name, value in fields.items()}
+
+
+def _cleaned(name: str, value: Any, of_project: bool) -> Any:
+    if name not in (PROJECT_FIELDS if of_project else COMPANY_FIELDS):
         raise Invalid(f"“{name}” can't be set on this profile.", field=name)
     if name not in RULE_FIELDS:
         return validation.words(value, name, validation.NOTE_LENGTH)

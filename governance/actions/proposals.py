@@ -135,6 +135,7 @@ def _earlier(proposal: Proposal) -> Proposal | None:
         fingerprint=proposal.fingerprint,
         target=proposal.target,
         assignee=proposal.assignee,
+        source=None,
     )
     # An approved one counts only while memory still stands as the approval left it.
     if proposal.target:

@@ -17,7 +17,7 @@ from memory import sql
 from memory.context import building
 from memory.context.items import Size
 from memory.context.working import Assignment
-from memory.models import ActorType, Document, Message, Note, Reading, Status, UsefulReport
+from memory.models import ActorType, Document, Message, Note, Reading, Source, Status, UsefulReport
 from memory.models.note import USEFUL_STEP
 from memory.scope import Scope
 from memory.trust import Trust
@@ -72,15 +72,17 @@ def document_with_history(actor: Actor, document_id: UUID, subject: str | None =
 
 
 def hand_over(
-    actor: Actor, items: Sequence[Kept | Message], reading: Reading = Reading.LOOKUP
+    actor: Actor, items: Sequence[Kept | Message | Source], reading: Reading = Reading.LOOKUP
 ) -> None:
-    """Ready items for an agent: a receipt, the mark of an outside message, notes' importance."""
+    """Ready items for an agent: a receipt, the mark of outside words, notes' importance."""
     if not actor.agent or not items:
         return
     session = actor.session
-    outside = any(isinstance(item, Message) and item.outside for item in items)
+    outside = [item for item in items if isinstance(item, Message | Source) and item.outside]
     if outside and session and session.trust != Trust.OUTSIDE:
-        description = "Minutebook handed it an outside message from a transcript."
+        is_source = isinstance(outside[0], Source)
+        what = "a source's text" if is_source else "an outside message from a transcript"
+        description = f"Minutebook handed it {what}."
         sessions.report_outside_content(actor=actor, session_id=session.id, description=description)
     leave_receipt(actor, reading, items)
     if not (notes := [item for item in items if isinstance(item, Note)]):
@@ -93,6 +95,16 @@ def hand_over(
     counts = dict(reports)
     for note in notes:
         note.importance = _raised(note.importance, counts.get(note.id, 0))
+
+
+def hand_over_sources(actor: Actor, sources: Sequence[Source]) -> None:
+    """With no session, nothing would remember that an agent had read them. An app reads nothing."""
+    if actor.can(Can.READ) and (actor.session or not actor.agent):
+        return hand_over(actor, sources)
+    for source in sources:
+        source.withheld = True
+        source.title = source.url = source.text = source.remark = ""
+    return None
 
 
 def leave_receipt(actor: Actor, reading: Reading, items: Iterable[Versioned]) -> None:

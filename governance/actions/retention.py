@@ -10,18 +10,22 @@ from governance import audit, locks
 from governance.access.actor import Actor
 from governance.models import (
     Delivery,
+    Import,
     Invitation,
     Job,
     JobState,
     Notification,
     Proposal,
+    Signal,
     StoredReply,
 )
+from governance.models.imports import UNCONFIRMED
 from memory.models import Company, Message, Receipt
 from memory.store import messages
 
 KEPT = timedelta(days=90)
 REPLIES_KEPT = timedelta(days=1)
+PREVIEWS_KEPT = timedelta(days=7)
 MESSAGES_AT_ONCE = 5000
 
 
@@ -45,6 +49,10 @@ def _clean_up(actor: Actor) -> None:
         "deliveries": Delivery.objects.filter(**old),
         "jobs": Job.objects.filter(**old, state=JobState.DONE),
         "invitations": Invitation.objects.filter(company=company, expires_at__lt=now - KEPT),
+        "signals": Signal.objects.filter(company=company, settled_at__lt=now - KEPT),
+        "previews": Import.objects.filter(
+            company=company, created_at__lt=now - PREVIEWS_KEPT, status__in=UNCONFIRMED
+        ),
         "replies": StoredReply.objects.filter(company=company, created_at__lt=now - REPLIES_KEPT),
     }
     deleted = {name: count for name, rows in expired.items() if (count := rows.delete()[0])}

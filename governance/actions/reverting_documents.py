@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from governance import lineage
 from governance.access.actor import Actor
 from governance.actions import revising
 from governance.lineage import Family
@@ -44,6 +45,7 @@ def plan(family: Family) -> list[Reversal]:
         *Proposal.objects.filter(
             id__in=family["proposal"], document_version__isnull=False
         ).values_list("document", "document_version"),
+        *((one.id, one.version) for one in lineage.versions_written(family, "document")),
     ):
         theirs[document_id].add(number)
     holding = Paragraph.objects.filter(id__in=family["paragraph"]).values("document")

@@ -30,6 +30,7 @@ def edits(family: Family, changed: Iterable[Version]) -> set[Edit]:
     for task_id, version in handovers.values_list("handed_over", "target_version"):
         if task_id and version:
             found.add((task_id, version))
+    found.update((one.id, one.version) for one in lineage.versions_written(family, "task"))
     found.update(lineage.task_edits(to_id__in=set().union(*family.values())))
     for change in changed:
         found.update(lineage.task_edits(to_id=change.id, created_at__gte=change.updated_at))

@@ -51,11 +51,10 @@ def commit(
             document_id=document.id,
             version=1 if is_new else document.version + 1,
             text=entry.text,
-            person_approved=actor.answers_as_person,
             checked=checked,
             session_id=actor.session_id,
             **verdict.as_fields(actor, checked=checked),
-            **actor.as_author | paragraph_fields,
+            **{"person_approved": actor.answers_as_person} | actor.as_author | paragraph_fields,
         )
         rows.append(row)
         added.append(row)

@@ -55,6 +55,8 @@ def search(
     most = max(limit, reranking.DEPTH) if rerank else limit
     hits = prepared.run(scope, filters, most, related_only=related_only)
     notices = [prepared.notice]
+    if filters.without_outside and "source" in filters.types:
+        notices.append("Sources are outside content, so they are searched only within a session.")
     if rerank:
         try:
             hits = reranking.reranked(prepared.text, hits)

@@ -1,13 +1,11 @@
-"""Takes a bad session or note out of memory with all that came from it, as one batch."""
+"""Takes a bad note, session, source or import out of memory, with all that came from it."""
 
-import copy
 import hashlib
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Min, Q
 from django.utils import timezone
 
 from governance import audit, lineage, locks
@@ -15,24 +13,37 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import (
-    notes,
     notifications,
     recording,
     reverting_documents,
+    reverting_notes,
+    reverting_profiles,
     reverting_tasks,
-    writing,
+    sources,
 )
 from governance.actions.reverting_documents import Reversal
 from governance.actions.reverting_tasks import Edit
 from governance.errors import Conflict, Stale
 from governance.lineage import Family
-from governance.models import Batch, BatchItem, Proposal, ProposalStatus, Step
-from memory.models import Change, Note, Session, Status, Task
+from governance.models import (
+    Batch,
+    BatchItem,
+    Import,
+    ImportStatus,
+    Outcome,
+    Proposal,
+    ProposalStatus,
+    Step,
+)
+from governance.models.imports import UNCONFIRMED
+from memory.models import Change, Note, Profile, Session, Source, Status, Task
 from memory.models.base import Record
 from memory.store import messages
-from memory.versions import Kept, Version, all_versions
+from memory.versions import Kept, Version
 
-_WENT_BACK = "Went back to version {}, from before a withdrawn session."
+_WENT_BACK = "Went back to version {}, from before what was withdrawn."
+
+Root = Note | Session | Source | Import
 
 
 @dataclass(frozen=True)
@@ -45,23 +56,27 @@ class Plan:
     documents: list[Reversal]
     tasks: list[Task]
     task_reverts: list[tuple[Task, Version]]
+    sources: list[Source]
+    # Each with the fields that would change.
+    profiles: list[tuple[Profile, dict[str, Any]]]
 
     @property
     def in_memory(self) -> list[Kept]:
-        """The notes, documents and tasks that would change."""
+        """The notes, documents, tasks and profiles that would change."""
         reverted: list[Any] = [item for item, _ in (*self.reverts, *self.task_reverts)]
+        reverted += [profile for profile, _ in self.profiles]
         documents = [reversal.document for reversal in self.documents if reversal.changes_it]
         return [*self.notes, *self.tasks, *reverted, *documents]
 
     @property
     def digest(self) -> str:
         """Names exactly what a preview showed."""
-        changing: list[Kept | Proposal] = [*self.in_memory, *self.proposals]
+        changing: list[Kept | Proposal | Source] = [*self.in_memory, *self.proposals, *self.sources]
         listed = sorted(f"{item.id}/{item.version}" for item in changing)
         return hashlib.sha256(" ".join(listed).encode()).hexdigest()
 
 
-def preview(*, actor: Actor, root: Note | Session) -> Plan:
+def preview(*, actor: Actor, root: Root) -> Plan:
     actor.require(Can.WITHDRAW)
     family, changed, task_edits = _reach(root)
     in_memory = lookups.notes(actor).order_by("created_at")
@@ -69,9 +84,9 @@ def preview(*, actor: Actor, root: Note | Session) -> Plan:
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
         notes=list(in_memory.filter(id__in=family["note"])),
         reverts=[
-            (note, _last_sound_version(note, before=changed[note.id].version))
+            (note, reverting_notes.last_sound_version(note, before=changed[note.id].version))
             for note in in_memory.filter(id__in=changed.keys() - family["note"])
-            if _may_revert(note, family["session"])
+            if reverting_notes.may_revert(note, family["session"])
         ],
         proposals=list(
             lookups.proposals(actor)
@@ -81,11 +96,15 @@ def preview(*, actor: Actor, root: Note | Session) -> Plan:
         documents=reverting_documents.plan(family),
         tasks=list(lookups.tasks(actor).filter(id__in=family["task"]).order_by("created_at")),
         task_reverts=reverting_tasks.plan(task_edits),
+        sources=list(
+            lookups.sources(actor).filter(id__in=family["source"]).exclude(status=Status.DELETED)
+        ),
+        profiles=reverting_profiles.plan(family),
     )
 
 
 @transaction.atomic
-def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
+def withdraw(*, actor: Actor, root: Root, seen_digest: str) -> Batch:
     actor.require(Can.WITHDRAW)
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
@@ -97,7 +116,10 @@ def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
     batch = Batch.objects.create(
         company=actor.company, root_type=root.type_name, root_id=root.id, **actor.as_author
     )
-    taken: list[Record] = [*plan.sessions, *plan.notes, *plan.tasks, *plan.proposals]
+    taken: list[Record] = [*plan.sessions, *plan.notes, *plan.tasks, *plan.proposals, *plan.sources]
+    if isinstance(root, Import):
+        _stop(root)
+        taken.append(root)
     items = [_item(batch, row) for row in taken]
     for session in plan.sessions:
         session.withdrawn, session.ended_at = True, session.ended_at or timezone.now()
@@ -105,14 +127,18 @@ def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
         messages.take_out_of_search(session)
     for task in plan.tasks:
         reverting_tasks.withdraw(actor, task)
-    for note in plan.notes:
-        if note.status != Status.WITHDRAWN:
-            writing.change(actor, note, Change.WITHDRAWN, status=Status.WITHDRAWN)
+    reverting_notes.withdraw(actor, plan.notes)
+    for source in plan.sources:
+        sources.take_out(actor, source, Status.WITHDRAWN)
+    for profile, fields in plan.profiles:
+        reverting_profiles.carry_out(actor, profile, fields)
+        items.append(_item(batch, profile, step=Step.REVERTED, version=profile.version))
     for proposal in plan.proposals:
         if proposal.pending:
             _set_status(actor, proposal, ProposalStatus.WITHDRAWN)
     for note, earlier in plan.reverts:
-        _return_to(actor, note, earlier, Change.RESTORED, _WENT_BACK.format(earlier.version))
+        reason = _WENT_BACK.format(earlier.version)
+        reverting_notes.return_to(actor, note, earlier, Change.RESTORED, reason)
         items.append(_item(batch, note, step=Step.REVERTED, version=note.version))
     for task, earlier in plan.task_reverts:
         reason = _WENT_BACK.format(earlier.version)
@@ -124,7 +150,7 @@ def withdraw(*, actor: Actor, root: Note | Session, seen_digest: str) -> Batch:
         version = reversal.document.version if reversal.changes_it else None
         items += [_item(batch, row) for row in reversal.withdrawn]
         items.append(_item(batch, reversal.document, step=Step.REVERTED, version=version))
-    BatchItem.objects.bulk_create(items)
+    BatchItem.objects.bulk_create(items, batch_size=5000)
     audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items))
     return batch
 
@@ -143,27 +169,49 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     # Reverted notes go first, as one may be holding the key of a note that is coming back.
     # Documents go last, once it is known which of their paragraphs are free, and in the reverse
     # of the order that they went in, which frees their paths.
-    items = batch.items.order_by("step", "id")
-    documents = items.filter(item_type="document").reverse()
-    for item in (*items.exclude(item_type="document"), *documents):
-        elsewhere = BatchItem.objects.filter(
-            item_id=item.item_id, step=Step.WITHDRAWN, batch__put_back_at=None
-        )
-        if elsewhere.exists():
-            item.left_because = "Another withdrawal holds it too."
-        else:
-            item.left_because = _PUT_BACK[item.item_type](actor, item)
-        item.save(update_fields=["left_because"])
+    holding = BatchItem.objects.filter(step=Step.WITHDRAWN, batch__put_back_at=None)
+    held = batch.items.filter(item_id__in=holding.values("item_id"))
+    held.update(left_because="Another withdrawal holds it too.")
+    items = list(batch.items.filter(left_because="").order_by("step", "id"))
+    documents = [item for item in reversed(items) if item.item_type == "document"]
+    reverted = [i for i in items if i.step == Step.REVERTED and i.item_type != "document"]
+    withdrawn = [item for item in items if item.step == Step.WITHDRAWN]
+    _put_each_back(actor, reverted)
+    note_ids = [item.item_id for item in withdrawn if item.item_type == "note"]
+    done = reverting_notes.put_plain_ones_back(actor, note_ids)
+    _put_each_back(actor, [*(item for item in withdrawn if item.item_id not in done), *documents])
     audit.record(actor, "batch.put_back", batch)
     return batch
 
 
-def _reach(root: Note | Session) -> tuple[Family, dict[UUID, Version], set[Edit]]:
+def _put_each_back(actor: Actor, items: list[BatchItem]) -> None:
+    for item in items:
+        if why := _PUT_BACK[item.item_type](actor, item):
+            BatchItem.objects.filter(id=item.id).update(left_because=why)
+
+
+def _stop(run: Import) -> None:
+    """One that is under way goes no further."""
+    run.refresh_from_db()
+    if run.status in UNCONFIRMED:
+        raise Conflict("This import has changed nothing yet, so discard it instead.")
+    left = {
+        "outcome": Outcome.SKIPPED,
+        "remark": "The import was withdrawn first.",
+        "item_id": None,
+    }
+    run.lines.filter(number__gt=run.done, entry__isnull=False).update(entry=None, **left)
+    run.recount()
+    run.status, run.done, run.withdrawn = ImportStatus.DONE, run.total, True
+    run.save()
+
+
+def _reach(root: Root) -> tuple[Family, dict[UUID, Version], set[Edit]]:
     """All that came from the root, and the changes that it made to older notes and tasks."""
     family = lineage.descendants(root.company_id, [(root.type_name, root.id)], edited_tasks=False)
     task_edits: set[Edit] = set()
     while True:
-        notes = _changed_by(family["session"], family["proposal"], but=family["note"])
+        notes = reverting_notes.changed_by(family)
         changed = [*notes.values(), *reverting_tasks.rewordings(task_edits)]
         # What was derived from a changed item since the change came from the root too.
         since = {ref for change in changed for ref in lineage.children_since(change)}
@@ -176,63 +224,14 @@ def _reach(root: Note | Session) -> tuple[Family, dict[UUID, Version], set[Edit]
             family[name] |= ids
 
 
-def _changed_by(
-    sessions: set[UUID], proposals: set[UUID], *, but: set[UUID]
-) -> dict[UUID, Version]:
-    """Each older note's first version that came from these sessions, directly or by proposal."""
-    written = all_versions().filter(session_id__in=sessions).order_by()
-    first = dict(written.values_list("id").annotate(Min("version")))
-    changes = Proposal.objects.filter(id__in=proposals, target__isnull=False)
-    for note_id, version in changes.values_list("note", "note_version"):
-        if version:
-            first[note_id] = min(version, first.get(note_id, version))
-    return {
-        note_id: all_versions().get(id=note_id, version=version)
-        for note_id, version in first.items()
-        if note_id not in but
-    }
+def _put_source_back(actor: Actor, item: BatchItem) -> str:
+    sources.put_back(Source.objects.get(id=item.item_id))
+    return ""
 
 
-def _last_sound_version(note: Note, *, before: int) -> Version:
-    """Going back must not bring back the words of a session that was withdrawn earlier."""
-    withdrawn = Session.objects.filter(company_id=note.company_id, withdrawn=True).values("id")
-    approved = note.approvals.filter(session__in=withdrawn).values("note_version")
-    theirs = note.history.filter(Q(session_id__in=withdrawn) | Q(version__in=approved))
-    first = note.history.get(version=1)
-    new_words = theirs.exclude(fingerprint=first.fingerprint).values("fingerprint")
-    sound = note.history.filter(version__lt=before).exclude(fingerprint__in=new_words)
-    return sound.exclude(version__in=theirs.values("version")).order_by("-version").first() or first
-
-
-def _may_revert(note: Note, sessions: set[UUID]) -> bool:
-    """A note that somebody else removed stays removed."""
-    if note.status == Status.ACTIVE:
-        return True
-    removals = note.history.filter(change__in=[Change.DELETED, Change.SUPERSEDED])
-    last = removals.order_by("-version").first()
-    return note.status != Status.WITHDRAWN and last is not None and last.session_id in sessions
-
-
-def _return_to(actor: Actor, note: Note, version: Version, how: Change, reason: str) -> str:
-    """Make the note as it was at `version`. Says why, if it can't be served again."""
-    fields = notes.as_restored(note, version) | {"expires_at": version.expires_at}
-    as_it_was = copy.copy(note)
-    vars(as_it_was).update(fields)
-    replaced = version.status == Status.ACTIVE and writing.rival(as_it_was) is not None
-    status = Status.SUPERSEDED if replaced else version.status
-    writing.change(actor, note, how, reason=reason, status=status, **fields)
-    return "Another note now has its words or its key, so it is superseded." if replaced else ""
-
-
-def _put_note_back(actor: Actor, item: BatchItem) -> str:
-    note = Note.objects.get(id=item.item_id)
-    if item.step == Step.WITHDRAWN:
-        before = note.history.exclude(status=Status.WITHDRAWN).latest("version")
-    elif note.version == item.version:
-        before = note.history.get(version=note.version - 1)
-    else:
-        return "It has been changed since."
-    return _return_to(actor, note, before, Change.PUT_BACK, "")
+def _put_import_back(actor: Actor, item: BatchItem) -> str:
+    Import.objects.filter(id=item.item_id).update(withdrawn=False)
+    return ""
 
 
 def _put_session_back(actor: Actor, item: BatchItem) -> str:
@@ -268,7 +267,10 @@ def _item(batch: Batch, row: Record, **details: object) -> BatchItem:
 
 
 _PUT_BACK = {
-    "note": _put_note_back,
+    "note": reverting_notes.put_back,
+    "profile": reverting_profiles.put_back,
+    "source": _put_source_back,
+    "import": _put_import_back,
     "session": _put_session_back,
     "proposal": _put_proposal_back,
     "task": reverting_tasks.put_back,

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from governance.access import lookups
 from governance.access.actor import Actor
+from governance.models import Import
 from memory.models import Paragraph
 
 
@@ -21,6 +22,8 @@ def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
         lookups.tasks(actor),
         lookups.profiles(actor),
         lookups.sessions(actor),
+        lookups.sources(actor),
+        Import.objects.filter(company=actor.company),
         lookups.proposals(actor),
     ]
     return {row.id: row for rows in every_type for row in rows.filter(id__in=ids)}

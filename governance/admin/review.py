@@ -85,7 +85,7 @@ def made(proposal: Proposal) -> Note | Document | Task | None:
 
 
 def _near(actor: Actor, proposal: Proposal) -> list[tuple[Note, bool]]:
-    agent_id = proposal.agent_id if proposal.is_lesson else None
+    agent_id = proposal.recipient.id if proposal.recipient else None
     scope = Scope(proposal.company_id, agent_id, any_project=True)
     if proposal.is_lesson:
         ids = [*similar_notes(scope, proposal.text), *proposal.near_note_ids]

@@ -109,13 +109,12 @@ class Call:
         return found, str(earlier) if earlier else None
 
     def listing(self, shape: type[Output], rows: Iterable[Any], cursor: str | None) -> Response:
+        results = [shown(shape, row) for row in rows]
+        return Response({"results": results, "next": self.next_page(cursor)})
+
+    def next_page(self, cursor: str | int | None) -> str | None:
         address = self.request.build_absolute_uri()
-        return Response(
-            {
-                "results": [shown(shape, row) for row in rows],
-                "next": replace_query_param(address, "cursor", cursor) if cursor else None,
-            }
-        )
+        return replace_query_param(address, "cursor", cursor) if cursor else None
 
     def paged(self, shape: type[Output], rows: Any, *, oldest_first: bool = False) -> Response:
         page = self.page(rows, oldest_first=oldest_first)
@@ -125,7 +124,7 @@ class Call:
 def route(
     name: str,
     *,
-    gives: dict[int, Any],
+    gives: dict[Any, Any],
     body: type[Input] = Nothing,
     query: type[Input] = Nothing,
     only_reads: bool = False,

@@ -86,6 +86,19 @@ class Text(serializers.CharField):
         self.validators = []
 
 
+@extend_schema_field({"type": "string", "format": "binary"})
+class File(serializers.Field[Any, Any, Any, Any]):
+    """A name and the content, as the multipart parser gives them."""
+
+    def __init__(self, help_text: str, *, required: bool = False) -> None:
+        super().__init__(help_text=help_text, required=required, allow_null=not required)
+
+    def to_internal_value(self, data: Any) -> tuple[str, bytes]:
+        if not isinstance(data, tuple):
+            raise serializers.ValidationError("Send this as a file, in multipart/form-data.")
+        return data
+
+
 class Time(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> datetime:
         time = super().to_internal_value(value)

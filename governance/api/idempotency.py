@@ -21,7 +21,9 @@ def once(actor: Actor, request: Request, token: str, call: Callable[[], Response
     assert actor.key is not None
     token_hash = encryption.digest(token)
     asked = json.dumps(
-        [request.get_full_path(), str(actor.session_id), request.data], sort_keys=True
+        [request.get_full_path(), str(actor.session_id), request.data],
+        sort_keys=True,
+        default=lambda upload: hashlib.sha256(upload).hexdigest(),
     )
     request_hash = hashlib.sha256(asked.encode()).hexdigest()
     locks.named(f"reply/{actor.key.id}/{token_hash}")

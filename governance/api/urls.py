@@ -4,6 +4,7 @@ from drf_spectacular.renderers import OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from governance.api.routes import (
+    attention,
     checkpoints,
     company,
     documents,
@@ -16,8 +17,10 @@ from governance.api.routes import (
     proposals,
     recall,
     sessions,
+    sources,
     subjects,
     tasks,
+    transfer,
 )
 
 # It needs no key and is slow to build, so each process keeps it.
@@ -57,6 +60,23 @@ urlpatterns = [
     path("company/profile/history", profiles.CompanyHistory.as_view()),
     path("projects/<slug:slug>/profile", profiles.OfProject.as_view()),
     path("projects/<slug:slug>/profile/history", profiles.ProjectHistory.as_view()),
+    path("projects/<slug:slug>/profile/draft", profiles.Draft.as_view()),
+    path("sources", sources.Sources.as_view()),
+    path("sources/<uuid:id>", sources.OneSource.as_view()),
+    path("sources/<uuid:id>/distil", sources.Distil.as_view()),
+    path("sources/<uuid:id>/statements", sources.Statements.as_view()),
+    path("sources/<uuid:id>/facts", sources.Facts.as_view()),
+    path("sources/<uuid:id>/audit", sources.Audit.as_view()),
+    path("findings/<uuid:id>/propose", sources.ProposeFinding.as_view()),
+    path("notion/pages", sources.NotionPages.as_view()),
+    path("signals", attention.Signals.as_view()),
+    path("signals/<uuid:id>/dismiss", attention.DismissSignal.as_view()),
+    path("attention", attention.Attention.as_view()),
+    path("imports", transfer.Imports.as_view()),
+    path("imports/<uuid:id>", transfer.OneImport.as_view()),
+    path("imports/<uuid:id>/lines", transfer.Lines.as_view()),
+    path("imports/<uuid:id>/confirm", transfer.Confirm.as_view()),
+    path("export", transfer.Export.as_view()),
     path("links", links.Links.as_view()),
     path("proposals", proposals.Proposals.as_view()),
     path("proposals/<uuid:id>", proposals.OneProposal.as_view()),

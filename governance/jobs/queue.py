@@ -15,6 +15,7 @@ from memory import sql
 SCHEDULES = {
     "governance.jobs.upkeep.revive": {"schedule_type": Schedule.MINUTES, "minutes": 1},
     "governance.actions.passes.start_for_idle_sessions": {"schedule_type": Schedule.HOURLY},
+    "governance.actions.auditing.start_those_due": {"schedule_type": Schedule.WEEKLY},
     "governance.actions.retention.clean_up": {"schedule_type": Schedule.HOURLY},
 }
 

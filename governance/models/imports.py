@@ -14,6 +14,9 @@ class ImportStatus(models.TextChoices):
     FAILED = "failed", "Couldn't be read"
 
 
+UNCONFIRMED = (ImportStatus.READING, ImportStatus.PREVIEW, ImportStatus.FAILED)
+
+
 class Outcome(models.TextChoices):
     NEW = "new"
     CHANGED = "changed"
@@ -39,6 +42,9 @@ class Import(Record, Authored):
     # Lines by outcome: as it turned out for those that are done, and as foreseen for the rest.
     counts = models.JSONField(default=dict)
     withdrawn = models.BooleanField(default=False)
+
+    def recount(self) -> None:
+        self.counts = dict(self.lines.values_list("outcome").annotate(models.Count("id")))
 
     @property
     def under_way(self) -> bool:
@@ -75,7 +81,7 @@ class ImportLine(models.Model):
     # The id that the file knows it by.
     foreign_id = models.UUIDField(null=True)
     item_id = models.UUIDField(null=True)
-    # The item's version that this line wrote. For a transcript, where its messages start.
+    # The item's version that this line wrote.
     version = models.PositiveIntegerField(null=True)
 
     class Meta:

@@ -144,6 +144,11 @@ class Proposal(Record, Scoped, Authored):
         return bool(self.path)
 
     @property
+    def recipient(self) -> Agent | None:
+        """The agent whose memory a new note would join. With none, it is company memory."""
+        return self.agent if self.is_lesson or self.source_id else None
+
+    @property
     def changed(self) -> Note | Document | None:
         """What approving it would change, if that is there already."""
         return self.target or self.document

@@ -11,19 +11,18 @@ from governance.actions import findings
 from governance.actions.findings import Extract, Turn
 from governance.llm.chat import Question
 from governance.models import Job
+from ingestion.prompting import TEXT, entries, list_of, object_of, one_line, prompt
 from ingestion.sessions import parts, reading
-from ingestion.sessions.reading import entries, list_of, object_of, one_line
 from memory.models import Document, Session, Status
 from memory.text.keywords import keywords
 
 MOST_NAMES = 30
 _NAME_LENGTH = 80
-_TEXT = {"type": "string"}
 # The quote comes first, so that the model writes each item from words that it has just found.
 SCHEMA = object_of(
-    people=list_of(quote=_TEXT, name=_TEXT, fact=_TEXT),
-    topics=list_of(quote=_TEXT, name=_TEXT, fact=_TEXT),
-    decisions=list_of(quote=_TEXT, decision=_TEXT, reason={"type": ["string", "null"]}),
+    people=list_of(quote=TEXT, name=TEXT, fact=TEXT),
+    topics=list_of(quote=TEXT, name=TEXT, fact=TEXT),
+    decisions=list_of(quote=TEXT, decision=TEXT, reason={"type": ["string", "null"]}),
 )
 _FILE = re.compile(r"(people|topics)/([^/]+)\.md")
 
@@ -61,7 +60,7 @@ def question(turns: Sequence[Turn], zone: str, files: Sequence[str]) -> Question
         known_people=[match[2] for match in listed if match[1] == "people"],
         known_topics=[match[2] for match in listed if match[1] == "topics"],
     )
-    return Question(reading.prompt("extraction"), user, SCHEMA, parse)
+    return Question(prompt(__package__, "extraction"), user, SCHEMA, parse)
 
 
 def _question(session: Session, turns: Sequence[Turn]) -> Question[list[Extract]]:

@@ -10,8 +10,8 @@ from governance.llm.chat import BadReply, Question
 from governance.models import Job
 from governance.validation import LESSON_LENGTH
 from ingestion.lessons import neighbours
+from ingestion.prompting import entries, list_of, object_of, one_line, prompt
 from ingestion.sessions import reading
-from ingestion.sessions.reading import entries, list_of, object_of, one_line
 from memory.models import MessageRole, Note, Session
 
 _NUMBER = {"type": ["integer", "null"]}
@@ -44,7 +44,7 @@ def question(turns: Sequence[Turn], zone: str, existing: Sequence[Note]) -> Ques
 
     listed = [{"number": int(number), "lesson": note.text} for number, note in known.items()]
     return Question(
-        reading.prompt("learning"),
+        prompt(__package__, "learning"),
         reading.material(turns, zone, existing_lessons=listed),
         neighbours.with_numbers(SCHEMA, len(known)),
         lambda reply: [lesson(entry) for entry in entries(reply, "lessons")],

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from importlib import resources
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -13,7 +12,7 @@ from governance.actions.findings import Turn
 from governance.actions.passes import Fated, Place
 from governance.jobs.runner import NotYet
 from governance.llm import metered
-from governance.llm.chat import REPLY_TOKENS, BadReply, Question
+from governance.llm.chat import REPLY_TOKENS, Question
 from governance.models import Job
 from ingestion.sessions import parts
 from memory.models import Session
@@ -51,36 +50,7 @@ def read_next_part(
         raise NotYet(0)
 
 
-def prompt(name: str) -> str:
-    return resources.files(__package__).joinpath(f"{name}.txt").read_text(encoding="utf-8")
-
-
 def material(turns: Sequence[Turn], zone: str, **more: Any) -> str:
     """As JSON, so that no message can end its own quotation."""
     transcript = [parts.shown(turn, zone) for turn in turns]
     return json.dumps({**more, "transcript": transcript}, ensure_ascii=False)
-
-
-def list_of(**fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": object_of(**fields)}
-
-
-def object_of(**fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": fields,
-        "required": list(fields),
-        "additionalProperties": False,
-    }
-
-
-def entries(reply: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    """A missing list is a bad reply, and never "nothing found". A bad entry is rejected alone."""
-    if not isinstance(reply.get(name), list):
-        raise BadReply(f"“{name}” must be a list, which may be empty.")
-    return [entry if isinstance(entry, dict) else {} for entry in reply[name]]
-
-
-def one_line(entry: dict[str, Any], name: str) -> str:
-    value = entry.get(name)
-    return " ".join(value.split()) if isinstance(value, str) else ""

@@ -16,7 +16,7 @@ import numpy as np
 from memory import sql
 from memory.scope import Scope
 from memory.search.filters import Filters
-from memory.search.rows import NAMED_BIT, PACKED, Rows, Similarities
+from memory.search.rows import HOLDERS, NAMED_BIT, PACKED, Rows, Similarities
 from memory.search.terms import Term
 
 # A scope with fewer passages than this is ranked whole. Of a larger one, this many are a sample.
@@ -214,9 +214,7 @@ _COLUMNS = "p.id, p.item_id, p.item_type, p.session_id, p.turn, p.at, p.lexemes,
 
 
 def _can_hold(owner: UUID | None, item_type: str) -> bool:
-    return item_type in (
-        ("note", "document", "message", "task") if owner else ("note", "document", "profile")
-    )
+    return HOLDERS.get(item_type, (False, False))[owner is None]
 
 
 def _joined(parts: Sequence[Sql], by: str = " UNION ALL ") -> Sql:

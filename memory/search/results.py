@@ -10,24 +10,24 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from django.apps import apps
 from django.db.models import JSONField, prefetch_related_objects
 
 from memory import sql
-from memory.models import Agent, Document, Message, Note, Profile, Task
+from memory.models import Agent, Document, Message, Note, Source
 from memory.search.query import Hit
 from memory.text.chunking import snippet
 from memory.versions import Kept
 
-_MODELS: dict[str, Any] = {m.__name__.lower(): m for m in (Note, Document, Message, Task, Profile)}
 # These can be long, and the passage stands in for them.
-_LEFT_OUT = {Document: ("text", "paragraph_ids"), Message: ("content",)}
+_LEFT_OUT = {Document: ("text", "paragraph_ids"), Message: ("content",), Source: ("text",)}
 
 
 @dataclass(frozen=True)
 class Result:
     """An item, with the passage of it that matched. A document's passages differ in trust."""
 
-    item: Kept | Message
+    item: Kept | Message | Source
     hit: Hit
     text: str
     snippet: str
@@ -38,7 +38,7 @@ def load(hits: Sequence[Hit], query: str, reader: Agent | None) -> list[Result]:
     found: dict[int, tuple[Any, str, str]] = {}
     for type_name in {hit.type for hit in hits}:
         ids = [hit.passage_id for hit in hits if hit.type == type_name]
-        found |= _of_type(_MODELS[type_name], ids, reader)
+        found |= _of_type(apps.get_model("memory", type_name), ids, reader)
     return [
         Result(item, hit, text, snippet(text, query), trust)
         for hit in hits

@@ -27,7 +27,16 @@ PACKED = np.dtype(
 # Set if the query names the passage's speaker, or a word of its path.
 NAMED_BIT = 30
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
-TYPES = {name[0].encode(): name for name in ("note", "document", "message", "task", "profile")}
+# Each type that can be searched, with whether an agent and whether the company can hold it.
+HOLDERS = {
+    "note": (True, True),
+    "document": (True, True),
+    "source": (True, True),
+    "message": (True, False),
+    "task": (True, False),
+    "profile": (False, True),
+}
+TYPES = {name[0].encode(): name for name in HOLDERS}
 
 Rows = NDArray[Any]
 # The fields `id` and `cosine`.

@@ -12,6 +12,7 @@ from memory.models import (
     Paragraph,
     Passage,
     Session,
+    Source,
     UsefulReport,
 )
 from memory.store import messages, passages
@@ -32,6 +33,7 @@ def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
     messages.delete(Message.objects.filter(session__in=sessions))
     Session.objects.filter(id__in=sessions).delete()
+    Source.objects.filter(id__in=doomed["source"]).delete()
     Session.objects.filter(task__in=doomed["task"]).update(task=None)
     holding = Document.objects.filter(every_paragraph__in=doomed["paragraph"]).distinct()
     for document in holding.exclude(id__in=doomed["document"]):

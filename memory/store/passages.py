@@ -10,7 +10,18 @@ from typing import Any
 from django.db.models import Max
 
 from memory import documents, sql
-from memory.models import Document, Kind, Message, Note, Origin, Passage, Profile, Status, Task
+from memory.models import (
+    Document,
+    Kind,
+    Message,
+    Note,
+    Origin,
+    Passage,
+    Profile,
+    Source,
+    Status,
+    Task,
+)
 from memory.text.chunking import chunks
 from memory.text.keywords import index_terms
 from memory.versions import Kept
@@ -35,7 +46,7 @@ _IDENTITY = ("text", "agent_id", "project_id")
 _FILTERS = ("kind", "trust", "origin", "tags", "entities", "expires_at")
 
 
-def add(*items: Kept | Message) -> None:
+def add(*items: Kept | Message | Source) -> None:
     _insert([row for item in items for row in _numbered(_rows(item), 0)])
 
 
@@ -73,7 +84,7 @@ def _numbered(rows: list[Row], start: int) -> list[Row]:
     return rows
 
 
-def _rows(item: Kept | Message) -> list[Row]:
+def _rows(item: Kept | Message | Source) -> list[Row]:
     shared = _BLANK | {
         "item_type": item.type_name,
         "item_id": item.id,
@@ -131,10 +142,16 @@ def _of_message(message: Message) -> Iterable[Row]:
     return (shared | {"text": text} for text in chunks(message.content))
 
 
+def _of_source(source: Source) -> Iterable[Row]:
+    shared = {"heading": source.title, "origin": source.origin, "outside": True}
+    return (shared | {"text": text} for text in (chunks(source.text) if source.served else ()))
+
+
 _PARTS: dict[type, Any] = {
     Note: _of_note,
     Document: _of_document,
     Task: _of_task,
     Profile: _of_profile,
     Message: _of_message,
+    Source: _of_source,
 }

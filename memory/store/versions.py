@@ -37,7 +37,7 @@ class Stamp:
 
 
 def add(item: Kept, stamp: Stamp) -> None:
-    _sign(item, Change.CREATED, stamp)
+    sign(item, Change.CREATED, stamp)
     item.created_at = item.updated_at
     if isinstance(item, Note):
         fields = Note._meta.concrete_fields
@@ -52,12 +52,12 @@ def add(item: Kept, stamp: Stamp) -> None:
 def change(item: Kept, how: Change, stamp: Stamp) -> None:
     """Make a new version. The whole row is saved, so history holds what was really stored."""
     item.version += 1
-    _sign(item, how, stamp)
+    sign(item, how, stamp)
     item.save(force_update=True)
     passages.refresh(item)
 
 
-def _sign(item: Kept, how: Change, stamp: Stamp) -> None:
+def sign(item: Kept, how: Change, stamp: Stamp) -> None:
     if isinstance(item, Note):
         item.fingerprint = fingerprint(item.text)
     item.updated_at = timezone.now()

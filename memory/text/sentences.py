@@ -19,6 +19,11 @@ _SELDOM_LAST = regex.compile(
     r"(?r)(?<![\w.])(?i:etc|inc|ltd|co|corp|approx|ca|incl|excl|dept|fig|nr|tel|ext|min|max"
     r"|jan|feb|aug|sept?|oct|nov|dec|(?:\p{L}\.){1,3}\p{L})|\bNo"
 )
+# A line that breaks in the middle of a sentence.
+_WRAPPED = regex.compile(r"(?<=[\p{L}\p{N},])[ \t]?\n[ \t]{0,8}(?=\p{Ll}+[\s,.])")
+_MARKER = regex.compile(r"^\s*+(?:[-*+>]|\d{1,3}[.)])\s+")
+# Three words, or five characters of a script that has no spaces.
+_SAYS_SOMETHING = regex.compile(rf"\w\W++\w++\W++\w|{HAN_OR_KANA}{{5}}|\p{{Thai}}{{12}}", regex.V1)
 _HAN_OR_KANA = regex.compile(HAN_OR_KANA, regex.V1)
 
 
@@ -55,3 +60,12 @@ def _ends_sentence(line: str, ending: regex.Match[str]) -> bool:
     if _NEVER_LAST.match(line, 0, ending.start()):
         return False
     return following.isupper() or not _SELDOM_LAST.match(line, 0, ending.start())
+
+
+def statements_in(text: str, longest: int) -> list[str]:
+    """The sentences and list items that could each stand as a note. Each is in the text."""
+    found = []
+    for line in _WRAPPED.sub(" ", text).splitlines():
+        if not line.lstrip().startswith("#"):
+            found += sentences(_MARKER.sub("", line))
+    return [one for one in found if len(one) <= longest and _SAYS_SOMETHING.search(one)]

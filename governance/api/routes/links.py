@@ -15,7 +15,7 @@ from memory.models import Link, LinkKind
 class NewLink(Input):
     kind = s.ChoiceField(LinkKind.values)
     from_id = s.UUIDField(help_text="A note that you may change.")
-    to_id = s.UUIDField(help_text="A note, document, task or session that you may read.")
+    to_id = s.UUIDField(help_text="A note, document, task, source or session that you may read.")
 
 
 class LinkFilters(Paging, OfSubject):

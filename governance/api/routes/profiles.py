@@ -3,12 +3,14 @@ from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import profiles, reading
+from governance.actions import profile_drafts, profiles, reading
 from governance.api.base import Call, Route, list_of, route, shown
-from governance.api.fields import OPTIONAL, Input, Text, texts
+from governance.api.fields import OPTIONAL, Batch, Input, Text, texts
 from governance.api.routes.notes import VersionPaging
+from governance.api.shapes.sources import DraftingSerializer
 from governance.api.shapes.working import ProfileSerializer, ProfileVersionSerializer
 from governance.errors import Forbidden
+from governance.models import ProfileDrafting
 from memory.models import Profile, Project
 from memory.models.profile import COMPANY_FIELDS, PROJECT_FIELDS
 
@@ -32,6 +34,15 @@ class ProjectProfileEdit(CompanyProfileEdit):
     known_weaknesses = Text()
     current_focus = Text()
     do_not_touch = texts("Each stands under HARD STOP in the project's contexts.")
+
+
+class ProjectLink(Input):
+    url = Text(required=True)
+    kind = s.ChoiceField(profile_drafts.LinkedPage.values, **OPTIONAL)
+
+
+class ProjectLinks(Input):
+    links = Batch(ProjectLink(), profile_drafts.MOST_LINKS)
 
 
 _PROFILE = {200: ProfileSerializer}
@@ -70,6 +81,24 @@ class OfProject(Route):
     def put(self, call: Call, slug: str) -> Response:
         """Needs the `decide` scope. Empties the fields that aren't given."""
         return _save(call, slug, **dict.fromkeys(PROJECT_FIELDS))
+
+
+class Draft(Route):
+    @route("get_profile_draft", gives={200: DraftingSerializer})
+    def get(self, call: Call, slug: str) -> Response:
+        """For those who edit profiles: the project's links, and how drafting from them went."""
+        call.actor.require(Can.READ_ALL_FEEDBACK)
+        project = lookups.project(call.actor, slug)
+        work = lookups.one(ProfileDrafting.objects.all(), "draft", project=project)
+        return Response(shown(DraftingSerializer, work))
+
+    @route("draft_profile", body=ProjectLinks, gives={202: DraftingSerializer})
+    def post(self, call: Call, slug: str) -> Response:
+        """Needs the `decide` scope and a model. The draft's rules are off until it is checked."""
+        call.actor.require(Can.EDIT_COMPANY_MEMORY)
+        project = lookups.project(call.actor, slug)
+        work = profile_drafts.start(actor=call.actor, project=project, links=call.data["links"])
+        return Response(shown(DraftingSerializer, work), status=202)
 
 
 class CompanyHistory(Route):

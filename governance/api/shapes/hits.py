@@ -93,10 +93,18 @@ class ProfileHitSerializer(Hit):
     origin = s.ChoiceField(Origin.values, default=Origin.PERSON.value)
 
 
+class SourceHitSerializer(Hit, InMemory):
+    id = s.UUIDField()
+    title = s.CharField()
+    url = TextOrNull()
+    origin = s.ChoiceField(Origin.values)
+
+
 _SHAPES: dict[str, Any] = {
     "note": HitSerializer,
     "document": DocumentHitSerializer,
     "message": MessageHitSerializer,
+    "source": SourceHitSerializer,
     "task": TaskHitSerializer,
     "profile": ProfileHitSerializer,
 }

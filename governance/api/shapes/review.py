@@ -24,7 +24,8 @@ class ProposalSerializer(WithTrust, WithAuthor):
     target = s.UUIDField(source="target_id", allow_null=True, help_text="The note to change.")
     target_version = s.IntegerField(allow_null=True)
     note = s.UUIDField(source="note_id", allow_null=True, help_text="What approval made.")
-    quote = TextOrNull(help_text="The words of the transcript that a lesson was drafted from.")
+    source = s.UUIDField(source="source_id", allow_null=True)  # type: ignore[assignment]
+    quote = TextOrNull(help_text="The words of the source or transcript that it was drawn from.")
     path = TextOrNull(help_text="The document to patch.")
     document = s.UUIDField(source="document_id", allow_null=True)
     old = TextOrNull(source="replaces", help_text="What `text` replaces, if not the whole.")

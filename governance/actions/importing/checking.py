@@ -1,0 +1,71 @@
+"""Reading what an import brought in, and ticking “I checked this” a page at a time."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from governance import locks
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import documents, notes, profiles, tasks
+from governance.errors import Stale
+from governance.models import Import, ImportLine, Outcome
+from governance.revisions import Patch
+from memory.models import Document, Note, Profile, Status, Task
+from memory.trust import MARKED
+from memory.versions import Kept
+
+_IN_MEMORY: dict[Any, dict[str, Any]] = {
+    Note: {"status": Status.ACTIVE},
+    Document: {"status": Status.ACTIVE},
+    Task: {"withdrawn": False},
+    Profile: {},
+}
+
+
+def waiting(actor: Actor, run: Import) -> QuerySet[ImportLine]:
+    """The lines whose items are in memory and still marked, in the file's order."""
+    actor.require(Can.IMPORT)
+    marked = Q()
+    for model, there in _IN_MEMORY.items():
+        rows = model.objects.filter(id=OuterRef("item_id"), trust__in=MARKED, **there)
+        marked |= Q(Exists(rows), type=model._meta.model_name)
+    wrote = run.lines.filter(outcome__in=[Outcome.NEW, Outcome.CHANGED], number__lte=run.done)
+    return wrote.filter(marked).order_by("number")
+
+
+def items_of(lines: list[ImportLine]) -> list[Kept]:
+    ids = [line.item_id for line in lines]
+    found = {
+        item.id: item
+        for model in _IN_MEMORY
+        for item in model.objects.filter(id__in=ids).select_related("agent", "project")
+    }
+    return [found[id_] for id_ in dict.fromkeys(ids) if id_ in found]
+
+
+@transaction.atomic
+def check(*, actor: Actor, import_id: UUID, seen: Mapping[UUID, int]) -> int:
+    """Check these items, each at the version that the page showed in full. All of them, or none."""
+    actor.require(Can.IMPORT)
+    actor.require_able_to_check()
+    locks.whole_company(actor.company.id)
+    run = lookups.one(lookups.imports(actor), "import", id=import_id)
+    items = items_of(list(waiting(actor, run).filter(item_id__in=seen)))
+    if len(items) != len(seen):
+        raise Stale("Some of these have changed since you saw them. Read the page again.")
+    for item in items:
+        ticked: dict[str, Any] = {"actor": actor, "seen_version": seen[item.id], "checked": True}
+        if isinstance(item, Note):
+            notes.edit(note=item, fields={}, **ticked)
+        elif isinstance(item, Document):
+            documents.edit(document=item, patch=Patch(item.text), **ticked)
+        elif isinstance(item, Task):
+            tasks.edit(task=item, fields={}, **ticked)
+        else:
+            profiles.save(project=item.project, fields={}, **ticked)
+    return len(items)

@@ -1,0 +1,103 @@
+"""Plans an imported document."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from governance import revisions
+from governance.actions import revising
+from governance.actions.importing import steps
+from governance.actions.importing.steps import Incoming, Step
+from governance.models import ImportLine, Outcome
+from governance.revisions import Patch
+from memory.documents import paragraphs_of, trust_of
+from memory.models import Document, Origin, Paragraph, Status
+from memory.store import bulk
+from memory.text import paragraphs
+
+
+def plan(incoming: Incoming) -> Step:
+    fields, scope = incoming.entry.fields, incoming.scope
+    owned = Document.objects.filter(company=scope.company_id, agent=scope.agent_id)
+    known = owned.filter(id=incoming.known_id).first() if incoming.entry.id else None
+    if known and not known.served:
+        return steps.gone(known, known.status)
+    if known:
+        wanted = {"text": _as_known(known, fields["text"], incoming.entry.version)}
+        return _change(incoming, known, steps.edits(incoming, known, wanted).get("text"))
+    is_active = fields.get("status", Status.ACTIVE) == Status.ACTIVE
+    if is_active and (there := revising.at_path(scope, fields["path"])):
+        return _change(incoming, there, _merged(there, fields["text"]))
+    revisions.revise(Document(**scope.as_owner, path=fields["path"]), Patch(fields["text"]))
+    return Step(Outcome.NEW, write=lambda: _add(incoming))
+
+
+def _as_known(document: Document, text: str, version: int | None) -> str:
+    """An editor's own white space at the end is no edit."""
+    exported = document.history.filter(version=version or 0).values_list("text", flat=True)
+    return next((one for one in (document.text, *exported) if one.rstrip() == text.rstrip()), text)
+
+
+def _merged(document: Document, text: str) -> str | None:
+    """The file replaces what earlier imports put at this path. What was written here stays."""
+    rows, given = paragraphs_of(document), paragraphs.split(text)
+    lines = ImportLine.objects.filter(item_id=document.id, version__isnull=False)
+    imported = set(lines.values_list("version", flat=True))
+    wanted, present = set(given), {row.text for row in rows}
+    kept = [row.text for row in rows if row.version not in imported or row.text in wanted]
+    added = [piece for piece in given if piece not in present]
+    if not added and len(kept) == len(rows):
+        return None
+    return text if wanted.issuperset(kept) else paragraphs.join([*kept, *added])
+
+
+def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
+    if text is None:
+        return steps.unchanged(document)
+    revision = revisions.revise(document, Patch(text))
+
+    def write() -> Document:
+        revising.commit(
+            incoming.actor,
+            document,
+            revision,
+            lambda words: incoming.verdict({"text": words}),
+            reason=steps.REASON,
+            person_approved=False,
+        )
+        return document
+
+    remark = f"Paragraphs: {len(revision.fresh):,} new, {len(revision.removed):,} taken out."
+    return Step(Outcome.CHANGED, remark, document.id, write)
+
+
+def _add(incoming: Incoming) -> Document:
+    def build(fields: Mapping[str, Any]) -> Document:
+        return Document(**fields, path_marked=True, origin=Origin.IMPORT)
+
+    versions = steps.versions(incoming, build)
+    rows: list[Paragraph] = []
+    standing: dict[str, Paragraph] = {}
+    for version in versions:
+        pieces = []
+        for text in paragraphs.split(version.text):
+            if (row := standing.pop(text, None)) is None:
+                rows.append(row := _paragraph(incoming, version, text))
+            pieces.append(row)
+        standing = {row.text: row for row in pieces}
+        version.paragraph_ids = [row.id for row in pieces]
+        vars(version).update(trust_of(pieces, if_empty=version.trust))
+    Paragraph.objects.bulk_create(rows)
+    bulk.add(versions[-1:], versions[:-1])
+    return versions[-1]
+
+
+def _paragraph(incoming: Incoming, document: Document, text: str) -> Paragraph:
+    verdict = incoming.verdict({"text": text}, outside=document.trust == "outside")
+    return Paragraph(
+        company_id=document.company_id,
+        document_id=document.id,
+        version=document.version,
+        text=text,
+        **verdict.as_fields(incoming.actor, checked=False),
+        **incoming.actor.as_author,
+    )

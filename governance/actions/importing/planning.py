@@ -1,0 +1,140 @@
+"""Says what a batch of lines would do to memory as it stands, and carries that out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import NamedTuple
+from uuid import UUID, uuid4
+
+from django.db import transaction
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.actions import agents, companies
+from governance.actions.importing import documents, notes, others, steps, transcripts
+from governance.actions.importing.steps import Incoming, Step
+from governance.entries import Entry, EntryType
+from governance.errors import Invalid, Refusal
+from governance.models import Import, ImportLine, Outcome
+from memory import sql
+from memory.models.base import Record
+from memory.scope import Scope
+from memory.store import bulk
+
+_PLANNERS: dict[str, Callable[[Incoming], Step]] = {
+    EntryType.DOCUMENT: documents.plan,
+    EntryType.TRANSCRIPT: transcripts.plan,
+    EntryType.TASK: others.task,
+    EntryType.PROFILE: others.profile,
+    EntryType.SOURCE: others.source,
+    EntryType.LINK: others.link,
+}
+_OWNERS = (EntryType.AGENT, EntryType.PROJECT)
+# For each item, the last line to have been carried out for it by an import that still stands.
+_EARLIER = """
+SELECT wanted, line.digest, line.item_id FROM unnest(%s::text[]) wanted, LATERAL (
+    SELECT * FROM (SELECT * FROM governance_importline WHERE identity = wanted OFFSET 0) line
+    WHERE entry IS NULL AND item_id IS NOT NULL
+      AND NOT (SELECT withdrawn FROM governance_import WHERE id = run_id)
+    ORDER BY id DESC LIMIT 1) line
+"""
+
+
+class _Earlier(NamedTuple):
+    digest: str
+    item_id: UUID
+
+
+class Planning:
+    """One pass over an import. With `writes` false, nothing but the lines is touched."""
+
+    def __init__(self, actor: Actor, run: Import, *, writes: bool) -> None:
+        self.actor, self.run, self.writes = actor, run, writes
+        self._slugs: dict[str, dict[str, UUID]] = {
+            EntryType.AGENT: dict(lookups.agents(actor).values_list("slug", "id")),
+            EntryType.PROJECT: dict(lookups.projects(actor).values_list("slug", "id")),
+        }
+        self._company_notes = 0
+        for line in () if writes else run.lines.filter(type__in=_OWNERS, outcome=Outcome.NEW):
+            self._slugs[line.type].setdefault(line.entry["fields"]["slug"], uuid4())
+
+    def owner_ids(self, lines: Iterable[ImportLine]) -> set[UUID | None]:
+        return {self._slugs[EntryType.AGENT].get(line.entry["agent"]) for line in lines}
+
+    def settle(self, lines: Sequence[ImportLine]) -> None:
+        """Give each line its outcome. One that is refused fails alone."""
+        found = sql.rows(_EARLIER, [[line.identity for line in lines]])
+        earlier = {identity: _Earlier(*rest) for identity, *rest in found}
+        waiting: list[tuple[ImportLine, Incoming]] = []
+        for line in lines:
+            entry, before = Entry(**line.entry), earlier.get(line.identity)
+            with _failing_alone(line):
+                if entry.type in _OWNERS:
+                    self._take(line, self._owner(entry))
+                elif before and before.digest == line.digest:
+                    self._take(line, Step(Outcome.UNCHANGED, "Imported before.", before.item_id))
+                else:
+                    named = UUID(entry.id) if entry.id else None
+                    known_id = before.item_id if before else named
+                    incoming = Incoming(self.actor, self.run, entry, self._scope(entry), known_id)
+                    waiting.append((line, incoming))
+        of_notes = [incoming for line, incoming in waiting if line.type == EntryType.NOTE]
+        planner = notes.Planner(self.run.company_id, of_notes, self._company_notes)
+        for line, incoming in waiting:
+            with _failing_alone(line):
+                step = _PLANNERS.get(line.type, planner.plan)(incoming)
+                if step.outcome == Outcome.CHANGED:
+                    # It may be given the key or the words of a note that is still to be stored.
+                    _store(planner.new)
+                self._take(line, step)
+        _store(planner.new)
+        self._company_notes += 0 if self.writes else planner.for_company
+
+    def _take(self, line: ImportLine, step: Step) -> None:
+        line.item_id = step.item_id
+        if self.writes and step.write:
+            only_gathers = line.type == EntryType.NOTE and step.outcome == Outcome.NEW
+            with nullcontext() if only_gathers else transaction.atomic():
+                item = step.write()
+            line.item_id, line.version = item.id, getattr(item, "version", None)
+        line.outcome = step.outcome
+        line.remark = " ".join(filter(None, [line.entry["remark"], step.remark]))
+
+    def _owner(self, entry: Entry) -> Step:
+        slug, name, known = entry.fields["slug"], entry.fields["name"], self._slugs[entry.type]
+        if slug in known:
+            return Step(Outcome.UNCHANGED)
+        known[slug] = uuid4()
+
+        def write() -> Record:
+            made: Record
+            if entry.type == EntryType.AGENT:
+                made = agents.add(actor=self.actor, slug=slug, fields={"name": name})
+            else:
+                made = companies.add_project(actor=self.actor, slug=slug, name=name)
+            known[slug] = made.id
+            return made
+
+        return Step(Outcome.NEW, f"The {entry.type} “{slug}”.", write=write)
+
+    def _scope(self, entry: Entry) -> Scope:
+        ids = []
+        for kind, slug in zip(_OWNERS, (entry.agent, entry.project), strict=True):
+            if slug and slug not in self._slugs[kind]:
+                raise Invalid(f"There is no {kind} “{slug[:64]}”. Add it, and import this again.")
+            ids.append(self._slugs[kind][slug] if slug else None)
+        return Scope(self.run.company_id, ids[0], ids[1], entry.subject)
+
+
+def _store(new: steps.NewNotes) -> None:
+    bulk.add(new.notes, new.past)
+    for note in new.notes:
+        note._state.adding = False
+    new.notes, new.past = [], []
+
+
+@contextmanager
+def _failing_alone(line: ImportLine) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        line.outcome, line.remark = Outcome.FAILED, refusal.message

@@ -1,0 +1,192 @@
+"""Checks and redacts what a file says, before any of it is stored."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from governance import paths, validation
+from governance.actions import messages, profiles, sources, tasks, writing
+from governance.entries import Entry, EntryType
+from governance.errors import Invalid
+from memory.models import Change, Kind, LinkKind, Medium, Session, Status
+from memory.models.base import SUBJECT_LENGTH
+from memory.text.cleaning import clean_json, fingerprint
+from memory.text.redaction import REDACTED, redact, redact_json
+
+Fields = dict[str, Any]
+
+_EARLIEST, _LATEST = 1900, 9000
+
+
+def checked(entry: Entry, zone: ZoneInfo) -> Entry:
+    """Raises a Refusal. An entry's `agent` is settled by now, and all its times get an offset."""
+    try:
+        result = _checked(Entry(**clean_json(vars(entry))), zone)
+    except (TypeError, AttributeError, KeyError, ValueError) as error:
+        raise Invalid("A field is missing, or has the wrong type of value.") from error
+    if REDACTED in str(result.fields) and REDACTED not in str(entry.fields):
+        return replace(result, remark=f"{result.remark} A credential was redacted.".strip())
+    return result
+
+
+def digest(entry: Entry) -> str:
+    return _hashed([entry.fields, entry.project, entry.subject, entry.outside])
+
+
+def identity(entry: Entry, company_id: UUID) -> str:
+    """Equal for two entries that stand for one item."""
+    fields = entry.fields
+    name: Any = entry.id
+    if not name:
+        for field in ("key", "path", "external_id", "slug"):
+            name = name or (fields.get(field) and [field, fields[field]])
+        if not name and "text" in fields:
+            name = [fingerprint(fields["text"]), fields.get("kind", Kind.FACT)]
+        name = [name or fields, entry.project, entry.subject]
+    return _hashed([str(company_id), entry.type, entry.agent, name])
+
+
+def time_of(written: str | None) -> datetime | None:
+    return datetime.fromisoformat(written) if written else None
+
+
+def _hashed(value: Any) -> str:
+    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=16).hexdigest()
+
+
+def _checked(entry: Entry, zone: ZoneInfo) -> Entry:
+    clean = _CLEANERS[entry.type]
+
+    def earlier(version: Mapping[str, Any]) -> Fields:
+        fields = clean({**entry.fields, **version["fields"]}, entry, zone)
+        return {"fields": fields, "outside": bool(version.get("outside")), **_stamp(version, zone)}
+
+    return replace(
+        entry,
+        fields=clean(dict(entry.fields), entry, zone),
+        subject=validation.text(entry.subject, "subject", SUBJECT_LENGTH),
+        outside=bool(entry.outside),
+        created_at=_time(entry.created_at, zone),
+        id=_id(entry.id) if entry.id else None,
+        version=int(entry.version) if entry.version else None,
+        history=[earlier(version) for version in entry.history],
+        stamp=_stamp(entry.stamp, zone) if entry.stamp else {},
+    )
+
+
+def _stamp(said: Mapping[str, Any], zone: ZoneInfo) -> Fields:
+    return {
+        "change": said.get("change") if said.get("change") in Change.values else Change.EDITED,
+        "reason": redact(said.get("reason") or "")[: validation.REASON_LENGTH],
+        "by": " ".join(redact(said.get("by") or "").split())[: validation.NAME_LENGTH],
+        "at": _time(said.get("at"), zone),
+    }
+
+
+def _id(written: str) -> str:
+    try:
+        return str(UUID(written))
+    except ValueError:
+        raise Invalid("Its id isn't one of Minutebook's. Remove the id to add it as new.") from None
+
+
+def _time(written: str | None, zone: ZoneInfo) -> str | None:
+    try:
+        at = time_of(written)
+    except ValueError:
+        raise Invalid(f"“{str(written)[:40]}” isn't a time. Write it as 2026-03-01.") from None
+    if at and not _EARLIEST <= at.year <= _LATEST:
+        raise Invalid(f"The year must be from {_EARLIEST} to {_LATEST}.")
+    return at.replace(tzinfo=at.tzinfo or zone).isoformat() if at else None
+
+
+def _redacted(fields: Fields) -> Fields:
+    return {
+        name: redact(value) if isinstance(value, str) else value and redact_json(value)
+        for name, value in fields.items()
+    }
+
+
+def _status(fields: Fields) -> Fields:
+    """What was withdrawn elsewhere has no batch here to put it back, so it counts as deleted."""
+    if "status" not in fields:
+        return {}
+    status = validation.choice(fields.pop("status"), "status", Status)
+    return {"status": Status.DELETED.value if status == Status.WITHDRAWN else status}
+
+
+def _note(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    extra = _status(fields)
+    if "expires_at" in fields:
+        extra["expires_at"] = _time(fields.pop("expires_at"), zone)
+    # Only a checkpoint makes a session summary, but an export holds them.
+    kind_now = Kind.EPISODIC if entry.id and fields.get("kind") == Kind.EPISODIC else ""
+    return writing.cleaned({"text": "", **_redacted(fields)}, kind_now=kind_now) | extra
+
+
+def _document(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    in_library = not entry.agent
+    try:
+        path = paths.checked(fields["path"], in_library=in_library)
+    except Invalid:
+        path = paths.checked(f"topics/{fields['path']}", in_library=in_library)
+    text = redact(fields["text"]).removeprefix("\ufeff")
+    if len(text) > paths.longest(path, in_library=in_library) and not entry.id:
+        path = paths.checked(path if "/" in path else f"topics/{path}", in_library=in_library)
+    validation.text(text, "text", paths.DOCUMENT_LENGTH, required=not entry.id)
+    return {"path": path, "text": text, **_status(fields)}
+
+
+def _transcript(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    nowhere, now = Session(subject=entry.subject), datetime.now(zone)
+    turns = []
+    for number, said in enumerate(fields["messages"]):
+        at = _time(said.get("at"), zone)
+        message = messages.unsaved(nowhere, number, {**said, "at": time_of(at)}, now)
+        kept = ("role", "content", "speaker", "tool", "outside", "external_id", "metadata")
+        turns.append({name: getattr(message, name) for name in kept} | {"at": at})
+    named = validation.text(fields.get("external_id"), "external_id", validation.NAME_LENGTH)
+    work = redact(fields.get("work") or "")[: validation.QUERY_LENGTH]
+    return {"external_id": named, "work": work, "messages": turns}
+
+
+def _task(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    return tasks.cleaned({"title": "", **_redacted(fields)})
+
+
+def _profile(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    return profiles.cleaned(_redacted(fields), of_project=bool(entry.project))
+
+
+def _source(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    words = sources.cleaned(fields.get("title"), fields["text"], fields.get("url"))
+    medium = validation.choice(fields.get("medium", Medium.TEXT), "medium", Medium)
+    return words | {"medium": medium} | _status(fields)
+
+
+def _link(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    ends = {name: _id(fields[name]) for name in ("from_id", "to_id")}
+    return {"kind": validation.choice(fields["kind"], "kind", LinkKind), **ends}
+
+
+def _named(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    slug = validation.slug(fields["slug"])
+    return {"slug": slug, "name": validation.name(fields.get("name") or slug)}
+
+
+_CLEANERS: dict[str, Callable[[Fields, Entry, ZoneInfo], Fields]] = {
+    EntryType.NOTE: _note,
+    EntryType.DOCUMENT: _document,
+    EntryType.TRANSCRIPT: _transcript,
+    EntryType.TASK: _task,
+    EntryType.PROFILE: _profile,
+    EntryType.SOURCE: _source,
+    EntryType.LINK: _link,
+    EntryType.AGENT: _named,
+    EntryType.PROJECT: _named,
+}

@@ -1,0 +1,187 @@
+"""The steps of an import: upload, read, confirm, carry out. Each batch stands or falls whole."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Func, IntegerField
+
+from governance import audit, jobs, locks, uploads
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions import notifications, recording
+from governance.actions.importing import staging
+from governance.actions.importing.planning import Planning
+from governance.entries import Entry
+from governance.errors import Conflict
+from governance.models import Import, ImportLine, ImportStatus, JobKind, Upload
+from governance.models.imports import UNCONFIRMED
+from memory.models import ActorType, Agent
+
+BATCH = 500
+# A batch of long transcripts ends sooner, to keep memory and the lock short.
+BATCH_SIZE = 2_000_000
+
+
+@transaction.atomic
+def begin(*, actor: Actor, name: str, agent: Agent | None) -> Import:
+    """For a caller that reads the file itself."""
+    actor.require(Can.IMPORT)
+    run = Import.objects.create(
+        company=actor.company, agent=agent, name=uploads.name(name), **actor.as_author
+    )
+    audit.record(actor, "import.begun", run, agent=run.agent_id)
+    return run
+
+
+@transaction.atomic
+def upload(*, actor: Actor, name: str, content: bytes, agent: Agent | None) -> Import:
+    """A worker reads it into a preview. Memory is untouched until `confirm`."""
+    actor.require(Can.IMPORT)
+    uploads.require_fitting(content)
+    run = begin(actor=actor, name=PurePath(name).name, agent=agent)
+    Upload.objects.create(run=run, content=content)
+    _hand_to_worker(run)
+    return run
+
+
+def read(actor: Actor, run: Import, format: str, entries: Iterable[Entry]) -> Iterator[int]:
+    """Keep the entries as lines, saying after each batch how many there are so far.
+
+    It goes on from where an earlier reading of the same entries stopped.
+    """
+    planning, kept = Planning(actor, run, writes=False), run.total
+    for batch in _batches(entry for at, entry in enumerate(entries) if at >= kept):
+        with transaction.atomic():
+            if not _is_still(run, ImportStatus.READING):
+                return
+            lines = staging.stage(planning, batch)
+            run.format, run.total = format, run.total + len(lines)
+            _count(run, lines, +1)
+            run.save()
+        yield run.total
+    with transaction.atomic():
+        if _is_still(run, ImportStatus.READING):
+            run.format, run.status = format, ImportStatus.PREVIEW
+            run.save()
+            Upload.objects.filter(run=run).delete()
+
+
+@transaction.atomic
+def give_up(run: Import, why: str) -> None:
+    """The file as a whole can't be read."""
+    failed = {"status": ImportStatus.FAILED, "failure": why, "total": 0, "counts": {}}
+    if Import.objects.filter(id=run.id, status=ImportStatus.READING).update(**failed):
+        run.lines.all().delete()
+        Upload.objects.filter(run=run).delete()
+
+
+@transaction.atomic
+def confirm(*, actor: Actor, import_id: UUID, by_worker: bool = True) -> Import:
+    run = _take(actor, import_id)
+    if run.status != ImportStatus.PREVIEW:
+        raise Conflict(f"This import isn't waiting to be confirmed: it is {run.status}.")
+    # Whoever confirms it answers for what it writes.
+    vars(run).update(actor.as_author, status=ImportStatus.IMPORTING)
+    run.save()
+    if by_worker:
+        _hand_to_worker(run)
+    audit.record(actor, "import.confirmed", run, **run.counts)
+    return run
+
+
+@transaction.atomic
+def discard(*, actor: Actor, import_id: UUID) -> None:
+    run = _take(actor, import_id)
+    if run.status not in UNCONFIRMED:
+        raise Conflict("This import has changed memory, so it can only be withdrawn.")
+    audit.record(actor, "import.discarded", run)
+    if run.job:
+        notifications.settle(run.job.id)
+        run.job.delete()
+    run.delete()
+
+
+@transaction.atomic
+def carry_out_batch(actor: Actor, run: Import) -> bool:
+    """Says whether there is more to do. Each line is planned afresh, as memory may have moved."""
+    planning, lines = Planning(actor, run, writes=True), _next_lines(run)
+    owners = planning.owner_ids(line for line in lines if line.entry)
+    locks.memory_of(run.company_id, *owners)
+    if not _is_still(run, ImportStatus.IMPORTING):
+        return False
+    # Read again under the lock, as erasing may have emptied some.
+    lines = list(run.lines.filter(number__range=(run.done + 1, run.done + len(lines))))
+    waiting = sorted((line for line in lines if line.entry), key=lambda line: line.number)
+    _count(run, waiting, -1)
+    for stretch in staging.stretches(waiting):
+        planning.settle(stretch)
+        staging.update(stretch)
+    _count(run, waiting, +1)
+    run.done += len(lines)
+    if run.done >= run.total:
+        run.status = ImportStatus.DONE
+        audit.record(actor, "import.finished", run, **run.counts)
+    run.save()
+    recording.embed_soon(run.company_id)
+    return run.status == ImportStatus.IMPORTING
+
+
+def as_its_author(run: Import) -> Actor:
+    """A worker writes in the name of whoever asked for the import."""
+    system = Actor.system(run.company)
+    return replace(system, type=ActorType(run.author_type), id=run.author_id, name=run.author_name)
+
+
+def _take(actor: Actor, import_id: UUID) -> Import:
+    actor.require(Can.IMPORT)
+    rows = lookups.imports(actor).select_for_update(of=["self"])
+    return lookups.one(rows, "import", id=import_id)
+
+
+def _is_still(run: Import, status: ImportStatus) -> bool:
+    """Lock its row. It may have been discarded or withdrawn, or another worker may be ahead."""
+    rows = Import.objects.select_for_update(no_key=True)
+    now = rows.filter(id=run.id, status=status, total=run.total, done=run.done).first()
+    if now:
+        run.job_id, run.counts = now.job_id, now.counts
+    return now is not None
+
+
+def _hand_to_worker(run: Import) -> None:
+    run.job = jobs.enqueue(JobKind.IMPORT, run.company_id, target_id=run.id)
+    run.save(update_fields=["job"])
+
+
+def _next_lines(run: Import) -> list[ImportLine]:
+    coming = run.lines.filter(number__range=(run.done + 1, run.done + BATCH)).order_by("number")
+    size = Func(F("entry"), function="pg_column_size", output_field=IntegerField())
+    last, room = run.done, BATCH_SIZE
+    for number, stored in coming.values_list("number", size):
+        last, room = number, room - (stored or 0)
+        if room <= 0:
+            break
+    return list(coming.filter(number__lte=last))
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch, room = [], BATCH_SIZE
+    for entry in entries:
+        batch.append(entry)
+        room -= len(str(entry.fields))
+        if len(batch) == BATCH or room <= 0:
+            yield batch
+            batch, room = [], BATCH_SIZE
+    if batch:
+        yield batch
+
+
+def _count(run: Import, lines: Sequence[ImportLine], sign: int) -> None:
+    counts = Counter(run.counts)
+    for line in lines:
+        counts[str(line.outcome)] += sign
+    run.counts = dict(+counts)

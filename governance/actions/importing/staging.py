@@ -1,0 +1,122 @@
+"""Turns a reader's entries into an import's lines, each with what it would do."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+from governance.actions.importing import records
+from governance.actions.importing.planning import Planning
+from governance.entries import Entry, EntryType
+from governance.errors import Refusal
+from governance.models import Import, ImportLine, Outcome
+from memory import sql
+from memory.text.cleaning import clean
+from memory.text.redaction import redact
+
+_PLACE_LENGTH = 300
+_COLUMNS = [field.attname for field in ImportLine._meta.concrete_fields if not field.primary_key]
+_SEEN = """
+SELECT wanted, line.digest, line.place FROM unnest(%s::text[]) wanted, LATERAL (
+    SELECT * FROM (SELECT * FROM governance_importline WHERE identity = wanted OFFSET 0) line
+    WHERE run_id = %s ORDER BY id LIMIT 1) line
+"""
+
+
+def stage(planning: Planning, entries: Sequence[Entry]) -> list[ImportLine]:
+    run = planning.run
+    zone = ZoneInfo(run.company.time_zone)
+    lines = [_line(run, n, entry, zone) for n, entry in enumerate(entries, run.total + 1)]
+    _refuse_repeats(run, [line for line in lines if line.entry])
+    for stretch in stretches(lines):
+        planning.settle([line for line in stretch if line.entry])
+        _insert(stretch)
+    return lines
+
+
+def stretches(lines: list[ImportLine]) -> list[list[ImportLine]]:
+    """Links go apart, after the rest, as they look for their ends among the stored lines."""
+    links = [line for line in lines if line.type == EntryType.LINK]
+    return [part for part in ([x for x in lines if x.type != EntryType.LINK], links) if part]
+
+
+def update(lines: Sequence[ImportLine]) -> None:
+    """Record how they turned out, and drop their words."""
+    names = ("id", "outcome", "remark", "item_id", "version")
+    sql.rows(
+        """UPDATE governance_importline line
+           SET outcome = new.outcome, remark = new.remark, item_id = new.item_id,
+               version = new.version, entry = NULL
+           FROM json_populate_recordset(NULL::governance_importline, %s) new
+           WHERE line.id = new.id AND line.id = ANY(%s::bigint[])""",
+        [_as_json(lines, names), sql.array_literal(line.id for line in lines)],
+    )
+
+
+def _insert(lines: Sequence[ImportLine]) -> None:
+    columns = ", ".join(_COLUMNS)
+    sql.rows(
+        f"""INSERT INTO governance_importline ({columns})
+            SELECT {columns} FROM json_populate_recordset(NULL::governance_importline, %s)""",
+        [_as_json(lines, _COLUMNS)],
+    )
+
+
+def _as_json(lines: Sequence[ImportLine], names: Sequence[str]) -> str:
+    return json.dumps(
+        [{name: getattr(line, name) for name in names} for line in lines], default=str
+    )
+
+
+def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
+    line = ImportLine(
+        run_id=run.id,
+        number=number,
+        place=redact(clean(entry.place))[-_PLACE_LENGTH:],
+        type=entry.type,
+        outcome=Outcome.FAILED if entry.type == EntryType.BAD else Outcome.SKIPPED,
+        remark=redact(clean(entry.remark)),
+    )
+    if entry.type in (EntryType.BAD, EntryType.SKIPPED):
+        return line
+    chosen = run.agent.slug if run.agent else ""
+    if entry.agent is None:
+        entry = replace(entry, agent=chosen)
+    elif chosen and entry.agent != chosen and entry.type not in _OF_NOBODY:
+        line.remark = f"It belongs to {'another agent' if entry.agent else 'the company'}."
+        return line
+    if chosen and entry.type == EntryType.AGENT:
+        line.remark = "This import is for one agent, so it adds no others."
+        return line
+    try:
+        entry = records.checked(replace(entry, place="", remark=line.remark), zone)
+    except Refusal as refusal:
+        line.outcome, line.remark = Outcome.FAILED, redact(clean(refusal.message))
+        return line
+    line.entry, line.foreign_id = vars(entry), entry.id
+    line.digest, line.identity = records.digest(entry), records.identity(entry, run.company_id)
+    return line
+
+
+_OF_NOBODY = (EntryType.AGENT, EntryType.PROJECT, EntryType.LINK)
+
+
+def _refuse_repeats(run: Import, lines: Sequence[ImportLine]) -> None:
+    """Two records for one item would undo each other at every import."""
+    found = sql.rows(_SEEN, [[line.identity for line in lines], run.id])
+    seen = {identity: (digest, place) for identity, digest, place in found}
+    for line in lines:
+        if line.identity not in seen:
+            seen[line.identity] = line.digest, line.place
+            continue
+        digest, place = seen[line.identity]
+        fields = line.entry["fields"]
+        named_by = "id" if line.entry["id"] else next(filter(fields.get, ("key", "path")), None)
+        if line.type == EntryType.TRANSCRIPT and digest != line.digest and not named_by:
+            continue
+        line.entry = line.foreign_id = None
+        if digest == line.digest or not named_by:
+            line.outcome, line.remark = Outcome.UNCHANGED, f"It repeats {place}."
+        else:
+            line.outcome = Outcome.FAILED
+            line.remark = f"It has the same {named_by} as {place}, and says something else."

@@ -1,0 +1,140 @@
+"""What the planners of each type share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.utils import timezone
+
+from governance.access.actor import Actor
+from governance.actions.importing.records import time_of
+from governance.entries import Entry
+from governance.errors import Conflict
+from governance.models import Import, ImportLine, Outcome
+from governance.vetting import Verdict
+from memory.models import ActorType, Change, Note
+from memory.models.base import Record
+from memory.scope import Scope
+from memory.store.versions import Stamp, sign
+from memory.text.screening import suspicion
+from memory.text.wording import strings_in
+from memory.trust import Trust
+from memory.versions import Kept
+
+K = TypeVar("K", bound=Kept)
+
+REASON = "Imported from a file."
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a line does. `write` carries it out, and gives the item that it wrote."""
+
+    outcome: Outcome
+    remark: str = ""
+    item_id: UUID | None = None
+    write: Callable[[], Record] | None = None
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """An entry on its way in."""
+
+    actor: Actor
+    run: Import
+    entry: Entry
+    scope: Scope
+    # The item that an earlier import made of it, or else the one that it names.
+    known_id: UUID | None
+
+    @property
+    def names_its_own(self) -> bool:
+        """It was exported from this very install, so its version numbers are ours."""
+        return str(self.known_id) == self.entry.id
+
+    def verdict(self, fields: Mapping[str, Any], *, outside: bool = False) -> Verdict:
+        """A file can't vouch for itself."""
+        if outside or self.entry.outside:
+            trust, reason = (
+                Trust.OUTSIDE,
+                "The file that it came from says that it is from outside.",
+            )
+        else:
+            trust, reason = Trust.UNCHECKED, "It was imported, and nobody has checked it."
+        suspect = suspicion("\n".join(strings_in(list(fields.values()))))
+        return Verdict(trust, f"{reason} {suspect}" if suspect else reason)
+
+
+@dataclass
+class NewNotes:
+    """Gathers a batch's new notes, to be stored together."""
+
+    notes: list[Note] = field(default_factory=list)
+    past: list[Note] = field(default_factory=list)
+
+
+def versions(incoming: Incoming, build: Callable[[Mapping[str, Any]], K]) -> list[K]:
+    """A new item as it was at each version, unsaved and signed. The last is the item."""
+    entry, actor, now = incoming.entry, incoming.actor, timezone.now()
+    told = [*entry.history, {"fields": entry.fields, "outside": entry.outside, **entry.stamp}]
+    made: list[K] = []
+    for number, said in enumerate(told, 1):
+        item = build(said["fields"])
+        verdict = incoming.verdict(said["fields"], outside=said["outside"])
+        item.trust, item.trust_reason = verdict.trust, verdict.reason
+        vars(item).update(incoming.scope.as_owner | actor.as_author)
+        stamp = Stamp(actor.type, actor.id, actor.name, reason=REASON)
+        if said.get("by"):
+            # The name is only the file's word, so it is shown as that.
+            name = f"{said['by']}, as imported by {actor.name}"[:254]
+            stamp = Stamp(ActorType.SYSTEM, None, name, reason=said["reason"])
+        sign(item, Change.CREATED if number == 1 else _change(said), stamp)
+        item.version, item.id = number, made[0].id if made else item.id
+        item.updated_at = min(time_of(said.get("at")) or now, now)
+        item.created_at = min(time_of(entry.created_at) or now, now)
+        made.append(item)
+    return made
+
+
+def _change(said: Mapping[str, Any]) -> Change:
+    """A check elsewhere counts for nothing here, so history doesn't call it one."""
+    change = Change(said.get("change", Change.EDITED))
+    return Change.EDITED if change in (Change.CREATED, Change.CHECKED) else change
+
+
+def differences(item: Any, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in wanted.items() if getattr(item, name) != value}
+
+
+def edits(incoming: Incoming, item: Kept, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """What a person changed in an exported item's file. A Conflict if it changed here too."""
+    changes = differences(item, wanted)
+    if not changes:
+        return {}
+    history = item.history.all()
+    exported = incoming.entry.version if incoming.names_its_own else None
+    base = history.filter(version=exported).first() if exported else None
+    if base and not differences(base, wanted):
+        return {}
+    imported = ImportLine.objects.filter(item_id=item.id, version__isnull=False).values("version")
+    as_now = {name: getattr(item, name) for name in wanted}
+    sound = [*([base] if base else ()), *history.filter(version__in=imported)]
+    if sound and all(differences(version, as_now) for version in sound):
+        raise Conflict(
+            f"This {item.type_name} was changed both in the file and here, where it is now at "
+            f"version {item.version}. Export it again, and redo the edit."
+        )
+    return changes
+
+
+def unchanged(item: Record, remark: str = "") -> Step:
+    return Step(Outcome.UNCHANGED, remark, item.id)
+
+
+def gone(item: Record, status: str) -> Step:
+    return unchanged(item, f"It is {status} here, and importing doesn't bring it back.")
+
+
+def loses_trust(item: Kept) -> str:
+    return "" if item.marked else "It stops being an instruction until it is checked."

@@ -1,0 +1,123 @@
+"""A note's part in a withdrawal. An import may hold a hundred thousand, so most go in bulk."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+from uuid import UUID
+
+from django.db.models import Min, Q
+
+from governance import audit, lineage
+from governance.access.actor import Actor
+from governance.actions import notes, recording, writing
+from governance.lineage import Family
+from governance.models import BatchItem, Proposal, Step
+from memory import sql
+from memory.models import Change, Note, Session, Status
+from memory.store import bulk
+from memory.store.versions import Stamp
+from memory.versions import Version, all_versions
+
+T = TypeVar("T")
+
+_AT_ONCE = 1000
+# Those that were active in an agent's memory, are as the withdrawal left them, and have no rival.
+_PLAIN = """
+SELECT note.* FROM unnest(%s::uuid[]) wanted,
+    LATERAL (SELECT * FROM memory_note WHERE id = wanted OFFSET 0) note
+WHERE note.change = 'withdrawn' AND note.agent_id IS NOT NULL AND note.key = ''
+  AND (SELECT status FROM (SELECT * FROM memory_historicalnote WHERE id = note.id OFFSET 0) past
+       WHERE version = note.version - 1 LIMIT 1) = 'active'
+  AND NOT EXISTS (
+      SELECT FROM (SELECT * FROM memory_note
+                   WHERE fingerprint = note.fingerprint AND status = 'active' OFFSET 0) rival
+      WHERE rival.agent_id = note.agent_id)
+"""
+
+
+def withdraw(actor: Actor, leaving: Sequence[Note]) -> None:
+    for some in _in_batches([note for note in leaving if note.status != Status.WITHDRAWN]):
+        _set_status(actor, some, Status.WITHDRAWN, Change.WITHDRAWN)
+
+
+def put_plain_ones_back(actor: Actor, ids: Sequence[UUID]) -> set[UUID]:
+    """Those that need only their status back. The rest are left to `put_back`."""
+    done: set[UUID] = set()
+    for some in _in_batches(ids):
+        found = Note.objects.raw(_PLAIN, [sql.array_literal(some)])
+        plain = list({(note.scope, note.fingerprint): note for note in found}.values())
+        _set_status(actor, plain, Status.ACTIVE, Change.PUT_BACK)
+        done.update(note.id for note in plain)
+    recording.embed_soon(actor.company.id)
+    return done
+
+
+def _set_status(actor: Actor, some: Sequence[Note], status: Status, how: Change) -> None:
+    for note in some:
+        note.status = status
+    bulk.change(some, how, Stamp(actor.type, actor.id, actor.name))
+    said = [{"version": note.version, "trust": note.trust, "checked": False} for note in some]
+    audit.record_each(actor, f"note.{how}", list(zip(some, said, strict=True)))
+
+
+def _in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))
+
+
+def changed_by(family: Family) -> dict[UUID, Version]:
+    """Each older note's first version that came from the family, directly or by proposal."""
+    sessions, proposals = family["session"], family["proposal"]
+    written = all_versions().filter(session_id__in=sessions).order_by()
+    first = dict(written.values_list("id").annotate(Min("version")))
+    changes = Proposal.objects.filter(id__in=proposals, target__isnull=False)
+    by_others = [(one.id, one.version) for one in lineage.versions_written(family, "note")]
+    for note_id, version in (*changes.values_list("note", "note_version"), *by_others):
+        if version:
+            first[note_id] = min(version, first.get(note_id, version))
+    return {
+        note_id: all_versions().get(id=note_id, version=version)
+        for note_id, version in first.items()
+        if note_id not in family["note"]
+    }
+
+
+def last_sound_version(note: Note, *, before: int) -> Version:
+    """Going back must not bring back the words of a session that was withdrawn earlier."""
+    withdrawn = Session.objects.filter(company_id=note.company_id, withdrawn=True).values("id")
+    approved = note.approvals.filter(session__in=withdrawn).values("note_version")
+    theirs = note.history.filter(Q(session_id__in=withdrawn) | Q(version__in=approved))
+    first = note.history.get(version=1)
+    new_words = theirs.exclude(fingerprint=first.fingerprint).values("fingerprint")
+    sound = note.history.filter(version__lt=before).exclude(fingerprint__in=new_words)
+    return sound.exclude(version__in=theirs.values("version")).order_by("-version").first() or first
+
+
+def may_revert(note: Note, sessions: set[UUID]) -> bool:
+    """A note that somebody else removed stays removed."""
+    if note.status == Status.ACTIVE:
+        return True
+    removals = note.history.filter(change__in=[Change.DELETED, Change.SUPERSEDED])
+    last = removals.order_by("-version").first()
+    return note.status != Status.WITHDRAWN and last is not None and last.session_id in sessions
+
+
+def return_to(actor: Actor, note: Note, version: Version, how: Change, reason: str) -> str:
+    """Make the note as it was at `version`. Says why, if it can't be served again."""
+    fields = notes.as_restored(note, version) | {"expires_at": version.expires_at}
+    as_it_was = copy.copy(note)
+    vars(as_it_was).update(fields)
+    replaced = version.status == Status.ACTIVE and writing.rival(as_it_was) is not None
+    status = Status.SUPERSEDED if replaced else version.status
+    writing.change(actor, note, how, reason=reason, status=status, **fields)
+    return "Another note now has its words or its key, so it is superseded." if replaced else ""
+
+
+def put_back(actor: Actor, item: BatchItem) -> str:
+    note = Note.objects.get(id=item.item_id)
+    if item.step == Step.WITHDRAWN:
+        before = note.history.exclude(status=Status.WITHDRAWN).latest("version")
+    elif note.version == item.version:
+        before = note.history.get(version=note.version - 1)
+    else:
+        return "It has been changed since."
+    return return_to(actor, note, before, Change.PUT_BACK, "")

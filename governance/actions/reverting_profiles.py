@@ -1,0 +1,62 @@
+"""A profile's part in a withdrawal: what a draft or an import put in it goes."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from governance import lineage
+from governance.access.actor import Actor
+from governance.actions import recording
+from governance.lineage import Family
+from governance.models import BatchItem
+from memory.models import Change, Profile
+from memory.models.profile import RULE_FIELDS
+from memory.trust import Trust, lowest
+
+
+def plan(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
+    """Each profile that would change, with what its fields would become."""
+    written: dict[UUID, list[lineage.Written]] = defaultdict(list)
+    for one in lineage.versions_written(family, "profile"):
+        written[one.id].append(one)
+    undone = []
+    for profile in Profile.objects.filter(id__in=written).select_related("project"):
+        fields = {name: getattr(profile, name) for name in Profile.WORDED}
+        for one in sorted(written[profile.id], reverse=True):
+            after = profile.history.get(version=one.version)
+            before = Profile() if one.whole else profile.history.get(version=one.version - 1)
+            fields = {name: _undone(name, fields[name], before, after) for name in fields}
+        if changes := {n: value for n, value in fields.items() if value != getattr(profile, n)}:
+            undone.append((profile, changes))
+    return undone
+
+
+def carry_out(actor: Actor, profile: Profile, fields: Mapping[str, Any]) -> None:
+    vars(profile).update(fields)
+    if not profile.text:
+        # No marked word is left to hold down what people write in it next.
+        profile.trust, profile.trust_reason = Trust.TRUSTED, ""
+    recording.save(actor, profile, Change.WITHDRAWN)
+
+
+def put_back(actor: Actor, item: BatchItem) -> str:
+    profile = Profile.objects.get(id=item.item_id)
+    if profile.version != item.version:
+        return "It has been changed since."
+    before = profile.history.get(version=profile.version - 1)
+    vars(profile).update({name: getattr(before, name) for name in Profile.WORDED})
+    profile.trust, profile.trust_reason = lowest(profile.trust, before.trust), before.trust_reason
+    recording.save(actor, profile, Change.PUT_BACK)
+    return ""
+
+
+def _undone(name: str, now: Any, before: Any, after: Any) -> Any:
+    """What people have written since stays."""
+    was, became = getattr(before, name), getattr(after, name)
+    if now == became:
+        return was
+    if name not in RULE_FIELDS:
+        return now
+    kept = [rule for rule in now if rule in was or rule not in became]
+    return kept + [rule for rule in was if rule not in became and rule not in kept]

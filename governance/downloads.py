@@ -1,0 +1,21 @@
+"""An export as a streamed reply, for the page and the route alike. No copy is kept."""
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from governance import plugs
+from governance.access.actor import Actor
+from governance.actions import exporting
+from memory.models import Agent
+
+# Each with its media type and ending.
+FORMATS = {"markdown": ("application/zip", "zip"), "archive": ("application/json", "json")}
+
+
+def export(actor: Actor, agent: Agent | None, format: str) -> StreamingHttpResponse:
+    exporting.begin_export(actor=actor, agent=agent, format=format)
+    media_type, ending = FORMATS[format]
+    name = f"{(agent or actor.company).slug}-{actor.company.start_of_today():%Y-%m-%d}.{ending}"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    pieces = plugs.exports.download(actor, agent, format)
+    return StreamingHttpResponse(pieces, content_type=media_type, headers=headers)

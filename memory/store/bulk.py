@@ -1,0 +1,62 @@
+"""Writes many items of one type at once, with their history and passages."""
+
+import json
+from collections.abc import Sequence
+
+from memory import sql
+from memory.models import Change, Note, Passage
+from memory.store import passages
+from memory.store.versions import Stamp, sign
+from memory.versions import Kept
+
+
+def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
+    """Each is signed already. `past` holds their earlier versions."""
+    if not items:
+        return
+    table = items[0]._meta.db_table
+    sql.rows(
+        f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)",
+        [_as_json(items)],
+    )
+    _remember([*past, *items])
+    passages.add(*items)
+
+
+def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
+    """Make a new version of each, when it is leaving memory or coming back."""
+    if not notes:
+        return
+    for note in notes:
+        note.version += 1
+        sign(note, how, stamp)
+    columns = [f'"{field.column}"' for field in Note._meta.concrete_fields if not field.primary_key]
+    ids = sql.array_literal(note.id for note in notes)
+    sql.rows(
+        f"""UPDATE memory_note note SET {", ".join(f"{name} = new.{name}" for name in columns)}
+            FROM json_populate_recordset(NULL::memory_note, %s) new
+            WHERE note.id = new.id AND note.id = ANY(%s::uuid[])""",
+        [_as_json(notes), ids],
+    )
+    _remember(notes)
+    sql.rows(f"DELETE FROM {Passage._meta.db_table} WHERE item_id = ANY(%s::uuid[])", [ids])
+    passages.add(*notes)
+
+
+def _remember(versions: Sequence[Kept]) -> None:
+    meta = versions[0]._meta
+    columns = ", ".join(f'"{field.column}"' for field in meta.concrete_fields)
+    sql.rows(
+        f"""INSERT INTO memory_historical{meta.model_name} ({columns}, history_date, history_type)
+            SELECT {columns}, updated_at, CASE WHEN version = 1 THEN '+' ELSE '~' END
+            FROM json_populate_recordset(NULL::{meta.db_table}, %s)""",
+        [_as_json(versions)],
+    )
+
+
+def _as_json(items: Sequence[Kept]) -> str:
+    """As one value, because the ORM takes longer to write out a batch than the database does."""
+    names = [field.attname for field in items[0]._meta.concrete_fields]
+    return json.dumps(
+        [{name: getattr(item, name) for name in names} for item in items], default=str
+    )
