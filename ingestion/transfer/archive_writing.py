@@ -1,0 +1,151 @@
+"""The archive: one JSON document, with a record to a line."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from governance.models import AuditFinding
+from ingestion.transfer.holdings import Holdings, plain
+from ingestion.transfer.sections import MESSAGE_FIELDS, SECTIONS, STAMP, Section
+from memory.models import LateMark, OutsideReport, Paragraph, Session
+from memory.trust import lowest
+from memory.versions import all_versions
+
+NAME = "minutebook-archive.json"
+
+Record = dict[str, Any]
+
+_MESSAGES_AT_ONCE = 200
+_PARAGRAPH = ("id", "version", "text", "trust", "withdrawn", "quote", "session_id", "message_id")
+_FINDING = ("kind", "note_id", "note_version", "quote", "text", "why", "proposal_id")
+
+
+def size(held: Holdings) -> int:
+    return sum(held.rows(section).count() for section in SECTIONS)
+
+
+def pieces(held: Holdings) -> Iterator[str]:
+    yield _json(held.heading()).removesuffix("}")
+    for section in SECTIONS:
+        yield f',\n"{section.name}": '
+        yield from _list(_records(held, section))
+    yield "}\n"
+
+
+def _list(records: Iterable[Record]) -> Iterator[str]:
+    """A value that is an iterator is written as a list, without ever being held whole."""
+    yield "["
+    for number, record in enumerate(records):
+        lazy = {name: value for name, value in record.items() if isinstance(value, Iterator)}
+        ready = {name: value for name, value in record.items() if name not in lazy}
+        yield (",\n" if number else "\n") + _json(ready).removesuffix("}")
+        for name, inner in lazy.items():
+            yield f', "{name}": '
+            yield from _list(inner)
+        yield "}"
+    yield "]"
+
+
+def _json(record: Record) -> str:
+    return json.dumps(record, ensure_ascii=False)
+
+
+def _records(held: Holdings, section: Section) -> Iterator[Record]:
+    columns = ("id", "created_at", *section.columns)
+    for page in held.pages(held.rows(section), section.page):
+        records = {row.id: held.values(row, columns) | _state(held, section, row) for row in page}
+        if section.has_history:
+            _add_history(held, section, page, records)
+        if add_parts := _PARTS.get(section.name):
+            add_parts(held, page, records)
+        yield from records.values()
+
+
+def _state(held: Holdings, section: Section, row: Any) -> Record:
+    """What may differ from one version to the next."""
+    state = held.values(row, section.fields)
+    if section.has_history:
+        state |= held.values(row, ("version", "trust", "trust_reason"))
+        state |= {name: plain(getattr(row, column)) for name, column in STAMP.items()}
+    if hasattr(row, "paragraph_ids"):
+        state["paragraph_ids"] = plain(row.paragraph_ids)
+    return state
+
+
+def _add_history(
+    held: Holdings, section: Section, page: list[Any], records: dict[Any, Record]
+) -> None:
+    changed = [row.id for row in page if row.version > 1]
+    earlier: dict[Any, dict[int, Record]] = defaultdict(dict)
+    for old in all_versions(section.model).filter(id__in=changed).order_by("version", "history_id"):
+        if old.version < records[old.id]["version"]:
+            earlier[old.id][old.version] = _state(held, section, old)
+    # So that an old version can't shed, by travelling, a mark that came after it.
+    if hasattr(LateMark, column := f"{section.model._meta.model_name}_id"):
+        for mark in LateMark.objects.filter(**{f"{column}__in": changed}):
+            for number, version in earlier[getattr(mark, column)].items():
+                if mark.first_version <= number <= mark.last_version:
+                    version["trust"] = lowest(version["trust"], mark.trust)
+    for id_, record in records.items():
+        record["history"] = list(earlier[id_].values())
+
+
+def _add_paragraphs(held: Holdings, page: list[Any], records: dict[Any, Record]) -> None:
+    rows = Paragraph.objects.order_by("version", "created_at", "id")
+    _nest(held, records, "paragraphs", rows, "document_id", _PARAGRAPH)
+    for record in records.values():
+        # A late mark lowers a paragraph in place, and so in every version that holds it.
+        today = {paragraph["id"]: paragraph["trust"] for paragraph in record["paragraphs"]}
+        for version in (record, *record["history"]):
+            for trust in {today[id_] for id_ in version["paragraph_ids"] if id_ in today}:
+                version["trust"] = lowest(version["trust"], trust)
+
+
+def _add_transcripts(held: Holdings, page: list[Any], records: dict[Any, Record]) -> None:
+    reports = OutsideReport.objects.order_by("at", "id")
+    _nest(held, records, "outside_reports", reports, "session_id", ("at", "description"))
+    for session in page:
+        records[session.id]["messages"] = _messages(held, session)
+
+
+def _messages(held: Holdings, session: Session) -> Iterator[Record]:
+    rows = session.messages.order_by("position")
+    start = 0
+    while start < session.message_count and (
+        page := list(rows.filter(position__gte=start)[:_MESSAGES_AT_ONCE])
+    ):
+        for message in page:
+            # The sender's offset decides what day "tomorrow" is.
+            message.at = message.at.astimezone(message.zone) if message.zone else message.at
+            yield held.values(message, (*MESSAGE_FIELDS, "trust"))
+        start = page[-1].position + 1
+
+
+def _add_findings(held: Holdings, page: list[Any], records: dict[Any, Record]) -> None:
+    rows = AuditFinding.objects.order_by("created_at", "id")
+    _nest(held, records, "findings", rows, "audit_id", _FINDING)
+
+
+def _nest(
+    held: Holdings,
+    records: dict[Any, Record],
+    name: str,
+    rows: QuerySet[Any],
+    parent: str,
+    columns: tuple[str, ...],
+) -> None:
+    for record in records.values():
+        record[name] = []
+    for row in rows.filter(**{f"{parent}__in": list(records)}):
+        records[getattr(row, parent)][name].append(held.values(row, columns))
+
+
+# The sections whose records hold rows of other tables.
+_PARTS: dict[str, Callable[[Holdings, list[Any], dict[Any, Record]], None]] = {
+    "documents": _add_paragraphs,
+    "sessions": _add_transcripts,
+    "source_audits": _add_findings,
+}

@@ -1,0 +1,123 @@
+"""A folder of Markdown: a file for each note, document, task and profile that is in memory now."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from django.db.models import QuerySet
+
+from governance.entries import EntryType
+from ingestion.transfer import file_names
+from ingestion.transfer.holdings import Holdings
+from ingestion.transfer.sections import FORMAT_VERSION, NOTE_FIELDS, SECTION, TASK_FIELDS, Section
+from memory.models import Kind, Status
+from memory.models.profile import COMPANY_FIELDS, PROJECT_FIELDS
+
+MANIFEST = "minutebook.json"
+README = "README.md"
+# The field that stands under the front matter. A profile has none.
+BODY = {EntryType.NOTE: "text", EntryType.DOCUMENT: "text", EntryType.TASK: "description"}
+
+
+class _Dumper(yaml.CSafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # Escapes keep what an editor or a parser would take for a line break.
+        plain = text.replace("\n", "").isprintable()
+        style = '"' if not plain else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def size(held: Holdings) -> int:
+    return sum(rows.count() for _, rows in _in_memory(held))
+
+
+def files(held: Holdings) -> Iterator[tuple[str, str]]:
+    """Each file's path and text."""
+    yield MANIFEST, json.dumps(_manifest(held), ensure_ascii=False, indent=2) + "\n"
+    yield README, Path(__file__).with_name("export_readme.txt").read_text(encoding="utf-8")
+    names = file_names.Names()
+    for section, rows in _in_memory(held):
+        assert section.entry
+        for page in held.pages(rows, section.page):
+            for row in page:
+                front = _front_matter(held, section.entry, row)
+                path = names.take(stem_of(front), row.id)
+                body = front.pop(BODY.get(section.entry, ""), "")
+                yield path, _written(front, body)
+
+
+def editable(type_: EntryType, *, project: str) -> tuple[str, ...]:
+    if type_ == EntryType.PROFILE:
+        return tuple(PROJECT_FIELDS if project else COMPANY_FIELDS)
+    return {EntryType.NOTE: NOTE_FIELDS, EntryType.TASK: TASK_FIELDS}.get(type_, ("path", "text"))
+
+
+def stem_of(front: dict[str, Any]) -> str:
+    """Where an item's file goes, before “.md” and before it is told from a namesake."""
+    type_, agent = front["type"], front["agent"]
+    if type_ == EntryType.PROFILE:
+        project = front["project"]
+        return f"profiles/projects/{file_names.folder(project)}" if project else "profiles/company"
+    if type_ == EntryType.DOCUMENT:
+        top, name = "documents" if agent else "library", file_names.from_path(front["path"])
+    elif type_ == EntryType.TASK:
+        top, name = "tasks", file_names.from_words(front["title"])
+    else:
+        top = "lessons" if front["kind"] == Kind.LESSON else "notes"
+        name = file_names.from_words(front["key"] or front["text"])
+    if agent and front["export_of"] == "company":
+        return f"{top}/{file_names.folder(agent)}/{name}"
+    return f"{top}/{name}"
+
+
+def _in_memory(held: Holdings) -> Iterator[tuple[Section, QuerySet[Any]]]:
+    for name, current in (
+        ("profiles", {}),
+        ("notes", {"status": Status.ACTIVE}),
+        ("documents", {"status": Status.ACTIVE}),
+        ("tasks", {"withdrawn": False}),
+    ):
+        rows: Any = held.rows(SECTION[name]).filter(**current)
+        yield SECTION[name], rows.served() if name == "notes" else rows
+
+
+def _manifest(held: Holdings) -> dict[str, Any]:
+    return held.heading() | {
+        name: list(held.rows(SECTION[name]).order_by("slug").values("slug", "name"))
+        for name in ("agents", "projects")
+    }
+
+
+def _front_matter(held: Holdings, type_: EntryType, row: Any) -> dict[str, Any]:
+    """What people may edit comes first. The rest lets the file be imported on its own."""
+    scope = held.values(row, ("agent", "project", "subject"))
+    front = held.values(row, editable(type_, project=scope["project"]))
+    if type_ == EntryType.NOTE:
+        # As JSON, because front matter is read as text, and 1 must stay apart from "1".
+        front["metadata"] = json.dumps(row.metadata, ensure_ascii=False)
+        front["expires_at"] = front["expires_at"] or ""
+    return {
+        "minutebook": FORMAT_VERSION,
+        **front,
+        "type": type_.value,
+        **scope,
+        **held.values(row, ("trust", "id", "version", "created_at")),
+        "export_of": "agent" if held.agent else "company",
+    }
+
+
+def _written(front: dict[str, Any], body: str) -> str:
+    head = yaml.dump(
+        front,
+        Dumper=_Dumper,
+        sort_keys=False,
+        allow_unicode=True,
+        default_flow_style=None if front["type"] == EntryType.NOTE else False,
+        width=-1,
+    )
+    return f"---\n{head}---\n{body}\n" if body else f"---\n{head}---\n"

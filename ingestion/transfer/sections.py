@@ -1,0 +1,189 @@
+"""What each format holds. Writing and reading both follow these tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q
+
+from governance.entries import EntryType
+from governance.errors import Invalid
+from governance.models import Feedback, Proposal, Signal, SourceAudit
+from memory.models import (
+    Agent,
+    Document,
+    Link,
+    Message,
+    Note,
+    Paragraph,
+    Profile,
+    Project,
+    Session,
+    Source,
+    Task,
+)
+
+FORMAT_VERSION = 1
+
+NOTE_FIELDS = (
+    *("text", "kind", "key", "summary", "tags", "entities"),
+    *("importance", "confidence", "expires_at", "metadata"),
+)
+TASK_FIELDS = (*Task.WORDED, "status", "priority", "from_outside")
+MESSAGE_FIELDS = (
+    *("id", "role", "content", "speaker", "tool", "at", "outside", "external_id", "metadata"),
+)
+# The archive's name for each column that tells a version's story.
+STAMP = {"change": "change", "reason": "change_reason", "by": "changed_by_name", "at": "updated_at"}
+
+_SCOPE = ("agent", "project", "subject")
+_AUTHOR = ("author_type", "author_name")
+_WRITTEN = (*_SCOPE, *_AUTHOR, "origin", "session_id")
+
+
+def _owned(agent: Agent) -> Q:
+    return Q(agent=agent)
+
+
+def _none(agent: Agent) -> Q:
+    return Q(id__in=[])
+
+
+def _held(agent: Agent, column: str, values: str) -> Q:
+    """Rows whose `column` is among the `values` of the agent's items."""
+    found = Q()
+    for model in (Note, Document, Task, Session, Message, Source):
+        found |= Q(**{f"{column}__in": model._default_manager.filter(agent=agent).values(values)})
+    return found
+
+
+def _links_of(agent: Agent) -> Q:
+    paragraphs = Paragraph.objects.filter(document__agent=agent).values("id")
+    starts = _held(agent, "from_id", "id") | Q(from_id__in=paragraphs)
+    return starts & (_held(agent, "to_id", "id") | Q(to_id__in=paragraphs))
+
+
+@dataclass(frozen=True)
+class Section:
+    """One list in the archive. Columns are named one by one, so no secret gets in unasked."""
+
+    name: str
+    model: Any
+    # What a record is imported as. With None, the list is kept for the record only.
+    entry: EntryType | None
+    # The columns that make the entry's `fields`. Earlier versions have them too.
+    fields: tuple[str, ...] = ()
+    # The other columns, besides `id` and `created_at`.
+    columns: tuple[str, ...] = ()
+    # Which rows belong in one agent's export.
+    of_agent: Callable[[Agent], Q] = _owned
+    # How many rows are held at once.
+    page: int = 500
+
+    @property
+    def has_history(self) -> bool:
+        return hasattr(self.model, "history")
+
+
+# In the order that they are imported: owners first, and links after all that they can join.
+SECTIONS = (
+    Section(
+        "agents",
+        Agent,
+        EntryType.AGENT,
+        ("slug", "name"),
+        ("reads_outside_content", "applies_own_lessons"),
+        lambda agent: Q(id=agent.id),
+    ),
+    Section(
+        "projects",
+        Project,
+        EntryType.PROJECT,
+        ("slug", "name"),
+        of_agent=lambda agent: _held(agent, "id", "project"),
+    ),
+    Section("profiles", Profile, EntryType.PROFILE, Profile.WORDED, ("project", *_AUTHOR), _none),
+    Section("notes", Note, EntryType.NOTE, (*NOTE_FIELDS, "status"), _WRITTEN),
+    Section(
+        "documents", Document, EntryType.DOCUMENT, ("path", "text", "status"), _WRITTEN, page=10
+    ),
+    Section("tasks", Task, EntryType.TASK, TASK_FIELDS, (*_WRITTEN, "withdrawn"), page=100),
+    Section(
+        "sessions",
+        Session,
+        EntryType.TRANSCRIPT,
+        ("external_id", "work"),
+        (
+            *(*_SCOPE, "trust", "outside_since", "ended_at", "withdrawn"),
+            *("opened_from", "task_id", "task_ref", "job"),
+        ),
+    ),
+    Section(
+        "sources",
+        Source,
+        EntryType.SOURCE,
+        ("title", "medium", "url", "text"),
+        (*_SCOPE, *_AUTHOR, "status", "trust", "remark", "session_id", "review_due_at"),
+        page=4,
+    ),
+    Section(
+        "feedback",
+        Feedback,
+        None,
+        columns=(
+            *(*_SCOPE, *_AUTHOR, "event", "text", "standing", "task_id", "task_ref"),
+            *("session_id", "proposal_id", "lesson_id"),
+        ),
+    ),
+    Section(
+        "proposals",
+        Proposal,
+        None,
+        columns=(
+            *(*_SCOPE, *_AUTHOR, "type", "status", "text", "kind", "tags", "trust", "warnings"),
+            *("quote", "path", "replaces", "appends", "assignee", "done_when", "task_priority"),
+            *("decided_at", "decided_by_name", "decline_reason", "feedback_ids", "session_id"),
+            *("source_id", "target_id", "note_id", "document_id", "task_id"),
+        ),
+        page=50,
+    ),
+    Section(
+        "signals",
+        Signal,
+        None,
+        columns=(
+            *("project", "subject", *_AUTHOR, "kind", "description", "source_id"),
+            *("settled_at", "settled_by_name"),
+        ),
+        of_agent=lambda agent: Q(source__agent=agent),
+    ),
+    Section(
+        "source_audits",
+        SourceAudit,
+        None,
+        columns=(*_AUTHOR, "source_id", "verdict", "finished_at"),
+        of_agent=lambda agent: Q(source__agent=agent),
+        page=50,
+    ),
+    Section(
+        "links",
+        Link,
+        EntryType.LINK,
+        ("kind", "from_id", "to_id"),
+        ("from_type", "to_type", *_AUTHOR),
+        _links_of,
+    ),
+)
+SECTION = {section.name: section for section in SECTIONS}
+
+
+def require_known_version(written: object) -> None:
+    said = str(written)[:20]
+    if not (said.isascii() and said.isdigit() and int(said)):
+        raise Invalid(f"“{said}” isn't a format version. It should be {FORMAT_VERSION}.")
+    if int(said) > FORMAT_VERSION:
+        raise Invalid(
+            f"This export is in format version {said}, and this Minutebook reads up to "
+            f"{FORMAT_VERSION}. Upgrade Minutebook to import it.",
+            code="newer_format",
+        )
