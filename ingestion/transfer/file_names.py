@@ -7,13 +7,15 @@ import regex
 
 from memory.text.characters import normalize
 
-# Escapes a name that Windows keeps for a device. No slug or document's path can hold it.
+# Marks a name that can't be used as it is. No slug or document's path can hold it.
 ESCAPE = "~"
 
 _NAME_BYTES = 60
 _FOLDERS_LENGTH = 60
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?=\.|$)")
+# One could take a file's name, and an import passes over the others.
+_NO_FOLDER = re.compile(r"(?i).*\.(md|db|ini)|node_modules|__pycache__|__macosx")
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f]')
 
 
@@ -37,8 +39,7 @@ def from_path(path: str) -> str:
 
 def folder(name: str) -> str:
     safe = _safe(name, most=64)
-    # Or it could take a file's name.
-    return safe + ESCAPE if safe.lower().endswith(".md") else safe
+    return safe + ESCAPE if _NO_FOLDER.fullmatch(safe) else safe
 
 
 def _safe(name: str, most: int = _NAME_BYTES) -> str:

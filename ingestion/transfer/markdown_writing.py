@@ -24,7 +24,7 @@ BODY = {EntryType.NOTE: "text", EntryType.DOCUMENT: "text", EntryType.TASK: "des
 class _Dumper(yaml.CSafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
         # Escapes keep what an editor or a parser would take for a line break.
-        plain = text.replace("\n", "").isprintable()
+        plain = text.replace("\n", "").isprintable() and text == text.strip()
         style = '"' if not plain else "|" if "\n" in text else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
