@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SUITES = ("core", "pages", "transcripts", "lessons")
+SUITES = ("core", "pages", "transcripts", "lessons", "transfer")
 WITH_DATA = ("recall", "loading", "scale")
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -15,11 +15,14 @@ parser.add_argument(
 )
 parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, for the last three.")
 parser.add_argument("--chart", type=Path, help="Where recall draws its chart, as SVG.")
+parser.add_argument("--notes", type=int, default=100_000, help="The larger size for transfer.")
 given = parser.parse_args()
 if unknown := set(given.suites) - {*SUITES, *WITH_DATA}:
     parser.error(f"There is no suite {', '.join(unknown)}.")
 if given.locomo and not given.locomo.is_file():
     parser.error(f"There is no file {given.locomo}.")
+if given.notes < 10:
+    parser.error("--notes is at least 10.")
 if not given.locomo and set(given.suites) & set(WITH_DATA):
     parser.error("Name LoCoMo's JSON file with --locomo.")
 
@@ -27,10 +30,11 @@ if len(given.suites) == 1:
     [name] = given.suites
     print(f"\n{name}", flush=True)
     suite = importlib.import_module(f"tests.benchmarks.{name}")
-    suite.run(given) if name in WITH_DATA else suite.run()
+    suite.run(given) if name in (*WITH_DATA, "transfer") else suite.run()
 else:
     # A process each, as some load Django on a home of their own.
-    options = [f"--{name}={path}" for name in ("locomo", "chart") if (path := vars(given)[name])]
+    passed_on = ("locomo", "chart", "notes")
+    options = [f"--{name}={value}" for name in passed_on if (value := vars(given)[name])]
     for name in given.suites or SUITES + (WITH_DATA if given.locomo else ()):
         subprocess.run([sys.executable, "-m", "tests.benchmarks", name, *options], check=True)
     if not given.suites and not given.locomo:
