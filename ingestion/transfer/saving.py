@@ -48,7 +48,9 @@ def save(held: Holdings, path: Path, format: str) -> None:
             _write_folder(draft, markdown_writing.files(held))
         else:
             zipped = path.suffix.lower() == ".zip"
-            _write_file(draft, exporting.zipped(held, format) if zipped else exporting.archive(held))
+            _write_file(
+                draft, exporting.zipped(held, format) if zipped else exporting.archive(held)
+            )
         if within == path:
             for part in draft.iterdir():
                 part.rename(path / part.name)

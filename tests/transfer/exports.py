@@ -48,7 +48,11 @@ def rewrite(file, old, new):
 def furnish(cast):
     """A little of everything, with history."""
     session = cast.support.start(work="Answer the mail", external_id="run-1")
-    say(session, "Where is my parcel?", turn("On its way.", "assistant", at="2026-03-01T09:00+02:00"))
+    say(
+        session,
+        "Where is my parcel?",
+        turn("On its way.", "assistant", at="2026-03-01T09:00+02:00"),
+    )
     rate = session.save("VAT is 19%.", key="vat", tags=["tax"], metadata={"rate": 19, "de": True})
     ok(session.patch(at(rate), text="VAT is 20%.", version=1))
     lesson = session.save("Quote totals with tax.", kind="lesson", summary="Totals")

@@ -94,7 +94,7 @@ def test_251_notes_with_one_timestamp_give_251(acme, monkeypatch):
 def test_an_old_version_keeps_a_mark_that_came_later(acme, tmp_path):
     began, session = now(), acme.support.start()
     note = session.save("Pay into the new account.")
-    ok(acme.manager.api.patch(at(note), text="Pay as before.", version=1))
+    ok(acme.admin.api.patch(at(note), text="Pay as before.", version=1))
     session.read_outside(at=began)
 
     [entry] = entries(saved(tmp_path, archive_of(acme)), "note")
@@ -111,7 +111,9 @@ def test_reading_keeps_one_order_whatever_the_files(acme, tmp_path):
 
     assert entries(saved(tmp_path, archive, sort_keys=True, indent=2)) == found
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as bundle:
-        bundle.writestr("archive.json", json.dumps(dict(reversed(archive.items()))).encode("utf-16"))
+        bundle.writestr(
+            "archive.json", json.dumps(dict(reversed(archive.items()))).encode("utf-16")
+        )
     assert entries(tmp_path / "a.zip") == found
     types = [*dict.fromkeys(entry.type for entry in found if entry.type != "skipped")]
     assert (types[:2], types[-1]) == (["agent", "project"], "link")

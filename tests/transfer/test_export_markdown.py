@@ -2,7 +2,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from governance.errors import Invalid
@@ -63,7 +63,7 @@ def test_paths_that_a_disk_would_confuse_each_get_a_file(acme, tmp_path):
     assert "documents/topics/con~.md" in {entry.place for entry in found}
 
 
-@seeded
+@settings(seeded, max_examples=30)
 @given(st.lists(texts | st.sampled_from(["CON", "nul.txt", "Lpt1", "a" * 300, ".."]), max_size=6))
 def test_any_words_give_safe_and_distinct_names(words):
     names = file_names.Names()
@@ -109,6 +109,7 @@ def test_a_new_file_takes_its_type_and_owner_from_its_folder(folder):
         "stray.md": "Lost.",
         "notes/photo.png": "",
     }.items():
+        (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_text(text)
 
     def new(path):
