@@ -5,7 +5,7 @@ A new kind of origin adds an entry to `_CHILDREN`, or simply links its items `de
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -95,7 +95,7 @@ _BY_A_SOURCE: dict[str, tuple[type[Note | Profile], LinkKind]] = {
 }
 
 
-def _lines(import_ids: Collection[UUID]) -> QuerySet[ImportLine]:
+def _lines(import_ids: Collection[UUID]) -> QuerySet[Any]:
     """Those that have been carried out."""
     return ImportLine.objects.filter(run__in=import_ids, entry__isnull=True, item_id__isnull=False)
 

@@ -11,7 +11,6 @@ from governance.entries import Contents
 from governance.errors import Refusal
 from governance.jobs.runner import NotYet
 from governance.models import Import, ImportStatus, Job, Upload
-from ingestion.readers import memory
 from ingestion.readers.tree import Tree, open_tree
 from ingestion.transfer import archive_reading, markdown_reading
 
@@ -43,6 +42,9 @@ def _contents(tree: Tree, *, for_agent: bool) -> Contents:
     for own in (archive_reading, markdown_reading):
         if own.recognises(tree):
             return own.contents(tree, for_agent=for_agent)
+    # Only a process that imports needs their libraries.
+    from ingestion.readers import memory
+
     return memory.contents(tree)
 
 

@@ -18,7 +18,7 @@ from memory.text import paragraphs
 def plan(incoming: Incoming) -> Step:
     fields, scope = incoming.entry.fields, incoming.scope
     owned = Document.objects.filter(company=scope.company_id, agent=scope.agent_id)
-    known = owned.filter(id=incoming.known_id).first() if incoming.entry.id else None
+    known = incoming.known_among(owned) if incoming.entry.id else None
     if known and not known.served:
         return steps.gone(known, known.status)
     if known:

@@ -20,7 +20,7 @@ _LINKED_AS: dict[str, str] = {EntryType.TRANSCRIPT: "session"}
 def task(incoming: Incoming) -> Step:
     if incoming.scope.agent_id is None:
         raise Invalid("A task belongs to an agent. Import it again, and choose one.")
-    known = Task.objects.filter(id=incoming.known_id, agent=incoming.scope.agent_id).first()
+    known = incoming.known_among(Task.objects.filter(agent=incoming.scope.agent_id))
     if known is None:
         return _add(incoming, lambda fields: Task(**fields, origin=Origin.IMPORT))
     if known.withdrawn:
@@ -48,7 +48,7 @@ def source(incoming: Incoming) -> Step:
     """Its facts were decided where it came from, so it isn't distilled again unasked."""
     new = Source(**incoming.scope.as_owner, **incoming.entry.fields, **incoming.actor.as_author)
     theirs = Source.objects.filter(company=new.company_id, agent=new.agent_id)
-    known = theirs.filter(id=incoming.known_id).only("id").first()
+    known = incoming.known_among(theirs.only("id"))
     if known := known or (sources.with_same_text(new) if new.status == Status.ACTIVE else None):
         return steps.unchanged(known)
 
@@ -75,6 +75,7 @@ def link(incoming: Incoming) -> Step:
         return Step(Outcome.SKIPPED, f"A {start.type}'s origin isn't carried over.")
 
     def write() -> Link:
+        assert start.item_id and end.item_id
         return Link.objects.get_or_create(
             kind=fields["kind"],
             from_id=start.item_id,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.access.actor import Actor
@@ -22,6 +23,7 @@ from memory.text.wording import strings_in
 from memory.trust import Trust
 from memory.versions import Kept
 
+R = TypeVar("R", bound=Record)
 K = TypeVar("K", bound=Kept)
 
 REASON = "Imported from a file."
@@ -52,6 +54,9 @@ class Incoming:
     def names_its_own(self) -> bool:
         """It was exported from this very install, so its version numbers are ours."""
         return str(self.known_id) == self.entry.id
+
+    def known_among(self, rows: QuerySet[R]) -> R | None:
+        return rows.filter(id=self.known_id).first() if self.known_id else None
 
     def verdict(self, fields: Mapping[str, Any], *, outside: bool = False) -> Verdict:
         """A file can't vouch for itself."""

@@ -24,7 +24,7 @@ def plan(incoming: Incoming) -> Step:
     fields = incoming.entry.fields
     turns, named = fields["messages"], fields["external_id"]
     theirs = Session.objects.filter(agent=incoming.scope.agent_id)
-    known = theirs.filter(id=incoming.known_id).first()
+    known = incoming.known_among(theirs)
     if known and known.withdrawn:
         return steps.gone(known, "withdrawn")
     if known and not incoming.names_its_own:
