@@ -20,7 +20,6 @@ from ingestion.transfer.sections import (
     Section,
     require_known_version,
 )
-from memory.models import Status
 from memory.models.profile import COMPANY_FIELDS
 from memory.trust import Trust
 
@@ -170,8 +169,8 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
     fields = _picked(record, section.fields)
     if section.entry in (EntryType.AGENT, EntryType.PROJECT, EntryType.LINK):
         return Entry(section.entry, place, fields)
-    if record.get("withdrawn") or ("status" in section.columns and _is_gone(record)):
-        return Entry(EntryType.SKIPPED, place, remark="It had been withdrawn or deleted.")
+    if record.get("withdrawn"):
+        return Entry(EntryType.SKIPPED, place, remark="It had been withdrawn.")
     if section.entry == EntryType.TRANSCRIPT:
         fields["messages"] = [_picked(one, MESSAGE_FIELDS) for one in _objects(record, "messages")]
     agent, project, subject = (_typed(record, name, str) or "" for name in _SCOPE)
@@ -199,10 +198,6 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
 
 def _of_company(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: said for name, said in fields.items() if said or name in COMPANY_FIELDS}
-
-
-def _is_gone(record: dict[str, Any]) -> bool:
-    return bool(record.get("status", Status.ACTIVE) != Status.ACTIVE)
 
 
 def _is_outside(record: dict[str, Any]) -> bool:

@@ -122,8 +122,8 @@ SECTIONS = (
         "sources",
         Source,
         EntryType.SOURCE,
-        ("title", "medium", "url", "text"),
-        (*_SCOPE, *_AUTHOR, "status", "trust", "remark", "session_id", "review_due_at"),
+        ("title", "medium", "url", "text", "status"),
+        (*_SCOPE, *_AUTHOR, "trust", "remark", "session_id", "review_due_at"),
         page=4,
     ),
     Section(

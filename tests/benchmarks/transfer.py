@@ -53,7 +53,7 @@ def _steps(count):
 
 def _write_table(path, count):
     sample = Sample(7)
-    with open(path, "w", newline="") as file:
+    with Path(path).open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["text", "kind", "tags"])
         table.writerows([f"{sample.text()} ({n})", sample.kind(), "bench"] for n in range(count))

@@ -125,13 +125,11 @@ def test_reading_keeps_one_order_whatever_the_files(acme, tmp_path):
 
 def test_what_was_withdrawn_is_not_brought_back(acme, tmp_path):
     furnish(acme)
-    add_source(acme)
     archive = archive_of(acme)
-    archive["sources"][0]["status"] = "withdrawn"
     for record in archive["tasks"] + archive["sessions"]:
         record["withdrawn"] = True
 
-    assert entries(saved(tmp_path, archive), "source", "task", "transcript") == []
+    assert entries(saved(tmp_path, archive), "task", "transcript") == []
 
 
 def test_one_bad_record_leaves_the_rest(acme, tmp_path):

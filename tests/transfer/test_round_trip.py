@@ -6,15 +6,17 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 from django.db import transaction
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from ingestion.transfer.sections import SECTION
 from memory.models import Document, Link, Message, Note, Profile, Task
+from memory.text.hidden import without_hidden
 from tests.cast import ok
 from tests.memory.text.strategies import FRAGMENTS, seeded
 from tests.steps import at, current
 from tests.transfer.exports import archive_of, entries, export, furnish, rewrite
+from tests.working.steps import write
 
 KEPT = (Note, Document, Task, Profile)
 AWKWARD = [
@@ -135,7 +137,7 @@ def test_like_names_give_three_files_and_three_items_however_renamed(acme, globe
     for text in texts:
         acme.support.save(text)
     export(acme, out := tmp_path / "out")
-    assert len({name.casefold() for name in os.listdir(out / "notes/support")}) == 3
+    assert len({file.name.casefold() for file in (out / "notes/support").iterdir()}) == 3
     bring(globex, out)
 
     (out / "notes/support/计划.md").rename(out / "notes/renamed.md")
@@ -175,6 +177,7 @@ def test_one_agents_export_can_be_given_to_another(acme, tmp_path):
 @settings(
     seeded,
     max_examples=int(os.environ.get("ROUND_TRIPS", "4")),
+    phases=[Phase.explicit, Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
 @given(body=words, line=words, labels=st.lists(words, max_size=3), metadata=metadata)
@@ -190,7 +193,8 @@ def test_awkward_text_survives(acme, globex, format, body, line, labels, metadat
         acme.support.save(
             body, key=line, summary=line, tags=labels, entities=labels, metadata=metadata
         )
-        ok(acme.support.post("documents", path="topics/a.md", text=body))
+        # A document refuses invisible characters, which a note only marks.
+        write(acme.support, "topics/a.md", without_hidden(body))
         ok(acme.support.post("tasks", title=title, description=body, done_when=line))
         ok(
             acme.manager.key("read,write,decide").patch(
