@@ -8,7 +8,8 @@ from django.core.management import call_command
 
 from ingestion.readers.tree import open_tree
 from ingestion.transfer import archive_reading, exporting, markdown_reading
-from tests.cast import ok
+from tests.cast import Cast, ok
+from tests.copies import copy_of
 from tests.steps import at, company_note, give, propose
 from tests.working.steps import edit, say, shelve, turn, write
 
@@ -45,8 +46,13 @@ def rewrite(file, old, new):
     file.write_text(text.replace(old, new, 1))
 
 
-def furnish(cast):
-    """A little of everything, with history."""
+def furnished():
+    """Acme with a little of everything, and history."""
+    return copy_of(_furnished)
+
+
+def _furnished():
+    cast = Cast("acme")
     session = cast.support.start(work="Answer the mail", external_id="run-1")
     say(
         session,
@@ -67,3 +73,4 @@ def furnish(cast):
     ok(cast.manager.api.patch("company/profile", one_liner="Desks.", hard_rules=["No, never: lie"]))
     propose(cast, session, "Offer free returns.")
     give(cast.manager.api, "Thanks.", event="positive")
+    return cast

@@ -13,7 +13,7 @@ from ingestion.transfer.sections import SECTION
 from memory.models import Agent, Company, Note, Source
 from tests.cast import ok
 from tests.steps import at, now
-from tests.transfer.exports import archive_of, downloaded, entries, furnish, markdown_of
+from tests.transfer.exports import archive_of, downloaded, entries, furnished, markdown_of
 
 
 def saved(tmp_path, archive, **options):
@@ -31,8 +31,8 @@ def add_source(cast):
     Signal.objects.create(**owned, project=cast.project, kind="knowledge_drift", source=source)
 
 
-def test_an_archive_holds_everything_with_its_history(acme, globex):
-    furnish(acme)
+def test_an_archive_holds_everything_with_its_history(globex):
+    acme = furnished()
     add_source(acme)
     globex.support.start().save("Not Acme's.")
 
@@ -50,8 +50,8 @@ def test_an_archive_holds_everything_with_its_history(acme, globex):
     assert archive["source_audits"][0]["findings"][0]["quote"] == "21%"
 
 
-def test_one_agents_archive_holds_only_its_own(acme, tmp_path):
-    furnish(acme)
+def test_one_agents_archive_holds_only_its_own(db, tmp_path):
+    acme = furnished()
     add_source(acme)
 
     archive = archive_of(acme, "sales")
@@ -103,8 +103,8 @@ def test_an_old_version_keeps_a_mark_that_came_later(acme, tmp_path):
     assert entry.history[0]["outside"]
 
 
-def test_reading_keeps_one_order_whatever_the_files(acme, tmp_path):
-    furnish(acme)
+def test_reading_keeps_one_order_whatever_the_files(db, tmp_path):
+    acme = furnished()
     add_source(acme)
     archive = archive_of(acme)
     found = entries(saved(tmp_path, archive))
@@ -123,8 +123,8 @@ def test_reading_keeps_one_order_whatever_the_files(acme, tmp_path):
         assert "for the record only" in entry.remark
 
 
-def test_what_was_withdrawn_is_not_brought_back(acme, tmp_path):
-    furnish(acme)
+def test_what_was_withdrawn_is_not_brought_back(db, tmp_path):
+    acme = furnished()
     archive = archive_of(acme)
     for record in archive["tasks"] + archive["sessions"]:
         record["withdrawn"] = True

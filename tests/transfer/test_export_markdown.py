@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from governance.errors import Invalid
 from ingestion.transfer import file_names
 from tests.memory.text.strategies import seeded, texts
-from tests.transfer.exports import entries, export, furnish, markdown_of, rewrite
+from tests.transfer.exports import entries, export, furnished, markdown_of, rewrite
 from tests.working.steps import edit, write
 
 ITEMS = ("note", "document", "task", "profile", "bad", "skipped")
 
 
 @pytest.fixture
-def folder(acme, tmp_path):
-    furnish(acme)
+def folder(db, tmp_path):
+    acme = furnished()
     export(acme, tmp_path / "out")
     return tmp_path / "out"
 
@@ -30,8 +30,8 @@ def note(acme, tmp_path):
     return file
 
 
-def test_what_is_in_memory_now_is_filed_by_type_and_owner(acme, globex):
-    furnish(acme)
+def test_what_is_in_memory_now_is_filed_by_type_and_owner(globex):
+    acme = furnished()
     globex.support.save("Not Acme's.")
 
     own = [

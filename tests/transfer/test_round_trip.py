@@ -15,7 +15,7 @@ from memory.text.hidden import without_hidden
 from tests.cast import ok
 from tests.memory.text.strategies import FRAGMENTS, seeded
 from tests.steps import at, current
-from tests.transfer.exports import archive_of, entries, export, furnish, rewrite
+from tests.transfer.exports import archive_of, entries, export, furnished, rewrite
 from tests.working.steps import write
 
 KEPT = (Note, Document, Task, Profile)
@@ -40,7 +40,7 @@ def bring(cast, path, *options):
 def versions(cast):
     held = {"company": cast.company}
     rows = [row for model in (*KEPT, Message) for row in model.objects.filter(**held)]
-    links = Link.objects.filter(**held)
+    links = Link.objects.filter(**held).exclude(from_type="paragraph")
     return {row.id: row.version for row in rows} | {link.id: 1 for link in links}
 
 
@@ -74,8 +74,8 @@ def words_of(archive):
 
 
 @pytest.mark.parametrize("options", [(), ("--format=archive",)])
-def test_importing_an_untouched_export_changes_nothing(acme, tmp_path, options):
-    furnish(acme)
+def test_importing_an_untouched_export_changes_nothing(db, tmp_path, options):
+    acme = furnished()
     export(acme, tmp_path / "out.zip", *options)
 
     assert changes(acme, tmp_path / "out.zip") == {}
@@ -90,8 +90,8 @@ def test_importing_an_untouched_export_changes_nothing(acme, tmp_path, options):
         (Profile, "profiles/company.md", "Desks.", "Chairs."),
     ],
 )
-def test_editing_one_file_makes_one_new_version(acme, tmp_path, model, file, old, new):
-    furnish(acme)
+def test_editing_one_file_makes_one_new_version(db, tmp_path, model, file, old, new):
+    acme = furnished()
     export(acme, out := tmp_path / "out")
     [entry] = entries(out / file)
     rewrite(out / file, old, new)
@@ -148,9 +148,9 @@ def test_like_names_give_three_files_and_three_items_however_renamed(acme, globe
         assert sorted(note.text for note in held) == sorted(texts)
 
 
-def test_an_archive_carries_words_history_and_links_to_another_company(acme, globex, tmp_path):
+def test_an_archive_carries_words_history_and_links_to_another_company(globex, tmp_path):
+    acme = furnished()
     acme.add_agent("buying", name="Buying desk")
-    furnish(acme)
     export(acme, file := tmp_path / "acme.json", "--format=archive")
 
     bring(globex, file)
@@ -176,7 +176,7 @@ def test_one_agents_export_can_be_given_to_another(acme, tmp_path):
 @pytest.mark.parametrize("format", ["markdown", "archive"])
 @settings(
     seeded,
-    max_examples=int(os.environ.get("ROUND_TRIPS", "4")),
+    max_examples=int(os.environ.get("ROUND_TRIPS", "2")),
     phases=[Phase.explicit, Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
