@@ -24,7 +24,7 @@ class Holdings:
         self.progress: Callable[[int], object] = lambda count: None
         self._agents = dict(Agent.objects.filter(company=company).values_list("id", "slug"))
         projects = Project.objects.filter(company=company).values_list("id", "slug")
-        self._slugs = {None: "", **self._agents, **dict(projects)}
+        self._slugs: dict[UUID | None, str] = dict([(None, ""), *self._agents.items(), *projects])
 
     def heading(self) -> dict[str, Any]:
         return {
