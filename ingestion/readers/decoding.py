@@ -91,6 +91,9 @@ def _code_page(block: bytes) -> str:
         return "cp1252"
     if "\ufffd" in western or _NOT_WESTERN.search(western):
         return best.encoding
+    # Two Turkish letters read as þ and ý. Icelandic has those, but never with ç or ü.
+    if re.search("[þý]", western) and re.search("[çü]", western) and not re.search("[áí]", western):
+        return "cp1254"
     # A few accents fit many code pages equally, and then the commonest is the best guess.
     fit = max((m.coherence for m in matches if "cp1252" in m.could_be_from_charset), default=0)
     return best.encoding if fit and best.coherence > fit + _CLEAR_LEAD else "cp1252"

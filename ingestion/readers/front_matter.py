@@ -8,6 +8,7 @@ import yaml
 _BLOCK = re.compile(r"\ufeff?\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M | re.S)
 _FIELD = re.compile(r"( *)([^\W\d][\w .-]{0,99}):(?:[ \t]+(.*))?")
 _FIELD_START = re.compile(r"\n(?=[^\s#-])")
+_NOT_A_COMMENT = re.compile(r" #\w")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _DEEPEST = 32
 
@@ -53,10 +54,10 @@ def _strict(source: str) -> dict[str, Any] | None:
     try:
         for event in yaml.parse(source, Loader=_LOADER):
             if isinstance(event, yaml.ScalarEvent):
-                if _loses_words(event):
+                if _loses_words(event, source):
                     return None
                 stack[-1].append(event.value)
-            elif isinstance(event, yaml.AliasEvent) or len(stack) > _DEEPEST:
+            elif getattr(event, "anchor", None) or len(stack) > _DEEPEST:
                 return None
             elif isinstance(event, yaml.CollectionStartEvent):
                 stack.append([])
@@ -73,6 +74,9 @@ def _strict(source: str) -> dict[str, Any] | None:
     return stack[0][0] if stack[0] and isinstance(stack[0][0], dict) else None
 
 
-def _loses_words(event: yaml.ScalarEvent) -> bool:
-    """YAML would drop the first word of `!important rule` or `&more`."""
+def _loses_words(event: yaml.ScalarEvent, source: str) -> bool:
+    """YAML would drop the first word of `!important rule`, and the end of `Fix #12 first`."""
+    end = event.end_mark.index if event.end_mark else len(source)
+    if event.value and not event.style and _NOT_A_COMMENT.match(source, end):
+        return True
     return bool(event.anchor or (event.tag or "").startswith("!"))

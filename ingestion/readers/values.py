@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from unicodedata import normalize
 
 from dateutil import parser
 
@@ -43,7 +44,7 @@ _KINDS = {
 
 def time(value: Any, *, day_first: bool | None = None) -> str | None:
     """ISO 8601, with an offset if the value has one. None for an empty value."""
-    text = "" if value is None else " ".join(str(value).split())
+    text = "" if value is None else " ".join(normalize("NFKC", str(value)).split())
     if not text:
         return None
     if day_first is None and _is_ambiguous(text):
@@ -75,7 +76,7 @@ def day_comes_first(column: Iterable[str]) -> bool | None:
 
 
 def share(value: Any) -> float | None:
-    text = "" if value is None else "".join(str(value).split())
+    text = "" if value is None else "".join(normalize("NFKC", str(value)).split())
     if not text:
         return None
     try:

@@ -19,6 +19,7 @@ _LED = (*_LISTS, *_CODE, "table")
 POINTER = re.compile(r"@\S*[./]\S+|[\w./-]+\.md")
 _BOLD_ONLY = re.compile(r"\*\*[^.!*]{1,100}\*\*")
 _MARKUP_ONLY = re.compile(r"(?:\s*</?\w[^<>]*>)+\s*")
+_MARKER = re.compile(r"^[ \xa0]*(?:#{1,6}|[-*+]|\d+[.)])[ \xa0]", re.MULTILINE)
 COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
 
 
@@ -32,6 +33,8 @@ class Block(NamedTuple):
 
 def blocks(text: str) -> list[Block] | None:
     """None if it is nested so deeply that the parser would drop some of it."""
+    # Text copied from a web page has no-break spaces, which would hide a heading or a bullet.
+    text = _MARKER.sub(lambda marker: marker[0].replace("\xa0", " "), text)
     tokens = _PARSER.parse(text)
     if any(token.level >= _NESTING - 1 for token in tokens):
         return None
@@ -98,7 +101,7 @@ def _blocks(
             yield from (Block(line, headings, leads, row) for line, row in _rows(node, lines))
         elif node.type in _CODE:
             mark = node.markup or "```"
-            code = f"{mark}{node.info}\n{node.content.rstrip()}\n{mark}"
+            code = f"{mark}{node.info.strip()}\n{node.content.rstrip()}\n{mark}"
             yield Block(_line(node), headings, leads, code, is_code=True)
         else:
             leads = outer

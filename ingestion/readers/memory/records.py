@@ -18,6 +18,9 @@ LISTS = frozenset("results memories data items notes conversations entities rela
 _OWN = frozenset("text memory content mapping message observations".split())
 _BLOCK = 64 * 1024
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+_UNFINISHED = re.compile(r"\\|[-NI][a-z]*$|[,\s]$")
+_MAY_BE_LOOSE = re.compile(r"NaN|Infinity|,\s*[]}]")
+_LOOSE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(NaN|-?Infinity)|,(?=\s*[]}])')
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
@@ -114,23 +117,33 @@ def _by_line(text: IO[str], name: str) -> Iterator[Record]:
 def _events(text: IO[str], start: str = "") -> Iterator[Event]:
     """Pushed to the parser, because pulling loses the events in the same block as a fault."""
     events = ijson.sendable_list()
-    parser = ijson.basic_parse_coro(events, multiple_values=True, allow_comments=True)
-    block = (start or text.read(_BLOCK)).lstrip("\ufeff")
+    parser = ijson.basic_parse_coro(events, multiple_values=True)
     try:
-        while block:
-            # No escape may be parted from its other half.
-            parts = [block]
-            while "\\" in parts[-1][-12:]:
-                parts.append(text.read(256))
-            parser.send(_mended("".join(parts)).encode())
+        for block in _blocks(text, start):
+            parser.send(block.encode())
             yield from events
             events.clear()
-            block = text.read(_BLOCK)
         parser.close()
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         yield from events
         raise ijson.JSONError from error
     yield from events
+
+
+def _blocks(text: IO[str], start: str) -> Iterator[str]:
+    """Python writes NaN and people leave a last comma. Either would stop the parser for good."""
+    block, quote = (start or text.read(_BLOCK)).lstrip("\ufeff"), ""
+    while block:
+        parts = [block]
+        while _UNFINISHED.search(parts[-1][-12:]):
+            parts.append(text.read(256))
+        # With the quotation mark of a string that the last block left open.
+        block = quote + _mended("".join(parts))
+        if _MAY_BE_LOOSE.search(block):
+            block = _LOOSE.sub(lambda found: found[1] or ("null" if found[2] else ""), block)
+        yield block[len(quote) :]
+        quote = '"' * (block.replace("\\\\", "").replace('\\"', "").count('"') % 2)
+        block = text.read(_BLOCK)
 
 
 def _mended(text: str) -> str:

@@ -1,0 +1,60 @@
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from governance.errors import Invalid
+from ingestion.readers.decoding import decode, encoding_of
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
+@pytest.mark.parametrize("text", ["café;3,50", "It’s “fine” – €5", "A informação não está aqui"])
+def test_short_western_text_is_intact(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Привет, это заметка", "cp1251"),
+        ("Zażółć gęślą jaźń, proszę", "cp1250"),
+        ("Müşteri siparişi için teşekkür ederiz, yarın görüşürüz", "cp1254"),
+        ("Það er þetta sem við viljum sýna", "cp1252"),
+        ("計画は明日です", "cp932"),
+        ("计划是 明天开会\n", "utf-16-be"),
+    ],
+)
+def test_other_scripts_are_intact(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_line_ends_are_made_alike_but_a_line_separator_stays():
+    assert decode("a\r\nb\rc\u2028d".encode()) == "a\nb\nc\u2028d"
+
+
+def test_one_damaged_byte_spoils_only_itself():
+    assert decode("déjà été ".encode() + b"\xff") == "déjà été \ufffd"
+
+
+def test_an_accent_on_the_last_line_decides_the_encoding():
+    assert encoding_of(io.BytesIO(b"plain\n" * 30_000 + b"caf\xe9")) == "cp1252"
+
+
+@pytest.mark.parametrize(
+    "content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x10", bytes(range(256)) * 9, bytes(99)]
+)
+def test_binary_is_refused(content):
+    with pytest.raises(Invalid, match="binary"):
+        decode(content)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(
+    st.text(st.characters(exclude_categories=["Cc", "Cs", "Cf"])),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+)
+def test_any_unicode_comes_back(text, encoding):
+    assert decode(text.encode(encoding)) == text
