@@ -18,6 +18,7 @@ _CLUTTER = frozenset(
     "__macosx .ds_store thumbs.db desktop.ini .git .hg .svn .obsidian .trash .idea .vscode .venv "
     "node_modules __pycache__ .gitkeep .gitignore .gitattributes".split()
 )
+_SMALL = 64 * 1024
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeDecodeError)
 
 
@@ -43,6 +44,8 @@ class Tree:
         self._names = [name.removeprefix(self.top) for name in files]
         self._opener = opener
         self._unpacked = unpacked
+        # A small file is looked at, and then read. It is unpacked and decoded only once.
+        self._last = ("", "")
 
     def names(self) -> list[str]:
         return self._names
@@ -57,13 +60,19 @@ class Tree:
 
     def lines(self, name: str) -> IO[str]:
         """The text as a stream, for a file too large to hold."""
-        with self.open(name) as stream:
-            encoding = decoding.encoding_of(stream)
-        return decoding.as_text(self.open(name), encoding)
+        if self._last[0] != name:
+            with self.open(name) as stream:
+                start = stream.read(_SMALL)
+            if len(start) == _SMALL:
+                with self.open(name) as stream:
+                    encoding = decoding.encoding_of(stream)
+                return decoding.as_text(self.open(name), encoding)
+            self._last = (name, decoding.decode(start))
+        return io.StringIO(self._last[1])
 
     def text(self, name: str) -> str:
-        with self.open(name) as stream:
-            return decoding.decode(stream.read())
+        with self.lines(name) as lines:
+            return lines.read()
 
     def refuse_if_too_large(self) -> None:
         """A zip's member is never read past its declared size, but a .gz declares none to trust."""

@@ -73,3 +73,9 @@ def test_an_unreadable_zip_says_why(tmp_path, offset, patch, cause):
     content[at : at + len(patch)] = patch
     path.write_bytes(content)
     assert cause in refusal(path)
+
+
+def test_a_large_file_streams_in_its_own_encoding(tmp_path):
+    path = zipped(tmp_path, {"a.csv": b"plain\r\n" * 30_000 + b"caf\xe9"})
+    with open_tree(path, "a.zip") as tree, tree.lines("a.csv") as lines:
+        assert list(lines) == ["plain\n"] * 30_000 + ["café"]

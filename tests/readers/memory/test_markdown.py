@@ -13,7 +13,7 @@ from tests.readers.memory.reading import opened, read, seeded, texts, types, wor
 def test_a_bullet_keeps_its_heading_lead_in_and_parent():
     entries = read(
         "CLAUDE.md",
-        "#\xa0Git\n\nNever do these:\n<!-- why -->\n- Push to\n  main\n- On Fridays:\n  - Deploy\n\n"
+        "#\xa0Git\n\nNever do these:\n<!-- x -->\n- Push to\n  main\n- On Fridays:\n  - Deploy\n\n"
         "Always sign tags.\n\n# Tea\nIt is in the kitchen.\n\n# Never use sudo",
     )
     assert [(e.fields["text"], e.fields["kind"]) for e in entries if e.fields] == [
