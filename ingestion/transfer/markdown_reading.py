@@ -32,7 +32,7 @@ _FOLDERS = {
 }
 _FILE_BYTES = 2 * 1024**2
 _FILES_SAMPLED = 20
-_OURS = re.compile(r"""(?i)\s*(?:---.*\n(?:(?!---).*\n)*?)?["']?minutebook["']?: *["']?\d""")
+_OURS = re.compile(r"""(?i)\s*(?:---.*\n(?:(?!---).*\n)*?)?"?minutebook"?: *["']?\d+["']?\s*\n""")
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,11 @@ def _steps(count):
         _write_table(table, count)
         for company in ("from-csv", "from-markdown", "from-archive"):
             home.manage("add_company", company)
+        # An agent's, because a company's own memory has a limit.
+        home.manage("add_agent", "bench", "--company=from-csv")
         export = ("export_memory", "--company=from-csv")
         commands = {
-            "Import CSV": ("import_memory", table, "--company=from-csv"),
+            "Import CSV": ("import_memory", table, "--company=from-csv", "--agent=bench"),
             "Export Markdown": (*export, folder),
             "Export zipped Markdown": (*export, zipped),
             "Export archive": (*export, archive, "--format=archive"),

@@ -161,7 +161,15 @@ def test_a_file_that_cannot_be_used_is_refused_whole(acme, tmp_path, damage, cau
 
 
 @pytest.mark.parametrize(
-    "text", ['{"results": []}', '{"notes": []}', "[1]", "", "# Notes", "---\nid: 4\n---\nWords"]
+    "text",
+    [
+        '{"results": []}',
+        '{"notes": []}',
+        "[1]",
+        "",
+        "Minutebook: 2 tips\n",
+        "---\nid: 4\n---\nWords",
+    ],
 )
 @pytest.mark.parametrize("name", ["minutebook.json", "notes.md"])
 def test_other_programs_files_are_left_to_other_readers(tmp_path, name, text):
