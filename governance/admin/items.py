@@ -11,6 +11,9 @@ from governance.access.actor import Actor
 from governance.models import Import
 from memory.models import Paragraph
 
+# A page that could list any number of items shows this many, and counts the rest.
+MOST_LISTED = 200
+
 
 def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
     """Those that the actor may see, in one query a type."""

@@ -20,6 +20,7 @@ _GROUPS = {
         ("agents", "Agents", "smart_toy", Can.READ),
         ("company_memory", "Company memory", "menu_book", Can.READ),
         ("library", "Library", "library_books", Can.READ),
+        ("sources", "Sources", "article", Can.READ),
         ("profile", "Profile", "storefront", Can.READ),
         ("search", "Search", "search", Can.READ),
         ("projects", "Projects", "folder", Can.READ),
@@ -32,6 +33,7 @@ _GROUPS = {
     "Company": [
         ("people", "People", "group", Can.MANAGE_COMPANY),
         ("keys", "Keys", "key", Can.READ),
+        ("imports", "Import and export", "import_export", Can.OVERSEE),
         ("company", "Settings", "settings", Can.MANAGE_COMPANY),
     ],
 }
@@ -42,7 +44,7 @@ _MOST_COUNTED = 1000
 def of(actor: Actor, *, current: str) -> dict[str, Any]:
     counts = {
         "index": _count(lookups.proposals(actor).filter(status=ProposalStatus.PENDING)),
-        "attention": _count(lookups.stuck_jobs(actor)),
+        "attention": _count(lookups.stuck_jobs(actor), lookups.open_signals(actor)),
     }
     groups = [
         {
@@ -70,6 +72,6 @@ def of(actor: Actor, *, current: str) -> dict[str, Any]:
     }
 
 
-def _count(rows: Any) -> str:
-    count = rows.values("id")[:_MOST_COUNTED].count()
-    return f"{_MOST_COUNTED - 1}+" if count == _MOST_COUNTED else str(count or "")
+def _count(*lists: Any) -> str:
+    count = sum(rows.values("id")[:_MOST_COUNTED].count() for rows in lists)
+    return f"{_MOST_COUNTED - 1}+" if count >= _MOST_COUNTED else str(count or "")

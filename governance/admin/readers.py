@@ -80,7 +80,7 @@ def of(
 
 
 def given_to(actor: Actor, session: Session, *, skip: int = 0) -> list[tuple[Version, datetime]]:
-    """Each version or message as it was given, with when it first was. Those now gone are None."""
+    """Each version, message or source as it was given, and when. Those now gone are None."""
     actor.require(Can.OVERSEE)
     found = sql.rows(
         f"""SELECT item.id, item.version, min(r.created_at) AS first_at
@@ -98,6 +98,7 @@ def given_to(actor: Actor, session: Session, *, skip: int = 0) -> list[tuple[Ver
         all_versions(of).filter(wanted).select_related("agent", "project")
         for of in (Note, Document, Task, Profile)
     ]
-    every_type.append(lookups.messages(actor).filter(id__in=[id_ for id_, *_ in found]))
+    ids = [id_ for id_, *_ in found]
+    every_type += [of(actor).filter(id__in=ids) for of in (lookups.messages, lookups.sources)]
     kept = {(row.id, row.version): row for rows in every_type for row in rows}
     return [(kept.get((id_, version)), at) for id_, version, at in found]

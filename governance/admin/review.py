@@ -7,11 +7,11 @@ from django.db.models import Q, QuerySet
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import decisions
+from governance.actions import decisions, source_work
 from governance.admin import items
 from governance.models import Feedback, Proposal, ProposalStatus
 from governance.models.proposal import INBOX_ORDER
-from memory.models import Document, Note, Session, Task
+from memory.models import Document, Note, Session, Source, Task
 from memory.scope import Scope
 from memory.search.filters import Filters
 from memory.search.query import Query
@@ -24,6 +24,7 @@ from memory.versions import Version
 WORTH_A_DIFF = 0.3
 # Comparing with all of a long transcript would make the page slow.
 MESSAGES_COMPARED = 50
+SOURCE_COMPARED = 50_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,11 @@ def background(actor: Actor, proposal: Proposal) -> Background:
     )
     sources = list(items.by_id(actor, proposal.repeated_ids).values())
     repeated = decisions.said_behind(proposal) if proposal.is_lesson else []
-    repeated += [source.text for source in sources if not isinstance(source, Session)]
+    repeated += [
+        source_work.text_from(one, 0, SOURCE_COMPARED) if isinstance(one, Source) else one.text
+        for one in sources
+        if not isinstance(one, Session)
+    ]
     if sessions := [source for source in sources if isinstance(source, Session)]:
         turns = lookups.messages(actor).filter(session__in=sessions, trust__in=MARKED)
         repeated += turns.order_by("-outside").values_list("content", flat=True)[:MESSAGES_COMPARED]

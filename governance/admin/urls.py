@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from governance.admin import working_urls
+from governance.admin import knowledge_urls, working_urls
 from governance.admin.views import (
     account,
     agents,
@@ -34,7 +34,7 @@ urlpatterns = [
     ),
     path("review/<uuid:id>/", inbox.review, name="review"),
     path("review/several/", inbox.decide_several, name="decide_several"),
-    path("attention/", attention.stuck_jobs, name="attention"),
+    path("attention/", attention.everything, name="attention"),
     path("attention/<uuid:id>/run/", attention.run_again, name="run_again"),
     path("agents/", agents.agents, name="agents"),
     path("add-agent/", agents.add, name="add_agent"),
@@ -46,6 +46,7 @@ urlpatterns = [
     path("agents/<slug:slug>/keys/", keys.of_agent, name="agent_keys"),
     path("agents/<slug:slug>/settings/", agents.settings, name="agent_settings"),
     *working_urls.urlpatterns,
+    *knowledge_urls.urlpatterns,
     path("company-memory/", memory.of_company, name="company_memory"),
     path("company-memory/add/", note_changes.add, name="add_company_note"),
     path("company-memory/propose/", note_changes.propose, name="propose"),

@@ -39,6 +39,8 @@ class Visit:
         return self.request.method == "POST"
 
     def form(self, form_class: type[F], **options: Any) -> F:
+        if self.posted and "file" in form_class.base_fields:
+            options["files"] = self.request.FILES
         return form_class(self.request.POST if self.posted else None, **options)
 
     def page(self, rows: Any) -> paging.Page[Any]:
@@ -74,15 +76,18 @@ class Visit:
 
 
 @contextmanager
-def refusals_on(form: BaseForm) -> Iterator[None]:
-    """Put an action's refusal on the form, so that what was typed stays on the page."""
+def refusals_on(form: BaseForm, *, otherwise: str | None = None) -> Iterator[None]:
+    """Put an action's refusal on the form, so that what was typed stays on the page.
+
+    One that names none of its fields goes on the field `otherwise`, or else above them all.
+    """
     try:
         yield
     except Forbidden:
         raise
     except Refusal as refusal:
         shown = refusal.field in form.fields and not form[refusal.field].is_hidden
-        form.add_error(refusal.field if shown else None, refusal.message)
+        form.add_error(refusal.field if shown else otherwise, refusal.message)
 
 
 def page(*any_of: Can, methods: tuple[str, ...] = ("GET", "HEAD", "POST")) -> Callable[..., Any]:

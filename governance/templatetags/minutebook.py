@@ -123,6 +123,11 @@ def in_brief(value: Any) -> str:
 
 
 @register.filter
+def first_of(rows: list[Any], most: int) -> list[Any]:
+    return rows[:most]
+
+
+@register.filter
 def as_list(text: str) -> list[str]:
     return [text]
 

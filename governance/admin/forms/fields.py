@@ -2,6 +2,7 @@
 
 from datetime import datetime, time
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -10,7 +11,8 @@ from django.utils import timezone
 from governance import json_input
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.errors import Refusal
+from governance.errors import Invalid, Refusal
+from governance.plugs import UPLOAD_BYTES
 
 
 class Form(forms.Form):
@@ -30,6 +32,10 @@ class Form(forms.Form):
     def drop(self, *names: str) -> None:
         for name in names:
             self.fields.pop(name, None)
+
+    def offer_agents(self, actor: Actor, unset: str) -> None:
+        agents = lookups.agents(actor).order_by("name").values_list("slug", "name")
+        self.fields["agent"].choices = [("", unset), *agents]  # type: ignore[attr-defined]
 
 
 class InProject(Form):
@@ -127,6 +133,29 @@ class JsonObject(forms.CharField):
             return json_input.read_object(super().clean(value) or "{}", "This")
         except Refusal as refusal:
             raise ValidationError(refusal.message) from refusal
+
+
+class Upload(forms.FileField):
+    """Given as its name and its bytes."""
+
+    def __init__(self, help_text: str) -> None:
+        super().__init__(
+            help_text=f"{help_text} Up to {UPLOAD_BYTES // 1024**2} MB.",
+            allow_empty_file=True,
+            widget=forms.FileInput(attrs={"data-most-bytes": UPLOAD_BYTES}),
+        )
+
+    def clean(self, data: Any, initial: Any = None) -> tuple[str, bytes]:
+        file = super().clean(data, initial)
+        return file.name, file.read()
+
+
+def seen_versions(ticked: list[str]) -> dict[UUID, int]:
+    """Each tick box's value is an item's id, a colon, and the version that the page showed."""
+    try:
+        return {UUID(id_): int(version) for id_, version in (one.split(":") for one in ticked)}
+    except ValueError as error:
+        raise Invalid("The selection couldn't be read. Reload the page.") from error
 
 
 def any_of(label: str, choices: Any, unset: str = "Any") -> forms.ChoiceField:

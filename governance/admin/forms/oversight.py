@@ -29,6 +29,7 @@ class Ids(forms.Field):
 
 class EraseForm(Form):
     also = Ids(required=False)
+    the_rest = forms.BooleanField(required=False)
     understood = forms.BooleanField(label="I understand that this can't be undone")
 
 

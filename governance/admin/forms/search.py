@@ -3,7 +3,6 @@ from typing import Any
 
 from django import forms
 
-from governance.access import lookups
 from governance.access.actor import Actor
 from governance.admin.forms import fields
 from governance.admin.forms.fields import InProject
@@ -23,7 +22,7 @@ class SearchForm(InProject):
     first = ("q", "type", "agent")
 
     q = forms.CharField(label="Words", required=False, widget=forms.SearchInput)
-    type = fields.any_of("Look in", TYPES, "Everything")
+    type = fields.any_of("Look in", [*TYPES, ("source", "Sources")], "All but sources")
     agent = forms.ChoiceField(required=False)
     kind = fields.any_of("Kind of note", Kind.choices)
     trust = fields.any_of("Trust", Trust.choices)
@@ -40,8 +39,7 @@ class SearchForm(InProject):
 
     def __init__(self, data: Any, *, actor: Actor, can_rerank: bool) -> None:
         super().__init__(data, actor=actor)
-        agents = lookups.agents(actor).order_by("name").values_list("slug", "name")
-        self.fields["agent"].choices = [("", "Any"), *agents]  # type: ignore[attr-defined]
+        self.offer_agents(actor, "Any")
         if not can_rerank:
             self.drop("rerank")
 

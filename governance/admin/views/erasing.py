@@ -51,13 +51,18 @@ def erase_session(visit: Visit, id: UUID) -> HttpResponse:
 
 
 @page(Can.ERASE)
+def erase_source(visit: Visit, id: UUID) -> HttpResponse:
+    return _erase(visit, lookups.source(visit.actor, id), "admin:sources")
+
+
+@page(Can.ERASE)
 def erase_subject(visit: Visit) -> HttpResponse:
     subject = visit.request.GET.get("subject", "")
     form = visit.form(EraseForm)
-    if form.is_valid():
-        erasing.erase_subject(actor=visit.actor, subject=subject, also=form.cleaned_data["also"])
-        return visit.done("The subject was erased.", "admin:subjects")
     plan = erasing.preview_subject(actor=visit.actor, subject=subject)
+    if form.is_valid():
+        erasing.erase_subject(actor=visit.actor, subject=subject, also=_chosen(form, plan))
+        return visit.done("The subject was erased.", "admin:subjects")
     counts = {name: len(ids) for name, ids in plan.certain.items()}
     return _preview(
         visit, form, plan, subject=subject, counts=counts, back=reverse("admin:subjects")
@@ -78,11 +83,19 @@ def export_subject(visit: Visit) -> HttpResponse:
 
 def _erase(visit: Visit, root: Erasable, home: str) -> HttpResponse:
     form = visit.form(EraseForm)
-    if form.is_valid():
-        erasing.erase(actor=visit.actor, root=root, also=form.cleaned_data["also"])
-        return visit.done(f"The {root.type_name} was erased.", home)
     plan = erasing.preview(actor=visit.actor, root=root)
+    if form.is_valid():
+        erasing.erase(actor=visit.actor, root=root, also=_chosen(form, plan))
+        return visit.done(f"The {root.type_name} was erased.", home)
     return _preview(visit, form, plan, root=root, back=items.address(root))
+
+
+def _unlisted(plan: Erasure) -> list[UUID]:
+    return [other.item.id for other in plan.related[items.MOST_LISTED :] if other.suggested]
+
+
+def _chosen(form: EraseForm, plan: Erasure) -> set[UUID]:
+    return {*form.cleaned_data["also"], *(_unlisted(plan) if form.cleaned_data["the_rest"] else ())}
 
 
 def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> HttpResponse:
@@ -91,6 +104,7 @@ def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> Ht
     prefetch_related_objects(profiles, "project")
     related = [
         (other, str(other.item.id) in ticked if visit.posted else other.suggested)
-        for other in plan.related
+        for other in plan.related[: items.MOST_LISTED]
     ]
-    return visit.render("erase", form=form, related=related, **context)
+    counts = {"total": len(plan.related), "unlisted": len(_unlisted(plan))}
+    return visit.render("erase", form=form, related=related, **counts, **context)

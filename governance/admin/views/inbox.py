@@ -12,6 +12,7 @@ from governance.access.roles import Can
 from governance.actions import decisions
 from governance.admin import items, patch_review
 from governance.admin import review as reviewing
+from governance.admin.forms.fields import seen_versions
 from governance.admin.forms.review import ReviewForm
 from governance.admin.visit import Visit, button, page, refusals_on
 from governance.errors import Invalid, Refusal
@@ -52,7 +53,7 @@ def review(visit: Visit, id: UUID) -> HttpResponse:
 @button(Can.DECIDE_MANAGED_LESSONS)
 def decide_several(visit: Visit) -> HttpResponse:
     """Each item is decided alone, so one refusal doesn't undo the rest."""
-    chosen = dict(_parse(item) for item in visit.request.POST.getlist("item"))
+    chosen = seen_versions(visit.request.POST.getlist("item"))
     decision = visit.request.POST.get("decision")
     if not chosen or decision not in ("approve", "decline"):
         visit.say("Select the items to decide first.", level=messages.WARNING)
@@ -135,14 +136,6 @@ def _outcome(approved: Proposal, *, checked: bool = False) -> str:
     return f"Approved. {gets}"
 
 
-def _parse(item: str) -> tuple[UUID, int]:
-    try:
-        proposal_id, version = item.split(":")
-        return UUID(proposal_id), int(version)
-    except ValueError as error:
-        raise Invalid("The selection couldn't be read. Reload the inbox.") from error
-
-
 def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
     waiting = list(reviewing.queue(visit.actor)[: LISTED + 1])
     patch = None
@@ -162,6 +155,7 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         background=reviewing.background(visit.actor, proposal),
         warnings=[Warned(found).label for found in proposal.warnings] + form.new_warnings,
         patch=patch,
+        source=lookups.source(visit.actor, proposal.source_id) if proposal.source_id else None,
         made=reviewing.made(proposal),
         clean_lesson=not is_marked(unticked) and not form.new_warnings,
         needs_check=patch.needs_check if patch else changes_trusted,

@@ -15,7 +15,7 @@ from governance.access.roles import Can
 from governance.admin import effect, items, readers
 from governance.admin.visit import PAGE_SIZE, Visit, page
 from governance.models import Batch
-from memory.models import Link, LinkKind, Note, Status
+from memory.models import Link, LinkKind, Note, Origin, Status
 from memory.search.similar import similar_notes
 from memory.versions import Version
 
@@ -38,6 +38,7 @@ def note(visit: Visit, id: UUID) -> HttpResponse:
         tab="note",
         was=earlier.first() if shown.key else None,
         links=_links(visit, shown),
+        came_from=_came_from(visit, shown),
         similar=lookups.notes(visit.actor).filter(id__in=similar),
         feedback=lookups.feedback(visit.actor).filter(lesson=shown),
         readers=readers.of(visit.actor, [shown.id], listed=False),
@@ -72,6 +73,12 @@ def about(visit: Visit, note: Note) -> dict[str, Any]:
         "may_edit": verbs.may_edit(visit.actor, note),
         "may_delete": verbs.may_delete(visit.actor, note),
     }
+
+
+def _came_from(visit: Visit, note: Note) -> Any:
+    if note.origin_id and note.origin in (Origin.SOURCE, Origin.IMPORT):
+        return items.by_id(visit.actor, [note.origin_id]).get(note.origin_id)
+    return None
 
 
 def _holding_batch(visit: Visit, note: Note) -> Batch | None:
@@ -114,4 +121,6 @@ def _links(visit: Visit, note: Note) -> list[dict[str, Any]]:
         if link.from_id == note.id
         else {"label": _SEEN_FROM_TARGET[LinkKind(link.kind)], "item": others.get(link.from_id)}
         for link in links
+        # The page names that one as its origin.
+        if not (link.to_id == note.origin_id and note.origin in (Origin.SOURCE, Origin.IMPORT))
     ]

@@ -11,6 +11,7 @@ from governance.access.roles import Can
 from governance.actions import profiles
 from governance.admin import histories
 from governance.admin.forms.profiles import ProfileForm
+from governance.admin.views import profile_drafts
 from governance.admin.visit import Visit, page, refusals_on
 from memory.models import Profile
 from memory.models.profile import PROJECT_FIELDS, RULE_FIELDS
@@ -20,7 +21,8 @@ from memory.models.profile import PROJECT_FIELDS, RULE_FIELDS
 def profile(visit: Visit, slug: str | None = None) -> HttpResponse:
     shown = _profile(visit, slug)
     projects = [] if slug else lookups.projects(visit.actor).order_by("name")
-    return visit.render("profile", tab="profile", projects=projects, **_about(shown))
+    drafting = profile_drafts.about(visit.actor, shown)
+    return visit.render("profile", tab="profile", projects=projects, **drafting, **_about(shown))
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -56,6 +58,15 @@ def history(visit: Visit, slug: str | None = None) -> HttpResponse:
     return visit.render("profile_history", tab="history", **listed, **_about(shown))
 
 
+def facts(profile: Profile) -> list[tuple[str, str]]:
+    """All that it says apart from its rules, with each label."""
+    return [
+        (label, getattr(profile, field))
+        for field, label in PROJECT_FIELDS.items()
+        if field not in RULE_FIELDS and getattr(profile, field)
+    ]
+
+
 def _profile(visit: Visit, slug: str | None) -> Profile:
     return profiles.of(visit.actor, lookups.project(visit.actor, slug) if slug else None)
 
@@ -67,11 +78,7 @@ def _about(profile: Profile) -> dict[str, Any]:
         "nav": "projects" if project else "profile",
         "profile": profile,
         "heading": f"Profile of {project}" if project else "Company profile",
-        "facts": [
-            (label, getattr(profile, field))
-            for field, label in PROJECT_FIELDS.items()
-            if field not in RULE_FIELDS and getattr(profile, field)
-        ],
+        "facts": facts(profile),
         "links": {
             "profile": reverse(f"admin:{name}", args=args),
             "edit": reverse(f"admin:edit_{name}", args=args),

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, Max, Min, Q
@@ -10,9 +11,12 @@ from governance.access.roles import Can
 from governance.actions import withdrawing
 from governance.admin import items, readers
 from governance.admin.forms.oversight import WithdrawForm
+from governance.admin.items import MOST_LISTED
+from governance.admin.views import imports
 from governance.admin.visit import Visit, page, refusals_on
 from governance.models import Batch
-from memory.models import Document, Message, Note, Paragraph, Session
+from memory.models import Document, Message, Paragraph, Profile
+from memory.models.profile import PROJECT_FIELDS
 from memory.versions import all_versions
 
 
@@ -26,11 +30,21 @@ def withdraw_session(visit: Visit, id: UUID) -> HttpResponse:
     return _withdraw(visit, lookups.session(visit.actor, id))
 
 
+@page(Can.WITHDRAW)
+def withdraw_source(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, lookups.source(visit.actor, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_import(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, imports.find(visit, id))
+
+
 @page(Can.WITHDRAW, Can.OVERSEE)
 def batches(visit: Visit) -> HttpResponse:
     counts = {
         f"{name}s": Count("items", filter=Q(items__item_type=name))
-        for name in ("note", "document", "task")
+        for name in ("note", "document", "task", "source", "profile")
     }
     shown = visit.page(lookups.batches(visit.actor).annotate(**counts))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
@@ -46,36 +60,35 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
             withdrawing.put_back(actor=visit.actor, batch_id=id)
             visit.say("The batch was put back.")
         return redirect("admin:batch", id)
-    held = list(shown.items.order_by("id"))
+    whole = shown.items.exclude(item_type="paragraph")
+    # What wasn't put back comes first, as that is what someone must look at.
+    held = list(whole.order_by(Q(left_because=""), ~Q(item_id=shown.root_id), "id")[:MOST_LISTED])
     found = items.by_id(visit.actor, [item.item_id for item in held])
-    paragraphs: dict[UUID, list[Paragraph]] = defaultdict(list)
-    for thing in found.values():
-        if isinstance(thing, Paragraph):
-            paragraphs[thing.document_id].append(thing)
-    left = {item.item_id: item.left_because for item in held}
+    of_paragraphs = shown.items.filter(item_type="paragraph")
+    withdrawn = Paragraph.objects.filter(id__in=of_paragraphs.values("item_id"))
+    listed = withdrawn.filter(document__in=list(found)).in_bulk()
+    paragraphs: dict[UUID, list[tuple[Paragraph, str]]] = defaultdict(list)
+    for item in of_paragraphs.filter(item_id__in=listed).order_by("id"):
+        row = listed[item.item_id]
+        paragraphs[row.document_id].append((row, item.left_because))
+    ids = whole.values_list("item_id", flat=True)
     return visit.render(
         "batch",
         nav="batches",
         batch=shown,
-        rows=[
-            (
-                item,
-                found.get(item.item_id),
-                [(row, left[row.id]) for row in paragraphs.get(item.item_id, ())],
-            )
-            for item in held
-            if item.item_type != "paragraph"
-        ],
+        rows=[(item, found.get(item.item_id), paragraphs[item.item_id]) for item in held],
+        total=whole.count(),
+        most=MOST_LISTED,
         readers=_readers(
             visit,
-            [item.item_id for item in held if item.item_type in ("note", "task")],
-            [item.item_id for item in held if item.item_type == "session"],
-            paragraphs,
+            list(ids.filter(item_type__in=("note", "task", "source", "profile"))),
+            list(ids.filter(item_type="session")),
+            dict(withdrawn.values_list("id", "document")),
         ),
     )
 
 
-def _withdraw(visit: Visit, root: Note | Session) -> HttpResponse:
+def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
     form = visit.form(WithdrawForm)
     if form.is_valid():
         with refusals_on(form):
@@ -90,24 +103,46 @@ def _withdraw(visit: Visit, root: Note | Session) -> HttpResponse:
         root=root,
         plan=plan,
         derived=[note for note in plan.notes if note != root],
+        sessions=[session for session in plan.sessions if session != root],
+        sources=[source for source in plan.sources if source != root],
+        profiles=[(profile, _changes(profile, fields)) for profile, fields in plan.profiles],
+        most=MOST_LISTED,
         form=form,
         documents=[reversal for reversal in plan.documents if reversal.changes_it],
         message_count=Message.objects.filter(session__in=plan.sessions).count(),
         readers=_readers(
             visit,
-            [item.id for item in plan.in_memory if not isinstance(item, Document)],
+            [
+                item.id
+                for item in (*plan.in_memory, *plan.sources)
+                if not isinstance(item, Document)
+            ],
             [session.id for session in plan.sessions],
-            {reversal.document.id: reversal.withdrawn for reversal in plan.documents},
+            {row.id: row.document_id for reversal in plan.documents for row in reversal.withdrawn},
         ),
     )
 
 
+def _changes(profile: Profile, fields: dict[str, Any]) -> list[tuple[str, str, str]]:
+    def worded(value: Any) -> str:
+        return "\n".join(value) if isinstance(value, list) else str(value)
+
+    return [
+        (PROJECT_FIELDS[name], worded(getattr(profile, name)), worded(value))
+        for name, value in fields.items()
+    ]
+
+
 def _readers(
-    visit: Visit, ids: list[UUID], sessions: list[UUID], paragraphs: dict[UUID, list[Paragraph]]
+    visit: Visit, ids: list[UUID], sessions: list[UUID], paragraphs: dict[UUID, UUID]
 ) -> readers.Readers:
-    """Of a document, only the versions that held the withdrawn paragraphs count."""
-    withdrawn = [row.id for rows in paragraphs.values() for row in rows]
-    holding = all_versions(Document).filter(id__in=paragraphs, paragraph_ids__overlap=withdrawn)
+    """Of a document, only the versions that held the withdrawn paragraphs count.
+
+    `paragraphs` gives the document of each of those.
+    """
+    holding = all_versions(Document).filter(
+        id__in=set(paragraphs.values()), paragraph_ids__overlap=list(paragraphs)
+    )
     runs = holding.order_by().values_list("id").annotate(Min("version"), Max("version"))
     only = {id_: range(first, last + 1) for id_, first, last in runs}
     said = Message.objects.filter(session__in=sessions).values_list("id", flat=True)

@@ -47,3 +47,22 @@ if (document.querySelector("[data-signed-on]")) {
   signOns.postMessage("done");
   close();
 }
+
+for (const master of all("[data-ticks-all]")) {
+  const boxes = all(`input[name=${master.dataset.ticksAll}]`);
+  const follow = () => (master.checked = boxes.every((box) => box.checked));
+  master.closest("[hidden]").hidden = false;
+  master.addEventListener("change", () => boxes.forEach((box) => (box.checked = master.checked)));
+  for (const box of boxes) box.addEventListener("change", follow);
+  follow();
+}
+
+// The server would refuse it too, but only after the upload, and on a page without the form.
+for (const input of all("[data-most-bytes]")) {
+  input.addEventListener("change", () => {
+    const most = Number(input.dataset.mostBytes);
+    const size = input.files?.[0]?.size ?? new Blob([input.value]).size;
+    input.setCustomValidity(size > most ? `This is over the limit of ${Math.round(most / 2 ** 20)} MB.` : "");
+    input.reportValidity();
+  });
+}

@@ -1,0 +1,71 @@
+"""Reading what an import brought in, and checking it a page at a time."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from governance.access.roles import Can
+from governance.actions.importing import checking
+from governance.admin.forms.fields import Form, seen_versions
+from governance.admin.views import imports, profiles
+from governance.admin.visit import Visit, page, refusals_on
+from governance.errors import Invalid
+from memory.models import Document, Paragraph, Profile
+from memory.trust import MARKED
+from memory.versions import Kept
+
+LISTED = 25
+
+
+@page(Can.IMPORT)
+def check(visit: Visit, id: UUID) -> HttpResponse:
+    actor, run, after = visit.actor, imports.find(visit, id), visit.number("after")
+    waiting = checking.waiting(actor, run)
+    lines = list(waiting.filter(number__gt=after)[: LISTED + 1])
+    onward = lines[LISTED - 1].number if len(lines) > LISTED else None
+    form, ticked = visit.form(Form), visit.request.POST.getlist("item")
+    if form.is_valid():
+        with refusals_on(form):
+            if not ticked:
+                raise Invalid("Nothing was ticked. Tick the items that you have read.")
+            count = checking.check(actor=actor, import_id=id, seen=seen_versions(ticked))
+            visit.say(f"{count} item{pluralize(count, ' is,s are')} now trusted.")
+            if onward:
+                return redirect(reverse("admin:check_import", args=[id], query={"after": onward}))
+            return redirect("admin:import", id)
+    shown = checking.items_of(lines[:LISTED])
+    reasons = _reasons(shown)
+    return visit.render(
+        "import_check",
+        nav="imports",
+        run=run,
+        form=form,
+        rows=[
+            {
+                "item": item,
+                "reasons": reasons[item.id],
+                "ticked": f"{item.id}:{item.version}" in ticked,
+                "facts": profiles.facts(item) if isinstance(item, Profile) else [],
+            }
+            for item in shown
+        ],
+        count=waiting.count(),
+        after=after,
+        onward=onward,
+    )
+
+
+def _reasons(items: list[Kept]) -> dict[UUID, list[str]]:
+    """Why each is marked. A document's reasons are its paragraphs'."""
+    reasons: dict[UUID, list[str]] = defaultdict(list)
+    held = [id_ for item in items if isinstance(item, Document) for id_ in item.paragraph_ids]
+    marked = Paragraph.objects.filter(id__in=held, trust__in=MARKED).order_by("trust_reason")
+    said = [(item.id, item.trust_reason) for item in items]
+    for id_, reason in (*said, *marked.values_list("document", "trust_reason").distinct()):
+        if reason and reason not in reasons[id_]:
+            reasons[id_].append(reason)
+    return reasons
