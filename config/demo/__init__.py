@@ -1,6 +1,6 @@
 """A made-up company, built through the same actions that pages and the API call."""
 
-from config.demo import library, stories, working
+from config.demo import knowledge, library, stories, working
 from config.demo.steps import note
 from governance.access.actor import Actor
 from governance.actions import agents, companies, keys, people
@@ -47,6 +47,7 @@ def load(password: str) -> str:
     working.of_support(support, staff)
     stories.of_support(support, staff)
     stories.of_sales(sales, staff)
+    knowledge.bring_in(staff, sales, webshop)
     return secret
 
 

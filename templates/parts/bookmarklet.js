@@ -5,5 +5,5 @@
   while (String(new URLSearchParams({ text })).length > 900000) text = text.slice(0, text.length * 0.9);
   const clip = new URLSearchParams({ url: location.href, title: document.title.slice(0, 200), text });
   if (text !== whole) clip.set("cut", "yes");
-  open("{{ form|escapejs }}#clip&" + clip, "_blank", "noopener");
+  open("{{ address|escapejs }}#clip&" + clip, "_blank", "noopener");
 })()

@@ -19,6 +19,7 @@ from governance.actions import (
 )
 from governance.models import Channel, Feedback, Membership, Proposal, Role, SignOn, Topic
 from memory.models import Note, Profile
+from tests.browser.sample_knowledge import add_knowledge
 from tests.cast import PASSWORD, Api, Person, ok, run_jobs
 from tests.loopback import LoopbackServer
 from tests.scripted_model import ScriptedModel
@@ -44,6 +45,7 @@ class Sample:
         self._add_working_memory()
         self._add_feedback()
         self._add_oversight()
+        self.names.update(add_knowledge(self.admin, self.support, AWKWARD, UNBROKEN))
         self._add_ways_to_sign_in()
 
     def _add_to_company(self):
@@ -91,7 +93,7 @@ class Sample:
         ok(self.admin.api.patch("company/profile", positioning=AWKWARD, hard_rules=[wide]))
         patch = self.support.post("proposals", document=document["id"], old="返品 |", new=AWKWARD)
         handover = self.support.post("proposals", assignee="new", task=task["id"])
-        found = Proposal.objects.exclude(quote="").get()
+        found = Proposal.objects.exclude(quote="").get(source=None)
         self.names.update(
             document=document["id"],
             task=task["id"],

@@ -15,7 +15,9 @@ from governance.admin.views import imports, profiles
 from governance.admin.visit import Visit, page, refusals_on
 from governance.errors import Invalid
 from memory.models import Document, Paragraph, Profile
-from memory.trust import MARKED
+from memory.text.screening import suspicion
+from memory.text.wording import strings_in
+from memory.trust import MARKED, Trust
 from memory.versions import Kept
 
 LISTED = 25
@@ -48,6 +50,7 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
             {
                 "item": item,
                 "reasons": reasons[item.id],
+                "warned": _is_warned(item),
                 "ticked": f"{item.id}:{item.version}" in ticked,
                 "facts": profiles.facts(item) if isinstance(item, Profile) else [],
             }
@@ -57,6 +60,13 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
         after=after,
         onward=onward,
     )
+
+
+def _is_warned(item: Kept) -> bool:
+    """As in the inbox, such an item is left out of what is ticked all at once."""
+    worded = ("path", "text") if isinstance(item, Document) else item.WORDED
+    words = "\n".join(strings_in([getattr(item, name) for name in worded]))
+    return item.trust == Trust.OUTSIDE or bool(suspicion(words))
 
 
 def _reasons(items: list[Kept]) -> dict[UUID, list[str]]:

@@ -86,6 +86,6 @@ def _shared_pages(visit: Visit) -> dict[str, Any]:
 
 def _bookmarklet(visit: Visit) -> str:
     query = {"from": "text", "company": visit.actor.company.slug}
-    form = visit.request.build_absolute_uri(reverse("admin:ingest", query=query))
-    script = render_to_string("parts/bookmarklet.js", {"form": form})
+    address = visit.request.build_absolute_uri(reverse("admin:ingest", query=query))
+    script = render_to_string("parts/bookmarklet.js", {"address": address})
     return f"javascript:{quote(' '.join(script.split()))}"

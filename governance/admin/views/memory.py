@@ -46,12 +46,16 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 def of_company(visit: Visit) -> HttpResponse:
     notes = lookups.notes(visit.actor).filter(agent=None)
     proposed = review.queue(visit.actor).exclude(type=ProposalType.LESSON)
+    # A fact from an agent's own source is for that agent alone.
+    proposed = proposed.exclude(source__isnull=False, agent__isnull=False)
+    waiting = list(proposed[:10])
     return visit.render(
         "company_memory",
         nav="company_memory",
         census=charts.notes_by_kind_and_trust(notes),
         limit=settings.MINUTEBOOK_COMPANY_NOTES,
-        waiting=list(proposed[:10]),
+        waiting=waiting,
+        from_sources=any(proposal.source_id for proposal in waiting),
         waiting_count=proposed.count(),
         **_listing(visit, notes, company_only=True),
     )

@@ -62,7 +62,8 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
         return redirect("admin:batch", id)
     whole = shown.items.exclude(item_type="paragraph")
     # What wasn't put back comes first, as that is what someone must look at.
-    held = list(whole.order_by(Q(left_because=""), ~Q(item_id=shown.root_id), "id")[:MOST_LISTED])
+    sortable = whole.alias(fine=Q(left_because=""), is_root=Q(item_id=shown.root_id))
+    held = list(sortable.order_by("fine", "-is_root", "id")[:MOST_LISTED])
     found = items.by_id(visit.actor, [item.item_id for item in held])
     of_paragraphs = shown.items.filter(item_type="paragraph")
     withdrawn = Paragraph.objects.filter(id__in=of_paragraphs.values("item_id"))

@@ -49,9 +49,9 @@ if (document.querySelector("[data-signed-on]")) {
 }
 
 for (const master of all("[data-ticks-all]")) {
-  const boxes = all(`input[name=${master.dataset.ticksAll}]`);
+  const boxes = all(`input[name=${master.dataset.ticksAll}]:not([data-warned])`);
   const follow = () => (master.checked = boxes.every((box) => box.checked));
-  master.closest("[hidden]").hidden = false;
+  master.closest("[hidden]").hidden = !boxes.length;
   master.addEventListener("change", () => boxes.forEach((box) => (box.checked = master.checked)));
   for (const box of boxes) box.addEventListener("change", follow);
   follow();
