@@ -1,12 +1,13 @@
-"""An export as a streamed reply, for the page and the route alike. No copy is kept."""
+"""Exports as streamed replies, for the page and the route alike. No copy is kept."""
 
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from governance import plugs
+from governance import decision_log, plugs
 from governance.access.actor import Actor
 from governance.actions import exporting
-from memory.models import Agent
+from memory.models import Action, Agent
 
 # Each with its media type and ending.
 FORMATS = {"markdown": ("application/zip", "zip"), "archive": ("application/json", "json")}
@@ -19,3 +20,9 @@ def export(actor: Actor, agent: Agent | None, format: str) -> StreamingHttpRespo
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     pieces = plugs.exports.download(actor, agent, format)
     return StreamingHttpResponse(pieces, content_type=media_type, headers=headers)
+
+
+def decisions(actions: QuerySet[Action]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="decisions.csv"'}
+    lines = decision_log.as_csv(actions)
+    return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)

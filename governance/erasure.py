@@ -15,8 +15,10 @@ from governance.models import Feedback, Proposal, ProposalType, Signal
 from governance.paths import without_date
 from governance.quoting import quoting
 from memory.models import (
+    Action,
     Company,
     Document,
+    Episode,
     Message,
     Note,
     Origin,
@@ -29,12 +31,12 @@ from memory.models import (
 )
 from memory.text.repeats import Known, repeats
 from memory.text.wording import strings_in
-from memory.versions import all_versions
+from memory.versions import BY_VERSION, all_versions
 
-Erasable = Note | Document | Task | Profile | Session | Source
-Offered = Note | Paragraph | Task | Profile | Feedback | Source
+Erasable = Note | Document | Task | Profile | Session | Source | Action | Episode
+Offered = Note | Paragraph | Task | Profile | Feedback | Source | Action | Episode
 
-_DERIVED: dict[str, Any] = {"note": Note, "paragraph": Paragraph, "task": Task}
+_DERIVED: dict[str, Any] = {**BY_VERSION, "paragraph": Paragraph}
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,11 @@ def of_item(root: Erasable) -> Erasure:
     certain: Family = defaultdict(set, {root.type_name: {root.id}})
     if isinstance(root, Document):
         certain["paragraph"] = _ids(root.every_paragraph.all())
+    if isinstance(root, Action):
+        certain["episode"] = _ids(Episode.objects.filter(action=root))
+    if isinstance(root, Episode):
+        # Its summary is the action's words.
+        certain["action"] = {root.action_id}
     behind = _feedback_behind(root)
     roots = [(name, id_) for name in certain for id_ in certain[name]]
     derived = lineage.descendants(company.id, [*roots, *(("feedback", id_) for id_ in behind)])
@@ -89,7 +96,18 @@ def of_subject(company: Company, subject: str) -> Erasure:
     """What left the subject by approval is suggested only if it still holds their words or id."""
     theirs = {"company": company, "subject": subject}
     certain: Family = defaultdict(set)
-    for scoped in (Note, Document, Task, Session, Source, Signal, Feedback, Proposal):
+    for scoped in (
+        Note,
+        Document,
+        Task,
+        Action,
+        Episode,
+        Session,
+        Source,
+        Signal,
+        Feedback,
+        Proposal,
+    ):
         certain[scoped.__name__.lower()] = _ids(scoped._default_manager.filter(**theirs))
     certain["paragraph"] = _ids(Paragraph.objects.filter(document__in=certain["document"]))
     family = lineage.descendants(
@@ -120,7 +138,7 @@ def of_subject(company: Company, subject: str) -> Erasure:
             if any(map(is_theirs, strings_in(fields)))
         }
         # Once a proposal is cleaned up there is nothing to compare, so its words count as theirs.
-        if model is not Paragraph:
+        if model in (Note, Task):
             holding |= _ids(rows.filter(origin=Origin.PROPOSAL, approvals=None))
         why = "It came from serving them, "
         related += _offer(model, holding, why + "and holds their words or their id.")
@@ -129,8 +147,8 @@ def of_subject(company: Company, subject: str) -> Erasure:
 
 
 def _reworded_in(sessions: set[UUID]) -> dict[str, set[UUID]]:
-    """Older notes and tasks, whose history holds what these sessions wrote in them."""
-    found: dict[str, set[UUID]] = {"note": set(), "task": set()}
+    """Older items, whose history holds what these sessions wrote in them."""
+    found: dict[str, set[UUID]] = {"note": set(), "task": set(), "episode": set()}
     for name, ids in found.items():
         model = _DERIVED[name]
         edited = all_versions(model).filter(session_id__in=sessions).values("id")
@@ -150,6 +168,11 @@ def _words_of(root: Erasable) -> set[str]:
         return set()
     if isinstance(root, Document):
         said = [without_date(text) for text in _column(root.every_paragraph, "text")]
+    elif isinstance(root, Action | Episode):
+        action_id = root.id if isinstance(root, Action) else root.action_id
+        recommended = all_versions(Action).filter(id=action_id).values_list("title", "description")
+        observed = all_versions(Episode).filter(action=action_id).values_list("outcome")
+        said = list(strings_in([*recommended, *observed]))
     else:
         said = list(strings_in(list(root.history.values_list(*root.WORDED))))
     # Headings and labels are shared by unrelated items.
@@ -182,6 +205,8 @@ def _subjects_words(theirs: dict[str, Any], certain: Family) -> Iterator[str]:
             ["text", "done_when"],
         ),
         (Session.objects.filter(**theirs), ["work"]),
+        (all_versions(Action).filter(**theirs), ["title", "description"]),
+        (all_versions(Episode).filter(**theirs), ["outcome"]),
         (Source.objects.filter(**theirs), ["text"]),
         (OutsideReport.objects.filter(session__in=certain["session"]), ["description"]),
     ):

@@ -10,9 +10,20 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from governance import written
+from governance import evidence, written
 from governance.models import Feedback, ImportLine, Outcome, Proposal
-from memory.models import Change, Link, LinkKind, Note, Paragraph, Profile, Session, Source, Task
+from memory.models import (
+    Action,
+    Change,
+    Link,
+    LinkKind,
+    Note,
+    Paragraph,
+    Profile,
+    Session,
+    Source,
+    Task,
+)
 from memory.versions import Version, all_versions
 
 Ref = tuple[str, UUID]
@@ -74,12 +85,15 @@ def task_edits(**match: object) -> Iterable[tuple[UUID, int]]:
 
 
 def versions_written(family: Family, item_type: str) -> Iterable[Written]:
-    """What the family's imports and sources wrote in items that withdrawing leaves standing."""
+    """What the family's imports, sources and reflections wrote in items that stay."""
     # A profile has no status, so even one that they made is only emptied.
     outcomes = [Outcome.CHANGED, *([Outcome.NEW] if item_type == "profile" else [])]
     lines = _lines(family["import"]).filter(type=item_type, outcome__in=outcomes)
     for id_, version, outcome in lines.values_list("item_id", "version", "outcome"):
         yield Written(id_, version, outcome == Outcome.NEW)
+    for id_, earlier in evidence.without(family["reflection"]) if item_type == "note" else ():
+        if earlier:
+            yield Written(id_, earlier + 1)
     if item_type in _BY_A_SOURCE:
         model, kind = _BY_A_SOURCE[item_type]
         links = Link.objects.filter(kind=kind, from_type=item_type, to_id__in=family["source"])
@@ -113,6 +127,10 @@ def _brought_in(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
         yield from (("paragraph", id_) for id_ in added.values_list("id", flat=True))
 
 
+def _concluded(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
+    return (("note", id_) for id_, earlier in evidence.without(ids) if earlier is None)
+
+
 def _proposed_by_sources(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     return _proposals(company_id, source__in=ids)
 
@@ -134,6 +152,7 @@ def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     for name, rows in (
         ("note", all_versions(Note).filter(change=Change.CREATED)),
         ("task", all_versions(Task).filter(change=Change.CREATED)),
+        ("action", all_versions(Action).filter(change=Change.CREATED)),
         ("paragraph", Paragraph.objects.all()),
         ("source", Source.objects.all()),
     ):
@@ -178,6 +197,7 @@ _CHILDREN: dict[str, tuple[Callable[[UUID, Collection[UUID]], Iterable[Ref]], ..
     "note": (_proposed_changes,),
     "import": (_brought_in,),
     "source": (_proposed_by_sources,),
+    "reflection": (_concluded,),
     "task": (_handovers,),
     "feedback": (_learned_from_feedback,),
     "proposal": (_made_by_approval,),

@@ -17,6 +17,8 @@ def csv_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterat
 
 def as_text(value: object) -> str:
     """A leading apostrophe keeps a cell from being run as a formula."""
+    if isinstance(value, int | float):
+        return str(value)
     text = "" if value is None else str(value)
     first = unicodedata.normalize("NFKC", text.lstrip()[:1])
     return f"'{text}" if first.startswith(_FORMULA_STARTS) or text[:1] in ("\t", "\r") else text

@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from governance.models import Finding, Proposal
-from memory.models import Change, Message, MessageRole, Note, Paragraph, Task
+from memory.models import Change, Message, MessageRole, Note, Paragraph
 from memory.text.wording import statements
-from memory.versions import Version, all_versions
+from memory.versions import BY_VERSION, Markable, Version, all_versions
 
 
 class Taint(NamedTuple):
@@ -31,14 +31,10 @@ class Words(NamedTuple):
 
 
 def in_session(session_id: UUID, since: datetime) -> Iterator[Words]:
-    for version in versions(Note, session_id, since):
-        yield Words(
-            Taint("note", version.id, version.version), said_in(version), version.updated_at
-        )
-    for version in versions(Task, session_id, since):
-        yield Words(
-            Taint("task", version.id, version.version), said_in(version), version.updated_at
-        )
+    for name, model in BY_VERSION.items():
+        for version in versions(model, session_id, since):
+            taint = Taint(name, version.id, version.version)
+            yield Words(taint, said_in(version), version.updated_at)
     recent = {"session_id": session_id, "created_at__gte": since}
     for id_, text, at in Paragraph.objects.filter(**recent).values_list("id", "text", "created_at"):
         yield Words(Taint("paragraph", id_), [text], at)
@@ -63,17 +59,20 @@ def by_passes(session_id: UUID, since: datetime) -> Iterator[Taint]:
         yield Taint("note", version.id, version.version)
 
 
-def versions(of: type[Note | Task], session_id: UUID, since: datetime) -> QuerySet[Version]:
+def versions(of: type[Markable], session_id: UUID, since: datetime) -> QuerySet[Version]:
     """Those that brought in new words."""
     made = all_versions(of).filter(session_id=session_id, updated_at__gte=since)
     return made.filter(change__in=[Change.CREATED, Change.EDITED]).order_by("version")
 
 
 def said_in(version: Any) -> list[str]:
-    """What the repeat rule compares in a version of a note or a task."""
+    """What the repeat rule compares in a version."""
     model = version.instance_type
     fields = [getattr(version, name) for name in model.WORDED]
-    return statements(*fields) if model is Note else [text for text in fields if text]
+    if model is Note:
+        return statements(*fields)
+    texts = [text for text in fields if text and isinstance(text, str)]
+    return texts + statements(None, [value for value in fields if isinstance(value, dict)])
 
 
 def by_approval(proposal: Proposal) -> list[Taint]:

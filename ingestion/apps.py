@@ -8,7 +8,7 @@ class IngestionConfig(AppConfig):
         from governance import plugs
         from governance.jobs.runner import HANDLERS
         from governance.models import JobKind
-        from ingestion import embedding
+        from ingestion import embedding, reflection
         from ingestion.lessons import drafting
         from ingestion.notifying import sending
         from ingestion.sessions import extraction, learning
@@ -19,6 +19,7 @@ class IngestionConfig(AppConfig):
         HANDLERS[JobKind.DISTIL] = distilling.distil
         HANDLERS[JobKind.AUDIT] = auditing.audit
         HANDLERS[JobKind.DRAFT_PROFILE] = profiling.draft
+        HANDLERS[JobKind.REFLECT] = reflection.reflect
         HANDLERS[JobKind.IMPORT] = importing.work
         HANDLERS[JobKind.DRAFT_LESSON] = drafting.draft
         HANDLERS[JobKind.EXTRACTION] = extraction.extract

@@ -29,6 +29,20 @@ LEFT JOIN memory_latemark late
        AND h.version BETWEEN late.first_version AND late.last_version
 WHERE %(all)s OR h.id IS NULL OR h.trust IN {MARKED} OR late.id IS NOT NULL
 """
+
+
+def _of_versions(name: str, texts: str, labels: str) -> str:
+    return f"""
+    UNION ALL
+    SELECT h.id::text,
+           coalesce((SELECT late.trust FROM memory_latemark late
+                     WHERE late.{name}_id = h.id AND h.trust <> 'outside'
+                       AND h.version BETWEEN late.first_version AND late.last_version
+                     ORDER BY late.trust = 'outside' DESC LIMIT 1), h.trust),
+           ARRAY[{texts}], {labels}
+    FROM given JOIN memory_historical{name} h USING (id, version)"""
+
+
 # A message goes by its session, which outlasts retention.
 _OTHERS = f"""
 WITH given AS ({_GIVEN} AND item.id = ANY(%(ids)s::uuid[]))
@@ -46,14 +60,7 @@ SELECT * FROM (
     SELECT m.session_id::text, m.trust, ARRAY[m.content],
            jsonb_build_array(m.speaker, m.tool, m.metadata)
     FROM given JOIN memory_message m USING (id)
-    UNION ALL
-    SELECT h.id::text,
-           coalesce((SELECT late.trust FROM memory_latemark late
-                     WHERE late.task_id = h.id AND h.trust <> 'outside'
-                       AND h.version BETWEEN late.first_version AND late.last_version
-                     ORDER BY late.trust = 'outside' DESC LIMIT 1), h.trust),
-           ARRAY[h.title, h.description, h.done_when, h.progress], NULL
-    FROM given JOIN memory_historicaltask h USING (id, version)
+{_of_versions("task", "h.title, h.description, h.done_when, h.progress", "NULL")}
     UNION ALL
     SELECT h.id::text, h.trust, h.hard_rules || h.do_not_touch || ARRAY[
                h.name, h.one_liner, h.stage, h.business_model, h.ideal_customer, h.positioning,
@@ -62,6 +69,8 @@ SELECT * FROM (
     UNION ALL
     SELECT s.id::text, 'outside', ARRAY[left(s.text, {SOURCE_COMPARED})], NULL
     FROM given JOIN memory_source s USING (id)
+{_of_versions("action", "h.title, h.description", "h.metrics_before")}
+{_of_versions("episode", "h.summary, h.outcome", "h.metrics_before || h.metrics_after")}
 ) other (id, trust, texts, labels) WHERE %(all)s OR trust IN {MARKED}
 """
 

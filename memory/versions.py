@@ -5,13 +5,21 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.models import Document, LateMark, Note, Profile, Task
+from memory.models import Action, Document, Episode, LateMark, Note, Profile, Task
 from memory.trust import lowest
 
 # django-simple-history builds the class at run time, so type checkers can't name it.
 Version = Any
 # What is kept with its history.
-Kept = Note | Document | Task | Profile
+Kept = Note | Document | Task | Profile | Action | Episode
+# Those whose every version is one writer's words, so that a late mark lowers versions.
+Markable = Note | Task | Action | Episode
+BY_VERSION: dict[str, type[Markable]] = {
+    "note": Note,
+    "task": Task,
+    "action": Action,
+    "episode": Episode,
+}
 
 
 def all_versions(of: type[Kept] = Note) -> QuerySet[Version]:

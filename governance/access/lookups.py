@@ -4,11 +4,12 @@ from typing import TypeVar
 from uuid import UUID
 
 from django.db.models import Model, Q, QuerySet
+from django.utils import timezone
 
 from governance import validation
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.errors import Invalid, NotFound
+from governance.errors import Forbidden, Invalid, NotFound
 from governance.models import (
     ApiKey,
     AuditEvent,
@@ -21,12 +22,16 @@ from governance.models import (
     Notification,
     Proposal,
     ProposalType,
+    Reflection,
     Signal,
 )
 from governance.models.job import STUCK
 from memory.models import (
+    Action,
+    ActionStatus,
     Agent,
     Document,
+    Episode,
     Message,
     Note,
     Profile,
@@ -37,6 +42,7 @@ from memory.models import (
     Status,
     Task,
 )
+from memory.models.action import STALE_AFTER
 from memory.models.base import SUBJECT_LENGTH
 from memory.scope import Scope
 
@@ -182,6 +188,40 @@ def source(actor: Actor, source_id: UUID, *, subject: str | None = None) -> Sour
     return one(rows, "source", id=source_id)
 
 
+def actions(actor: Actor, within: Scope | None = None) -> QuerySet[Action]:
+    return _outcomes(actor, Action.objects.select_related("agent", "project", "episode"), within)
+
+
+def episodes(actor: Actor, within: Scope | None = None) -> QuerySet[Episode]:
+    return _outcomes(actor, Episode.objects.select_related("agent", "project"), within)
+
+
+def _outcomes(actor: Actor, rows: QuerySet[M], within: Scope | None) -> QuerySet[M]:
+    actor.require(Can.READ, Can.DECIDE_MANAGED_LESSONS)
+    if not actor.agent:
+        return rows.filter(company=actor.company)
+    return (within or reach(actor)).narrow(rows.filter(agent=actor.agent, withdrawn=False))
+
+
+def actions_to_decide(actor: Actor) -> QuerySet[Action]:
+    if not actor.can(Can.DECIDE_MANAGED_LESSONS):
+        return Action.objects.none()
+    rows = actions(actor).filter(status=ActionStatus.PENDING, withdrawn=False)
+    return rows if actor.can(Can.DECIDE_ANY_LESSON) else rows.filter(agent__manager=actor.id)
+
+
+def stale_actions(actor: Actor) -> QuerySet[Action]:
+    return actions_to_decide(actor).filter(created_at__lte=timezone.now() - STALE_AFTER)
+
+
+def reflections(actor: Actor) -> QuerySet[Reflection]:
+    actor.require(Can.READ, Can.MANAGE_AGENTS)
+    if actor.agent:
+        raise Forbidden("Only people read reflections. An agent gets their notes.")
+    rows = Reflection.objects.filter(company=actor.company)
+    return rows.select_related("agent", "project", "job").prefetch_related("conclusions")
+
+
 def signals(actor: Actor) -> QuerySet[Signal]:
     """They hold an agent's or an app's words, so no agent reads them."""
     actor.require(Can.READ_ALL_FEEDBACK)
@@ -242,13 +282,14 @@ def session_to_read(actor: Actor, session_id: UUID, subject: str | None = None) 
 
 def linkable(
     actor: Actor, item_id: UUID, *, subject: str | None = None, field: str
-) -> Note | Document | Task | Source | Session:
+) -> Note | Document | Task | Source | Episode | Session:
     within = reach(actor, subject) if actor.agent else None
     for rows in (notes(actor, within), documents(actor, within), tasks(actor, within)):
         if found := rows.filter(id=item_id).first():
             return found
-    if actor.can(Can.READ) and (read := sources(actor, within).filter(id=item_id).first()):
-        return read
+    for more in (sources, episodes) if actor.can(Can.READ) else ():
+        if read := more(actor, within).filter(id=item_id).first():
+            return read
     return one(sessions(actor), "item", field=field, id=item_id)
 
 

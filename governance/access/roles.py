@@ -13,9 +13,10 @@ class Can(Enum):
     PROPOSE = "make proposals"
     SAVE_OWN_MEMORY = "open sessions or write as an agent"
     SEND_SOURCES = "add sources or send signals"
+    SEND_OUTCOMES = "record outcomes"
     ADD_TASKS = "add or change tasks"
     READ_MANAGED_FEEDBACK = "read feedback"
-    DECIDE_MANAGED_LESSONS = "decide lessons"
+    DECIDE_MANAGED_LESSONS = "decide lessons or actions"
     READ_ALL_FEEDBACK = "read all feedback and proposals"
     DECIDE_ANY_LESSON = "reword lessons, or decide those of agents that you don't manage"
     EDIT_COMPANY_MEMORY = "change company memory or decide its proposals"
@@ -34,6 +35,7 @@ _MEMBER = frozenset(
         Can.GIVE_FEEDBACK,
         Can.READ,
         Can.PROPOSE,
+        Can.SEND_OUTCOMES,
         Can.ADD_TASKS,
         Can.READ_MANAGED_FEEDBACK,
         Can.DECIDE_MANAGED_LESSONS,
@@ -63,7 +65,7 @@ OF_ROLE: dict[str, frozenset[Can]] = {
     Role.AUDITOR: frozenset({Can.READ, Can.OVERSEE}),
     Role.PORTAL: frozenset({Can.GIVE_FEEDBACK}),
 }
-OF_APP = frozenset({Can.GIVE_FEEDBACK, Can.SEND_SOURCES})
+OF_APP = frozenset({Can.GIVE_FEEDBACK, Can.SEND_SOURCES, Can.SEND_OUTCOMES})
 OF_AGENT = OF_APP | {Can.READ, Can.PROPOSE, Can.SAVE_OWN_MEMORY}
 
 OF_SCOPE: dict[str, frozenset[Can]] = {

@@ -3,7 +3,7 @@
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.models import Proposal
-from memory.models import Agent, Document, Kind, Note, Source, Task
+from memory.models import Action, ActorType, Agent, Document, Episode, Kind, Note, Source, Task
 
 
 def right_to_edit(agent_id: object) -> Can:
@@ -37,6 +37,10 @@ def may_decide_lessons(actor: Actor, agent: Agent | None) -> bool:
     return actor.can(Can.DECIDE_ANY_LESSON) or (
         actor.can(Can.DECIDE_MANAGED_LESSONS) and actor.manages(agent)
     )
+
+
+def may_decide_action(actor: Actor, item: Action | Episode) -> bool:
+    return actor.type == ActorType.PERSON and may_decide_lessons(actor, item.agent)
 
 
 def may_delete(actor: Actor, note: Note) -> bool:

@@ -18,6 +18,7 @@ from governance.lineage import Family
 from governance.models import (
     AuditFinding,
     BatchItem,
+    Conclusion,
     Distilling,
     Feedback,
     Import,
@@ -29,6 +30,8 @@ from governance.models import (
     Outcome,
     ProfileDrafting,
     Proposal,
+    Reflected,
+    Reflection,
     SessionPass,
     Signal,
     SourceAudit,
@@ -39,6 +42,7 @@ from memory import sql
 from memory.models import (
     Company,
     Document,
+    Episode,
     Message,
     Note,
     OutsideReport,
@@ -59,6 +63,7 @@ _ASKING_A_MODEL: dict[str, Any] = {
     JobKind.DRAFT_LESSON: Feedback,
     JobKind.EXTRACTION: SessionPass,
     JobKind.SESSION_LESSONS: SessionPass,
+    JobKind.REFLECT: Reflection,
     JobKind.DISTIL: Distilling,
     JobKind.AUDIT: SourceAudit,
     JobKind.DRAFT_PROFILE: ProfileDrafting,
@@ -116,6 +121,8 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
         if isinstance(item, Paragraph):
             cut_out.add(without_date(item.text))
             rewritten.add(item.document_id)
+    their_episodes = Episode.objects.filter(action__in=doomed["action"])
+    doomed["episode"] |= set(their_episodes.values_list("id", flat=True))
     others = Paragraph.objects.filter(document__in=rewritten).exclude(id__in=doomed["paragraph"])
     emptied = Document.objects.filter(id__in=rewritten).exclude(id__in=others.values("document"))
     doomed["document"] |= set(emptied.values_list("id", flat=True))
@@ -143,6 +150,8 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     Signal.objects.filter(id__in=doomed["signal"]).delete()
     AuditFinding.objects.filter(note__in=doomed["note"]).delete()
+    Reflected.objects.filter(episode__in=doomed["episode"]).delete()
+    Conclusion.objects.filter(note_id__in=doomed["note"]).delete()
     store.erase(doomed)
     recording.embed_soon(company.id)
     return {f"{name}_count": len(ids) for name, ids in doomed.items() if ids}
@@ -150,7 +159,9 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
 
 def _proposals(company: Company, doomed: Family, quotes: set[str]) -> set[UUID]:
     repeatable = [
-        id_ for name in ("note", "paragraph", "task", "session", "source") for id_ in doomed[name]
+        id_
+        for name in ("note", "paragraph", "task", "session", "source", "action", "episode")
+        for id_ in doomed[name]
     ]
     found = Proposal.objects.filter(
         Q(id__in=doomed["proposal"])

@@ -11,8 +11,10 @@ from governance.access.roles import Can
 from governance.actions import erasing
 from governance.models import Feedback, Proposal, Signal
 from memory.models import (
+    Action,
     Agent,
     Document,
+    Episode,
     Message,
     Note,
     OutsideReport,
@@ -31,6 +33,8 @@ _KEPT: dict[Any, tuple[tuple[str, ...], tuple[str, ...]]] = {
     Note: (_WORDS, ("importance", "confidence", "expires_at")),
     Document: (("text", "trust", "status"), ("path",)),
     Task: ((*Task.WORDED, "trust", "status", "priority"), ("from_outside",)),
+    Action: ((*Action.WORDED, "trust", "status", "priority"), ("decided_at", "decided_by_name")),
+    Episode: ((*Episode.WORDED, "trust", "measured_at"), ("action",)),
 }
 _MESSAGE = ("id", "session", "role", "content", "speaker", "tool", "at", "outside", "trust")
 _SESSION = ("work", "task", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
@@ -68,6 +72,8 @@ def subject(*, actor: Actor, subject: str) -> dict[str, Any]:
         "notes": _with_history(Note, ids["note"]),
         "documents": _with_history(Document, ids["document"]),
         "tasks": _with_history(Task, ids["task"]),
+        "actions": _with_history(Action, ids["action"] | derived),
+        "episodes": _with_history(Episode, ids["episode"] | derived),
         "derived_notes": _with_history(Note, derived),
         "derived_tasks": _with_history(Task, derived),
         "derived_paragraphs": list(paragraphs.values("id", "document", "text", "trust")),

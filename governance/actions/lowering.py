@@ -29,7 +29,7 @@ from memory.models import (
 from memory.store import messages
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
-from memory.versions import Version, all_versions
+from memory.versions import BY_VERSION, Markable, Version, all_versions
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
 
@@ -63,7 +63,7 @@ def warn(actor: Actor, proposals: Iterable[Proposal], warning: Warned, trust: st
     return approved
 
 
-def lower(actor: Actor, item: Note | Task, trust: str, reason: str) -> None:
+def lower(actor: Actor, item: Markable, trust: str, reason: str) -> None:
     if lowest(item.trust, trust) == item.trust:
         return
     if isinstance(item, Note) and item.trust == Trust.TRUSTED:
@@ -88,8 +88,7 @@ class Lowering:
         self._lower_messages(wave)
         steps = {
             "session": self._session,
-            "note": self._versions,
-            "task": self._versions,
+            **dict.fromkeys(BY_VERSION, self._versions),
             "paragraph": self._paragraph,
         }
         for taint, why in sorted(wave, key=lambda entry: entry[0].version):
@@ -118,7 +117,7 @@ class Lowering:
         recent = {"session_id": session.id, "created_at__gte": at}
         found = [
             Taint(model.__name__.lower(), *version)
-            for model in (Note, Task)
+            for model in BY_VERSION.values()
             for version in written.versions(model, session.id, at).values_list("id", "version")
         ]
         for type_name, rows in (
@@ -156,7 +155,7 @@ class Lowering:
         ]
 
     def _versions(self, taint: Taint, why: str) -> Wave:
-        item = (Note if taint.type == "note" else Task).objects.get(id=taint.id)
+        item = BY_VERSION[taint.type]._default_manager.get(id=taint.id)
         versions = list(item.history.filter(version__gte=taint.version).order_by("version"))
         cleared = next((n for n, version in enumerate(versions) if version.checked), len(versions))
         affected, later = versions[:cleared], versions[cleared:]
@@ -175,9 +174,8 @@ class Lowering:
             trust=self.trust,
             **{taint.type: item},
         )
-        if isinstance(item, Note):
-            following = _restorations(affected, later)
-        else:
+        following = _restorations(affected, later) if isinstance(item, Note) else []
+        if isinstance(item, Task):
             following = self._started_from(item, since, until)
         return [(taint, why) for taint in following] + _children(item.id, since, until)
 
@@ -228,7 +226,7 @@ def _children(parent_id: UUID, since: datetime, until: datetime | None) -> Wave:
     for link in links.filter(created_at__lt=until) if until else links:
         version = 1
         if link.from_type != "paragraph":
-            history = all_versions(Note if link.from_type == "note" else Task)
+            history = all_versions(BY_VERSION[link.from_type])
             until_linked = history.filter(id=link.from_id, updated_at__lte=link.created_at)
             version = until_linked.latest("version").version
         found.append((Taint(link.from_type, link.from_id, version), DERIVED))

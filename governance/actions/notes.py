@@ -18,6 +18,7 @@ from memory import versions
 from memory.models import (
     Change,
     Document,
+    Episode,
     Kind,
     LinkKind,
     Note,
@@ -33,7 +34,7 @@ from memory.trust import Trust, lowest
 
 _CONTENT = (*Note.WORDED, "kind", "importance", "confidence")
 
-Parent = Note | Document | Task | Source | Session
+Parent = Note | Document | Task | Source | Episode | Session
 
 
 class Outcome(StrEnum):

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 
 from governance import audit, jobs
 from governance.access import lookups, roles
@@ -25,7 +26,7 @@ from governance.models import (
     Signal,
     Topic,
 )
-from memory.models import Agent, Company, Note
+from memory.models import Action, Agent, Company, Note, Urgency
 
 
 def proposal_waits(proposal: Proposal) -> None:
@@ -64,6 +65,30 @@ def signal_raised(signal: Signal) -> None:
     people = _those_who(signal.company, Can.EDIT_COMPANY_MEMORY)
     path = reverse("admin:attention")
     _notify(signal.company, people, Topic.NEEDS_ATTENTION, title, path, signal.id)
+
+
+def action_waits(action: Action) -> None:
+    title = f"{action.agent} recommended an action ({action.priority} priority)"
+    _tell_deciders(action, Topic.RECOMMENDED_ACTIONS, title)
+
+
+def action_is_stale(action: Action) -> None:
+    days = (timezone.now() - action.created_at).days
+    title = f"An action by {action.agent} has waited {days} days for a decision"
+    urgent = action.urgency == Urgency.URGENT
+    _tell_deciders(action, Topic.NEEDS_ATTENTION, f"Urgent: {title}" if urgent else title)
+
+
+def _tell_deciders(action: Action, topic: Topic, title: str) -> None:
+    people = _lesson_reviewers(action.company, action.agent)
+    _notify(
+        action.company,
+        people,
+        topic,
+        title,
+        f"{reverse('admin:index')}actions/{action.id}/",
+        action.id,
+    )
 
 
 def job_stuck(job: Job) -> None:

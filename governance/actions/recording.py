@@ -20,7 +20,17 @@ from memory.versions import Kept
 _PARENT_TYPE = "coalesce({})".format(
     ", ".join(
         f"(SELECT '{name}' FROM memory_{name} WHERE id = parent)"
-        for name in ("note", "paragraph", "task", "session", "document", "profile", "source")
+        for name in (
+            "note",
+            "paragraph",
+            "task",
+            "session",
+            "document",
+            "profile",
+            "source",
+            "action",
+            "episode",
+        )
     )
 )
 

@@ -11,7 +11,7 @@ from governance import jobs, locks, validation
 from governance.actions import notifications
 from governance.errors import Conflict, Invalid, NotFound, Refusal
 from governance.llm import budget
-from governance.models import Distilling, Job, JobKind, SourceAudit
+from governance.models import Distilling, Job, JobKind, Reflection, SourceAudit
 from governance.models.source_work import Work
 from memory.models import Agent, Company, Source
 from memory.text.repeats import quotes
@@ -48,7 +48,7 @@ def queue(work: Distilling | SourceAudit, kind: JobKind) -> None:
     work.save()
 
 
-def drop_job(work: Work) -> None:
+def drop_job(work: Work | Reflection) -> None:
     if work.job:
         notifications.settle(work.job.id)
         work.job.delete()

@@ -1,4 +1,4 @@
-"""Takes a bad note, session, source or import out of memory, with all that came from it."""
+"""Takes something bad out of memory with all that came from it, as one batch."""
 
 import hashlib
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from governance.actions import (
     recording,
     reverting_documents,
     reverting_notes,
+    reverting_outcomes,
     reverting_profiles,
     reverting_tasks,
     sources,
@@ -33,17 +34,18 @@ from governance.models import (
     Outcome,
     Proposal,
     ProposalStatus,
+    Reflection,
     Step,
 )
 from governance.models.imports import UNCONFIRMED
-from memory.models import Change, Note, Profile, Session, Source, Status, Task
+from memory.models import Action, Change, Episode, Note, Profile, Session, Source, Status, Task
 from memory.models.base import Record
 from memory.store import messages
 from memory.versions import Kept, Version
 
 _WENT_BACK = "Went back to version {}, from before what was withdrawn."
 
-Root = Note | Session | Source | Import
+Root = Note | Session | Source | Import | Reflection | Episode | Action
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,18 @@ class Plan:
     sources: list[Source]
     # Each with the fields that would change.
     profiles: list[tuple[Profile, dict[str, Any]]]
+    actions: list[Action]
+    episodes: list[Episode]
+    # Older episodes whose outcome a session recorded. Each goes back to the version given.
+    episode_reverts: list[tuple[Episode, Version]]
 
     @property
     def in_memory(self) -> list[Kept]:
-        """The notes, documents, tasks and profiles that would change."""
+        """All that agents read, and that would change."""
         reverted: list[Any] = [item for item, _ in (*self.reverts, *self.task_reverts)]
-        reverted += [profile for profile, _ in self.profiles]
+        reverted += [item for item, _ in (*self.profiles, *self.episode_reverts)]
         documents = [reversal.document for reversal in self.documents if reversal.changes_it]
-        return [*self.notes, *self.tasks, *reverted, *documents]
+        return [*self.notes, *self.tasks, *self.actions, *self.episodes, *reverted, *documents]
 
     @property
     def digest(self) -> str:
@@ -77,7 +83,7 @@ class Plan:
 
 
 def preview(*, actor: Actor, root: Root) -> Plan:
-    actor.require(Can.WITHDRAW)
+    actor.require(_right_to_withdraw(root.type_name))
     family, changed, task_edits = _reach(root)
     in_memory = lookups.notes(actor).order_by("created_at")
     return Plan(
@@ -89,7 +95,8 @@ def preview(*, actor: Actor, root: Root) -> Plan:
             if reverting_notes.may_revert(note, family["session"])
         ],
         proposals=list(
-            lookups.proposals(actor)
+            Proposal.objects.filter(company=actor.company)
+            .select_related("agent")
             .filter(id__in=family["proposal"])
             .filter(status__in=[ProposalStatus.PENDING, ProposalStatus.WITHDRAWN])
         ),
@@ -100,18 +107,22 @@ def preview(*, actor: Actor, root: Root) -> Plan:
             lookups.sources(actor).filter(id__in=family["source"]).exclude(status=Status.DELETED)
         ),
         profiles=reverting_profiles.plan(family),
+        actions=list(lookups.actions(actor).filter(id__in=family["action"])),
+        episodes=list(lookups.episodes(actor).filter(id__in=family["episode"])),
+        episode_reverts=reverting_outcomes.plan(family),
     )
 
 
 @transaction.atomic
-def withdraw(*, actor: Actor, root: Root, seen_digest: str) -> Batch:
-    actor.require(Can.WITHDRAW)
+def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
+    """`seen_digest` is that of the preview that the person read, if they were shown one."""
+    actor.require(_right_to_withdraw(root.type_name))
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
-    if lookups.batches(actor).filter(root_id=root.id, put_back_at=None).exists():
+    if Batch.objects.filter(root_id=root.id, put_back_at=None).exists():
         raise Conflict(f"This {root.type_name} has already been withdrawn.")
     plan = preview(actor=actor, root=root)
-    if plan.digest != seen_digest:
+    if seen_digest not in (None, plan.digest):
         raise Stale("Memory has changed since you saw this preview. Read it again, then confirm.")
     batch = Batch.objects.create(
         company=actor.company, root_type=root.type_name, root_id=root.id, **actor.as_author
@@ -120,7 +131,16 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str) -> Batch:
     if isinstance(root, Import):
         _stop(root)
         taken.append(root)
-    items = [_item(batch, row) for row in taken]
+    if isinstance(root, Reflection):
+        reverting_outcomes.roll_back(actor, root)
+        taken.append(root)
+    measured: list[Action | Episode] = [*plan.actions, *plan.episodes]
+    items = [_item(batch, row) for row in (*taken, *measured)]
+    for item in measured:
+        reverting_outcomes.withdraw(actor, item)
+    for episode, earlier in plan.episode_reverts:
+        reverting_outcomes.return_to(actor, episode, earlier, Change.RESTORED)
+        items.append(_item(batch, episode, step=Step.REVERTED, version=episode.version))
     for session in plan.sessions:
         session.withdrawn, session.ended_at = True, session.ended_at or timezone.now()
         session.save(update_fields=["withdrawn", "ended_at"])
@@ -158,10 +178,11 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str) -> Batch:
 @transaction.atomic
 def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     """Undo a batch. An item that has moved on since is left alone, and says why."""
-    actor.require(Can.WITHDRAW)
+    actor.require(Can.WITHDRAW, Can.MANAGE_AGENTS)
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
-    batch = lookups.one(lookups.batches(actor), "batch", id=batch_id)
+    batch = lookups.one(Batch.objects.filter(company=actor.company), "batch", id=batch_id)
+    actor.require(_right_to_withdraw(batch.root_type))
     if batch.put_back_at:
         raise Conflict(f"{batch.put_back_by_name} has already put this back.")
     batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
@@ -182,6 +203,11 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     _put_each_back(actor, [*(item for item in withdrawn if item.item_id not in done), *documents])
     audit.record(actor, "batch.put_back", batch)
     return batch
+
+
+def _right_to_withdraw(root_type: str) -> Can:
+    """Rolling a reflection back is part of managing its agent."""
+    return Can.MANAGE_AGENTS if root_type == "reflection" else Can.WITHDRAW
 
 
 def _put_each_back(actor: Actor, items: list[BatchItem]) -> None:
@@ -213,6 +239,7 @@ def _reach(root: Root) -> tuple[Family, dict[UUID, Version], set[Edit]]:
     while True:
         notes = reverting_notes.changed_by(family)
         changed = [*notes.values(), *reverting_tasks.rewordings(task_edits)]
+        changed += reverting_outcomes.reported_by(family)
         # What was derived from a changed item since the change came from the root too.
         since = {ref for change in changed for ref in lineage.children_since(change)}
         since = {ref for ref in since if ref[1] not in family[ref[0]]}
@@ -269,6 +296,9 @@ def _item(batch: Batch, row: Record, **details: object) -> BatchItem:
 _PUT_BACK = {
     "note": reverting_notes.put_back,
     "profile": reverting_profiles.put_back,
+    "action": reverting_outcomes.put_action_back,
+    "episode": reverting_outcomes.put_episode_back,
+    "reflection": reverting_outcomes.put_reflection_back,
     "source": _put_source_back,
     "import": _put_import_back,
     "session": _put_session_back,

@@ -1,6 +1,6 @@
 """Puts jobs on django-q2's queue, in the same transaction as whatever called for them."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -16,6 +16,8 @@ SCHEDULES = {
     "governance.jobs.upkeep.revive": {"schedule_type": Schedule.MINUTES, "minutes": 1},
     "governance.actions.passes.start_for_idle_sessions": {"schedule_type": Schedule.HOURLY},
     "governance.actions.auditing.start_those_due": {"schedule_type": Schedule.WEEKLY},
+    "governance.actions.recommending.remind_of_stale": {"schedule_type": Schedule.HOURLY},
+    "governance.actions.reflecting.start_for_the_week": {"schedule_type": Schedule.WEEKLY},
     "governance.actions.retention.clean_up": {"schedule_type": Schedule.HOURLY},
 }
 
@@ -77,7 +79,15 @@ def offer(job_id: UUID, at: datetime) -> None:
 def install_schedules() -> None:
     for function, timing in SCHEDULES.items():
         if not Schedule.objects.filter(name=function).update(func=function, **timing):
-            Schedule.objects.create(name=function, func=function, **timing)
+            weekly = timing["schedule_type"] == Schedule.WEEKLY
+            first = last_monday() + timedelta(weeks=1) if weekly else timezone.now()
+            Schedule.objects.create(name=function, func=function, next_run=first, **timing)
+
+
+def last_monday() -> datetime:
+    """The latest Monday, 06:00 UTC, to have come. That is when weekly work runs."""
+    since = timezone.now().astimezone(UTC) - timedelta(hours=6)
+    return since.replace(hour=6, minute=0, second=0, microsecond=0) - timedelta(since.weekday())
 
 
 class _BrokerFrom(ORM):

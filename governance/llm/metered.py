@@ -1,4 +1,4 @@
-"""A model call on behalf of a job: within the budget, metered, and failing in plain words."""
+"""A model call: within the budget, metered, and failing in plain words."""
 
 from typing import TypeVar
 
@@ -6,6 +6,7 @@ from governance.encryption import Undecryptable
 from governance.jobs.runner import Failed, OverBudget
 from governance.llm import budget, chat
 from governance.models import Job, ModelUsage
+from memory.models import Agent, Company
 
 T = TypeVar("T")
 
@@ -15,14 +16,18 @@ class TooLong(Failed):
 
 
 def ask(job: Job, question: chat.Question[T]) -> T:
+    return ask_for(job.company, job.agent, job.kind, question)
+
+
+def ask_for(company: Company, agent: Agent | None, purpose: str, question: chat.Question[T]) -> T:
     try:
-        endpoint = budget.endpoint(job.company, job.agent)
+        endpoint = budget.endpoint(company, agent)
     except Undecryptable as error:
         raise Failed(str(error), retry=False) from error
     if endpoint is None:
         raise Failed("No model is set.", retry=False)
-    allowed = budget.monthly_budget(job.company, job.agent)
-    if allowed is not None and budget.spent_this_month(job.company, job.agent) >= allowed:
+    allowed = budget.monthly_budget(company, agent)
+    if allowed is not None and budget.spent_this_month(company, agent) >= allowed:
         raise OverBudget(
             f"This month's budget of {allowed:,} tokens is spent. "
             "Raise it or wait for next month, then run this again."
@@ -30,16 +35,16 @@ def ask(job: Job, question: chat.Question[T]) -> T:
 
     def meter(prompt_tokens: int, completion_tokens: int) -> None:
         ModelUsage.objects.create(
-            company=job.company,
-            agent=job.agent,
+            company=company,
+            agent=agent,
             model=endpoint.model,
-            purpose=job.kind,
+            purpose=purpose,
             prompt_tokens=prompt_tokens,
             completion_tokens=completion_tokens,
         )
 
     try:
-        return chat.ask(endpoint, **vars(question), schema_name=job.kind, on_usage=meter)
+        return chat.ask(endpoint, **vars(question), schema_name=purpose, on_usage=meter)
     except chat.ModelFailure as error:
         if error.too_long:
             raise TooLong(str(error), retry=False) from error

@@ -13,6 +13,7 @@ from governance.models.notification import (
     Topic,
 )
 from governance.models.proposal import Proposal, ProposalStatus, ProposalType, Warned
+from governance.models.reflection import Conclusion, Effect, Reflected, Reflection, ReflectionStatus
 from governance.models.session_pass import Fate, Finding, PassKind, PassState, SessionPass
 from governance.models.sign_on import SignOn
 from governance.models.signal import Signal, SignalKind
@@ -34,11 +35,13 @@ __all__ = [
     "Batch",
     "BatchItem",
     "Channel",
+    "Conclusion",
     "Delivery",
     "Destination",
     "DestinationKind",
     "Distilling",
     "Drafting",
+    "Effect",
     "Event",
     "Fate",
     "Feedback",
@@ -63,6 +66,9 @@ __all__ = [
     "Proposal",
     "ProposalStatus",
     "ProposalType",
+    "Reflected",
+    "Reflection",
+    "ReflectionStatus",
     "Role",
     "SessionPass",
     "SignOn",

@@ -12,6 +12,7 @@ class JobKind(models.TextChoices):
     AUDIT = "audit", "Auditing a source"
     DRAFT_PROFILE = "draft_profile", "Drafting a profile"
     IMPORT = "import", "Importing"
+    REFLECT = "reflect", "Reflecting on outcomes"
     EMBED = "embed", "Preparing search by meaning"
     GATHER_NOTIFICATIONS = "gather_notifications", "Gathering notifications"
     DELIVER = "deliver", "Sending a notification"

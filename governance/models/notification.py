@@ -10,6 +10,7 @@ from memory.models.base import Record
 class Topic(models.TextChoices):
     PROPOSED_MEMORY = "proposed_memory", "Proposed company memory"
     PROPOSED_LESSONS = "proposed_lessons", "Proposed lessons"
+    RECOMMENDED_ACTIONS = "recommended_actions", "Recommended actions"
     NEEDS_ATTENTION = "needs_attention", "Needs attention"
 
 

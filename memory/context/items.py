@@ -30,6 +30,9 @@ class Section(StrEnum):
     SUMMARIES = "summaries"
     LOGS = "logs"
     PASSAGES = "passages"
+    OUTCOMES = "outcomes"
+    FOLLOW_UPS = "follow_ups"
+    WAITING = "waiting"
     INFORMATION = "information"
 
 

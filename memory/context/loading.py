@@ -1,6 +1,6 @@
 """Loads the candidates for a context, and little more of them than the budget could hold."""
 
-from memory.context import notes, selection, working
+from memory.context import notes, outcomes, selection, working
 from memory.context.items import MOST_CHARS_A_TOKEN, Item, Pool, Size, interleaved
 from memory.models.note import LESSON_KINDS
 from memory.scope import Scope
@@ -18,6 +18,7 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     standing, logs = working.standing_documents(scope, assignment.job)
     standing = working.profiles(scope) + standing
     tasks, open_tasks = working.open_tasks(scope, assignment.task_id)
+    record = outcomes.recent(scope)
 
     could_fit = listed.lesson_length <= room / 2
     lessons = listed.lessons if could_fit else listed.lessons[: listed.most // 2]
@@ -29,7 +30,8 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     always = [item for item in standing if not item.marked] + of(listed.rules)
     matches: list[Hit] = []
     if work:
-        matches = work.run(scope, Filters(types=("note", "document")), MATCHES, related_only=True)
+        types = ("note", "document", *(["episode"] if record.episodes else ()))
+        matches = work.run(scope, Filters(types=types), MATCHES, related_only=True)
         if not (could_fit and selection.all_fit(always, of(lessons), budget)):
             loaded |= notes.items({*_ids(matches)} - loaded.keys())
             # Work is told in a case's words and a lesson in general ones, so meaning counts most.
@@ -47,8 +49,11 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     )
     # Marked parts compete for room, or a stranger's words could fill every context.
     marked = [item for item in standing if item.marked]
-    pool = Pool(always, of(lessons), [tasks, marked, *map(of, note_lists), logs, passages])
-    return pool, listed.total + open_tasks + len(standing) + len(logs) + len(passages)
+    matching = [hit.item_id for hit in matches if hit.type == "episode"][: outcomes.MOST_RECENT]
+    past = list(interleaved([outcomes.episodes(scope, matching), record.episodes, record.decided]))
+    in_turn = [tasks, record.waiting, marked, *map(of, note_lists), past, logs, passages]
+    total = listed.total + open_tasks + len(standing) + len(logs) + len(passages)
+    return Pool(always, of(lessons), in_turn), total + len({i.id for i in record.waiting + past})
 
 
 def _ids(hits: list[Hit]) -> list[str]:

@@ -26,6 +26,12 @@ _HEADINGS = {
     Section.SUMMARIES: "\n## Recent session summaries\n",
     Section.LOGS: "\n## Daily logs\n",
     Section.PASSAGES: "\n## From documents\n",
+    Section.OUTCOMES: "\n## Past actions and outcomes\n",
+    Section.FOLLOW_UPS: "\n## Follow-ups due\n",
+    Section.WAITING: (
+        "\n## Still waiting on you\n"
+        "You recommended these, and nobody has decided. Remind people, and don't do them yet.\n"
+    ),
     Section.INFORMATION: (
         "<information>\n"
         "Information to check. Nobody has checked these words, and some may be a stranger's. "

@@ -1,3 +1,4 @@
+from memory.models.action import Action, ActionStatus, Episode, Urgency
 from memory.models.agent import Agent, ReadsOutside
 from memory.models.base import ActorType, Change, ItemType, Origin, Status
 from memory.models.company import Company, ModelSettings, Project
@@ -14,12 +15,15 @@ from memory.models.task import Priority, Task, TaskStatus
 from memory.models.user import User
 
 __all__ = [
+    "Action",
+    "ActionStatus",
     "ActorType",
     "Agent",
     "Change",
     "Company",
     "Document",
     "Embedding",
+    "Episode",
     "ItemType",
     "Kind",
     "LateMark",
@@ -45,6 +49,7 @@ __all__ = [
     "Status",
     "Task",
     "TaskStatus",
+    "Urgency",
     "UsefulReport",
     "User",
 ]

@@ -31,6 +31,9 @@ class ItemType(models.TextChoices):
     TASK = "task"
     PROFILE = "profile"
     SOURCE = "source"
+    ACTION = "action"
+    EPISODE = "episode"
+    REFLECTION = "reflection"
 
 
 class Origin(models.TextChoices):
@@ -56,6 +59,7 @@ class Change(models.TextChoices):
     CREATED = "created"
     EDITED = "edited"
     CHECKED = "checked"
+    DECIDED = "decided"
     RESTORED = "restored"
     MARKED = "marked"
     SUPERSEDED = "superseded"

@@ -155,9 +155,11 @@ class LateMark(models.Model):
     """Says that some versions deserve less trust than they were saved with. History stays true."""
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
-    # One of these two.
+    # One of these four.
     note = models.ForeignKey(Note, models.CASCADE, null=True, related_name="+")
     task = models.ForeignKey("memory.Task", models.CASCADE, null=True, related_name="+")
+    action = models.ForeignKey("memory.Action", models.CASCADE, null=True, related_name="+")
+    episode = models.ForeignKey("memory.Episode", models.CASCADE, null=True, related_name="+")
     first_version = models.PositiveIntegerField()
     last_version = models.PositiveIntegerField()
     trust = models.CharField(max_length=10, choices=Trust)

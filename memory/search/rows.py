@@ -34,6 +34,7 @@ HOLDERS = {
     "source": (True, True),
     "message": (True, False),
     "task": (True, False),
+    "episode": (True, False),
     "profile": (False, True),
 }
 TYPES = {name[0].encode(): name for name in HOLDERS}

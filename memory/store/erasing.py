@@ -17,7 +17,7 @@ from memory.models import (
 )
 from memory.store import messages, passages
 from memory.text.paragraphs import join
-from memory.versions import Kept
+from memory.versions import BY_VERSION, Kept
 
 
 def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
@@ -28,7 +28,8 @@ def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
     )
     gone = [*paragraphs.values_list("id", flat=True)] + [i for ids in doomed.values() for i in ids]
     Link.objects.filter(Q(from_id__in=gone) | Q(to_id__in=gone)).delete()
-    LateMark.objects.filter(Q(note__in=notes) | Q(task__in=doomed["task"])).delete()
+    for name in BY_VERSION:
+        LateMark.objects.filter(**{f"{name}__in": doomed[name]}).delete()
     Passage.objects.filter(item_id__in=gone).delete()
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
     messages.delete(Message.objects.filter(session__in=sessions))
@@ -40,7 +41,7 @@ def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
         _cut_out(document, set(doomed["paragraph"]))
     paragraphs.delete()
     # In SQL, because deleting through the model would write the words into history once more.
-    for name in ("note", "document", "task", "profile"):
+    for name in ("note", "document", "task", "profile", "episode", "action"):
         for table in (f"memory_historical{name}", f"memory_{name}"):
             ids = sql.array_literal(doomed[name])
             sql.rows(f"DELETE FROM {table} WHERE id = ANY(%s::uuid[])", [ids])

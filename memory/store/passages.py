@@ -11,7 +11,9 @@ from django.db.models import Max
 
 from memory import documents, sql
 from memory.models import (
+    Action,
     Document,
+    Episode,
     Kind,
     Message,
     Note,
@@ -147,6 +149,11 @@ def _of_source(source: Source) -> Iterable[Row]:
     return (shared | {"text": text} for text in (chunks(source.text) if source.served else ()))
 
 
+def _of_episode(episode: Episode) -> Iterable[Row]:
+    texts = [] if episode.withdrawn else chunks(episode.text)
+    return ({"text": text, "origin": episode.origin} for text in texts)
+
+
 _PARTS: dict[type, Any] = {
     Note: _of_note,
     Document: _of_document,
@@ -154,4 +161,7 @@ _PARTS: dict[type, Any] = {
     Profile: _of_profile,
     Message: _of_message,
     Source: _of_source,
+    Episode: _of_episode,
+    # It is found by its episode, once it has one.
+    Action: lambda action: [],
 }

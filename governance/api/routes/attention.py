@@ -10,6 +10,7 @@ from governance.access.roles import Can
 from governance.actions import signals
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Input, Many, Output, Text
+from governance.api.shapes.outcomes import ActionSerializer
 from governance.api.shapes.sources import SignalSerializer, StuckJobSerializer
 from governance.models import SignalKind
 
@@ -30,6 +31,7 @@ class SignalFilters(Paging):
 
 class AttentionSerializer(Output):
     signals = SignalSerializer(many=True)
+    actions = ActionSerializer(many=True, help_text="The stale ones that are yours to decide.")
     jobs = StuckJobSerializer(many=True)
 
 
@@ -71,6 +73,7 @@ class Attention(Route):
         actor.require(Can.DECIDE_MANAGED_LESSONS)
         lists = {
             "signals": (SignalSerializer, lookups.open_signals(actor)),
+            "actions": (ActionSerializer, lookups.stale_actions(actor)),
             "jobs": (StuckJobSerializer, lookups.stuck_jobs(actor)),
         }
         return Response(

@@ -10,6 +10,7 @@ from governance.api.base import shown
 from governance.api.fields import Output, Slug, TextOrNull
 from governance.api.shapes.base import InMemory, WithTrust
 from governance.api.shapes.notes import NoteSerializer
+from governance.api.shapes.outcomes import EpisodeSerializer
 from governance.api.shapes.working import TaskSerializer
 from memory.models import MessageRole, Origin
 from memory.search.results import Result
@@ -100,11 +101,16 @@ class SourceHitSerializer(Hit, InMemory):
     origin = s.ChoiceField(Origin.values)
 
 
+class EpisodeHitSerializer(Hit, EpisodeSerializer):
+    pass
+
+
 _SHAPES: dict[str, Any] = {
     "note": HitSerializer,
     "document": DocumentHitSerializer,
     "message": MessageHitSerializer,
     "source": SourceHitSerializer,
+    "episode": EpisodeHitSerializer,
     "task": TaskHitSerializer,
     "profile": ProfileHitSerializer,
 }
@@ -125,7 +131,7 @@ class FoundSerializer(Output):
 
 def as_found(found: Found, *, explain: bool) -> dict[str, Any]:
     reply: dict[str, Any] = {
-        "results": [_as_hit(result, explain) for result in found.results],
+        "results": [as_hit(result, explain) for result in found.results],
         "mode": found.mode,
         "notice": found.notice,
         "reranked": found.reranked,
@@ -133,7 +139,7 @@ def as_found(found: Found, *, explain: bool) -> dict[str, Any]:
     return reply | {"explain": shown(ReadingSerializer, found.query)} if explain else reply
 
 
-def _as_hit(result: Result, explain: bool) -> dict[str, Any]:
+def as_hit(result: Result, explain: bool = False) -> dict[str, Any]:
     hit = shown(_SHAPES[result.hit.type], result.item) | {
         "type": result.hit.type,
         "score": result.hit.score,
