@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
+import regex
+
 from memory.context.items import Item, Section
 from memory.text.hidden import without_hidden
 from memory.trust import Trust, rank
@@ -52,7 +54,7 @@ _FIXED_LINES = "|".join(
 _OPENINGS = "|".join(
     re.escape(text) for text in (_OPENING.split("\n")[0], _HEADINGS[Section.INFORMATION].strip())
 )
-_CONTEXT = re.compile(
+_CONTEXT = regex.compile(
     rf"(?:{_OPENINGS})(?:\n+(?:{_FIXED_LINES})|\n(?:- |  \| ?).*)*+(?:\n{_CLOSING})?"
 )
 _PLAIN_LINE = re.compile(r"[A-Za-z0-9][ -;=-~]*")

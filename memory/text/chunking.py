@@ -1,6 +1,6 @@
 """Cuts long text into pieces, and picks the piece to show."""
 
-import re
+import regex
 
 from memory.text.keywords import keywords
 from memory.text.sentences import sentences
@@ -13,7 +13,7 @@ _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", " ")
 # Words that start alike are near enough for choosing a snippet.
 _STEM = 5
 # What opens a heading, a quotation or a list item. The minus of "-5%" is none of them.
-_MARKERS = re.compile(r"(?:(?:#+|[*+-]+)(?:\s+|$)|>\s*)*+")
+_MARKERS = regex.compile(r"(?:(?:#+|[*+-]+)(?:\s+|$)|>\s*)*+")
 
 
 def chunks(text: str, most: int = PASSAGE_LENGTH) -> list[str]:

@@ -7,6 +7,8 @@ bounded repeats, so the time stays linear.
 import re
 from collections.abc import Iterator
 
+import regex
+
 from memory.text.characters import CharacterMap, plain
 from memory.text.hidden import hidden_positions
 
@@ -46,18 +48,19 @@ _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{16}", re.DOTALL
 )
 # Finding a secret takes only its start. Redacting it takes the rest too.
-_REST_OF_TOKEN = re.compile(r"(?:\.?[\w+/=~-])*+", re.ASCII)
+# With `regex`, as `re` misreads a possessive group in early releases of Python 3.11.
+_REST_OF_TOKEN = regex.compile(r"(?:\.?[\w+/=~-])*+", regex.ASCII)
 # To its footer, whatever quotes or numbers its lines. With none, as far as the lines look like it.
-_REST_OF_KEY = re.compile(
+_REST_OF_KEY = regex.compile(
     r"""  (?: [^-]++ | -(?!----(?:BEGIN|END)[ ]) )*+ -----END[ ][A-Z0-9 ]{0,40}-----
         | [A-Za-z0-9+/=]*+ (?: [^A-Za-z]{1,16}? [A-Za-z0-9+/=]{16,}+ )*+""",
-    re.VERBOSE,
+    regex.VERBOSE,
 )
-_REST_OF_PASSWORD = re.compile(r"(?:[.?)*]*+[!#-&(+\-/-:<->@-_a-~\xc0-\u052f])*+")
+_REST_OF_PASSWORD = regex.compile(r"(?:[.?)*]*+[!#-&(+\-/-:<->@-_a-~\xc0-\u052f])*+")
 _REST_OF_QUOTED = {
-    mark: re.compile(rf"(?:\\.|[^\\\n{mark}]){{0,200}}+(?={mark})") for mark in "\"'`"
+    mark: regex.compile(rf"(?:\\.|[^\\\n{mark}]){{0,200}}+(?={mark})") for mark in "\"'`"
 }
-_REST_OF_URL_PASSWORD = re.compile(r"""(?:@[^\s/@"',?#]{1,200}+(?=@[\w\[]))*+""")
+_REST_OF_URL_PASSWORD = regex.compile(r"""(?:@[^\s/@"',?#]{1,200}+(?=@[\w\[]))*+""")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:([^\s/@]{1,200}+)@[\w\[]")
 _AUTHORIZATION = re.compile(r"(?:Bearer|Authorization: ?(?:Basic|Token)) ([\w.~+/=-]{16,200})")
 _ASSIGNMENT = re.compile(
@@ -157,7 +160,7 @@ def credential_spans(text: str) -> list[Span]:
 def _whole_secrets(text: str) -> list[Span]:
     spans = []
     # The stretch that each pattern last read, so a chain of secrets is read once.
-    last: dict[re.Pattern[str], Span] = {}
+    last: dict[regex.Pattern[str], Span] = {}
     for _, (start, end), rest in _credentials(text):
         read_from, read_to = last.get(rest, (0, 0))
         if not read_from <= end < read_to:
@@ -167,7 +170,7 @@ def _whole_secrets(text: str) -> list[Span]:
     return spans
 
 
-def _credentials(text: str) -> Iterator[tuple[str, Span, re.Pattern[str]]]:
+def _credentials(text: str) -> Iterator[tuple[str, Span, regex.Pattern[str]]]:
     """The kind of each credential, the start of its secret, and the pattern for the rest."""
     for token in _TOKEN.finditer(text):
         if token.lastindex and "xxxxxxxx" not in token[0].lower():

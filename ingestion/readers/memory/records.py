@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import IO, Any, NamedTuple
 
 import ijson
+import regex
 
 from governance.entries import Entry
 from ingestion.readers.memory.notes import DEEPEST, TOO_DEEP, bad, too_deep
@@ -20,7 +21,7 @@ _BLOCK = 64 * 1024
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 _UNFINISHED = re.compile(r"\\|[-NI][a-z]*$|[,\s]$")
 _MAY_BE_LOOSE = re.compile(r"NaN|Infinity|,\s*[]}]")
-_LOOSE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(NaN|-?Infinity)|,(?=\s*[]}])')
+_LOOSE = regex.compile(r'("(?:[^"\\]++|\\.)*+"?)|(NaN|-?Infinity)|,(?=\s*[]}])')
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 

@@ -6,6 +6,8 @@ from enum import StrEnum
 from importlib import import_module
 from pathlib import PurePosixPath
 
+import regex
+
 from governance.errors import Invalid
 from ingestion.readers.decoding import decode
 from ingestion.readers.sources.parsed import Parsed
@@ -63,8 +65,8 @@ _OTHER_SIGNATURES = {
 }
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
-_HTML_START = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--(?>.*?-->)\s*)*+<(?:!doctype\s+html|html[\s>])", re.I | re.S
+_HTML_START = regex.compile(
+    r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--(?>.*?-->)\s*)*+<(?:!doctype\s+html|html[\s>])"
 )
 _META_CHARSET = re.compile(
     rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.I
