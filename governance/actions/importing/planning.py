@@ -137,4 +137,5 @@ def _failing_alone(line: ImportLine) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        line.outcome, line.remark = Outcome.FAILED, refusal.message
+        # With an item, the next import would take it for one that was carried out.
+        line.outcome, line.remark, line.item_id = Outcome.FAILED, refusal.message, None
