@@ -48,9 +48,9 @@ def source(incoming: Incoming) -> Step:
     """Its facts were decided where it came from, so it isn't distilled again unasked."""
     new = Source(**incoming.scope.as_owner, **incoming.entry.fields, **incoming.actor.as_author)
     theirs = Source.objects.filter(company=new.company_id, agent=new.agent_id)
-    known = incoming.known_among(theirs.only("id"))
+    known = incoming.known_among(theirs.only("status"))
     if known := known or (sources.with_same_text(new) if new.status == Status.ACTIVE else None):
-        return steps.unchanged(known)
+        return steps.unchanged(known) if known.served else steps.gone(known, known.status)
 
     def write() -> Source:
         store.add(new)

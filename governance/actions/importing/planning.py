@@ -30,11 +30,18 @@ _PLANNERS: dict[str, Callable[[Incoming], Step]] = {
 }
 _OWNERS = (EntryType.AGENT, EntryType.PROJECT)
 # For each item, the last line to have been carried out for it by an import that still stands.
+# A line that only found what a withdrawn import wrote, or built on what it made, fell with it.
 _EARLIER = """
 SELECT wanted, line.digest, line.item_id FROM unnest(%s::text[]) wanted, LATERAL (
     SELECT * FROM (SELECT * FROM governance_importline WHERE identity = wanted OFFSET 0) line
     WHERE entry IS NULL AND item_id IS NOT NULL
-      AND NOT (SELECT withdrawn FROM governance_import WHERE id = run_id)
+      AND NOT (SELECT withdrawn FROM governance_import WHERE id = line.run_id)
+      AND NOT EXISTS (
+          SELECT FROM (SELECT * FROM governance_importline
+                       WHERE item_id = line.item_id OFFSET 0) old
+          WHERE old.id < line.id
+            AND (old.outcome = 'new' OR (old.outcome, line.outcome) = ('changed', 'unchanged'))
+            AND (SELECT withdrawn FROM governance_import WHERE id = old.run_id))
     ORDER BY id DESC LIMIT 1) line
 """
 
