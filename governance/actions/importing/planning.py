@@ -110,7 +110,8 @@ class Planning:
         slug, name, known = entry.fields["slug"], entry.fields["name"], self._slugs[entry.type]
         if slug in known:
             return Step(Outcome.UNCHANGED)
-        known[slug] = uuid4()
+        if not self.writes:
+            known[slug] = uuid4()
 
         def write() -> Record:
             made: Record

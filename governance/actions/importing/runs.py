@@ -109,9 +109,8 @@ def discard(*, actor: Actor, import_id: UUID) -> None:
 @transaction.atomic
 def carry_out_batch(actor: Actor, run: Import) -> bool:
     """Says whether there is more to do. Each line is planned afresh, as memory may have moved."""
-    planning, lines = Planning(actor, run, writes=True), _next_lines(run)
-    owners = planning.owner_ids(line for line in lines if line.entry)
-    locks.memory_of(run.company_id, *owners)
+    lines = _next_lines(run)
+    planning = _lock_owners(actor, run, [line for line in lines if line.entry])
     if not _is_still(run, ImportStatus.IMPORTING):
         return False
     # Read again under the lock, as erasing may have emptied some.
@@ -141,6 +140,16 @@ def _take(actor: Actor, import_id: UUID) -> Import:
     actor.require(Can.IMPORT)
     rows = lookups.imports(actor).select_for_update(of=["self"])
     return lookups.one(rows, "import", id=import_id)
+
+
+def _lock_owners(actor: Actor, run: Import, lines: Sequence[ImportLine]) -> Planning:
+    """While this waited for the lock, another import may have added their agents or projects."""
+    owners = Planning(actor, run, writes=True).owner_ids(lines)
+    locks.memory_of(run.company_id, *owners)
+    planning = Planning(actor, run, writes=True)
+    if added := planning.owner_ids(lines) - owners:
+        locks.memory_of(run.company_id, *added)
+    return planning
 
 
 def _is_still(run: Import, status: ImportStatus) -> bool:
