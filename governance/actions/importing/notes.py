@@ -1,5 +1,6 @@
 """Plans a batch's notes, with a few queries for them all."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
@@ -36,9 +37,11 @@ OFFSET 0) found WHERE company_id = %s
 
 
 class Planner:
-    def __init__(self, company_id: UUID, batch: Sequence[Incoming], foreseen: int) -> None:
+    def __init__(
+        self, company_id: UUID, batch: Sequence[Incoming], foreseen: int, *, writes: bool
+    ) -> None:
         """`foreseen` counts the company notes that a preview has planned and not stored."""
-        self.new = NewNotes()
+        self.new, self._writes = NewNotes(), writes
         self.for_company = 0
         self._by_id: dict[UUID, Note] = {}
         self._active: dict[tuple[Scope, str, str], Note] = {}
@@ -72,8 +75,15 @@ class Planner:
 
     def _know(self, note: Note) -> None:
         if note.status == Status.ACTIVE:
-            self._active[note.scope, note.fingerprint, note.kind] = note
-            self._active[note.scope, note.key, ""] = note
+            self._active.update(dict.fromkeys(_places(note), note))
+
+    def _replace(self, was: Note, now: Note) -> None:
+        """The batch's later records meet the note as this one left it."""
+        for place in _places(was):
+            if self._active.get(place) == was:
+                del self._active[place]
+        self._by_id[now.id] = now
+        self._know(now)
 
     def _edit(self, incoming: Incoming, note: Note, fields: dict[str, Any]) -> Step:
         """A file's `status` takes nothing out of memory."""
@@ -100,7 +110,14 @@ class Planner:
             # A copy of its own, as a refusal would leave this one half changed.
             fresh = Note.objects.get(id=note.id)
             actor, reason = incoming.actor, steps.REASON
-            return writing.change(actor, fresh, Change.EDITED, reason=reason, **changes)
+            writing.change(actor, fresh, Change.EDITED, reason=reason, **changes)
+            self._replace(note, fresh)
+            return fresh
+
+        if not self._writes:
+            foreseen = copy.copy(note)
+            vars(foreseen).update(changes, fingerprint=fingerprint(changes.get("text", note.text)))
+            self._replace(note, foreseen)
 
         return Step(Outcome.CHANGED, remark, note.id, write)
 
@@ -137,6 +154,10 @@ class Planner:
 def _as_stored(fields: Mapping[str, Any]) -> dict[str, Any]:
     expiry = {"expires_at": time_of(fields["expires_at"])} if "expires_at" in fields else {}
     return {**fields, **expiry}
+
+
+def _places(note: Note) -> list[tuple[Scope, str, str]]:
+    return [(note.scope, note.fingerprint, note.kind), (note.scope, note.key, "")]
 
 
 def _place(scope: Scope, fields: Mapping[str, Any]) -> tuple[Scope, str, str]:

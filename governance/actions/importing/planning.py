@@ -85,7 +85,9 @@ class Planning:
                     incoming = Incoming(self.actor, self.run, entry, self._scope(entry), known_id)
                     waiting.append((line, incoming))
         of_notes = [incoming for line, incoming in waiting if line.type == EntryType.NOTE]
-        planner = notes.Planner(self.run.company_id, of_notes, self._company_notes)
+        planner = notes.Planner(
+            self.run.company_id, of_notes, self._company_notes, writes=self.writes
+        )
         for line, incoming in waiting:
             with _failing_alone(line):
                 step = _PLANNERS.get(line.type, planner.plan)(incoming)
