@@ -12,7 +12,7 @@ from governance.actions.importing import steps
 from governance.actions.importing.records import time_of
 from governance.actions.importing.steps import Incoming, NewNotes, Step
 from governance.errors import Conflict, Invalid
-from governance.models import Outcome
+from governance.models import ImportLine, Outcome
 from memory import sql
 from memory.models import Change, Kind, Note, Origin, Status
 from memory.models.note import DEFAULT_IMPORTANCE
@@ -61,6 +61,11 @@ class Planner:
         if incoming.entry.id and known and known.agent_id == incoming.scope.agent_id:
             return self._edit(incoming, known, fields)
         rival = self._active.get(_place(incoming.scope, fields))
+        if known and not incoming.entry.id and _outlived(known, fields):
+            if rival is None and known.status != Status.ACTIVE:
+                return steps.gone(known, known.status)
+            if rival is None or rival == known:
+                return steps.unchanged(known, "It has been changed here since it was imported.")
         if fields.get("status", Status.ACTIVE) != Status.ACTIVE or rival is None:
             return self._add(incoming)
         if rival.expired and rival.expires_at != fields.get("expires_at"):
@@ -149,6 +154,20 @@ class Planner:
             return note
 
         return Step(Outcome.NEW, write=write)
+
+
+def _outlived(note: Note, fields: Mapping[str, Any]) -> bool:
+    """The record brings the same words again, and since then the note has gone or been changed."""
+    words = fingerprint(fields["text"])
+    if note.change == Change.EXPIRED:
+        return False
+    if note.fingerprint == words:
+        return note.status != Status.ACTIVE
+    if not fields.get("key"):
+        return True
+    lines = ImportLine.objects.filter(item_id=note.id, version__isnull=False, run__withdrawn=False)
+    last = lines.order_by("-version").values("version")[:1]
+    return note.history.filter(version__in=last, fingerprint=words).exists()
 
 
 def _as_stored(fields: Mapping[str, Any]) -> dict[str, Any]:
