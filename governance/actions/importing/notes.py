@@ -105,7 +105,8 @@ class Planner:
     def _change(self, incoming: Incoming, note: Note, changes: dict[str, Any]) -> Step:
         if not changes:
             return steps.unchanged(note)
-        remark = ""
+        names = ", ".join(sorted(name.removesuffix("_id") for name in changes))
+        remark = f"Its words and trust stay, and these change: {names}."
         if changes.keys() & {*Note.WORDED, "kind"}:
             verdict = incoming.verdict(changes).no_higher_than(note.trust, note.trust_reason)
             changes |= verdict.as_fields(incoming.actor, checked=False)

@@ -70,6 +70,8 @@ def link(incoming: Incoming) -> Step:
         return Step(Outcome.UNCHANGED)
     if not start or not end or start is end or (start.item_id and not end.item_id):
         return Step(Outcome.SKIPPED, "It joins something that this import doesn't bring in.")
+    if fields["kind"] == LinkKind.SUPERSEDES and end.outcome != Outcome.NEW:
+        return Step(Outcome.SKIPPED, "A file doesn't supersede what is here already.")
     # Late marks follow these links, and start only from notes and tasks.
     if fields["kind"] == LinkKind.DERIVED_FROM and start.type not in ("note", "task"):
         return Step(Outcome.SKIPPED, f"A {start.type}'s origin isn't carried over.")

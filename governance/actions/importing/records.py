@@ -156,6 +156,8 @@ def _transcript(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
 
 
 def _task(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    if not isinstance(fields.get("from_outside") or False, bool):
+        raise Invalid("“from_outside” must be true or false.")
     return tasks.cleaned({"title": "", **_redacted(fields)})
 
 
