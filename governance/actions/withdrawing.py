@@ -22,6 +22,7 @@ from governance.actions import (
     reverting_tasks,
     sources,
 )
+from governance.actions.importing import runs
 from governance.actions.reverting_documents import Reversal
 from governance.actions.reverting_tasks import Edit
 from governance.errors import Conflict, Stale
@@ -30,8 +31,6 @@ from governance.models import (
     Batch,
     BatchItem,
     Import,
-    ImportStatus,
-    Outcome,
     Proposal,
     ProposalStatus,
     Reflection,
@@ -221,15 +220,8 @@ def _stop(run: Import) -> None:
     run.refresh_from_db()
     if run.status in UNCONFIRMED:
         raise Conflict("This import has changed nothing yet, so discard it instead.")
-    left = {
-        "outcome": Outcome.SKIPPED,
-        "remark": "The import was withdrawn first.",
-        "item_id": None,
-    }
-    run.lines.filter(number__gt=run.done, entry__isnull=False).update(entry=None, **left)
-    run.recount()
-    run.status, run.done, run.withdrawn = ImportStatus.DONE, run.total, True
-    run.save()
+    run.withdrawn = True
+    runs.skip_the_rest(run, "The import was withdrawn first.")
 
 
 def _reach(root: Root) -> tuple[Family, dict[UUID, Version], set[Edit]]:

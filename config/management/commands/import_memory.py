@@ -64,10 +64,14 @@ class Command(ProductCommand):
 
     def _import(self, actor: Actor, run: Import) -> None:
         run, more = runs.confirm(actor=actor, import_id=run.id, by_worker=False), True
-        with self._bar("Importing", run.total) as bar:
-            while more:
-                more = runs.carry_out_batch(actor, run)
-                bar.update(run.done - bar.n)
+        try:
+            with self._bar("Importing", run.total) as bar:
+                while more:
+                    more = runs.carry_out_batch(actor, run)
+                    bar.update(run.done - bar.n)
+        except BaseException:
+            runs.stop(run)
+            raise
         wrote = run.counts.keys() & {Outcome.NEW, Outcome.CHANGED}
         ending = "Agents get these words as information until an admin checks them, under Imports."
         self._report(run, ending if wrote else "Nothing was changed.")

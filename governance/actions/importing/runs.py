@@ -18,7 +18,7 @@ from governance.actions.importing import staging
 from governance.actions.importing.planning import Planning
 from governance.entries import Entry
 from governance.errors import Conflict
-from governance.models import Import, ImportLine, ImportStatus, JobKind, Upload
+from governance.models import Import, ImportLine, ImportStatus, JobKind, Outcome, Upload
 from governance.models.imports import UNCONFIRMED
 from memory.models import ActorType, Agent
 
@@ -128,6 +128,22 @@ def carry_out_batch(actor: Actor, run: Import) -> bool:
     run.save()
     recording.embed_soon(run.company_id)
     return run.status == ImportStatus.IMPORTING
+
+
+@transaction.atomic
+def stop(run: Import) -> None:
+    """For a caller that was carrying it out itself, and can't go on."""
+    unfinished = Import.objects.select_for_update().filter(status=ImportStatus.IMPORTING)
+    if stopped := unfinished.filter(id=run.id).first():
+        skip_the_rest(stopped, "The import was stopped first.")
+
+
+def skip_the_rest(run: Import, why: str) -> None:
+    waiting = run.lines.filter(number__gt=run.done, entry__isnull=False)
+    waiting.update(entry=None, outcome=Outcome.SKIPPED, remark=why, item_id=None)
+    run.recount()
+    run.status, run.done = ImportStatus.DONE, run.total
+    run.save()
 
 
 def as_its_author(run: Import) -> Actor:
