@@ -103,7 +103,8 @@ def may_revert(note: Note, sessions: set[UUID]) -> bool:
 
 def return_to(actor: Actor, note: Note, version: Version, how: Change, reason: str) -> str:
     """Make the note as it was at `version`. Says why, if it can't be served again."""
-    fields = notes.as_restored(note, version) | {"expires_at": version.expires_at}
+    fields = notes.as_restored(note, version)
+    fields |= {"expires_at": version.expires_at, "project_id": version.project_id}
     as_it_was = copy.copy(note)
     vars(as_it_was).update(fields)
     replaced = version.status == Status.ACTIVE and writing.rival(as_it_was) is not None

@@ -10,7 +10,7 @@ from governance.access.actor import Actor
 from governance.actions import recording
 from governance.lineage import Family
 from governance.models import BatchItem
-from memory.models import Change, Profile
+from memory.models import Change, Link, LinkKind, Profile
 from memory.models.profile import RULE_FIELDS
 from memory.trust import Trust, lowest
 
@@ -44,6 +44,17 @@ def put_back(actor: Actor, item: BatchItem) -> str:
     profile = Profile.objects.get(id=item.item_id)
     if profile.version != item.version:
         return "It has been changed since."
+    drafted_from = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id=profile.id)
+    holding = BatchItem.objects.filter(item_type="source", batch__put_back_at=None)
+    if other := holding.filter(item_id__in=drafted_from.values("to_id")).first():
+        # That withdrawal found the draft gone already, so it has yet to take it on.
+        other.batch.items.get_or_create(
+            item_id=item.item_id,
+            defaults={
+                name: getattr(item, name) for name in ("company", "item_type", "step", "version")
+            },
+        )
+        return "Another withdrawal holds it too."
     before = profile.history.get(version=profile.version - 1)
     vars(profile).update({name: getattr(before, name) for name in Profile.WORDED})
     profile.trust, profile.trust_reason = lowest(profile.trust, before.trust), before.trust_reason
