@@ -97,7 +97,6 @@ def pick(*, actor: Actor, source: Source, facts: Sequence[Fact]) -> list[Proposa
     _take(actor, source)
     if not 0 < len(facts) <= MOST_PICKED:
         raise Invalid(f"Pick from 1 to {MOST_PICKED} statements.", field="facts")
-    require_room(source)
     whole = " ".join(source.text.split())
     picked = []
     for fact in facts:
@@ -105,6 +104,8 @@ def pick(*, actor: Actor, source: Source, facts: Sequence[Fact]) -> list[Proposa
         if " ".join(quote.split()) not in whole:
             raise Invalid("A quote must stand in the source.", field="facts", code="uncited")
         picked.append(propose(actor, source, fact.text or quote, quote)[0])
+    # Only now is it known how many of them are new.
+    require_room(source, for_more=0)
     return picked
 
 
@@ -140,7 +141,7 @@ def propose(
     return proposals.submit(actor, proposal), True
 
 
-def require_room(source: Source) -> None:
+def require_room(source: Source, for_more: int = 1) -> None:
     limit = settings.MINUTEBOOK_WAITING_PROPOSALS
     waiting = Proposal.objects.filter(
         company=source.company_id,
@@ -148,9 +149,9 @@ def require_room(source: Source) -> None:
         agent=source.agent_id,
         source__isnull=False,
     )
-    if waiting.count() >= limit:
+    if waiting.count() + for_more > limit:
         raise Conflict(
-            f"{limit:,} facts from sources are waiting in the inbox, which is the limit. "
+            f"The limit is {limit:,} facts from sources waiting in the inbox. "
             "Decide some, then go on.",
             code="too_many_proposals",
         )
