@@ -19,6 +19,7 @@ from memory.models import (
     Company,
     Document,
     Episode,
+    Link,
     Message,
     Note,
     Origin,
@@ -77,6 +78,8 @@ def of_item(root: Erasable) -> Erasure:
         for name, ids in _reworded_in(derived["session"]).items():
             derived[name] |= ids
     derived["note"] |= {one.id for one in lineage.versions_written(derived, "note")}
+    drafts = Link.objects.filter(from_type="profile", to_id__in=derived["source"])
+    derived["profile"].update(_column(drafts, "from_id"))
     related = []
     for name, model in (*_DERIVED.items(), ("profile", Profile)):
         copies = _ids(_holding(model, quotes).filter(company=company))

@@ -12,7 +12,7 @@ from governance import audit, erasure, jobs, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import recording
+from governance.actions import erasing_intake, recording
 from governance.erasure import Erasable, Erasure
 from governance.lineage import Family
 from governance.models import (
@@ -21,13 +21,10 @@ from governance.models import (
     Conclusion,
     Distilling,
     Feedback,
-    Import,
-    ImportLine,
     Job,
     JobKind,
     JobState,
     Notification,
-    Outcome,
     ProfileDrafting,
     Proposal,
     Reflected,
@@ -49,12 +46,11 @@ from memory.models import (
     Paragraph,
     Profile,
     Session,
-    Source,
     Task,
 )
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
-from memory.store import messages, sources
+from memory.store import messages
 from memory.versions import all_versions
 
 _OF_A_MESSAGE = ("content", "speaker", "tool", "metadata")
@@ -135,9 +131,9 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     their_jobs = Job.objects.filter(target_id__in=targets)
     everything = {*their_jobs.values_list("id", flat=True)}.union(*doomed.values())
 
+    erasing_intake.scrub_sources(company, doomed, plan.quotes)
+    erasing_intake.forget_imported(company, everything, plan)
     _scrub_quotes(company, plan.quotes)
-    _scrub_sources(company, plan.quotes)
-    _forget_imported(company, everything, plan)
     _forget_reasons(doomed["session"])
     _forget_replies(company.id, everything | rewritten)
     Notification.objects.filter(target_id__in=everything).delete()
@@ -225,31 +221,6 @@ def _scrub_quotes(company: Company, quotes: set[str]) -> None:
         for name in _OF_A_MESSAGE:
             setattr(message, name, without(quotes, getattr(message, name)))
         messages.rewrite(message)
-
-
-def _scrub_sources(company: Company, quotes: set[str]) -> None:
-    AuditFinding.objects.filter(quoting(quotes, "quote", "text", "why"), company=company).delete()
-    for source in Source.objects.filter(quoting(quotes, *Source.WORDED), company=company):
-        for name in Source.WORDED:
-            setattr(source, name, without(quotes, getattr(source, name)))
-        sources.rewrite(source)
-
-
-def _forget_imported(company: Company, ids: set[UUID], plan: Erasure) -> None:
-    """A line's place may be a file that was named after the words. One that waits holds them."""
-    lines = ImportLine.objects.filter(run__company=company)
-    blank = {"place": "[erased]", "digest": "", "identity": "", "item_id": None, "foreign_id": None}
-    theirs = quoting(plan.quotes, "entry") | Q(item_id__in=ids)
-    if plan.subject:
-        theirs |= Q(entry__subject=plan.subject)
-    waiting = lines.filter(theirs, entry__isnull=False)
-    runs = list(Import.objects.filter(id__in=waiting.values("run")))
-    waiting.update(entry=None, outcome=Outcome.SKIPPED, remark="It was erased meanwhile.", **blank)
-    for run in runs:
-        run.recount()
-        run.save(update_fields=["counts"])
-    named = lines.filter(item_id__in=ids).values("identity")
-    lines.filter(identity__in=named).exclude(identity="").update(remark="", **blank)
 
 
 def _scrub_profile(profile: Profile, quotes: set[str]) -> None:

@@ -13,7 +13,7 @@ from governance.access.roles import Can
 from governance.actions import companies, profiles, recording, source_work, sources
 from governance.errors import Conflict, Invalid
 from governance.models import Job, JobKind, ProfileDrafting
-from memory.models import Change, Link, Profile, Project, Source, Status
+from memory.models import Change, Link, LinkKind, Profile, Project, Source, Status
 from memory.models.profile import PROJECT_FIELDS, RULE_FIELDS
 from memory.trust import Trust
 
@@ -109,7 +109,11 @@ def _write(
         vars(profile).update(actor.as_author, version=1)
     recording.save(actor, profile, how, reason="Drafted from the project's links.")
     # A link's time says which version came from the source, so a new draft has new links.
-    Link.objects.filter(from_id=profile.id).delete()
+    # The old ones change kind, because erasing a source must still find the profile's history.
+    earlier = Link.objects.filter(from_id=profile.id, kind=LinkKind.DERIVED_FROM)
+    for source in Source.objects.filter(id__in=earlier.values("to_id")).only("id"):
+        recording.link(actor, LinkKind.TRIGGERED_BY, profile, source)
+    earlier.delete()
     recording.link_to_parents(actor, profile, [source.id for source in read])
 
 

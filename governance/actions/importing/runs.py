@@ -72,9 +72,9 @@ def read(actor: Actor, run: Import, format: str, entries: Iterable[Entry]) -> It
 
 
 @transaction.atomic
-def give_up(run: Import, why: str) -> None:
+def give_up(run: Import, why: str, **also: str) -> None:
     """The file as a whole can't be read."""
-    failed = {"status": ImportStatus.FAILED, "failure": why, "total": 0, "counts": {}}
+    failed = {"status": ImportStatus.FAILED, "failure": why, "total": 0, "counts": {}, **also}
     if Import.objects.filter(id=run.id, status=ImportStatus.READING).update(**failed):
         run.lines.all().delete()
         Upload.objects.filter(run=run).delete()
