@@ -112,6 +112,11 @@ def _redacted(fields: Fields) -> Fields:
     }
 
 
+def _require_yes_or_no(fields: Mapping[str, Any], name: str) -> None:
+    if not isinstance(fields.get(name), bool | None):
+        raise Invalid(f"“{name}” must be true or false.")
+
+
 def _status(fields: Fields) -> Fields:
     """What was withdrawn elsewhere has no batch here to put it back, so it counts as deleted."""
     if "status" not in fields:
@@ -146,6 +151,7 @@ def _transcript(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
     nowhere, now = Session(subject=entry.subject), datetime.now(zone)
     turns = []
     for number, said in enumerate(fields["messages"]):
+        _require_yes_or_no(said, "outside")
         at = _time(said.get("at"), zone)
         message = messages.unsaved(nowhere, number, {**said, "at": time_of(at)}, now)
         kept = ("role", "content", "speaker", "tool", "outside", "external_id", "metadata")
@@ -156,8 +162,7 @@ def _transcript(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
 
 
 def _task(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
-    if not isinstance(fields.get("from_outside") or False, bool):
-        raise Invalid("“from_outside” must be true or false.")
+    _require_yes_or_no(fields, "from_outside")
     return tasks.cleaned({"title": "", **_redacted(fields)})
 
 
