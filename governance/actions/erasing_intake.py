@@ -32,7 +32,8 @@ def scrub_sources(company: Company, doomed: Family, quotes: set[str]) -> None:
     """Runs while the proposals are still there, as they say which words gave a note."""
     approvals = Proposal.objects.filter(note__in=doomed["note"], source__isnull=False)
     given = approvals.exclude(source__in=doomed["source"]).exclude(quote="")
-    for source_id, quote in set(given.values_list("source", "quote")):
+    # With no quotes it is a subject, a session or a source that goes, and not these words as such.
+    for source_id, quote in set(given.values_list("source", "quote")) if quotes else ():
         _cut_quote(Source.objects.get(id=source_id), quote)
     AuditFinding.objects.filter(quoting(quotes, "quote", "text", "why"), company=company).delete()
     for source in Source.objects.filter(quoting(quotes, *Source.WORDED), company=company):
@@ -50,9 +51,10 @@ def forget_imported(company: Company, ids: set[UUID], plan: Erasure) -> None:
     theirs = quoting(plan.quotes, "entry") | Q(item_id__in=ids)
     if plan.subject:
         theirs |= Q(entry__subject=plan.subject)
-    named = lines.filter(theirs).exclude(identity="").values("identity")
+    # A preview from before the item was made has no id for it, but stands for the same one.
+    theirs |= Q(identity__in=set(lines.filter(theirs).values_list("identity", flat=True)) - {""})
     touched = set(lines.filter(theirs).values_list("run", flat=True))
-    lines.filter(identity__in=named, entry__isnull=True).update(remark="", **blank)
+    lines.filter(theirs, entry__isnull=True).update(remark="", **blank)
     waiting = lines.filter(theirs, entry__isnull=False)
     waiting.update(entry=None, outcome=Outcome.SKIPPED, remark="It was erased meanwhile.", **blank)
     for run in Import.objects.filter(id__in=touched):
