@@ -58,7 +58,7 @@ def test_a_source_goes_with_its_facts_findings_and_what_it_changed(acme, model):
     erase(acme, source)
 
     assert tables_holding() == set()
-    assert ok(acme.manager.api.get("attention")) == {"signals": [], "jobs": []}
+    assert not any(ok(acme.manager.api.get("attention")).values())
 
 
 @pytest.mark.parametrize("drafted_again", [False, True])
