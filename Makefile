@@ -61,10 +61,10 @@ $(BIN)/pip:
 $(BIN)/uv: | $(BIN)/pip
 	$(PIP) uv==0.13.15
 
-.venv/.runtime: requirements.txt pyproject.toml | $(BIN)/pip $(INSTALL_NEEDS)
+.venv/.runtime: requirements.txt pyproject.toml client/pyproject.toml | $(BIN)/pip $(INSTALL_NEEDS)
 	@echo "Installing Minutebook into .venv. The first time takes a minute or two."
 	@$(INSTALL) -r requirements.txt
-	@$(INSTALL) --no-deps --editable .
+	@$(INSTALL) --no-deps --editable . --editable client
 	@touch $@
 
 .venv/.development: requirements-dev.txt .venv/.runtime

@@ -149,7 +149,9 @@ class AsyncCalls(ABC):
     def documents(
         self, *, library: bool = False, **filters: Any
     ) -> AsyncIterator[replies.Document]:
-        return self._list(replies.Document, "company/documents" if library else "documents", filters)
+        return self._list(
+            replies.Document, "company/documents" if library else "documents", filters
+        )
 
     async def add_task(self, title: str, **fields: Unpack[inputs.NewTask]) -> replies.Task:
         return await self._post(replies.Task, "tasks", {"title": title, **fields})

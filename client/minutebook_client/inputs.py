@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, Required, TypedDict
 
-Priority = Literal["low","medium","high","critical"]
+Priority = Literal["low", "medium", "high", "critical"]
 Metrics = Mapping[str, float]
 
 

@@ -75,9 +75,7 @@ class AsyncSession(AsyncCalls):
         self.state = replies.SessionState(await self.request("GET", await self._route()))
         return self.state
 
-    async def report_outside_content(
-        self, description: str, *, at: datetime | None = None
-    ) -> None:
+    async def report_outside_content(self, description: str, *, at: datetime | None = None) -> None:
         """Say that the agent read a stranger's words. Its writes from `at` on are marked.
 
         If this raises, the report is kept, and goes before the session's next write.
