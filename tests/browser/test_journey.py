@@ -226,12 +226,12 @@ def join(page, invitation, name):
     follow(button(page, "Join"))
 
 
-def add_agent(page, name):
+def add_agent(page, name, manager=MANAGER):
     """Returns its key, and leaves the page that shows it open."""
     follow(link(page, "Agents"))
     follow(link(page, "Add an agent"))
     page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_label("Manager").select_option(MANAGER)
+    page.get_by_label("Manager").select_option(manager)
     follow(button(page, "Add agent"))
     follow(button(page, "Issue a key"))
     return page.locator("#secret").inner_text()

@@ -37,7 +37,7 @@ def test_a_preview_shows_each_record_and_finds_the_failures(acme, monkeypatch):
     monkeypatch.setattr(imports, "PAGE_SIZE", 2)
     run = upload(browser := acme.admin.browser(), agent="support")
     page = browser.get(address := url("import", run.id)).text
-    assert "add or change 3 of its 4" in page
+    assert "add or change 3 items" in page
     assert "&lt;b&gt;Bay 4" in page
     assert "<i>" not in page
     assert "?start=3" in page

@@ -26,7 +26,7 @@ class IngestForm(InProject):
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
         super().__init__(*args, actor=actor, **options)
-        self.offer_agents(actor, "The whole company")
+        self.offer_agents(actor, "Every agent")
 
     def given(self) -> dict[str, Any]:
         return self.pick("url", "text")

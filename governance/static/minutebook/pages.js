@@ -59,10 +59,13 @@ for (const master of all("[data-ticks-all]")) {
 
 // The server would refuse it too, but only after the upload, and on a page without the form.
 for (const input of all("[data-most-bytes]")) {
-  input.addEventListener("change", () => {
+  const measure = (event) => {
+    // Unfold would copy a file's name into the nearest text field, and fail if there is none.
+    event.stopImmediatePropagation();
     const most = Number(input.dataset.mostBytes);
     const size = input.files?.[0]?.size ?? new Blob([input.value]).size;
     input.setCustomValidity(size > most ? `This is over the limit of ${Math.round(most / 2 ** 20)} MB.` : "");
     input.reportValidity();
-  });
+  };
+  input.addEventListener("change", measure, { capture: true });
 }
