@@ -4,10 +4,11 @@ import os
 from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
-from a2wsgi.asgi_typing import ASGIApp, Receive, Scope, Send
+from a2wsgi.asgi_typing import Receive, Scope, Send
 from a2wsgi.wsgi_typing import WSGIApp
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.utils.module_loading import import_string
 
 from config.bodies import WholeBodies
 from governance.plugs import UPLOAD_BYTES
@@ -27,12 +28,26 @@ def _without_charset(environ: dict[str, Any], start_response: Any) -> Any:
     return _django(environ, start_response)
 
 
-django_app: ASGIApp = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=THREADS)
+django_app = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=THREADS)
+# Its models can't be imported until Django has been set up.
+mcp_app = import_string("governance.mcp.server.McpApp")(django_app.executor)
 
 
 async def route(scope: Scope, receive: Receive, send: Send) -> None:
-    """Choose an app by path. One that bypasses Django, such as /mcp, branches off here."""
-    await django_app(scope, receive, send)
+    if scope["type"] == "lifespan":
+        await _live(receive, send)
+    elif scope["path"] in ("/mcp", "/mcp/"):
+        await mcp_app(scope, receive, send)
+    else:
+        await django_app(scope, receive, send)
+
+
+async def _live(receive: Receive, send: Send) -> None:
+    await receive()
+    async with mcp_app.manager.run():
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+    await send({"type": "lifespan.shutdown.complete"})
 
 
 application = WholeBodies(

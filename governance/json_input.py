@@ -10,19 +10,25 @@ DEEPEST = 32
 
 
 def read_object(written: str | bytes, what: str) -> dict[str, Any]:
-    too_deep = Invalid(f"JSON may be nested at most {DEEPEST} deep.", code="too_deep")
     try:
         parsed = json.loads(written, parse_constant=_refuse)
     except RecursionError as error:
-        raise too_deep from error
+        raise _too_deep() from error
     except ValueError as error:
         raise Invalid(f"{what} isn't valid JSON: {error}.", code="invalid_json") from error
     if not isinstance(parsed, dict):
         raise Invalid(f"{what} must be a JSON object.", code="invalid_json")
+    return cleaned(parsed)
+
+
+def cleaned(parsed: dict[str, Any]) -> dict[str, Any]:
     if _is_too_deep(parsed):
-        raise too_deep
-    cleaned: dict[str, Any] = clean_json(parsed)
-    return cleaned
+        raise _too_deep()
+    return dict(clean_json(parsed))
+
+
+def _too_deep() -> Invalid:
+    return Invalid(f"JSON may be nested at most {DEEPEST} deep.", code="too_deep")
 
 
 def _refuse(constant: str) -> None:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from governance.access.actor import Actor
 from memory import served
+from memory.models import Session
 from memory.text.repeats import Known
 from memory.text.screening import suspicion
 from memory.text.wording import statements, strings_in
@@ -53,12 +54,7 @@ def standing(actor: Actor) -> Verdict:
         return Verdict(Trust.UNCHECKED, "It was sent with a key that no person answers for.")
     verdict = Verdict(Trust.OWN)
     if actor.session:
-        verdict = verdict.no_higher_than(
-            actor.session.trust,
-            "The session had read outside content."
-            if actor.session.trust == Trust.OUTSIDE
-            else "The session began from words that nobody had checked.",
-        )
+        verdict = verdict.no_higher_than(actor.session.trust, _why_marked(actor.session))
     best = actor.agent.best_trust(watched=actor.session is not None)
     return verdict.no_higher_than(
         best,
@@ -66,6 +62,14 @@ def standing(actor: Actor) -> Verdict:
         if best == Trust.OUTSIDE
         else "It was saved with no session, so nobody knows what the agent had read.",
     )
+
+
+def _why_marked(session: Session) -> str:
+    if session.trust == Trust.OUTSIDE:
+        return "The session had read outside content."
+    if session.unwatched:
+        return "The model opened its own session, so nobody knows what it had read."
+    return "The session began from words that nobody had checked."
 
 
 def vet(actor: Actor, text: str | None, *other_fields: Any) -> Verdict:

@@ -35,6 +35,13 @@ class TooFast(Refusal):
         return 60 - timezone.now().second
 
 
+def secret_in(authorization: str) -> str:
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise NoValidKey("Send a key, as “Authorization: Bearer KEY”.")
+    return secret.strip()
+
+
 def actor_for(secret: str, session_id: str | None = None) -> Actor:
     key = _find(secret)
     membership = None
@@ -45,7 +52,7 @@ def actor_for(secret: str, session_id: str | None = None) -> Actor:
             raise NoValidKey("This key's owner is no longer in the company.")
     _count_request(key)
     actor = Actor.with_key(key, membership)
-    return _in_session(actor, session_id) if session_id else actor
+    return in_session(actor, session_id) if session_id else actor
 
 
 def _find(secret: str) -> ApiKey:
@@ -73,13 +80,13 @@ def _count_request(key: ApiKey) -> None:
         raise TooFast(f"The limit is {limit:,} requests a minute for each key.")
 
 
-def _in_session(actor: Actor, session_id: str) -> Actor:
+def in_session(actor: Actor, session_id: str, field: str = "Minutebook-Session") -> Actor:
     if not actor.agent:
-        raise Invalid("Only an agent's key names a session.", field="Minutebook-Session")
+        raise Invalid("Only an agent's key names a session.", field=field)
     try:
         parsed = UUID(session_id)
     except ValueError as error:
-        raise Invalid("A session's id is a UUID.", field="Minutebook-Session") from error
+        raise Invalid("A session's id is a UUID.", field=field) from error
     for row in sql.rows(_SESSION, [parsed, actor.agent.id]):
         return replace(actor, session=Session.from_db("default", _SESSION_COLUMNS, row))
-    raise NotFound("session", field="Minutebook-Session")
+    raise NotFound("session", field=field)

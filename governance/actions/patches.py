@@ -37,7 +37,7 @@ def propose(
     """
     actor.require(Can.PROPOSE)
     recording.begin(actor, None)
-    document = document or _at(actor, scope, paths.as_typed(path))
+    document = document or nearest(actor, scope, paths.as_typed(path))
     if document:
         revising.require_active(document)
         recording.require_seen(document, seen_version)
@@ -122,8 +122,8 @@ def _library(proposal: Proposal) -> Scope:
     return Scope(proposal.company_id, project_id=proposal.project_id)
 
 
-def _at(actor: Actor, scope: Scope, path: str) -> Document | None:
-    """The nearest: the agent's before the library's, and a project's before the general one."""
+def nearest(actor: Actor, scope: Scope, path: str) -> Document | None:
+    """The agent's before the library's, and a project's before the general one."""
     rows = scope.narrow(lookups.documents(actor, scope).filter(path=path, status=Status.ACTIVE))
     return max(
         rows, key=lambda row: (bool(row.agent_id), row.subject, bool(row.project_id)), default=None

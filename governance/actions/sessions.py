@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import datetime
-from uuid import UUID
+from typing import Any
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,6 +15,7 @@ from governance.actions import marking
 from governance.errors import Conflict, Forbidden, Invalid
 from memory.models import OutsideReport, Session, Task
 from memory.models.base import SUBJECT_LENGTH
+from memory.models.session import UNWATCHED
 from memory.text.screening import find_credential
 from memory.trust import Trust, lowest
 
@@ -30,13 +32,14 @@ def open_session(
     job: str | None = None,
     external_id: str | None = None,
     extract: bool = True,
+    watched: bool = True,
 ) -> tuple[Session, bool]:
     """The session, and whether it was open already. An ended one continues at its trust."""
     if not actor.agent:
         raise Forbidden("Only an agent's key opens sessions.")
     actor.require(Can.READ)
     locks.memory_of(actor.company.id, actor.agent.id)
-    trust = actor.agent.best_trust(watched=True)
+    trust = actor.agent.best_trust(watched=watched)
     if actor.session:
         # Or a marked session could open a clean one and carry on there.
         trust = lowest(trust, own_session(actor, actor.session.id).trust)
@@ -64,6 +67,12 @@ def open_session(
     session.save(force_insert=True)
     audit.record(actor, "session.opened", session, trust=session.trust)
     return session, False
+
+
+def open_unwatched(*, actor: Actor, **about: str | None) -> Session:
+    """One that a model opens for itself. No harness will say what it reads, so it is unchecked."""
+    named: dict[str, Any] = {"external_id": f"{UNWATCHED}{uuid4()}", **about}
+    return open_session(actor=actor, watched=False, **named)[0]
 
 
 @transaction.atomic

@@ -37,11 +37,9 @@ _IDEMPOTENCY = OpenApiParameter(
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Actor]:
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer" or not secret.strip():
-            raise keys.NoValidKey("Send a key, as “Authorization: Bearer KEY”.")
+        secret = keys.secret_in(request.META.get("HTTP_AUTHORIZATION", ""))
         session_id = request.META.get("HTTP_MINUTEBOOK_SESSION", "").strip()
-        return None, keys.actor_for(secret.strip(), session_id)
+        return None, keys.actor_for(secret, session_id)
 
 
 class KeyScheme(OpenApiAuthenticationExtension):

@@ -39,15 +39,19 @@ def problem(
     return JsonResponse(document, status=status, content_type="application/problem+json")
 
 
+def of_refusal(refusal: Refusal) -> JsonResponse:
+    errors = {refusal.field: [refusal.message]} if refusal.field else None
+    response = problem(refusal.status, refusal.code, refusal.message, errors)
+    if isinstance(refusal, NoValidKey):
+        response["WWW-Authenticate"] = "Bearer"
+    if isinstance(refusal, TooFast):
+        response["Retry-After"] = refusal.retry_after
+    return response
+
+
 def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     if isinstance(error, Refusal):
-        errors = {error.field: [error.message]} if error.field else None
-        response = problem(error.status, error.code, error.message, errors)
-        if isinstance(error, NoValidKey):
-            response["WWW-Authenticate"] = "Bearer"
-        if isinstance(error, TooFast):
-            response["Retry-After"] = error.retry_after
-        return response
+        return of_refusal(error)
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         errors = {str(field): list(_messages(found)) for field, found in error.detail.items()}
         detail = " ".join(

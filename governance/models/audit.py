@@ -7,6 +7,8 @@ from memory.models.base import Record
 class Channel(models.TextChoices):
     PAGE = "page"
     API = "api", "API"
+    MCP = "mcp", "MCP"
+    CHAT = "chat"
     COMMAND = "command"
     JOB = "job"
     SETUP = "setup", "Set-up"

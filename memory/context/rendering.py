@@ -41,7 +41,7 @@ _HEADINGS = {
     ),
 }
 _CLOSING = "</information>"
-_LABELS: dict[str, str] = {
+TRUST_LABELS: dict[str, str] = {
     Trust.OWN: "your own",
     Trust.UNCHECKED: "not checked",
     Trust.OUTSIDE: "from outside content",
@@ -85,6 +85,10 @@ def render(items: Iterable[Item]) -> tuple[str, str]:
     return instructions and _OPENING + instructions, information and information + _CLOSING
 
 
+def as_information(entries: str) -> str:
+    return entries and _HEADINGS[Section.INFORMATION] + entries + _CLOSING
+
+
 def frame(section: Section, already_open: Collection[Section]) -> str:
     """All the fixed text that a section's first item brings with it."""
     if section is Section.INFORMATION:
@@ -95,8 +99,8 @@ def frame(section: Section, already_open: Collection[Section]) -> str:
 
 def entry(item: Item) -> str:
     labels = [item.kind] if item.section in (Section.NOTES, Section.INFORMATION) else []
-    if item.trust in _LABELS:
-        labels.append(_LABELS[item.trust])
+    if item.trust in TRUST_LABELS:
+        labels.append(TRUST_LABELS[item.trust])
     label = f"[{', '.join(labels)}] " if labels else ""
     words = f"{item.key}: {item.text}" if item.key else item.text
     return f"- {label}{quoted(words)}\n"

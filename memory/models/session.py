@@ -6,6 +6,9 @@ from memory.models.company import Company
 from memory.models.task import Task
 from memory.trust import Trust, is_marked
 
+# How the external id begins of a session that a model opened for itself.
+UNWATCHED = "unwatched:"
+
 
 class Session(Record, Scoped):
     """One run of an agent. Its trust only falls, and its writes take that trust."""
@@ -50,6 +53,10 @@ class Session(Record, Scoped):
     @property
     def marked(self) -> bool:
         return is_marked(self.trust)
+
+    @property
+    def unwatched(self) -> bool:
+        return self.external_id.startswith(UNWATCHED)
 
 
 class OutsideReport(Record):

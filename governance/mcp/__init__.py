@@ -1,0 +1,1 @@
+"""The MCP adapter. `server` speaks the protocol, `calling` runs a tool, and `tools` holds them."""

@@ -1,0 +1,112 @@
+"""What tools share: their table, and arguments that forgive the ways in which models write them."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar, get_type_hints
+from uuid import UUID
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from memory.scope import Scope
+from memory.text.cleaning import clean_json
+
+F = TypeVar("F", bound=Callable[..., str])
+
+
+def _from_json(value: Any) -> Any:
+    """Some hosts send a list or an object as a string that holds it."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return clean_json(json.loads(value))
+        except (ValueError, RecursionError):
+            raise ValueError("This looks like JSON, but isn't valid. Send it as JSON.") from None
+    return value
+
+
+def _labels(value: Any) -> Any:
+    value = _from_json(value)
+    return [label.strip() for label in value.split(",")] if isinstance(value, str) else value
+
+
+def _as_choice(value: Any) -> Any:
+    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+Json = BeforeValidator(_from_json)
+Choice = BeforeValidator(_as_choice)
+Labels = Annotated[list[str], BeforeValidator(_labels)]
+Metrics = Annotated[dict[str, Any], Json]
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """Null means "not given"."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return self.model_dump(include=set(names), exclude_unset=True)
+
+
+class Arguments(Fields):
+    session: UUID | None = Field(None, description="The id from get_context, if it gave one.")
+
+
+class Placed(Arguments):
+    project: str | None = Field(None, description="A project's slug. A session has its own.")
+
+    def scope(self, actor: Actor) -> Scope:
+        return lookups.scope(actor, project_slug=self.project)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    # Written for a model.
+    description: str
+    takes: type[Arguments]
+    run: Callable[[Actor, Any], str]
+    only_reads: bool
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = self.takes.model_json_schema()
+        return dict(_plain(schema, schema.pop("$defs", {})))
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def tool(*, only_reads: bool = False) -> Callable[[F], F]:
+    """Its name, docstring and the type of its second parameter are what a model is shown."""
+
+    def register(run: F) -> F:
+        takes = get_type_hints(run)["given"]
+        description = " ".join(inspect.cleandoc(run.__doc__ or "").split())
+        TOOLS[run.__name__] = Tool(run.__name__, description, takes, run, only_reads)
+        return run
+
+    return register
+
+
+def _plain(schema: Any, named: dict[str, Any]) -> Any:
+    """Without titles, references and "or null", which cost tokens and which some hosts refuse."""
+    schema = dict(schema)
+    if "anyOf" in schema:
+        schema = next(one for one in schema.pop("anyOf") if one.get("type") != "null") | schema
+    if "$ref" in schema:
+        schema = named[schema.pop("$ref").rpartition("/")[2]] | schema
+    if "items" in schema:
+        schema["items"] = _plain(schema["items"], named)
+    if "properties" in schema:
+        schema["properties"] = {n: _plain(one, named) for n, one in schema["properties"].items()}
+    return {key: value for key, value in schema.items() if key != "title" and value is not None}

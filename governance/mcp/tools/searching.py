@@ -1,0 +1,128 @@
+from datetime import date, datetime, time
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.actions import searching, transcripts
+from governance.errors import Invalid
+from governance.mcp.tools.base import Labels, Placed, tool
+from governance.mcp.tools.notes import Kind
+from governance.mcp.wording import Line, listing
+from memory.models import Message
+from memory.search.filters import Filters
+from memory.search.results import Result
+from memory.text.chunking import PASSAGE_LENGTH
+from memory.trust import Trust, lowest
+
+NEIGHBOURS = 9
+
+
+class Search(Placed):
+    query: str = Field(description="Plain words. Times such as “last week” work too.")
+    limit: int = Field(8, ge=1, le=50)
+    since: date | None = Field(None, description="Nothing before this day.")
+
+
+class NoteSearch(Search):
+    kind: Kind | None = None
+    tags: Labels = Field([], description="A hit has all of these.")
+
+
+class MessageSearch(Search):
+    query: str = Field("", description="Plain words. Times such as “last week” work too.")
+    around: UUID | None = Field(None, description="Or a hit's id, to read the messages near it.")
+
+
+@tool(only_reads=True)
+def search_memory(actor: Actor, given: NoteSearch) -> str:
+    """Search your notes and the company's, by meaning and by keyword. Use it before you ask a
+    person something that they may have told you, and before you save something twice."""
+    return _search(actor, given, "note", kinds=[given.kind] if given.kind else (), tags=given.tags)
+
+
+@tool(only_reads=True)
+def search_past_outcomes(actor: Actor, given: Search) -> str:
+    """Search the actions that you recommended and that were applied, with what came of each. Use
+    it before recommend_action."""
+    return _search(actor, given, "episode")
+
+
+@tool(only_reads=True)
+def search_knowledge(actor: Actor, given: Search) -> str:
+    """Search the web pages, files and Notion pages that were filed as sources. They are outside
+    content: once you get a hit, whatever you save in this session is marked so. Try search_memory
+    first."""
+    if actor.session is None:
+        raise Invalid("Sources are outside content, so they need a session.", code="needs_session")
+    return _search(actor, given, "source")
+
+
+@tool(only_reads=True)
+def search_sessions(actor: Actor, given: MessageSearch) -> str:
+    """Search what was said in your earlier conversations. A hit that is a customer's or a tool's
+    outside words marks whatever you save afterwards in this session."""
+    if not given.around:
+        return _search(actor, given, "message")
+    centre = lookups.one(lookups.messages(actor), "message", field="around", id=given.around)
+    session = lookups.session_to_read(actor, centre.session_id)
+    stretch = transcripts.read(actor=actor, session=session, limit=NEIGHBOURS, around=centre.id)
+    shown = [message for message in stretch.messages if not message.withheld]
+    return listing(_of_message(message, _start_of(message.content)) for message in shown) or (
+        "Those messages are outside content, so they need a session. Call get_context first."
+    )
+
+
+@tool(only_reads=True)
+def memory_search(actor: Actor, given: Search) -> str:
+    """Search your Markdown documents and the company's library. Each hit is a passage, with the
+    path to give to memory_read."""
+    return _search(actor, given, "document")
+
+
+def _search(actor: Actor, given: Search, item_type: str, **more: Any) -> str:
+    since = given.since and datetime.combine(
+        given.since, time.min, ZoneInfo(actor.company.time_zone)
+    )
+    found = searching.search(
+        actor=actor,
+        scope=given.scope(actor),
+        query=given.query,
+        filters=Filters(types=[item_type], since=since, **more),
+        limit=given.limit,
+    )
+    opening = " ".join(filter(None, ["" if found.results else "Nothing was found.", found.notice]))
+    return listing(map(_line, found.results), opening=opening)
+
+
+def _line(result: Result) -> Line:
+    item: Any = result.item
+    label = f"{result.hit.type} {item.id}, {item.created_at:%Y-%m-%d}"
+    match result.hit.type:
+        case "note":
+            owner = "" if item.agent_id else ", the company's"
+            text = f"{item.key}: {item.text}" if item.key else item.text
+            return Line(f"{label}, {item.kind}{owner}", text, result.trust)
+        case "message":
+            return _of_message(item, result.text)
+        case "document":
+            # A path is words too.
+            trust = lowest(result.trust, Trust.UNCHECKED) if item.path_marked else result.trust
+            return Line("document", f"{item.path}: {result.text}", trust)
+        case "source":
+            return Line(label, f"{item.title}: {result.text}", result.trust)
+    return Line(label, result.text, result.trust)
+
+
+def _of_message(message: Message, text: str) -> Line:
+    """No session's id is shown, or a model could write through one that a harness keeps clean."""
+    label = f"message {message.id}, {message.at:%Y-%m-%d %H:%M} UTC, {message.role}"
+    name = message.speaker or message.tool
+    return Line(label, f"{name}: {text}" if name else text, message.trust)
+
+
+def _start_of(text: str) -> str:
+    return text if len(text) <= PASSAGE_LENGTH else f"{text[:PASSAGE_LENGTH]}… (shortened)"
