@@ -39,7 +39,7 @@ class Visit:
         return self.request.method == "POST"
 
     def form(self, form_class: type[F], **options: Any) -> F:
-        if self.posted and "file" in form_class.base_fields:
+        if self.posted and "file" in getattr(form_class, "base_fields", ()):
             options["files"] = self.request.FILES
         return form_class(self.request.POST if self.posted else None, **options)
 

@@ -106,5 +106,5 @@ def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> Ht
         (other, str(other.item.id) in ticked if visit.posted else other.suggested)
         for other in plan.related[: items.MOST_LISTED]
     ]
-    counts = {"total": len(plan.related), "unlisted": len(_unlisted(plan))}
-    return visit.render("erase", form=form, related=related, **counts, **context)
+    context |= {"total": len(plan.related), "unlisted": len(_unlisted(plan))}
+    return visit.render("erase", form=form, related=related, **context)
