@@ -1,11 +1,13 @@
 """Every figure about an outcome. Where the numbers don't give one, none is made up."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import median
 
 Metrics = Mapping[str, float]
+
+# Past this, it started from as good as nothing.
+_LARGEST_PERCENT = 1e12
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Shift:
         if self.before is None or self.after is None or self.before <= 0 or self.after < 0:
             return None
         percent = (self.after - self.before) / self.before * 100
-        return percent if math.isfinite(percent) else None
+        return percent if percent < _LARGEST_PERCENT else None
 
     @property
     def direction(self) -> str | None:
@@ -58,12 +60,12 @@ def across(episodes: Iterable[list[Shift]]) -> list[str]:
 
 
 def number(value: float) -> str:
-    return f"{int(value):,}" if value == int(value) else f"{value:,.10g}"
+    return f"{int(value):,}" if value == int(value) else f"{value:,.15g}"
 
 
 def percentage(percent: float) -> str:
     """Rounding never turns a change into none, nor a part into the whole."""
-    for places in range(0 if abs(percent) >= 10 else 1, 12):
+    for places in range(0 if abs(percent) >= 10 else 1, 18):
         if round(percent, places) not in (0, -100) or percent in (0, -100):
             break
     return f"{round(percent, places):+,.{places}f}".removesuffix(".0") + "%" if percent else "0%"
