@@ -57,7 +57,7 @@ def record(
         if not episode.measured_at:
             raise Invalid("Give the outcome in words, some figures, or both.", field="outcome")
         return episode
-    _require_open_to(actor, episode, changes)
+    _require_open_to(actor, episode, changes, subject)
     verdict = vetting.vet(actor, changes.get("outcome"), *changes.values())
     verdict = verdict.no_higher_than(episode.trust, episode.trust_reason)
     vars(episode).update(changes | verdict.as_fields(actor, checked=checked))
@@ -91,7 +91,9 @@ def _cleaned(episode: Episode, fields: Mapping[str, Any]) -> dict[str, Any]:
     return wanted
 
 
-def _require_open_to(actor: Actor, episode: Episode, changes: Mapping[str, Any]) -> None:
+def _require_open_to(
+    actor: Actor, episode: Episode, changes: Mapping[str, Any], subject: str | None
+) -> None:
     if actor.answers_as_person:
         return
     baseline = changes.get("metrics_before", episode.metrics_before)
@@ -99,8 +101,8 @@ def _require_open_to(actor: Actor, episode: Episode, changes: Mapping[str, Any])
         why = "The figures from before were there when a person applied it"
     elif episode.person_approved:
         why = "A person recorded or checked this outcome"
-    elif actor.session and actor.session.subject != episode.subject:
-        why = "This session serves one subject, and the episode is read by all"
+    elif actor.agent and lookups.reach(actor, subject).subject != episode.subject:
+        why = "This call serves one subject, and the episode is read by all"
     elif episode.measured_at and vetting.standing(actor).marked and not episode.marked:
         why = "A marked session, an app or a call with no session changes only marked words"
     else:
