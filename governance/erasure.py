@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from governance import lineage
 from governance.lineage import Family
-from governance.models import Feedback, Proposal, ProposalType, Signal
+from governance.models import Conclusion, Feedback, Proposal, ProposalType, Signal
 from governance.paths import without_date
 from governance.quoting import quoting
 from memory.models import (
@@ -80,6 +80,9 @@ def of_item(root: Erasable) -> Erasure:
     derived["note"] |= {one.id for one in lineage.versions_written(derived, "note")}
     drafts = Link.objects.filter(from_type="profile", to_id__in=derived["source"])
     derived["profile"].update(_column(drafts, "from_id"))
+    # A note's history keeps what a rolled-back reflection wrote, though the link has gone.
+    citing = Conclusion.objects.filter(episode_ids__overlap=list(derived["episode"]))
+    derived["note"].update(_column(citing, "note_id"))
     related = []
     for name, model in (*_DERIVED.items(), ("profile", Profile)):
         copies = _ids(_holding(model, quotes).filter(company=company))

@@ -1,21 +1,30 @@
 """Which outcomes are new to reflection, and which episodes stand behind each note that it wrote."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from governance import validation
-from governance.models import Conclusion, Reflected, Reflection
+from governance.models import Batch, Conclusion, Reflected, Reflection
 from memory import figures
-from memory.models import Episode, Note, Origin
+from memory.models import ActorType, Episode, Link, LinkKind, Note, Origin, Status
 from memory.scope import Scope
 from memory.text.chunking import chunks
-from memory.versions import all_versions
+from memory.text.cleaning import lesson_fingerprint
+from memory.versions import Version, all_versions
+
+# The reasons of the versions that reflection writes, by which they are known again.
+CONCLUDED = "Concluded by a reflection."
+REVISED = "A reflection had more to go on."
+RECOUNTED = "A reflection was rolled back or put back."
 
 CLAIM_LENGTH = 300
 _OUTCOME_LENGTH = 400
+_PLAIN = "Result of "
 
 
 class Backed(NamedTuple):
@@ -29,27 +38,85 @@ class Backed(NamedTuple):
 
 def new_to(reflection: Reflection) -> QuerySet[Episode]:
     """What was rolled back is taken again only when a person asks."""
-    taken = Reflected.objects.filter(episode=OuterRef("id"), measured_at=OuterRef("measured_at"))
+    taken = Reflected.objects.filter(
+        ~Exists(_lost()),
+        episode=OuterRef("id"),
+        measured_at=OuterRef("measured_at"),
+    )
     if not reflection.scheduled_for:
         taken = taken.filter(reflection__rolled_back=False)
+    came_with_a_note = Link.objects.filter(
+        Exists(Note.objects.filter(id=OuterRef("from_id"), origin=Origin.IMPORT)),
+        kind=LinkKind.DERIVED_FROM,
+        to_id=OuterRef("id"),
+        created_at__gte=OuterRef("measured_at"),
+    )
     rows = Episode.objects.filter(agent=reflection.agent_id, withdrawn=False)
     rows = rows.filter(project=reflection.project_id) if reflection.project_id else rows
-    return rows.filter(~Exists(taken), measured_at__isnull=False)
+    return rows.filter(~Exists(taken), ~Exists(came_with_a_note), measured_at__isnull=False)
+
+
+def _lost() -> QuerySet[Conclusion]:
+    """The note that took an outcome was withdrawn with something else, such as another episode."""
+    for_itself = Batch.objects.filter(root_id=OuterRef("note_id"), put_back_at=None)
+    return Conclusion.objects.filter(
+        Exists(Note.objects.filter(id=OuterRef("note_id"), status=Status.WITHDRAWN)),
+        ~Exists(for_itself),
+        reflection=OuterRef("reflection"),
+        reflection__rolled_back=False,
+        episode_ids__contains=[OuterRef("episode")],
+    )
 
 
 def open_to_reflection(scope: Scope) -> list[Backed]:
-    """The notes in exactly this place whose words are still as a reflection left them."""
-    own = Note.objects.served().filter(**scope.as_owner, origin=Origin.REFLECTION)
-    notes = own.filter(person_approved=False).in_bulk()
-    last = {one.note_id: one for one in standing(notes)}
-    history = all_versions().filter(id__in=last).values_list("id", "version", "fingerprint")
-    as_written = {
-        id_
-        for id_, version, words in history
-        if version == last[id_].note_version and words == notes[id_].fingerprint
-    }
-    backed = [Backed(notes[id_], last[id_].episode_ids) for id_ in as_written]
+    """Those in exactly this place, the last changed first."""
+    return as_left(Note.objects.filter(**scope.as_owner))
+
+
+def as_left(among: QuerySet[Note]) -> list[Backed]:
+    """The notes whose words are still as a reflection left them."""
+    own = among.filter(origin=Origin.REFLECTION, person_approved=False)
+    notes = (own & Note.objects.served()).in_bulk()
+    written = set(_written(notes).values_list("id", "fingerprint"))
+    counted = _counted([id_ for id_, note in notes.items() if (id_, note.fingerprint) in written])
+    backed = [Backed(notes[id_], list(episodes)) for id_, episodes in counted.items()]
     return sorted(backed, key=lambda one: one.note.updated_at, reverse=True)
+
+
+def _counted(note_ids: list[UUID]) -> dict[UUID, dict[UUID, None]]:
+    """Each note's episodes: those that a run which still stands brought to it."""
+    conclusions = list(standing(note_ids))
+    runs = Reflected.objects.filter(reflection__in={one.reflection_id for one in conclusions})
+    took = set(runs.values_list("reflection", "episode"))
+    counted: dict[UUID, dict[UUID, None]] = defaultdict(dict)
+    for one in conclusions:
+        brought = [id_ for id_ in one.episode_ids if (one.reflection_id, id_) in took]
+        counted[one.note_id] |= dict.fromkeys(brought)
+    return counted
+
+
+def _written(note_ids: Iterable[UUID]) -> QuerySet[Version]:
+    theirs = all_versions().filter(id__in=list(note_ids), changed_by_type=ActorType.SYSTEM)
+    return theirs.filter(change_reason__in=[CONCLUDED, REVISED, RECOUNTED])
+
+
+def drawing_on(episode: Episode | Version, since: datetime) -> list[Version]:
+    """The versions of notes that may hold what the episode has said since then.
+
+    Links don't tell. One is older than a corrected outcome, and goes when a run is rolled back.
+    """
+    citing = Conclusion.objects.filter(
+        reflection__agent=episode.agent_id, episode_ids__contains=[episode.id]
+    )
+    first = dict(citing.order_by("-note_version").values_list("note_id", "note_version"))
+    written = _written(first).filter(updated_at__gte=since)
+    return [version for version in written if version.version >= first[version.id]]
+
+
+def behind(episode_ids: Iterable[UUID]) -> list[Episode]:
+    """Those that still have an outcome to count, oldest first."""
+    rows = Episode.objects.filter(id__in=episode_ids, withdrawn=False, measured_at__isnull=False)
+    return list(rows.select_related("agent").order_by("created_at", "id"))
 
 
 def standing(note_ids: Iterable[UUID]) -> QuerySet[Conclusion]:
@@ -62,10 +129,11 @@ def without(reflection_ids: Iterable[UUID]) -> Iterator[tuple[UUID, int | None]]
     """Each note whose words are these reflections', with the version that it would go back to.
 
     That is None if no other reflection has a part in it. One that a later run has rewritten is
-    that run's, and isn't listed.
+    only counted again, and one that a person has reworded or checked is theirs. Neither is listed.
     """
     leaving = set(reflection_ids)
-    theirs = Conclusion.objects.filter(reflection__in=leaving).values_list("note_id", flat=True)
+    touched = Conclusion.objects.filter(reflection__in=leaving).values("note_id")
+    theirs = Note.objects.filter(id__in=touched, person_approved=False).values_list("id", flat=True)
     last: dict[UUID, Conclusion] = {}
     others: dict[UUID, int] = {}
     for conclusion in standing(theirs):
@@ -78,12 +146,17 @@ def without(reflection_ids: Iterable[UUID]) -> Iterator[tuple[UUID, int | None]]
 
 
 def plain_claim(episodes: Sequence[Episode]) -> str:
-    titles = dict.fromkeys(f"“{episode.title}”" for episode in episodes)
-    return _shortened(f"Result of {', '.join(titles)}:", CLAIM_LENGTH)
+    titles: dict[str, str] = {}
+    for episode in episodes:
+        titles.setdefault(lesson_fingerprint(episode.title), f"“{episode.title}”")
+    return _shortened(f"{_PLAIN}{', '.join(titles.values())}:", CLAIM_LENGTH)
 
 
 def note_text(claim: str, episodes: Sequence[Episode]) -> str:
     """The claim, then figures that code worked out, then how many episodes stand behind them."""
+    # It names the actions, so it changes with them.
+    is_plain = claim.startswith(f"{_PLAIN}“")
+    claim = plain_claim(episodes) if is_plain else claim
     measured = figures.across(episode.shifts for episode in episodes)
     latest = max(episodes, key=lambda episode: episode.created_at)
     reported = _shortened(" ".join(latest.outcome.split()), _OUTCOME_LENGTH)
@@ -93,7 +166,7 @@ def note_text(claim: str, episodes: Sequence[Episode]) -> str:
             claim,
             f"Measured: {'; '.join(measured) or 'no figure from both before and after'}.",
         ]
-        if reported and (not measured or claim == plain_claim(episodes)):
+        if reported and (not measured or is_plain):
             lines.append(f"{'Reported' if len(episodes) == 1 else 'Last reported'}: {reported}")
         if len(text := "\n".join([*lines, count])) <= validation.NOTE_LENGTH:
             return text

@@ -15,6 +15,7 @@ from governance.models import Feedback, ImportLine, Outcome, Proposal
 from memory.models import (
     Action,
     Change,
+    Episode,
     Link,
     LinkKind,
     Note,
@@ -68,12 +69,14 @@ def descendants(company_id: UUID, roots: Iterable[Ref], *, edited_tasks: bool = 
 
 
 def children_since(version: Version) -> Iterable[Ref]:
-    """What was derived from a note or task once it had reached this version, bar edited tasks."""
+    """What was derived from an item once it had reached this version, bar edited tasks."""
     since = {"company_id": version.company_id, "created_at__gte": version.updated_at}
     links = _links(to_id=version.id, **since).exclude(_BY_EDITING_A_TASK)
     yield from links.values_list("from_type", "from_id")
     yield from _proposals(repeated_ids__contains=[version.id], **since)
     yield from _proposals(handed_over=version.id, **since)
+    if version.instance_type is Episode:
+        yield from (("note", one.id) for one in evidence.drawing_on(version, version.updated_at))
 
 
 def task_edits(**match: object) -> Iterable[tuple[UUID, int]]:

@@ -146,8 +146,7 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     Signal.objects.filter(id__in=doomed["signal"]).delete()
     AuditFinding.objects.filter(note__in=doomed["note"]).delete()
-    Reflected.objects.filter(episode__in=doomed["episode"]).delete()
-    Conclusion.objects.filter(note_id__in=doomed["note"]).delete()
+    _forget_reflections(doomed)
     store.erase(doomed)
     recording.embed_soon(company.id)
     return {f"{name}_count": len(ids) for name, ids in doomed.items() if ids}
@@ -184,6 +183,16 @@ def _patches(paragraphs: set[UUID], documents: set[UUID]) -> set[UUID]:
             if wrote == row.version or (old and old in row.text):
                 found.add(id_)
     return found
+
+
+def _forget_reflections(doomed: Family) -> None:
+    """Where a note goes with one of its episodes, the others are new to reflection again."""
+    conclusions = Conclusion.objects.filter(note_id__in=doomed["note"])
+    shared = conclusions.filter(episode_ids__overlap=list(doomed["episode"]))
+    Reflected.objects.filter(
+        episode__in=doomed["episode"].union(*shared.values_list("episode_ids", flat=True))
+    ).delete()
+    conclusions.delete()
 
 
 def _forget_reasons(sessions: set[UUID]) -> None:

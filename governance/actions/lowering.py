@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from governance import audit, work, written
+from governance import audit, evidence, work, written
 from governance.access.actor import Actor
 from governance.actions import notifications, recording, revising
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
@@ -17,6 +17,7 @@ from memory.documents import paragraphs_of
 from memory.models import (
     Change,
     Document,
+    Episode,
     LateMark,
     Link,
     LinkKind,
@@ -32,6 +33,7 @@ from memory.trust import Trust, lowest
 from memory.versions import BY_VERSION, Markable, Version, all_versions
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
+_TELLS_WORDS_APART = {"note": "fingerprint", "episode": "measured_at"}
 
 Wave = list[tuple[Taint, str]]
 
@@ -174,7 +176,14 @@ class Lowering:
             trust=self.trust,
             **{taint.type: item},
         )
-        following = _restorations(affected, later) if isinstance(item, Note) else []
+        following = _restorations(taint.type, affected, later)
+        if isinstance(item, Episode):
+            drawn = evidence.drawing_on(item, since)
+            following += [
+                Taint("note", one.id, one.version)
+                for one in drawn
+                if until is None or one.updated_at < until
+            ]
         if isinstance(item, Task):
             following = self._started_from(item, since, until)
         return [(taint, why) for taint in following] + _children(item.id, since, until)
@@ -209,13 +218,15 @@ class Lowering:
                 self._fallen.append(Fallen(one.session_id, one.id, set(said), one.created_at))
 
 
-def _restorations(affected: list[Version], later: list[Version]) -> list[Taint]:
-    words = {version.fingerprint for version in affected}
+def _restorations(type_name: str, affected: list[Version], later: list[Version]) -> list[Taint]:
+    if not (column := _TELLS_WORDS_APART.get(type_name)):
+        return []
+    words = {getattr(version, column) for version in affected}
     return [
-        Taint("note", version.id, version.version)
+        Taint(type_name, version.id, version.version)
         for version in later
         if version.change in (Change.RESTORED, Change.PUT_BACK)
-        and version.fingerprint in words
+        and getattr(version, column) in words
         and version.trust != Trust.TRUSTED
     ]
 

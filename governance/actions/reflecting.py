@@ -20,13 +20,16 @@ from governance.models.job import STUCK
 from governance.vetting import DERIVED, Verdict
 from memory.models import Agent, Change, Episode, Kind, LinkKind, Note, Origin, Project
 from memory.text.cleaning import lesson_fingerprint
+from memory.text.repeats import repeats
 from memory.text.screening import suspicion
 from memory.trust import Trust
 
 EPISODES_AT_ONCE = 10
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*\s?%?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*\s?%?|[%\xbc-\xbe\u2150-\u215e]")
 _FIGURE_IN_WORDS = re.compile(
-    r"\b(?:per ?cent|doubl\w+|tripl\w+|halv\w+|twice|\w+fold|by (?:half|an? \w+(?:th|ird|ter)))\b",
+    r"\b(?:per ?cent|doubl\w+|tripl\w+|quadrupl\w+|halv\w+|half|twice|by an? \w+(?:th|ird|ter)"
+    r"|(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred|thousand"
+    r"|million|(?:twen|thir|for|four|fif|six|seven|eigh|nine)(?:ty|teen))(?:s|fold)?)\b",
     re.IGNORECASE,
 )
 
@@ -157,6 +160,15 @@ def _verdict(episodes: Sequence[Episode]) -> Verdict:
     return verdict
 
 
+def _repeats_another(claim: str, cited: Sequence[Episode], shown: Sequence[Episode]) -> bool:
+    """It repeats an episode that it doesn't cite, in words that no cited one shares with that."""
+    theirs = [said for one in cited for said in (one.summary, one.outcome)]
+    others = [said for one in shown if one not in cited for said in (one.summary, one.outcome)]
+    return any(
+        repeats(claim, said) and not any(repeats(said, own) for own in theirs) for said in others
+    )
+
+
 class _Writer:
     def __init__(self, actor: Actor, reflection: Reflection, episodes: Sequence[Episode]) -> None:
         self.actor, self.reflection, self.episodes = actor, reflection, episodes
@@ -182,7 +194,7 @@ class _Writer:
         corrected: set[Episode] = set()
         for backed in evidence.open_to_reflection(self.episodes[0].scope):
             if changed := {one for one in self.episodes if one.id in backed.episode_ids}:
-                behind = self._behind(backed, [])
+                behind = evidence.behind(backed.episode_ids)
                 self._save(backed.note, evidence.plain_claim(behind), behind, Effect.CORRECTED)
                 corrected |= changed
         return corrected
@@ -205,20 +217,18 @@ class _Writer:
                     raise Invalid("It holds a figure that code didn't compute.")
             if suspicion(claim):
                 raise Invalid("It reads like an attempt to steer an agent.")
+            # A later mark or withdrawal of that episode wouldn't find the note.
+            if _repeats_another(claim, cited, self.episodes):
+                raise Invalid("It repeats an episode that it doesn't name.")
         self._back(claim, cited)
         return set(cited)
 
     def _back(self, claim: str, episodes: list[Episode]) -> None:
         for backed in may_add_to(episodes):
             if lesson_fingerprint(backed.claim) == lesson_fingerprint(claim):
-                behind = self._behind(backed, episodes)
+                behind = evidence.behind([*backed.episode_ids, *(one.id for one in episodes)])
                 return self._save(backed.note, backed.claim, behind, Effect.STRENGTHENED)
         return self._save(None, claim, episodes, Effect.ADDED)
-
-    def _behind(self, backed: Backed, more: list[Episode]) -> list[Episode]:
-        ids = [*backed.episode_ids, *(episode.id for episode in more)]
-        rows = Episode.objects.filter(id__in=ids, withdrawn=False, measured_at__isnull=False)
-        return list(rows.select_related("agent").order_by("created_at", "id"))
 
     def _save(self, note: Note | None, claim: str, episodes: list[Episode], effect: Effect) -> None:
         actor, verdict = self.actor, _verdict(episodes)
@@ -233,12 +243,10 @@ class _Writer:
         if writing.rival(written, any_key=True):
             return
         if note:
-            writing.change(
-                actor, note, Change.EDITED, reason="A reflection had more to go on.", **fields
-            )
+            writing.change(actor, note, Change.EDITED, reason=evidence.REVISED, **fields)
         else:
             written.origin, written.origin_id = Origin.REFLECTION, self.reflection.id
-            note = writing.add(actor, written, reason="Concluded by a reflection.")
+            note = writing.add(actor, written, reason=evidence.CONCLUDED)
         ids = [episode.id for episode in episodes]
         recording.link_to_parents(actor, note, ids)
         recording.link(actor, LinkKind.TRIGGERED_BY, note, self.reflection)

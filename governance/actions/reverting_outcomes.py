@@ -1,17 +1,16 @@
 """The part that actions, episodes and reflections have in a withdrawal."""
 
-from uuid import UUID
-
 from django.db.models import Min
 from django.utils import timezone
 
 from governance import evidence
 from governance.access.actor import Actor
-from governance.actions import notifications, recommending, recording, source_work
+from governance.actions import notifications, recommending, recording, source_work, writing
 from governance.lineage import Family
-from governance.models import BatchItem, Conclusion, Reflection, Step
-from memory.models import Action, Change, Episode, Link, Session
-from memory.trust import lowest
+from governance.models import Batch, BatchItem, Conclusion, Reflection, Step
+from governance.vetting import DERIVED, Verdict
+from memory.models import Action, Change, Episode, LateMark, Link, Note, Session
+from memory.trust import Trust
 from memory.versions import Version, all_versions
 
 _OUTCOME = ("outcome", "metrics_before", "metrics_after", "measured_at", "person_approved")
@@ -48,8 +47,14 @@ def withdraw(actor: Actor, item: Action | Episode) -> None:
 def return_to(actor: Actor, episode: Episode, version: Version, how: Change) -> None:
     """Like restoring a note, it never raises trust."""
     vars(episode).update({name: getattr(version, name) for name in _OUTCOME})
-    if lowest(episode.trust, version.trust) != episode.trust:
-        episode.trust, episode.trust_reason = version.trust, version.trust_reason
+    marks = LateMark.objects.filter(
+        episode=episode, first_version__lte=version.version, last_version__gte=version.version
+    )
+    verdict = Verdict(Trust(episode.trust), episode.trust_reason)
+    verdict = verdict.no_higher_than(version.trust, version.trust_reason)
+    for mark in marks:
+        verdict = verdict.no_higher_than(mark.trust, "These words were marked later.")
+    episode.trust, episode.trust_reason = verdict.trust, verdict.reason
     recording.save(actor, episode, how)
 
 
@@ -81,21 +86,46 @@ def roll_back(actor: Actor, reflection: Reflection) -> None:
         source_work.drop_job(reflection)
     reflection.rolled_back, reflection.finished_at = True, reflection.finished_at or timezone.now()
     reflection.save()
-    _relink(actor, reflection.id)
 
 
 def put_reflection_back(actor: Actor, item: BatchItem) -> str:
     Reflection.objects.filter(id=item.item_id).update(rolled_back=False)
-    _relink(actor, item.item_id)
     return ""
 
 
-def _relink(actor: Actor, reflection_id: UUID) -> None:
-    """A note that stays links to just the episodes that its words count."""
-    theirs = Conclusion.objects.filter(reflection=reflection_id)
-    last = {one.note_id: one for one in evidence.standing(theirs.values_list("note_id", flat=True))}
-    for conclusion in theirs.filter(note_id__in=last):
-        behind = last[conclusion.note_id].episode_ids
-        links = Link.objects.filter(from_id=conclusion.note_id, to_id__in=conclusion.episode_ids)
-        links.exclude(to_id__in=behind).delete()
-        recording.link_all(actor, "note", [(conclusion.note_id, id_) for id_ in behind])
+def recount(actor: Actor, batch: Batch) -> None:
+    """Once a run is out or back, each note that stays counts just the runs that stand."""
+    theirs = Conclusion.objects.filter(reflection=batch.root_id)
+    for backed in evidence.as_left(Note.objects.filter(id__in=theirs.values("note_id"))):
+        note, episodes = backed.note, evidence.behind(backed.episode_ids)
+        if not episodes:
+            continue
+        ids = {episode.id for episode in episodes}
+        if _reword(actor, note, episodes):
+            batch.items.filter(item_id=note.id).update(left_because="")
+        every = Conclusion.objects.filter(note_id=note.id).values_list("episode_ids", flat=True)
+        Link.objects.filter(from_id=note.id, to_id__in=set().union(*every) - ids).delete()
+        recording.link_to_parents(actor, note, ids)
+
+
+def _reword(actor: Actor, note: Note, episodes: list[Episode]) -> bool:
+    last = list(evidence.standing([note.id]))[-1]
+    text = note.history.get(version=last.note_version).text
+    if set(last.episode_ids) != {episode.id for episode in episodes}:
+        text = evidence.note_text(text.partition("\n")[0], episodes)
+    verdict = Verdict(Trust(note.trust), note.trust_reason)
+    for episode in episodes:
+        verdict = verdict.no_higher_than(episode.trust, DERIVED)
+    wanted = Note(**note.scope.as_owner, id=note.id, kind=note.kind, text=text)
+    if (text, verdict.trust) == (note.text, note.trust) or writing.rival(wanted, any_key=True):
+        return False
+    writing.change(
+        Actor.system(actor.company, actor.channel),
+        note,
+        Change.EDITED,
+        reason=evidence.RECOUNTED,
+        text=text,
+        confidence=evidence.confidence(len(episodes)),
+        **verdict.as_fields(actor, checked=False),
+    )
+    return True

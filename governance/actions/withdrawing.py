@@ -170,6 +170,8 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
         items += [_item(batch, row) for row in reversal.withdrawn]
         items.append(_item(batch, reversal.document, step=Step.REVERTED, version=version))
     BatchItem.objects.bulk_create(items, batch_size=5000)
+    if isinstance(root, Reflection):
+        reverting_outcomes.recount(actor, batch)
     audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items))
     return batch
 
@@ -200,6 +202,8 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     note_ids = [item.item_id for item in withdrawn if item.item_type == "note"]
     done = reverting_notes.put_plain_ones_back(actor, note_ids)
     _put_each_back(actor, [*(item for item in withdrawn if item.item_id not in done), *documents])
+    if batch.root_type == "reflection":
+        reverting_outcomes.recount(actor, batch)
     audit.record(actor, "batch.put_back", batch)
     return batch
 
