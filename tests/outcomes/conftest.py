@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def working(acme):
+    """The support agent, in a clean session."""
+    return acme.support.start()
