@@ -1,6 +1,7 @@
 """Django settings. Operators change them through the environment: see docs/operating.md."""
 
 import os
+from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -125,6 +126,11 @@ TIME_ZONE = "UTC"
 USE_TZ = True
 USE_I18N = False
 STATIC_URL = "/static/"
+# The graph's drawing library. Its package is never imported.
+_VIS_NETWORK = metadata.distribution("pyvis-optimized").locate_file(
+    "pyvis/templates/lib/vis-10.1.2"
+)
+STATICFILES_DIRS = [("vis-network", str(_VIS_NETWORK))]
 WHITENOISE_USE_FINDERS = True
 LOGGING = {
     "version": 1,

@@ -81,14 +81,8 @@ def action_is_stale(action: Action) -> None:
 
 def _tell_deciders(action: Action, topic: Topic, title: str) -> None:
     people = _lesson_reviewers(action.company, action.agent)
-    _notify(
-        action.company,
-        people,
-        topic,
-        title,
-        f"{reverse('admin:index')}actions/{action.id}/",
-        action.id,
-    )
+    path = reverse("admin:action", args=[action.id])
+    _notify(action.company, people, topic, title, path, action.id)
 
 
 def job_stuck(job: Job) -> None:

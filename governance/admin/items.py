@@ -28,6 +28,9 @@ def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
         lookups.sources(actor),
         Import.objects.filter(company=actor.company),
         lookups.proposals(actor),
+        lookups.actions(actor),
+        lookups.episodes(actor),
+        lookups.reflections(actor),
     ]
     return {row.id: row for rows in every_type for row in rows.filter(id__in=ids)}
 

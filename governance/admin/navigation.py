@@ -23,8 +23,14 @@ _GROUPS = {
         ("sources", "Sources", "article", Can.READ),
         ("profile", "Profile", "storefront", Can.READ),
         ("search", "Search", "search", Can.READ),
+        ("ask", "Ask", "contact_support", Can.READ),
+        ("graph", "Graph", "hub", Can.READ),
         ("projects", "Projects", "folder", Can.READ),
         ("subjects", "Subjects", "person_pin", Can.READ),
+    ],
+    "Outcomes": [
+        ("decision_log", "Decision log", "monitoring", Can.READ),
+        ("reflections", "Reflections", "psychology", Can.READ),
     ],
     "Oversight": [
         ("batches", "Withdrawals", "undo", Can.OVERSEE),
@@ -43,8 +49,13 @@ _MOST_COUNTED = 1000
 
 def of(actor: Actor, *, current: str) -> dict[str, Any]:
     counts = {
-        "index": _count(lookups.proposals(actor).filter(status=ProposalStatus.PENDING)),
-        "attention": _count(lookups.stuck_jobs(actor), lookups.open_signals(actor)),
+        "index": _count(
+            lookups.proposals(actor).filter(status=ProposalStatus.PENDING),
+            lookups.actions_to_decide(actor),
+        ),
+        "attention": _count(
+            lookups.stuck_jobs(actor), lookups.open_signals(actor), lookups.stale_actions(actor)
+        ),
     }
     groups = [
         {

@@ -12,7 +12,7 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from memory import sql
-from memory.models import Document, Note, Profile, Session, Task
+from memory.models import Action, Document, Episode, Note, Profile, Session, Task
 from memory.versions import Version, all_versions
 
 LISTED = 100
@@ -96,7 +96,7 @@ def given_to(actor: Actor, session: Session, *, skip: int = 0) -> list[tuple[Ver
     wanted = Q(*(Q(id=id_, version=version) for id_, version, _ in found), _connector=Q.OR)
     every_type: list[Any] = [
         all_versions(of).filter(wanted).select_related("agent", "project")
-        for of in (Note, Document, Task, Profile)
+        for of in (Note, Document, Task, Profile, Action, Episode)
     ]
     ids = [id_ for id_, *_ in found]
     every_type += [of(actor).filter(id__in=ids) for of in (lookups.messages, lookups.sources)]

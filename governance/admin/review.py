@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from governance.access import lookups
 from governance.access.actor import Actor
@@ -41,18 +41,6 @@ class Background:
 
 def queue(actor: Actor) -> QuerySet[Proposal]:
     return lookups.proposals(actor).filter(status=ProposalStatus.PENDING).order_by(*INBOX_ORDER)
-
-
-def neighbour(actor: Actor, proposal: Proposal, *, backwards: bool = False) -> Proposal | None:
-    """The next item that waits, going round at the end."""
-    others = queue(actor).exclude(id=proposal.id)
-    others = others.reverse() if backwards else others
-    beyond = Q()
-    equal: dict[str, object] = {}
-    for name in INBOX_ORDER:
-        beyond |= Q(**equal, **{f"{name}__{'lt' if backwards else 'gt'}": getattr(proposal, name)})
-        equal[name] = getattr(proposal, name)
-    return others.filter(beyond).first() or others.first()
 
 
 def background(actor: Actor, proposal: Proposal) -> Background:

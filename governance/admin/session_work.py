@@ -12,7 +12,7 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.admin import items
 from governance.models import Fate, Proposal, ProposalType, SessionPass
-from memory.models import Document, Kind, Note, Paragraph, Session, Task
+from memory.models import Action, Document, Episode, Kind, Note, Paragraph, Session, Task
 from memory.versions import all_versions
 
 LISTED = 100
@@ -46,6 +46,17 @@ def documents(actor: Actor, session: Session) -> list[tuple[Document, list[Parag
 def tasks(actor: Actor, session: Session) -> QuerySet[Task]:
     changed = all_versions(Task).filter(session_id=session.id).values("id")
     return lookups.tasks(actor).filter(id__in=changed).order_by("created_at")[:LISTED]
+
+
+def outcomes(actor: Actor, session: Session) -> list[Action | Episode]:
+    """The actions that it recommended, and the episodes whose outcome it recorded."""
+    every_type: list[Any] = [lookups.actions(actor), lookups.episodes(actor)]
+    return [
+        row
+        for rows in every_type
+        for changed in [all_versions(rows.model).filter(session_id=session.id).values("id")]
+        for row in rows.filter(id__in=changed).order_by("created_at")[:LISTED]
+    ]
 
 
 def proposals(actor: Actor, session: Session) -> QuerySet[Proposal]:

@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from governance.admin import knowledge_urls, working_urls
+from governance.admin import knowledge_urls, outcome_urls, working_urls
 from governance.admin.views import (
     account,
     agents,
@@ -47,6 +47,7 @@ urlpatterns = [
     path("agents/<slug:slug>/settings/", agents.settings, name="agent_settings"),
     *working_urls.urlpatterns,
     *knowledge_urls.urlpatterns,
+    *outcome_urls.urlpatterns,
     path("company-memory/", memory.of_company, name="company_memory"),
     path("company-memory/add/", note_changes.add, name="add_company_note"),
     path("company-memory/propose/", note_changes.propose, name="propose"),

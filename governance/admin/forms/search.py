@@ -16,6 +16,7 @@ class SearchForm(InProject):
         ("document", "Documents"),
         ("message", "Transcripts"),
         ("task", "Tasks"),
+        ("episode", "Episodes"),
         ("profile", "Profiles"),
     )
     no_project = "Any"

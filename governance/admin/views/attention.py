@@ -13,7 +13,7 @@ from governance import paging
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import attention, signals
-from governance.admin import items
+from governance.admin import inbox_order, items
 from governance.admin.visit import PAGE_SIZE, Visit, button, page
 from governance.models import PassKind
 from memory.models import Status
@@ -23,7 +23,8 @@ DUE_LISTED = 5
 
 @page(Can.DECIDE_MANAGED_LESSONS)
 def everything(visit: Visit) -> HttpResponse:
-    return visit.render("attention", nav="attention", **_signals(visit), **_stuck_jobs(visit))
+    lists = inbox_order.stale(visit.actor) | _signals(visit) | _stuck_jobs(visit)
+    return visit.render("attention", nav="attention", **lists)
 
 
 @button(Can.DECIDE_MANAGED_LESSONS)

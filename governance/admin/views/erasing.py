@@ -13,6 +13,7 @@ from governance.access.roles import Can
 from governance.actions import erasing, exporting
 from governance.admin import items
 from governance.admin.forms.oversight import EraseForm
+from governance.admin.views import actions, episodes
 from governance.admin.visit import Visit, button, page
 from governance.erasure import Erasable, Erasure
 
@@ -53,6 +54,16 @@ def erase_session(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.ERASE)
 def erase_source(visit: Visit, id: UUID) -> HttpResponse:
     return _erase(visit, lookups.source(visit.actor, id), "admin:sources")
+
+
+@page(Can.ERASE)
+def erase_action(visit: Visit, id: UUID) -> HttpResponse:
+    return _erase(visit, actions.find(visit, id), "admin:decision_log")
+
+
+@page(Can.ERASE)
+def erase_episode(visit: Visit, id: UUID) -> HttpResponse:
+    return _erase(visit, episodes.find(visit, id), "admin:decision_log")
 
 
 @page(Can.ERASE)

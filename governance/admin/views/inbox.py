@@ -10,17 +10,18 @@ from django.utils.html import format_html
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import decisions
-from governance.admin import items, patch_review
+from governance.admin import inbox_order, items, patch_review
 from governance.admin import review as reviewing
 from governance.admin.forms.fields import seen_versions
+from governance.admin.forms.outcomes import DecisionForm
 from governance.admin.forms.review import ReviewForm
+from governance.admin.inbox_order import LISTED
+from governance.admin.views import actions
 from governance.admin.visit import Visit, button, page, refusals_on
 from governance.errors import Invalid, Refusal
 from governance.models import Proposal, Warned
 from memory.text.cleaning import fingerprint
 from memory.trust import Trust, is_marked
-
-LISTED = 30
 
 
 @page(methods=("GET", "HEAD"))
@@ -29,6 +30,8 @@ def home(visit: Visit) -> HttpResponse:
         return redirect("admin:agents" if visit.actor.can(Can.READ) else "portal")
     if first := reviewing.queue(visit.actor).first():
         return _show(visit, first, ReviewForm(None, actor=visit.actor, proposal=first))
+    if action := inbox_order.queue(visit.actor).first():
+        return actions.show(visit, action, DecisionForm(None, action=action))
     return visit.render("inbox_empty", nav="index", has_agents=lookups.agents(visit.actor).exists())
 
 
@@ -39,10 +42,8 @@ def review(visit: Visit, id: UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             if _decide(visit, proposal, form):
-                following = reviewing.neighbour(visit.actor, proposal)
-                return (
-                    redirect("admin:review", following.id) if following else redirect("admin:index")
-                )
+                following = inbox_order.neighbour(visit.actor, proposal)
+                return redirect(items.address(following) if following else "admin:index")
     if visit.posted:
         # The page now shows the present version, so the next press decides that one.
         proposal = lookups.one(lookups.proposals(visit.actor), "proposal", id=id)
@@ -163,8 +164,9 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         may_read_transcript=bool(
             proposal.agent and verbs.may_read_transcripts(visit.actor, proposal.agent)
         ),
-        following=reviewing.neighbour(visit.actor, proposal),
-        previous=reviewing.neighbour(visit.actor, proposal, backwards=True),
+        following=inbox_order.neighbour(visit.actor, proposal),
+        previous=inbox_order.neighbour(visit.actor, proposal, backwards=True),
         waiting=waiting[:LISTED],
         more_waiting=len(waiting) > LISTED,
+        **inbox_order.lists(visit.actor),
     )

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.admin import readers
-from governance.admin.views import notes, sessions, sources
+from governance.admin.views import actions, episodes, notes, sessions, sources
 from governance.admin.visit import Visit, page
 
 
@@ -26,6 +26,16 @@ def of_document(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.OVERSEE)
 def of_task(visit: Visit, id: UUID) -> HttpResponse:
     return _readers(visit, id, "readers", nav="agents", thing=lookups.task(visit.actor, id))
+
+
+@page(Can.OVERSEE)
+def of_action(visit: Visit, id: UUID) -> HttpResponse:
+    return _readers(visit, id, "readers", nav="decision_log", thing=actions.find(visit, id))
+
+
+@page(Can.OVERSEE)
+def of_episode(visit: Visit, id: UUID) -> HttpResponse:
+    return _readers(visit, id, "readers", nav="decision_log", thing=episodes.find(visit, id))
 
 
 @page(Can.OVERSEE)

@@ -49,6 +49,7 @@ def session(visit: Visit, id: UUID) -> HttpResponse:
         next_cursor=notes.next_cursor,
         documents=session_work.documents(actor, shown),
         tasks=session_work.tasks(actor, shown),
+        outcomes=session_work.outcomes(actor, shown),
         proposals=session_work.proposals(actor, shown),
         passes=read,
         may_run_again=verbs.may_decide_lessons(actor, shown.agent)

@@ -12,12 +12,14 @@ from governance.actions import withdrawing
 from governance.admin import items, readers
 from governance.admin.forms.oversight import WithdrawForm
 from governance.admin.items import MOST_LISTED
-from governance.admin.views import imports
+from governance.admin.views import actions, episodes, imports, reflections
 from governance.admin.visit import Visit, page, refusals_on
-from governance.models import Batch
+from governance.models import Batch, Reflection
 from memory.models import Document, Message, Paragraph, Profile
 from memory.models.profile import PROJECT_FIELDS
 from memory.versions import all_versions
+
+_READ_WHOLE = ("note", "task", "source", "profile", "action", "episode")
 
 
 @page(Can.WITHDRAW)
@@ -40,11 +42,26 @@ def withdraw_import(visit: Visit, id: UUID) -> HttpResponse:
     return _withdraw(visit, imports.find(visit, id))
 
 
+@page(Can.WITHDRAW)
+def withdraw_action(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, actions.find(visit, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_episode(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, episodes.find(visit, id))
+
+
+@page(Can.MANAGE_AGENTS)
+def roll_back(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, reflections.find(visit, id))
+
+
 @page(Can.WITHDRAW, Can.OVERSEE)
 def batches(visit: Visit) -> HttpResponse:
     counts = {
         f"{name}s": Count("items", filter=Q(items__item_type=name))
-        for name in ("note", "document", "task", "source", "profile")
+        for name in ("document", *_READ_WHOLE)
     }
     shown = visit.page(lookups.batches(visit.actor).annotate(**counts))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
@@ -82,7 +99,7 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
         most=MOST_LISTED,
         readers=_readers(
             visit,
-            list(ids.filter(item_type__in=("note", "task", "source", "profile"))),
+            list(ids.filter(item_type__in=_READ_WHOLE)),
             list(ids.filter(item_type="session")),
             dict(withdrawn.values_list("id", "document")),
         ),
@@ -90,17 +107,21 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
 
 
 def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
-    form = visit.form(WithdrawForm)
+    form, rolling_back = visit.form(WithdrawForm), isinstance(root, Reflection)
     if form.is_valid():
         with refusals_on(form):
             made = withdrawing.withdraw(
                 actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"]
             )
+            if rolling_back:
+                return visit.done("Rolled back.", "admin:reflection", root.id)
             return visit.done("Withdrawn. No agent gets any of this now.", "admin:batch", made.id)
     plan = withdrawing.preview(actor=visit.actor, root=root)
     return visit.render(
         "withdraw",
-        nav="batches",
+        nav="reflections" if rolling_back else "batches",
+        rolling_back=rolling_back,
+        outcomes=[item for item in (*plan.actions, *plan.episodes) if item != root],
         root=root,
         plan=plan,
         derived=[note for note in plan.notes if note != root],

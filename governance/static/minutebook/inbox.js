@@ -1,20 +1,10 @@
-// The Approve button says what it will make, and the keyboard is enough to decide.
+// The keyboard is enough to decide.
+
+import { describeApproval } from "./approval.js";
 
 const form = document.getElementById("review");
 const approve = document.getElementById("approve");
 const check = form?.elements.checked;
-
-function describeApproval() {
-  const toCompany = form.elements.to_company?.checked;
-  const instruction = check.checked || ("clean" in form.dataset && !toCompany);
-  const blocked = "needsCheck" in form.dataset && !check.checked;
-  approve.disabled = blocked;
-  approve.querySelector("span").textContent = blocked
-    ? "Tick “I checked this” to approve"
-    : `Approve as ${instruction ? "an instruction" : "information"}`;
-  const readers = document.getElementById("readers");
-  readers.textContent = toCompany ? "Every agent" : readers.dataset.readers;
-}
 
 function approveByKey() {
   // A warned item takes a deliberate step: the key only moves to the warning's own button.
@@ -31,13 +21,12 @@ function reword() {
 }
 
 const press = (id) => () => document.getElementById(id)?.click();
-const keys = { j: press("following"), k: press("previous"), d: press("decline") };
+const keys = { j: press("following"), k: press("previous"), d: press("decline"), m: press("apply") };
 
 if (approve) {
-  Object.assign(keys, { a: approveByKey, c: () => check.click(), e: reword });
-  form.addEventListener("change", describeApproval);
-  addEventListener("pageshow", describeApproval);
-  describeApproval();
+  Object.assign(keys, { a: approveByKey, c: () => check?.click(), e: reword });
+  addEventListener("pageshow", () => describeApproval(form));
+  describeApproval(form);
 }
 
 // A second press while the first is on its way would land on an item that is already decided.

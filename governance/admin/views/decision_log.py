@@ -1,0 +1,41 @@
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseBase
+
+from governance import decision_log, downloads, paging
+from governance.access.roles import Can
+from governance.admin import before_after
+from governance.admin.forms.outcomes import LogFilters
+from governance.admin.visit import Visit, page
+from governance.errors import Invalid
+from memory.models import Action
+
+# Few enough for their chart to be read at a glance.
+PAGE_SIZE = 20
+
+
+@page(Can.READ, methods=("GET", "HEAD"))
+def log(visit: Visit) -> HttpResponse:
+    form = LogFilters(visit.request.GET, actor=visit.actor)
+    shown = paging.page(_rows(visit, form), visit.request.GET.get("cursor"), PAGE_SIZE)
+    episodes = filter(None, map(decision_log.episode_of, shown.rows))
+    return visit.render(
+        "decision_log",
+        nav="decision_log",
+        form=form,
+        filtered=bool(form.wanted or form.errors),
+        actions=shown.rows,
+        chart=before_after.chart(episodes, whole_only=True),
+        next_cursor=shown.next_cursor,
+    )
+
+
+@page(Can.READ, methods=("GET", "HEAD"))
+def export(visit: Visit) -> HttpResponseBase:
+    form = LogFilters(visit.request.GET, actor=visit.actor)
+    for name, errors in form.errors.items():
+        raise Invalid(f"The filter “{form[name].label}” can't be used. {errors[0]}")
+    return downloads.decisions(_rows(visit, form))
+
+
+def _rows(visit: Visit, form: LogFilters) -> QuerySet[Action]:
+    return decision_log.rows(visit.actor, form.wanted) if form.is_valid() else Action.objects.none()

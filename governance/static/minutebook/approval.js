@@ -1,0 +1,18 @@
+// A proposal's Approve button says what it will make, in the inbox and beside the graph.
+
+export function describeApproval(form) {
+  const readers = document.getElementById("readers");
+  if (!form || !readers) return;
+  const approve = form.querySelector("#approve");
+  const { checked } = form.elements.checked;
+  const toCompany = form.elements.to_company?.checked;
+  const instruction = checked || ("clean" in form.dataset && !toCompany);
+  const blocked = "needsCheck" in form.dataset && !checked;
+  approve.disabled = blocked;
+  approve.querySelector("span").textContent = blocked
+    ? "Tick “I checked this” to approve"
+    : `Approve as ${instruction ? "an instruction" : "information"}`;
+  readers.textContent = toCompany ? "Every agent" : readers.dataset.readers;
+}
+
+document.addEventListener("change", (event) => describeApproval(event.target.closest("form#review")));
