@@ -30,6 +30,10 @@ MINUTEBOOK_ALLOWED_FETCH_HOSTS = [
     host.strip().lower() for host in env.list("MINUTEBOOK_ALLOWED_FETCH_HOSTS", default=[])
 ]
 MINUTEBOOK_NOTION_URL = env.str("MINUTEBOOK_NOTION_URL", "").rstrip("/") or "https://api.notion.com"
+MINUTEBOOK_SLACK_URL = env.str("MINUTEBOOK_SLACK_URL", "").rstrip("/") or "https://slack.com/api"
+MINUTEBOOK_TELEGRAM_URL = (
+    env.str("MINUTEBOOK_TELEGRAM_URL", "").rstrip("/") or "https://api.telegram.org"
+)
 MINUTEBOOK_MODEL_WINDOW = env.int("MINUTEBOOK_MODEL_WINDOW", 8192)
 MINUTEBOOK_COMPANY_NOTES = env.int("MINUTEBOOK_COMPANY_NOTES", 200)
 MINUTEBOOK_WAITING_PROPOSALS = env.int("MINUTEBOOK_WAITING_PROPOSALS", 500)
@@ -142,6 +146,10 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         # Its warnings can quote a chat address, which is a secret. The delivery log has the cause.
         "apprise": {"propagate": False},
+        # Telegram's addresses hold the bot's token, and these log addresses and whole replies.
+        "httpx": {"level": "WARNING"},
+        "slack_sdk": {"level": "CRITICAL"},
+        "telegram": {"level": "CRITICAL"},
         # The visitor gets a page that names the cause, so a traceback would only be noise.
         "django.security.DisallowedHost": {"level": "CRITICAL"},
     },

@@ -1,5 +1,6 @@
 from governance.models.audit import AuditEvent, Channel
 from governance.models.batch import Batch, BatchItem, Step
+from governance.models.chat import ChatBot, ChatCode, ChatLink, ChatMessage, ChatService
 from governance.models.feedback import Drafting, Event, Feedback, Standing
 from governance.models.imports import Import, ImportLine, ImportStatus, Outcome, Upload
 from governance.models.job import Job, JobKind, JobState, ModelUsage
@@ -35,6 +36,11 @@ __all__ = [
     "Batch",
     "BatchItem",
     "Channel",
+    "ChatBot",
+    "ChatCode",
+    "ChatLink",
+    "ChatMessage",
+    "ChatService",
     "Conclusion",
     "Delivery",
     "Destination",

@@ -16,6 +16,7 @@ class JobKind(models.TextChoices):
     EMBED = "embed", "Preparing search by meaning"
     GATHER_NOTIFICATIONS = "gather_notifications", "Gathering notifications"
     DELIVER = "deliver", "Sending a notification"
+    ANSWER_CHAT = "answer_chat", "Answering in Slack or Telegram"
 
 
 class JobState(models.TextChoices):
