@@ -62,7 +62,8 @@ def for_script(piece: Graph) -> dict[str, Any]:
             "type": node.type,
             "icon": ICONS[node.type],
             "words": _revealed(node.label),
-            "trust": node.trust,
+            # Nobody has approved a proposal yet, so only a mark on it means anything.
+            "trust": node.trust if node.marked or node.type != "proposal" else None,
             "gone": not node.in_memory,
         }
         for node in piece.nodes

@@ -20,7 +20,10 @@ PAGES = {
 
 def run():
     with ExitStack() as stack:
-        small, large = (_install(stack, scale) for scale in (1, 100))
+        small, large = (
+            filled(stack, "bulk", notes=1000 * scale, proposals=50 * scale, events=10_000 * scale)
+            for scale in (1, 100)
+        )
         for name, path in PAGES.items():
             taken = medians(
                 40,
@@ -30,14 +33,17 @@ def run():
             report(f"{name}: 100 times the rows / the rows", taken["large"], taken["small"], 3)
 
 
-def _install(stack, scale):
+def filled(stack, module, **sizes):
+    """An admin's connection to a new install, which the module's `fill` has filled."""
     server = stack.enter_context(running({"MINUTEBOOK_PASSWORD": PASSWORD}))
     server.manage("add_company", "bench")
     server.manage("add_person", EMAIL, "--company", "bench", "--role", "admin")
     server.manage("add_agent", "agent", "--company", "bench")
-    sizes = f"notes={1000 * scale}, proposals={50 * scale}, events={10_000 * scale}"
     filling = server.home.start(
-        "shell", "--verbosity=0", "-c", f"from tests.benchmarks.bulk import fill; fill({sizes})"
+        "shell",
+        "--verbosity=0",
+        "-c",
+        f"from tests.benchmarks.{module} import fill; fill(**{sizes})",
     )
     assert filling.wait() == 0
     return _signed_in(server.url)

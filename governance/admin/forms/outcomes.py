@@ -29,7 +29,8 @@ class DecisionForm(WithFigures):
         figures = self.figures()
         kept = {name.casefold() for name in figures["metrics_before"]}
         # Deciding adds and corrects figures, so a cleared row would come back unnoticed.
-        if gone := [name for name in self.known[0] if kept and name.casefold() not in kept]:
+        gone = [name for name in self.known[0] if name.casefold() not in kept]
+        if gone and "metric" in self.data:
             raise ValidationError(
                 f"“{gone[0]}” came with the recommendation, so keep its row. "
                 "You can correct its number here, or remove it later from the episode."

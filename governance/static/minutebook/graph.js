@@ -10,6 +10,8 @@ const { company } = document.querySelector(".explorer").dataset;
 const drawnIn = (page) => JSON.parse(page.getElementById("drawn").textContent);
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
+const DOUBLE_CLICK = 250;
+
 let drawing;
 // Only the last thing asked for is shown, however the replies arrive.
 let asked = 0;
@@ -44,7 +46,7 @@ function reveal() {
   panel.hidden = false;
   panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
-  panel.firstElementChild.scrollIntoView({ block: "nearest" });
+  panel.scrollIntoView({ block: "nearest" });
 }
 
 async function draw(items, links, near) {
@@ -53,8 +55,14 @@ async function draw(items, links, near) {
   document.getElementById("nothing")?.remove();
   if (!drawing) {
     drawing = new Drawing(document.getElementById("drawing"), document.getElementById("flows"));
-    drawing.network.on("click", ({ nodes: [id] }) => id && id !== drawing.chosen && choose(id));
-    drawing.network.on("doubleClick", ({ nodes: [id] }) => id && choose(id, { expand: true }));
+    // Choosing moves the drawing, so it waits to see whether a second click is coming.
+    let click;
+    const soon = (id, expand) => {
+      clearTimeout(click);
+      if (id) click = setTimeout(() => choose(id, { expand }), expand ? 0 : DOUBLE_CLICK);
+    };
+    drawing.network.on("click", ({ nodes: [id] }) => soon(id, false));
+    drawing.network.on("doubleClick", ({ nodes: [id] }) => soon(id, true));
   }
   await drawing.add(items, links, near);
   const present = new Set([...drawing.items.values(), ...drawing.links.values()].map((one) => one.type ?? one.kind));
@@ -78,7 +86,8 @@ async function choose(id, { expand = false, address = `?focus=${id}`, notices = 
   await draw(adding, edges, id);
   const lit = adding.map((node) => node.id);
   drawing.light(id, lit);
-  drawing.frame(lit);
+  // A project is lit, but may be far off, and would make the lineage small.
+  drawing.frame(lit.filter((one) => one === id || drawing.items.get(one).type !== "project"));
   history.replaceState(null, "", withFocus(id));
 }
 
@@ -174,6 +183,10 @@ panel.addEventListener("submit", (event) => {
 
 const first = drawnIn(document);
 list.open = false;
+const filters = document.getElementById("filters");
+const wide = matchMedia("(min-width: 60rem)");
+wide.onchange = () => (filters.open = wide.matches || "inUse" in filters.dataset);
+wide.onchange();
 await fontsLoaded();
 await draw(first.nodes, first.edges);
 drawing?.light(first.focus ?? null, null);

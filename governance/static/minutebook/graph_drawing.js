@@ -1,5 +1,6 @@
 // Draws items and links with vis-network, and keeps them in view.
 
+import { extent, pack, ring, separate } from "./graph_layout.js";
 import { ROOM, edgeLook, forgetColours, nodeLook } from "./graph_look.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -41,26 +42,22 @@ export class Drawing {
     }).observe(document.documentElement, { attributeFilter: ["class"] });
   }
 
-  // Items that are already drawn stay where they are. Returns those that are new.
+  // Items that are already drawn stay where they are.
   async add(items, links, near) {
     const fresh = items.filter((item) => !this.items.has(item.id));
     const placed = this.network.getPositions();
     const standing = (id) => (id === this.chosen ? "chosen" : this.isFaint(id) ? "faint" : "");
     const origin = placed[near] ?? { x: 0, y: 0 };
+    const outer = fresh.filter((item) => item.type !== "project").map((item) => item.id);
+    const starts = { ...ring(outer, links, origin, placed[near] ? 90 : 250), ...placed };
     for (const item of items) this.items.set(item.id, item);
-    this.nodes.update(
-      items.map((item, at) => ({
-        ...nodeLook(item, standing),
-        ...(placed[item.id] ?? { x: origin.x + 90 * Math.cos(2.4 * at), y: origin.y + 90 * Math.sin(2.4 * at) }),
-      })),
-    );
+    this.nodes.update(items.map((item, at) => ({ ...nodeLook(item, standing), ...(starts[item.id] ?? { x: origin.x + at, y: origin.y }) })));
     for (const link of links.filter((one) => this.items.has(one.from) && this.items.has(one.to))) {
       const id = `${link.from} ${link.kind} ${link.to}`;
       this.links.set(id, { ...link, id });
     }
     this.restyle();
     if (fresh.length) await this.arrange(placed);
-    return fresh;
   }
 
   remove(id) {
@@ -86,10 +83,15 @@ export class Drawing {
     if (!places.length) return;
     this.network.setSize("100%", "100%");
     const [x, y] = ["x", "y"].map((axis) => extent(places, axis));
-    const fits = Math.min(this.element.clientWidth / (x.size + ROOM.x + 16), this.element.clientHeight / (y.size + ROOM.y + 40));
+    const fits = Math.min(this.element.clientWidth / (x.size + ROOM.x + 16), this.element.clientHeight / (y.size + ROOM.y + 30));
     const scale = Math.min(1.1, whole ? fits : Math.max(fits, LEAST_SCALE));
-    const middle = { x: x.middle, y: y.middle + 12 };
-    const position = scale > fits && this.chosen ? this.network.getPosition(this.chosen) : middle;
+    const anchor = this.chosen ?? ids.find((id) => this.items.get(id).type === "project") ?? ids[0];
+    // If it doesn't all fit, stay as near the anchor as leaves no empty margin.
+    const near = (axis, { middle, size }, room) => {
+      const slack = Math.max(0, (size + ROOM[axis] - room / scale) / 2);
+      return Math.min(middle + slack, Math.max(middle - slack, this.network.getPosition(anchor)[axis]));
+    };
+    const position = { x: near("x", x, this.element.clientWidth), y: near("y", y, this.element.clientHeight) + 4 };
     this.network.moveTo({ position, scale, animation: !atOnce && !stillness.matches && { duration: 300 } });
   }
 
@@ -141,46 +143,9 @@ export class Drawing {
     this.network.stopSimulation();
     const places = this.network.getPositions();
     pin(false);
-    if (!Object.keys(placed).length) spread(Object.values(places), this.element.clientWidth / this.element.clientHeight);
-    separate(places, placed);
+    const links = [...this.links.values()];
+    if (Object.keys(placed).length) separate(places, links, placed);
+    else pack(places, links, this.element.clientWidth / this.element.clientHeight);
     for (const [id, { x, y }] of Object.entries(places)) this.network.moveNode(id, x, y);
-  }
-}
-
-function extent(places, axis) {
-  const values = places.map((place) => place[axis]);
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  return { size: most - least, middle: (least + most) / 2 };
-}
-
-// The forces make a round cloud. This gives it the sheet's shape, and room for every label.
-function spread(places, ratio) {
-  const area = 1.55 * places.length * ROOM.x * ROOM.y;
-  const wanted = { x: Math.sqrt(area * ratio) - ROOM.x / 2, y: Math.sqrt(area / ratio) - ROOM.y / 2 };
-  for (const axis of ["x", "y"]) {
-    const { size, middle } = extent(places, axis);
-    for (const place of places) place[axis] = ((place[axis] - middle) * wanted[axis]) / (size || 1);
-  }
-}
-
-// The forces know nothing of labels, so items whose labels overlap are pushed apart.
-function separate(places, pinned) {
-  const ids = Object.keys(places);
-  for (let round = 0, moved = true; moved && round < 200; round++) {
-    moved = false;
-    ids.forEach((one, at) => {
-      for (const other of ids.slice(at + 1)) {
-        const [a, b] = [places[one], places[other]];
-        const overlap = { x: ROOM.x - Math.abs(a.x - b.x), y: ROOM.y - Math.abs(a.y - b.y) };
-        if (overlap.x < 1 || overlap.y < 1 || (pinned[one] && pinned[other])) continue;
-        const axis = overlap.x / ROOM.x < overlap.y / ROOM.y ? "x" : "y";
-        const push = (a[axis] < b[axis] ? -overlap[axis] : overlap[axis]) / 2;
-        if (!pinned[one]) a[axis] += push;
-        if (!pinned[other]) b[axis] -= push;
-        moved = true;
-      }
-    });
-    // An item caught between two that stay has to be given room by them in the end.
-    if (round === 60) pinned = {};
   }
 }

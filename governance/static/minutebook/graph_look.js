@@ -85,8 +85,8 @@ export function nodeLook(item, standing) {
     drawExternalLabel() {
       pen.save();
       pen.font = item.type === "project" ? "700 15px Inter, sans-serif" : "500 13px Inter, sans-serif";
-      pen.globalAlpha = standing(item.id) === "faint" ? 0.3 : 1;
-      Object.assign(pen, { textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 5 });
+      pen.globalAlpha = standing(item.id) === "faint" ? 0.25 : 1;
+      Object.assign(pen, { textAlign: "center", textBaseline: "top", textRendering: "geometricPrecision", lineJoin: "round", lineWidth: 5 });
       Object.assign(pen, { strokeStyle: colour("shade"), fillStyle: colour(item.gone ? "soft" : "ink") });
       lines ??= twoLines(pen, item.words);
       for (const paint of ["strokeText", "fillText"]) {
