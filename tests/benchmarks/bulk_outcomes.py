@@ -22,9 +22,16 @@ def fill(*, items):
     for number in range(items):
         at, title = now - timedelta(minutes=number), f"Try change {number}"
         shared = {
-            **{"company": agent.company, "agent": agent, "project": projects[number % PROJECTS]},
-            **{"author_type": "agent", "author_name": "a", "trust": "own", "change": "created"},
-            **{"created_at": at, "updated_at": at, "metrics_before": {"Late parcels": 40}},
+            "company": agent.company,
+            "agent": agent,
+            "project": projects[number % PROJECTS],
+            "author_type": "agent",
+            "author_name": "a",
+            "trust": "own",
+            "change": "created",
+            "created_at": at,
+            "updated_at": at,
+            "metrics_before": {"Late parcels": 40},
         }
         status = "rejected" if number % 5 == 4 else "applied"
         actions.append(Action(**shared, title=title, status=status, decided_at=at))

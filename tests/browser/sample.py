@@ -20,6 +20,7 @@ from governance.actions import (
 from governance.models import Channel, Feedback, Membership, Proposal, Role, SignOn, Topic
 from memory.models import Note, Profile
 from tests.browser.sample_knowledge import add_knowledge
+from tests.browser.sample_outcomes import add_outcomes
 from tests.cast import PASSWORD, Api, Person, ok, run_jobs
 from tests.loopback import LoopbackServer
 from tests.scripted_model import ScriptedModel
@@ -46,6 +47,7 @@ class Sample:
         self._add_feedback()
         self._add_oversight()
         self.names.update(add_knowledge(self.admin, self.support, AWKWARD, UNBROKEN))
+        self.names.update(add_outcomes(self.admin, self.support, AWKWARD, UNBROKEN))
         self._add_ways_to_sign_in()
 
     def _add_to_company(self):

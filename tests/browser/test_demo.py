@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from config import demo
 from governance.models import Proposal
+from memory.models import Action
 from tests.browser.chromium import PHONE, button, follow, link, screenshot
 from tests.cast import PASSWORD, Api
 
@@ -44,6 +45,9 @@ def clear_the_inbox(page, support):
             follow(button(page, "Yes, decline"))
         else:
             follow(page.get_by_role("button", name="Approve as"))
+
+    for _ in range(Action.objects.filter(status="pending").count()):
+        follow(button(page, "Approve"))
 
     expect(page.get_by_role("heading", name="Nothing is waiting for you")).to_be_visible()
     context = support.context()

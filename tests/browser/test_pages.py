@@ -113,12 +113,24 @@ PAGES = {
         "/admin/imports/{import}/",
         "/admin/imports/{import}/check/",
         "/admin/export/",
+        "/admin/agents/support/actions/",
+        "/admin/actions/{waiting_action}/",
+        "/admin/actions/{action}/",
+        "/admin/actions/{action}/history/",
+        "/admin/episodes/{episode}/",
+        "/admin/episodes/{episode}/outcome/",
+        "/admin/episodes/{episode}/history/",
+        "/admin/decisions/",
+        "/admin/reflections/",
+        "/admin/reflections/{reflection}/",
+        "/admin/graph/?focus={episode}",
+        "/admin/ask/",
     ],
 }
 # Between them, these show the side bar and each colour of badge, notice and chart.
 ON_THE_DESKTOP = {
     "manager": ["/admin/review/{change}/"],
-    "admin": ["/admin/agents/support/", "/admin/documents/{document}/"],
+    "admin": ["/admin/agents/support/", "/admin/documents/{document}/", "/admin/graph/"],
 }
 # These are drawn by templates that the pages above use, so the test client opens them.
 ALIKE = {
@@ -163,12 +175,20 @@ ALIKE = {
         "/admin/sessions/{session}/erase/",
         "/admin/sources/{source}/erase/",
         "/admin/imports/{import}/withdraw/",
+        "/admin/actions/{action}/readers/",
+        "/admin/actions/{action}/withdraw/",
+        "/admin/actions/{action}/erase/",
+        "/admin/episodes/{episode}/readers/",
+        "/admin/episodes/{episode}/withdraw/",
+        "/admin/episodes/{episode}/erase/",
+        "/admin/reflections/{reflection}/roll-back/",
     ],
 }
 # Routes that answer a GET but are not listed above.
 EXEMPT = {
     "": "It only redirects.",
     "admin/login/": "It only redirects.",
+    "admin/decisions/export/": "It is a CSV file.",
     "healthz": "It isn't a page.",
     "setup/<str:token>": "It needs an empty install: see test_forms.py.",
     "accounts/2fa/recovery-codes/download/": "It is a text file.",
@@ -301,6 +321,16 @@ def test_the_bulk_report_fits_and_is_accessible(visit):
 
     expect(page.get_by_text("Skipped.")).to_be_visible()
     inspect(page, "inbox-report")
+
+
+def test_the_hits_of_a_question_fit_and_are_accessible(visit):
+    page = visit("admin", "phone", "/admin/ask/")
+
+    page.get_by_label("Your question").fill("console error")
+    follow(button(page, "Ask"))
+
+    expect(page.locator("main .list")).to_contain_text(MARKUP)
+    inspect(page, "ask-hits")
 
 
 def test_awkward_notes_are_shown_whole_and_as_text(visit):

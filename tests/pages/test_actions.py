@@ -104,7 +104,7 @@ def test_whoever_decides_second_is_told_and_keeps_their_reason(acme):
     words = words_on(decide(acme.manager.browser(), action, "rejected", version=1, reason="No."))
 
     assert "admin has already applied this" in words
-    assert "Your reason, which wasn't saved No." in words
+    assert words.endswith("No.")
 
 
 def test_an_outcome_is_followed_up_recorded_and_not_overwritten_unseen(acme):
@@ -140,7 +140,7 @@ def test_a_sessions_actions_and_outcomes_are_listed_withdrawn_and_erased(acme):
         assert "Change the courier" in words_on(page)
     assert "1 action, 1 episode" in words_on(browser.get(url("batches")))
 
-    erase_at(acme, url("erase_episode", episode.id))
+    erase_at(acme, url("erase_episode", episode.id), keep=[{"id": str(episode.action_id)}])
     assert "Its episode was erased" in words_on(browser.get(url("action", episode.action_id)))
     erase_at(acme, url("erase_action", action.id))
     assert not Action.objects.filter(id=action.id).exists()

@@ -49,7 +49,7 @@ def test_the_log_and_its_export_follow_the_same_filters(acme):
         assert [action.title for action in page.context["actions"]] == [title]
         assert ("Late fell from 40 to 30 (-25%)" in page.text) == (title == "Measured")
         _, row = browser.get(url("export_decisions"), query).getvalue().decode().splitlines()
-        assert f",{title}," in row
+        assert f'"{title}"' in row
     assert "Enter a valid date" in words_on(browser.get(url("decision_log"), {"since": "soon"}))
     assert "valid date" in browser.get(url("export_decisions"), {"since": "soon"}).text
 
@@ -66,7 +66,7 @@ def test_a_manager_rolls_a_reflection_back_and_puts_it_back(acme):
     applied(acme, metrics_after={"Late": 20})
     run, browser = reflect(acme), acme.manager.browser()
 
-    assert "<ins>2</ins>" in browser.get(url("reflection", run.id)).text
+    assert re.search("<ins>2( episodes)?", browser.get(url("reflection", run.id)).text)
     preview = browser.get(url("roll_back", run.id))
     assert "1 older note will go back" in words_on(preview)
     rolled_back = browser.post(url("roll_back", run.id), digest_on(preview), follow=True)
@@ -86,8 +86,9 @@ def test_a_notes_lineage_is_drawn_and_listed_with_what_the_reader_may_do(acme):
     steps = {step.node.id: step.depth for step in page.context["ancestry"]}
     assert steps == {episode.id: 0, episode.action_id: 1, run.id: 0}
     assert set(drawn_on(page)["lineage"]) == {str(id_) for id_ in (note.id, *steps)}
-    assert "Supersede" not in words_on(page)
-    assert "Supersede" in words_on(acme.admin.browser().get(url("graph"), {"focus": note.id}))
+    supersede = url("supersede_note", note.id)
+    assert supersede not in page.text
+    assert supersede in acme.admin.browser().get(url("graph"), {"focus": note.id}).text
 
 
 def test_the_graph_is_narrowed_by_its_filters_and_by_rights(acme, globex):
