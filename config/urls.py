@@ -6,6 +6,7 @@ from governance.admin.site import site
 
 urlpatterns = [
     path("api/v1/", include("governance.api.urls")),
+    path("chat/", include("governance.webhooks.urls")),
     path("healthz", healthz),
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", site.urls),

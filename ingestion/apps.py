@@ -9,6 +9,7 @@ class IngestionConfig(AppConfig):
         from governance.jobs.runner import HANDLERS
         from governance.models import JobKind
         from ingestion import embedding, reflection
+        from ingestion.chat import answering
         from ingestion.lessons import drafting
         from ingestion.notifying import sending
         from ingestion.sessions import extraction, learning
@@ -27,3 +28,4 @@ class IngestionConfig(AppConfig):
         HANDLERS[JobKind.EMBED] = embedding.embed_pending
         HANDLERS[JobKind.GATHER_NOTIFICATIONS] = sending.gather
         HANDLERS[JobKind.DELIVER] = sending.deliver
+        HANDLERS[JobKind.ANSWER_CHAT] = answering.answer

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from governance import audit, locks
 from governance.access.actor import Actor
+from governance.actions import chat_messages
 from governance.models import (
     Delivery,
     Import,
@@ -32,6 +33,7 @@ MESSAGES_AT_ONCE = 5000
 def clean_up() -> None:
     for company in Company.objects.all():
         _clean_up(Actor.system(company))
+        chat_messages.clean_up(company)
         while company.transcript_days and _delete_some_messages(Actor.system(company)):
             pass
     SignIn.objects.filter(expire_date__lt=timezone.now()).delete()

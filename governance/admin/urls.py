@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from governance.admin import knowledge_urls, outcome_urls, working_urls
+from governance.admin import chat_urls, knowledge_urls, outcome_urls, working_urls
 from governance.admin.views import (
     account,
     agents,
@@ -91,6 +91,7 @@ urlpatterns = [
     path("settings/destinations/<uuid:id>/test/", destinations.send_test, name="test_destination"),
     path("settings/destinations/<uuid:id>/remove/", destinations.remove, name="remove_destination"),
     path("settings/deliveries/", destinations.deliveries, name="deliveries"),
+    *chat_urls.urlpatterns,
     path("people/", people.everyone, name="people"),
     path("people/<uuid:id>/", people.person, name="person"),
     path("people/<uuid:id>/remove/", people.remove, name="remove_person"),
