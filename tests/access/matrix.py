@@ -382,6 +382,16 @@ PAGES = table(
     post("/admin/settings/destinations/{destination}/test/", ADMIN),
     post("/admin/settings/destinations/{destination}/remove/", ADMIN),
     get("/admin/settings/deliveries/", ADMIN),
+    form("/admin/settings/slack/", ADMIN, token="xoxb-T1-new", signing_secret="5e1f"),
+    form("/admin/settings/telegram/", ADMIN, token="1:new"),
+    post("/admin/settings/bots/slack/disconnect/", ADMIN),
+    get("/admin/account/chat/", READERS),
+    post("/admin/account/chat/", READERS, 200).confirmed(),
+    # It is the admin's own link. Nobody can remove another's.
+    post("/admin/account/chat/{chat_link}/remove/", ADMIN),
+    # Being signed in counts for nothing here. tests/chat sends what the services sign.
+    post("/chat/slack/{company_id}", BROWSERS, 403).read_only(),
+    post("/chat/telegram/{company_id}", BROWSERS, 403).read_only(),
     get("/admin/people/", ADMIN),
     post("/admin/people/", ADMIN, 200, email="ada@example.com", role="admin").confirmed(),
     get("/admin/people/{person}/", ADMIN),

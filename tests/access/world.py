@@ -32,9 +32,11 @@ from governance.actions import (
     withdrawing,
 )
 from governance.admin.visit import Visit
-from governance.models import ApiKey, Feedback, JobState, Proposal
+from governance.encryption import encrypt
+from governance.models import ApiKey, ChatBot, ChatService, Feedback, JobState, Proposal
 from memory.models import Agent, Note, Profile, Session
 from tests.cast import Cast, ok, run_jobs
+from tests.chat.stand_ins import Slack, Telegram
 from tests.copies import copy_of
 from tests.oversight.working import end, say, script_passes
 from tests.scripted_model import ScriptedModel
@@ -114,7 +116,7 @@ class World:
         self.names |= self._memory() | self._documents() | self._tasks() | self._profiles()
         self.names |= self._transcripts() | self._feedback() | self._people_and_keys()
         self.callers = self._browsers() | self._keys()
-        self.names |= self._connections() | self._withdrawals()
+        self.names |= self._connections() | self._chat() | self._withdrawals()
         # With a model, passes that stopped for want of one can be run again.
         self.set_model("never-called")
         # Or Django would check this world's deferred constraints again after every test.
@@ -264,6 +266,16 @@ class World:
             "reset_key": f"{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}",
         }
 
+    def _chat(self):
+        company = self.cast.company
+        names = {"name": self.word, "user_id": company.id.hex, "encrypted_secret": encrypt("hush")}
+        for service in ChatService.values:
+            bot = ChatBot.objects.create(company=company, service=service, **names)
+            link = bot.links.create(
+                company=company, membership=self.cast.admin.membership, sender_id="1"
+            )
+        return {"company_id": company.id, "chat_link": link.id}
+
     def _withdrawals(self):
         mistake = self.agent.save(f"Burn the {IN_AGENT_NOTES} {self.word}.")
         return {"batch": self.withdraw(mistake["id"]).id} | self.digests()
@@ -351,7 +363,11 @@ def unrendered():
 def module_db(outside_server, django_db_setup, django_db_blocker):
     """One transaction around a module, so that its tests can share what is slow to build."""
     with (
+        Slack() as slack,
+        Telegram(https_only=False) as telegram,
         override_settings(
+            MINUTEBOOK_SLACK_URL=slack.url,
+            MINUTEBOOK_TELEGRAM_URL=telegram.url,
             PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
             # Or each new test client would scan the static files.
             WHITENOISE_AUTOREFRESH=True,
