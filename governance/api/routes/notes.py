@@ -109,6 +109,7 @@ class CompanyNoteFilters(Paging):
     subject = Text()
     since = Time(required=False)
     until = Until(required=False)
+    oldest_first = s.BooleanField(required=False)
 
 
 class NoteFilters(CompanyNoteFilters):
@@ -257,7 +258,7 @@ def _whole(call: Call, note: Note) -> Response:
 def _list(call: Call, *, of_company: bool) -> Response:
     call.actor.require(Can.READ)
     rows = lookups.notes(call.actor, call.scope()).filter(agent__isnull=of_company)
-    page = call.page(call.matching(rows, **_LOOKUPS))
+    page = call.page(call.matching(rows, **_LOOKUPS), **call.pick("oldest_first"))
     reading.hand_over(call.actor, page.rows)
     return call.listing(NoteSerializer, page.rows, page.next_cursor)
 
