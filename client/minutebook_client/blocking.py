@@ -127,6 +127,7 @@ class Session(Calls):
         return self.core.owes_report
 
     open = _call(AsyncSession.open)
+    load_context = _call(AsyncSession.load_context)
     refresh = _call(AsyncSession.refresh)
     report_outside_content = _call(AsyncSession.report_outside_content)
     send_reports = _call(AsyncSession.send_reports)

@@ -101,10 +101,10 @@ class AsyncCalls(ABC):
         """Ask a person for a company note, a change to a note or a document, or a task."""
         return await self._post(replies.Received, "proposals", {"text": text, **fields})
 
-    def proposals(self, **filters: Any) -> AsyncIterator[replies.Proposal]:
+    def proposals(self, /, **filters: Any) -> AsyncIterator[replies.Proposal]:
         return self._list(replies.Proposal, "proposals", filters)
 
-    async def approve(self, id: str, *, version: int, **edits: Any) -> replies.Decided:
+    async def approve(self, /, id: str, *, version: int, **edits: Any) -> replies.Decided:
         path = f"proposals/{checked_id(id)}/approve"
         return await self._post(replies.Decided, path, {"version": version, **edits})
 
@@ -147,7 +147,7 @@ class AsyncCalls(ABC):
         await self._on("DELETE", "documents", id, query=why)
 
     def documents(
-        self, *, library: bool = False, **filters: Any
+        self, /, *, library: bool = False, **filters: Any
     ) -> AsyncIterator[replies.Document]:
         return self._list(
             replies.Document, "company/documents" if library else "documents", filters
@@ -162,7 +162,7 @@ class AsyncCalls(ABC):
     async def edit_task(self, id: str, **fields: Unpack[inputs.TaskEdit]) -> replies.Task:
         return replies.Task(await self._on("PATCH", "tasks", id, fields))
 
-    def tasks(self, **filters: Any) -> AsyncIterator[replies.Task]:
+    def tasks(self, /, **filters: Any) -> AsyncIterator[replies.Task]:
         return self._list(replies.Task, "tasks", filters)
 
     async def add_source(
@@ -178,7 +178,7 @@ class AsyncCalls(ABC):
         """Its text marks the session that reads it."""
         return replies.Source(await self._on("GET", "sources", id))
 
-    def sources(self, **filters: Any) -> AsyncIterator[replies.Source]:
+    def sources(self, /, **filters: Any) -> AsyncIterator[replies.Source]:
         return self._list(replies.Source, "sources", filters)
 
     async def recommend_action(
@@ -191,6 +191,7 @@ class AsyncCalls(ABC):
 
     async def decide_action(
         self,
+        /,
         id: str,
         decision: Literal["approved", "rejected", "applied"],
         *,
@@ -200,7 +201,7 @@ class AsyncCalls(ABC):
         body = {"decision": decision, "version": version, **details}
         return await self._post(replies.Decided, f"actions/{checked_id(id)}/decide", body)
 
-    def actions(self, **filters: Any) -> AsyncIterator[replies.Action]:
+    def actions(self, /, **filters: Any) -> AsyncIterator[replies.Action]:
         return self._list(replies.Action, "actions", filters)
 
     async def record_outcome(
@@ -209,7 +210,7 @@ class AsyncCalls(ABC):
         path = f"episodes/{checked_id(episode)}/outcome"
         return await self._post(replies.Episode, path, {"outcome": outcome, **fields})
 
-    def episodes(self, **filters: Any) -> AsyncIterator[replies.Episode]:
+    def episodes(self, /, **filters: Any) -> AsyncIterator[replies.Episode]:
         return self._list(replies.Episode, "episodes", filters)
 
     async def _post(self, shape: type[R], path: str, fields: Mapping[str, Any]) -> R:

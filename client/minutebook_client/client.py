@@ -72,6 +72,9 @@ class AsyncMinutebook(AsyncCalls):
             self._transport, self._owed, fail_open=self.fail_open, id=checked_id(id)
         )
 
+    def has_key_of(self, session: AsyncSession) -> bool:
+        return self._transport.is_like(session._transport)
+
     async def _send(
         self, method: str, path: str, body: Mapping[str, Any] | None, **options: Any
     ) -> Any:

@@ -57,6 +57,7 @@ class Searching(Filters, total=False):
 class NoteFilters(Filters, total=False):
     key: str
     status: str
+    oldest_first: bool
 
 
 class NoteFields(TypedDict, total=False):

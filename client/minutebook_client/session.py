@@ -34,6 +34,7 @@ class AsyncSession(AsyncCalls):
         self.state: replies.SessionState | None = None
         """As the server last described the session. `refresh` asks again."""
         self.fail_open = fail_open
+        self._has_context = False
         self._transport = transport
         self._owed = owed
         self._opening = given(opening or {})
@@ -56,6 +57,10 @@ class AsyncSession(AsyncCalls):
             warn(f"{error} The session wasn't ended.")
 
     @property
+    def subject(self) -> str | None:
+        return self.state.subject if self.state else self._opening.get("subject")
+
+    @property
     def owes_report(self) -> bool:
         """Outside content was read, and the server doesn't know yet. No write goes before that."""
         return bool(self._owed.by(self._names()))
@@ -66,10 +71,21 @@ class AsyncSession(AsyncCalls):
             opened = await self._transport.send(
                 "POST", "sessions", self._opening, idempotency_key=self._opening_key
             )
-            self.context = replies.Context(opened.pop("context"))
+            self.context, self._has_context = replies.Context(opened.pop("context")), True
             self.state = replies.SessionState(opened)
             self.id = self.state.id
         return self.id
+
+    async def load_context(self) -> replies.Context:
+        """`context`, fetched first if the session failed open or was opened elsewhere."""
+        try:
+            await self.open()
+            if not self._has_context:
+                self.context = await self._post(replies.Context, "context", {})
+                self._has_context = True
+        except Unavailable as error:
+            self._go_on_without("context", error)
+        return self.context
 
     async def refresh(self) -> replies.SessionState:
         self.state = replies.SessionState(await self.request("GET", await self._route()))
@@ -160,9 +176,8 @@ class AsyncSession(AsyncCalls):
         return frozenset(filter(None, names))
 
     def _is_outside(self, message: inputs.NewMessage) -> bool:
-        subject = self.state.subject if self.state else self._opening.get("subject")
         role = message.get("role")
-        return bool(message.get("outside", role == "tool" or (role == "user" and subject)))
+        return bool(message.get("outside", role == "tool" or (role == "user" and self.subject)))
 
 
 def _batches(messages: Iterable[inputs.NewMessage]) -> Iterator[list[dict[str, Any]]]:

@@ -93,6 +93,9 @@ class Transport:
         )
         return await self._with_retries(request)
 
+    def is_like(self, other: "Transport") -> bool:
+        return (self.url, self._key) == (other.url, other._key)
+
     async def close(self) -> None:
         if isinstance(self._http, httpx.Client):
             self._http.close()

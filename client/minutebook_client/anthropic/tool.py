@@ -1,0 +1,77 @@
+"""The SDK's two abstract memory tools, over one set of commands."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
+from anthropic.types.beta import BetaCacheControlEphemeralParam, BetaMessage
+
+from minutebook_client import watching
+from minutebook_client.anthropic.files import Files
+from minutebook_client.blocking import Session, finish
+from minutebook_client.session import AsyncSession
+
+
+class MemoryTool(BetaAbstractMemoryTool):
+    """Pass each of the model's messages to `watch`, before its tools run.
+
+    Every other tool reads outside content, apart from those named in `inside`.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        *,
+        inside: Iterable[str] = (),
+        user_is_outside: bool | None = None,
+        cache_control: BetaCacheControlEphemeralParam | None = None,
+    ) -> None:
+        if not isinstance(session, Session):
+            raise TypeError("MemoryTool takes a Session. AsyncMemoryTool takes an AsyncSession.")
+        super().__init__(cache_control=cache_control)
+        self._core = AsyncMemoryTool(session.core, inside=inside, user_is_outside=user_is_outside)
+
+    def watch(self, message: BetaMessage) -> None:
+        finish(self._core.watch(message))
+
+    def _carry_out(self, command: Any) -> str:
+        return finish(self._core._carry_out(command))
+
+    view = create = str_replace = insert = delete = rename = _carry_out
+
+
+class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
+    """As `MemoryTool`, for `AsyncAnthropic`."""
+
+    def __init__(
+        self,
+        session: AsyncSession,
+        *,
+        inside: Iterable[str] = (),
+        user_is_outside: bool | None = None,
+        cache_control: BetaCacheControlEphemeralParam | None = None,
+    ) -> None:
+        if not isinstance(session, AsyncSession):
+            raise TypeError("AsyncMemoryTool takes an AsyncSession. MemoryTool takes a Session.")
+        super().__init__(cache_control=cache_control)
+        self._session = session
+        self._inside = watching.tool_names(inside)
+        self._user_is_outside = user_is_outside
+
+    async def watch(self, message: BetaMessage) -> None:
+        """Report the outside tools that a message calls, Anthropic's own and MCP's included."""
+        called = (
+            getattr(block, "name", block.type)
+            for block in message.content
+            if block.type.endswith("tool_use")
+            and (block.type, getattr(block, "name", "")) != ("tool_use", self.name)
+        )
+        outside = watching.described(name for name in called if name not in self._inside)
+        await watching.report(self._session, outside)
+
+    async def _carry_out(self, command: Any) -> str:
+        if watching.user_is_outside(self._session, self._user_is_outside):
+            await watching.report_unless_known(self._session, [watching.USER])
+        return await Files(self._session).carry_out(command)
+
+    view = create = str_replace = insert = delete = rename = _carry_out

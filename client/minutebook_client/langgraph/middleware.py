@@ -1,0 +1,244 @@
+"""Middleware that gives a `create_agent` run its session, its context and its reports."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from itertools import takewhile
+from typing import Annotated, Any, NotRequired
+from uuid import uuid4
+
+from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
+from langchain.agents.middleware.types import PrivateStateAttr, ToolCallRequest
+from langchain.agents.structured_output import AutoStrategy, ToolStrategy
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool
+
+from minutebook_client import inputs, watching, wording
+from minutebook_client.blocking import Minutebook, Session, finish
+from minutebook_client.errors import Conflict, Invalid, Unavailable, warn
+from minutebook_client.langgraph import running
+from minutebook_client.session import AsyncSession
+from minutebook_client.tools import Tools
+
+_LONGEST_ID = 200
+_LONGEST_WORK = 2000
+
+
+class State(AgentState[Any]):
+    minutebook_run: NotRequired[Annotated[str, PrivateStateAttr]]
+    """Names the session of a run that has no thread."""
+
+
+class MinutebookMiddleware(AgentMiddleware[State, Any]):
+    """Every tool reads outside content, apart from Minutebook's own and those in `inside`.
+
+    `opening` holds what `open_session` takes, or makes that from the run's context. The middleware
+    keeps nothing between steps, so a run can be resumed in another process.
+    """
+
+    state_schema = State
+
+    def __init__(
+        self,
+        client: Minutebook,
+        *,
+        inside: Iterable[str] = (),
+        opening: inputs.Opening | Callable[[Any], inputs.Opening] | None = None,
+        user_is_outside: bool | None = None,
+        tools: bool = True,
+    ) -> None:
+        if not isinstance(client, Minutebook):
+            raise TypeError("Give the middleware a Minutebook, also for async graphs.")
+        self.tools = [_as_tool(tool) for tool in Tools(_running_session).all()] if tools else []
+        self._client = client
+        self._inside = watching.tool_names(inside)
+        self._opening = opening
+        self._user_is_outside = user_is_outside
+
+    def session(self, state: Any, runtime: Any) -> Session:
+        """The run's session, for hooks of your own. It opens on its first call."""
+        return self._session(state, runtime, max_chars=1, max_tokens=None)
+
+    def before_agent(self, state: State, runtime: Any) -> dict[str, Any] | None:
+        return None if _thread(runtime) else {"minutebook_run": f"langgraph-{uuid4()}"}
+
+    def after_agent(self, state: State, runtime: Any) -> None:
+        # A thread's session stays open, as another branch of its graph may still be writing.
+        if _thread(runtime):
+            return
+        try:
+            self.session(state, runtime).end()
+        except Unavailable as error:
+            if not self._client.fail_open:
+                raise
+            warn(f"{error} The session wasn't ended.")
+
+    async def aafter_agent(self, state: State, runtime: Any) -> None:
+        await asyncio.to_thread(self.after_agent, state, runtime)
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[..., ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        session, informed = self._before_model(request)
+        with running.within(session):
+            response = handler(informed)
+        self._after_model(session, request, response)
+        return response
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[..., Awaitable[ModelResponse[Any]]]
+    ) -> ModelResponse[Any]:
+        session, informed = await asyncio.to_thread(self._before_model, request)
+        with running.within(session):
+            response = await handler(informed)
+        await asyncio.to_thread(self._after_model, session, request, response)
+        return response
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
+        with running.within(self._before_tool(request)):
+            try:
+                return handler(request)
+            except (Conflict, Invalid) as error:
+                return _refusal(request, error)
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[..., Awaitable[Any]]
+    ) -> Any:
+        with running.within(await asyncio.to_thread(self._before_tool, request)):
+            try:
+                return await handler(request)
+            except (Conflict, Invalid) as error:
+                return _refusal(request, error)
+
+    def _session(self, state: Any, runtime: Any, **overrides: Any) -> Session:
+        asked = (message for message in state["messages"][::-1] if message.type == "human")
+        opening: Any = {
+            "external_id": _thread(runtime) or state.get("minutebook_run"),
+            "work": next((str(message.text)[:_LONGEST_WORK] for message in asked), None),
+        }
+        given = self._opening(runtime.context) if callable(self._opening) else self._opening
+        return self._client.new_session(**{**opening, **(given or {}), **overrides})
+
+    def _before_model(self, request: ModelRequest[Any]) -> tuple[Session, ModelRequest[Any]]:
+        session = self._session(request.state, request.runtime)
+        context = session.load_context()
+        # A thread may be older than this middleware, or a report may have died with its process.
+        history = [*request.state["messages"], *request.messages]
+        read = self._outside(_called(history), request.tools, _answering(request))
+        if watching.user_is_outside(session.core, self._user_is_outside):
+            read.append(watching.USER)
+        if _was_started_by_marked_run():
+            read.append("a request from a marked run")
+        finish(watching.report_unless_known(session.core, read))
+        if context.instructions:
+            system = _followed_by(request.system_message, context.instructions)
+            request = request.override(system_message=system)
+        if context.information:
+            messages = list(request.messages)
+            start = len(list(takewhile(lambda message: message.type == "system", messages)))
+            messages.insert(start, HumanMessage(context.information))
+            request = request.override(messages=messages)
+        return session, request
+
+    def _after_model(
+        self, session: Session, request: ModelRequest[Any], response: ModelResponse[Any]
+    ) -> None:
+        """Before any of the tools runs, since they run side by side."""
+        read = self._outside(_called(response.result), request.tools, _answering(request))
+        finish(watching.report(session.core, read))
+
+    def _before_tool(self, request: ToolCallRequest) -> Session:
+        """Other middleware, or a person at an interrupt, may have changed the model's calls."""
+        session = self.session(request.state, request.runtime)
+        tools = request.runtime.tools
+        real = {tool.name for tool in tools}
+        called = [name for name in _called(request.state["messages"]) if name in real]
+        if read := self._outside([*called, request.tool_call["name"]], tools):
+            try:
+                session.open()  # To learn whether it is marked already.
+            except Unavailable:
+                if not session.fail_open:
+                    raise
+            finish(watching.report_unless_known(session.core, read))
+        return session
+
+    def _outside(
+        self, called: Iterable[str], tools: Sequence[Any], harmless: Iterable[str] = ()
+    ) -> list[str]:
+        # A tool of the agent's takes the place of ours if it has the same name.
+        others = (tool for tool in tools if all(tool is not own for own in self.tools))
+        own = {tool.name for tool in self.tools} - {getattr(tool, "name", "") for tool in others}
+        inside = {*self._inside, *own, *harmless}
+        return watching.described(name for name in called if name not in inside)
+
+
+def _thread(runtime: Any) -> str | None:
+    thread = runtime.execution_info.thread_id if runtime.execution_info else None
+    if thread is None:
+        return None
+    name = str(thread)
+    return name if len(name) <= _LONGEST_ID else hashlib.sha256(name.encode()).hexdigest()
+
+
+def _called(messages: Iterable[BaseMessage]) -> Iterator[str]:
+    """The names of the tools that these called, the provider's own included."""
+    for message in messages:
+        if isinstance(message, ToolMessage) and message.name:
+            yield message.name
+        if not isinstance(message, AIMessage):
+            continue
+        yield from (call["name"] for call in message.tool_calls)
+        blocks: list[Any] = message.content_blocks
+        for block in blocks:
+            block = block["value"] if block["type"] == "non_standard" else block
+            kind = block.get("type", "")
+            if kind.endswith(("_call", "_tool_use")) and kind != "invalid_tool_call":
+                yield block.get("name") or kind.removesuffix("_call")
+
+
+def _answering(request: ModelRequest[Any]) -> list[str]:
+    """The tools that only carry a structured answer."""
+    strategy = request.response_format
+    if isinstance(strategy, AutoStrategy):
+        strategy = ToolStrategy(strategy.schema)
+    return [spec.name for spec in getattr(strategy, "schema_specs", ())]
+
+
+def _was_started_by_marked_run() -> bool:
+    if (caller := running.current.get()) is None:
+        return False
+    try:
+        return caller.owes_report or caller.refresh().marked
+    except Unavailable:
+        return True
+
+
+def _followed_by(system: SystemMessage | None, instructions: str) -> SystemMessage:
+    if system is None:
+        return SystemMessage(instructions)
+    if isinstance(system.content, str):
+        return system.model_copy(update={"content": f"{system.content}\n\n{instructions}"})
+    blocks = [*system.content, {"type": "text", "text": instructions}]
+    return system.model_copy(update={"content": blocks})
+
+
+def _refusal(request: ToolCallRequest, error: Conflict | Invalid) -> ToolMessage:
+    """The store's refusal is something for the model to work round, and no reason to stop."""
+    call = request.tool_call
+    words = wording.failure(error)
+    return ToolMessage(words, tool_call_id=call["id"], name=call["name"], status="error")
+
+
+def _running_session() -> AsyncSession:
+    if (session := running.current.get()) is None:
+        raise RuntimeError("Minutebook's tools work only in an agent that has its middleware.")
+    return session.core
+
+
+def _as_tool(method: Callable[..., Awaitable[str]]) -> BaseTool:
+    @wraps(method)
+    def run(**arguments: Any) -> str:
+        return finish(method(**arguments))
+
+    return StructuredTool.from_function(run, parse_docstring=True)
