@@ -4,11 +4,11 @@ import asyncio
 import json
 import os
 import random
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
+from time import sleep
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -114,7 +114,7 @@ class Transport:
                 if spent or not _may_repeat(request, error):
                     raise
             if isinstance(self._http, httpx.Client):
-                time.sleep(pause)
+                sleep(pause)
             else:
                 await asyncio.sleep(pause)
 

@@ -60,8 +60,9 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
 
     async def watch(self, message: BetaMessage) -> None:
         """Report the outside tools that a message calls, Anthropic's own and MCP's included."""
+        await self._report_user()
         called = (
-            getattr(block, "name", block.type)
+            _name_of(block)
             for block in message.content
             if block.type.endswith("tool_use")
             and (block.type, getattr(block, "name", "")) != ("tool_use", self.name)
@@ -69,9 +70,18 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         outside = watching.described(name for name in called if name not in self._inside)
         await watching.report(self._session, outside)
 
-    async def _carry_out(self, command: Any) -> str:
+    async def _report_user(self) -> None:
         if watching.user_is_outside(self._session, self._user_is_outside):
             await watching.report_unless_known(self._session, [watching.USER])
+
+    async def _carry_out(self, command: Any) -> str:
+        await self._report_user()
         return await Files(self._session).carry_out(command)
 
     view = create = str_replace = insert = delete = rename = _carry_out
+
+
+def _name_of(block: Any) -> str:
+    """An MCP server chooses its tools' names, so those could pass for an inside tool's."""
+    name = str(getattr(block, "name", block.type))
+    return f"{block.server_name}.{name}" if block.type == "mcp_tool_use" else name

@@ -57,7 +57,8 @@ class MinutebookMiddleware(AgentMiddleware[State, Any]):
         self._user_is_outside = user_is_outside
 
     def session(self, state: Any, runtime: Any) -> Session:
-        """The run's session, for hooks of your own. It opens on its first call."""
+        """The run's session, for hooks of your own. Ask it for context with `get_context`."""
+        # Opening builds a context that nobody will read, so it asks for the least.
         return self._session(state, runtime, max_chars=1, max_tokens=None)
 
     def before_agent(self, state: State, runtime: Any) -> dict[str, Any] | None:
