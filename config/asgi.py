@@ -11,6 +11,8 @@ from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
 from config.bodies import WholeBodies
+from config.observing.requests import Observed
+from config.proxy import BehindTls
 from governance.plugs import UPLOAD_BYTES
 
 # Requests beyond this many wait their turn here, holding no database connection.
@@ -50,10 +52,11 @@ async def _live(receive: Receive, send: Send) -> None:
     await send({"type": "lifespan.shutdown.complete"})
 
 
-application = WholeBodies(
+_whole = WholeBodies(
     route,
     limit=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
     upload_paths=("/api/v1/sources", "/api/v1/imports", "/admin/ingest/", "/admin/imports/"),
     # With room for the form around the file.
     upload_limit=UPLOAD_BYTES + 64 * 1024,
 )
+application = Observed(BehindTls(_whole))

@@ -28,6 +28,8 @@ def django_settings(environ: Mapping[str, str]) -> dict[str, Any]:
         # A job cluster polls several times a second, so it keeps its connections. Web processes
         # switch to a pool (see config.backend.pool), which would not survive a cluster's forks.
         "CONN_MAX_AGE": 600,
+        # They don't outlast a transaction behind a pooler such as PgBouncer.
+        "DISABLE_SERVER_SIDE_CURSORS": bool(url),
         "CONN_HEALTH_CHECKS": True,
     }
 

@@ -1,57 +1,40 @@
-"""Brings the database's schema up to date, one process at a time."""
+"""Brings the database's schema up to date, with a way back for the embedded one."""
 
-import gc
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
 
 from django.core.management import call_command
-from django.db import NotSupportedError, OperationalError, ProgrammingError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import connection
+from django.utils import timezone
 
-from config.errors import SetupError
+from config import backups, home, schema
 
-LOCK_ID = int.from_bytes(b"minutebk")
+BACKUPS_KEPT = 3
 
 
 def migrate_if_needed() -> None:
-    """Apply any pending migrations, printing nothing."""
-    with migration_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0)
+    schema.require_not_newer()
+    if schema.pending():
+        call_command("migrate", interactive=False, verbosity=0)
 
 
-@contextmanager
-def migration_lock() -> Iterator[None]:
-    """Wait until no other process is migrating. A holder may take the lock again."""
-    # A blocked statement would deadlock with the holder's CREATE INDEX CONCURRENTLY, so poll.
-    while not _ask("SELECT pg_try_advisory_lock(%s)"):
-        time.sleep(0.05)
-    # Django rebuilds its models at each step, and would spend much of the time collecting them.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        _ask("SELECT pg_advisory_unlock(%s)")
+def back_up_before_migrating() -> None:
+    """An outside database has its operator's own backups, and may be too large for the home."""
+    if not (connection.settings_dict["EMBEDDED"] and schema.pending() and _has_companies()):
+        return
+    folder = home.home() / "backups"
+    with home.plain_errors():
+        folder.mkdir(mode=0o700, exist_ok=True)
+        # Named for where the database stands, so that failed tries don't push out the good one.
+        path = folder / f"before-upgrade-{timezone.now():%Y-%m-%d}-{len(schema.applied()):04}.zip"
+        print(f"Backing up to {path} before upgrading the database.", file=sys.stderr, flush=True)
+        backups.write(path)
+        for old in sorted(folder.glob("before-upgrade-*.zip"))[:-BACKUPS_KEPT]:
+            old.unlink()
 
 
-def require_pgvector() -> None:
+def _has_companies() -> bool:
+    if "memory_company" not in connection.introspection.table_names():
+        return False
     with connection.cursor() as cursor:
-        try:
-            cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
-        except (NotSupportedError, OperationalError, ProgrammingError) as error:
-            reason = str(error).partition("\n")[0]
-            raise SetupError(
-                f"Minutebook needs the pgvector extension, and PostgreSQL said: {reason}. "
-                "Install pgvector on the server, then have a superuser run "
-                "CREATE EXTENSION vector in this database."
-            ) from error
-
-
-def _ask(sql: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [LOCK_ID])
-        return cursor.fetchone() == (True,)
+        cursor.execute("SELECT 1 FROM memory_company LIMIT 1")
+        return cursor.fetchone() is not None

@@ -1,16 +1,32 @@
 """Django settings. Operators change them through the environment: see docs/operating.md."""
 
 import os
+import sys
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 import platformdirs
 
 from config import database, home
+from config.errors import SetupError
 
-env = environ.Env()
+# Each name that is read below, by which `doctor` knows a misspelt one.
+ENVIRONMENT_NAMES: set[str] = set()
+
+
+class _Env(environ.Env):
+    def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
+        ENVIRONMENT_NAMES.add(var)
+        try:
+            return super().get_value(var, *args, **kwargs)
+        except ValueError:
+            raise SetupError(f"{var} must be a whole number.") from None
+
+
+env = _Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
 
 # Minutebook
@@ -38,6 +54,7 @@ MINUTEBOOK_MODEL_WINDOW = env.int("MINUTEBOOK_MODEL_WINDOW", 8192)
 MINUTEBOOK_COMPANY_NOTES = env.int("MINUTEBOOK_COMPANY_NOTES", 200)
 MINUTEBOOK_WAITING_PROPOSALS = env.int("MINUTEBOOK_WAITING_PROPOSALS", 500)
 MINUTEBOOK_REQUESTS_PER_MINUTE = env.int("MINUTEBOOK_REQUESTS_PER_MINUTE", 6000)
+MINUTEBOOK_METRICS_KEY = env.str("MINUTEBOOK_METRICS_KEY", "")
 MINUTEBOOK_ENCRYPTION_KEY = env.str("MINUTEBOOK_ENCRYPTION_KEY", "") or home.secret("encryption")
 
 # Safety
@@ -52,7 +69,14 @@ ALLOWED_HOSTS = [
     *env.list("MINUTEBOOK_ALLOWED_HOSTS", default=[]),
 ]
 CSRF_TRUSTED_ORIGINS = [MINUTEBOOK_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = MINUTEBOOK_URL.startswith("https://")
+SECURE_SSL_REDIRECT = MINUTEBOOK_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT
+SECURE_SSL_HOST = urlsplit(MINUTEBOOK_URL).netloc
+# A program that follows a redirect has sent its key in the clear already, and may drop its body.
+SECURE_REDIRECT_EXEMPT = ["^api/"]
+SECURE_HSTS_SECONDS = 365 * 86400 if SECURE_SSL_REDIRECT else 0
+# Strict transport for subdomains, and preloading it, bind hosts that aren't ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -95,6 +119,8 @@ INSTALLED_APPS = [
     "simple_history",
 ]
 MIDDLEWARE = [
+    "config.observing.probes.on_any_host",
+    "config.observing.requests.RouteNaming",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -136,13 +162,29 @@ _VIS_NETWORK = metadata.distribution("pyvis-optimized").locate_file(
 )
 STATICFILES_DIRS = [("vis-network", str(_VIS_NETWORK))]
 WHITENOISE_USE_FINDERS = True
+
+
+def _one_of(name: str, *choices: str, default: str) -> str:
+    if (chosen := env.str(name, "").lower() or default) not in choices:
+        raise SetupError(f"{name} must be one of: {', '.join(choices)}.")
+    return str(chosen)
+
+
+_LOG_FORMAT = _one_of(
+    "MINUTEBOOK_LOG_FORMAT", "json", "plain", default="plain" if sys.stderr.isatty() else "json"
+)
+_LOG_LEVEL = _one_of("MINUTEBOOK_LOG_LEVEL", "info", "warning", "error", default="warning").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
+    "formatters": {"chosen": {"()": f"config.observing.logs.{_LOG_FORMAT.title()}Formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
+    # Libraries stay at warnings, as what they say below that can hold addresses and bodies.
+    "root": {"handlers": ["console"], "level": "ERROR" if _LOG_LEVEL == "ERROR" else "WARNING"},
     "loggers": {
+        **{name: {"level": _LOG_LEVEL} for name in ("config", "governance", "ingestion", "memory")},
+        "django-q": {"handlers": ["console"], "propagate": False},
+        "mcp": {"level": "ERROR"},
         "django.request": {"level": "ERROR"},
         # Its warnings can quote a chat address, which is a secret. The delivery log has the cause.
         "apprise": {"propagate": False},

@@ -1,13 +1,15 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from config.health import healthz
+from config.observing import probes
 from governance.admin.site import site
 
 urlpatterns = [
     path("api/v1/", include("governance.api.urls")),
     path("chat/", include("governance.webhooks.urls")),
-    path("healthz", healthz),
+    path("healthz", probes.healthz),
+    path("readyz", probes.readyz),
+    path("metrics", probes.metrics),
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", site.urls),
     path("", include("governance.admin.entrances")),

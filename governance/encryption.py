@@ -25,11 +25,19 @@ def decrypt(stored: str) -> str:
         ) from error
 
 
+def reencrypted(stored: str, old_key: str) -> str | None:
+    """With this install's key. None if it wasn't encrypted with the old one."""
+    try:
+        return _fernet().encrypt(_fernet(old_key).decrypt(stored)).decode()
+    except InvalidToken:
+        return None
+
+
 def digest(token: str) -> str:
     """Tokens are long and random, so a fast hash is as safe as a slow one."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _fernet() -> Fernet:
-    key = hashlib.sha256(settings.MINUTEBOOK_ENCRYPTION_KEY.encode()).digest()
+def _fernet(secret: str = "") -> Fernet:
+    key = hashlib.sha256((secret or settings.MINUTEBOOK_ENCRYPTION_KEY).encode()).digest()
     return Fernet(base64.urlsafe_b64encode(key))

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from governance import encryption
+from governance import encryption, tracing
 from governance.access.actor import Actor
 from governance.errors import Invalid, NotFound, Refusal
 from governance.models import ApiKey, Membership
@@ -44,6 +44,7 @@ def secret_in(authorization: str) -> str:
 
 def actor_for(secret: str, session_id: str | None = None) -> Actor:
     key = _find(secret)
+    tracing.add(company=key.company.slug, key=key.prefix)
     membership = None
     if key.user_id:
         active = Membership.objects.filter(company=key.company, user__is_active=True)

@@ -9,11 +9,16 @@ from django_q.brokers.orm import ORM
 from django_q.models import Schedule
 from django_q.tasks import async_task
 
+from governance import locks
 from governance.models import Job, JobKind, JobState
 from memory import sql
 
+EVERY_MINUTE = "governance.jobs.upkeep.revive"
+# Whatever may wait on a model has a queue and workers of its own, so these never wait behind it.
+SLOW_QUEUE = "minutebook-slow"
+QUICK_KINDS = (JobKind.EMBED, JobKind.GATHER_NOTIFICATIONS, JobKind.DELIVER)
 SCHEDULES = {
-    "governance.jobs.upkeep.revive": {"schedule_type": Schedule.MINUTES, "minutes": 1},
+    EVERY_MINUTE: {"schedule_type": Schedule.MINUTES, "minutes": 1},
     "governance.actions.passes.start_for_idle_sessions": {"schedule_type": Schedule.HOURLY},
     "governance.actions.auditing.start_those_due": {"schedule_type": Schedule.WEEKLY},
     "governance.actions.recommending.remind_of_stale": {"schedule_type": Schedule.HOURLY},
@@ -39,7 +44,7 @@ def enqueue(
         due_at=due_at,
         offered_at=due_at,
     )
-    offer(job.id, due_at)
+    offer(job, due_at)
     return job
 
 
@@ -68,15 +73,19 @@ def requeue(job: Job, *, attempts: int = 0, delay: float = 0) -> None:
     job.attempts = attempts
     job.due_at = job.offered_at = timezone.now() + timedelta(seconds=delay)
     job.save(update_fields=["state", "attempts", "error", "due_at", "offered_at"])
-    offer(job.id, job.due_at)
+    offer(job, job.due_at)
 
 
-def offer(job_id: UUID, at: datetime) -> None:
+def offer(job: Job, at: datetime) -> None:
     """Offering a job twice is harmless: one worker claims it."""
-    async_task("governance.jobs.runner.run", job_id, broker=_BrokerFrom(at))
+    queue = None if job.kind in QUICK_KINDS else SLOW_QUEUE
+    async_task("governance.jobs.runner.run", job.id, broker=_BrokerFrom(at, queue))
 
 
+@transaction.atomic
 def install_schedules() -> None:
+    # Or two clusters that start together would each add them all.
+    locks.named("schedules")
     for function, timing in SCHEDULES.items():
         if not Schedule.objects.filter(name=function).update(func=function, **timing):
             weekly = timing["schedule_type"] == Schedule.WEEKLY
@@ -93,8 +102,8 @@ def last_monday() -> datetime:
 class _BrokerFrom(ORM):
     """django-q2's schedules are coarse, but its queue skips a row until its lock time passes."""
 
-    def __init__(self, at: datetime) -> None:
-        super().__init__()
+    def __init__(self, at: datetime, queue: str | None) -> None:
+        super().__init__(list_key=queue)
         self.at = at
 
     def enqueue(self, task: str) -> int:

@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from governance import tracing
 from governance.actions import notifications
 from governance.errors import Refusal
 from governance.jobs.queue import requeue
@@ -47,8 +48,12 @@ class NotYet(Exception):
 
 def run(job_id: UUID) -> None:
     job = _claim(job_id)
-    if job is None:
-        return
+    if job is not None:
+        with tracing.of(job=str(job.id), kind=job.kind, attempt=job.attempts):
+            _run(job)
+
+
+def _run(job: Job) -> None:
     try:
         with _keeping_lease(job):
             HANDLERS[job.kind](job)
@@ -61,10 +66,11 @@ def run(job_id: UUID) -> None:
     except Refusal as refusal:
         _fail(job, refusal.message, retry=True)
     except Exception as error:
-        logger.exception("Job %s (%s) failed", job.id, job.kind)
+        logger.exception("A job failed")
         message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."
         _fail(job, message, retry=True)
     else:
+        logger.info("Finished a job")
         if job.target_id:
             _as_claimed(job).update(state=JobState.DONE, error="")
         else:
@@ -135,5 +141,6 @@ def _stop(job: Job, state: JobState, message: str) -> None:
     stopped = _as_claimed(job).update(
         state=state, error=message, due_at=timezone.now(), reported=True
     )
+    logger.info("A job has stopped short, and is under Needs attention")
     if stopped and not job.reported:
         notifications.job_stuck(job)

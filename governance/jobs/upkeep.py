@@ -23,7 +23,7 @@ def revive() -> None:
         unclaimed = Job.objects.select_for_update(skip_locked=True)
         for job in unclaimed.filter(lost | never_picked_up).order_by("offered_at")[:100]:
             Job.objects.filter(id=job.id).update(offered_at=now)
-            offer(job.id, now)
+            offer(job, now)
         # Sweeps resume unaided, because their work piles up for as long as they don't.
         for job in unclaimed.filter(
             state=JobState.FAILED, target_id=None, due_at__lte=now - SWEEP_AGAIN_AFTER

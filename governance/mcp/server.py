@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
+from governance import tracing
 from governance.access import keys
 from governance.api import problems
 from governance.errors import Forbidden, Refusal
@@ -52,6 +54,7 @@ class McpApp:
         self.manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        tracing.add(route="/mcp")
         headers = Headers(scope=scope)
         try:
             _require_our_host(headers)
@@ -101,7 +104,9 @@ class McpApp:
             finally:
                 close_old_connections()
 
-        return await asyncio.get_running_loop().run_in_executor(self._threads, then_release)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, copy_context().run, then_release
+        )
 
 
 @cache

@@ -2,14 +2,17 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from config.migrate import migration_lock, require_pgvector
+from config import schema
+from config.migrate import back_up_before_migrating
 
 
 class Command(migrate.Command):
     """Django's `migrate`, safe to run from several machines at once."""
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with migration_lock():
+        with schema.migration_lock():
+            schema.require_not_newer()
             if not (options["plan"] or options["check_unapplied"]):
-                require_pgvector()
+                schema.require_pgvector()
+                back_up_before_migrating()
             super().handle(*args, **options)

@@ -7,7 +7,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from config import address, asgi
+from config import address, asgi, schema
 from config.backend.pool import use_pool
 from config.signals import on_termination
 from memory.search import embedders
@@ -27,6 +27,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, fd: int | None, **options: Any) -> None:
         listener = address.listen(host, port) if fd is None else socket.socket(fileno=fd)
         address.adopt(host, listener)
+        schema.require_not_newer()
         use_pool(asgi.THREADS + SPARE_CONNECTIONS)
         import_module(settings.ROOT_URLCONF)
         server = Server(

@@ -44,7 +44,7 @@ class NewAction(Input):
     subject = Text()
 
 
-class Decision(Input):
+class Deciding(Input):
     version = Count(help_text="The version of the action that you read.")
     decision = s.ChoiceField(["approved", "rejected", "applied"])
     reason = Text("The agent reads this.")
@@ -127,7 +127,7 @@ class ActionHistory(Route):
 
 
 class Decide(Route):
-    @route("decide_action", body=Decision, gives={200: DecidedSerializer})
+    @route("decide_action", body=Deciding, gives={200: DecidedSerializer})
     def post(self, call: Call, id: UUID) -> Response:
         """Needs the `decide` scope. `applied` makes its episode."""
         action = recommending.decide(

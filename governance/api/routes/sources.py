@@ -63,7 +63,7 @@ class PickedFact(Input):
     text = Text("The note to propose. By default, the quote.")
 
 
-class Picked(Input):
+class Picking(Input):
     facts = Batch(PickedFact(), distilling.MOST_PICKED)
 
 
@@ -129,7 +129,7 @@ class Statements(Route):
 
 
 class Facts(Route):
-    @route("pick_facts", body=Picked, gives={202: PickedSerializer})
+    @route("pick_facts", body=Picking, gives={202: PickedSerializer})
     def post(self, call: Call, id: UUID) -> Response:
         """Needs the `decide` scope. Puts these in the inbox, each beside its quote."""
         facts = [distilling.Fact(one.get("text", ""), one["quote"]) for one in call.data["facts"]]

@@ -12,7 +12,7 @@ from memory.models import Action, ActionStatus, Origin, Priority, Urgency
 
 
 def _metrics() -> s.DictField:
-    return s.DictField(child=s.ReadOnlyField(), help_text="Names with numbers.")
+    return s.DictField(child=s.FloatField(), help_text="Names with numbers.")
 
 
 class ActionVersionSerializer(WithTrust, AsVersion):

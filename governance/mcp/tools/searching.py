@@ -84,9 +84,8 @@ def memory_search(actor: Actor, given: Search) -> str:
 
 
 def _search(actor: Actor, given: Search, item_type: str, **more: Any) -> str:
-    since = given.since and datetime.combine(
-        given.since, time.min, ZoneInfo(actor.company.time_zone)
-    )
+    zone = ZoneInfo(actor.company.time_zone)
+    since = datetime.combine(given.since, time.min, zone) if given.since else None
     found = searching.search(
         actor=actor,
         scope=given.scope(actor),

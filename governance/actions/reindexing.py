@@ -1,0 +1,23 @@
+"""Rebuilds passages from their items, which are the truth."""
+
+from collections.abc import Iterable
+
+from django.apps import apps
+from django.db import transaction
+
+from governance import locks
+from governance.actions import recording
+from memory.integrity import Ref
+from memory.models import Message, Passage
+from memory.store import passages
+
+
+def rebuild(astray: Iterable[Ref]) -> None:
+    for ref in astray:
+        with transaction.atomic():
+            locks.whole_company(ref.company_id)
+            Passage.objects.filter(item_id=ref.id).delete()
+            for item in apps.get_model("memory", ref.type).objects.filter(id=ref.id):
+                if not (isinstance(item, Message) and item.session.withdrawn):
+                    passages.add(item)
+            recording.embed_soon(ref.company_id)
