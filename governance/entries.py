@@ -26,6 +26,12 @@ class EntryType(TextChoices):
     PROFILE = "profile"
     # text, and any of: title, medium, url.
     SOURCE = "source"
+    # title, and any of: description, priority, metrics_before, status, decided_at,
+    # decided_by_name, decision_reason.
+    ACTION = "action"
+    # action_id, which is an earlier entry's `id`, and summary. Any of: outcome, metrics_before,
+    # metrics_after, measured_at.
+    EPISODE = "episode"
     # kind, from_id, to_id. The two ends are the `id`s of earlier entries.
     LINK = "link"
     # slug, name. Each is added if the company lacks it.

@@ -25,7 +25,7 @@ from memory.models import (
     Source,
     Task,
 )
-from memory.versions import Version, all_versions
+from memory.versions import BY_VERSION, Version, all_versions
 
 Ref = tuple[str, UUID]
 Family = defaultdict[str, set[UUID]]
@@ -119,7 +119,7 @@ def _lines(import_ids: Collection[UUID]) -> QuerySet[Any]:
 
 def _brought_in(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     wrote = _lines(ids).filter(outcome__in=[Outcome.NEW, Outcome.CHANGED])
-    made = wrote.filter(outcome=Outcome.NEW, type__in=["note", "task", "source", "profile"])
+    made = wrote.filter(outcome=Outcome.NEW, type__in=[*BY_VERSION, "source", "profile"])
     yield from made.values_list("type", "item_id")
     sessions = wrote.filter(type="transcript").values_list("item_id", flat=True)
     yield from (("session", session_id) for session_id in sessions)

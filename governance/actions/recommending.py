@@ -136,7 +136,17 @@ def remind_of_stale() -> None:
                     notifications.action_is_stale(action)
 
 
-def _add(actor: Actor, action: Action) -> None:
+@transaction.atomic
+def check(*, actor: Actor, action: Action, seen_version: int) -> None:
+    """“I checked this” with no decision, as for one that was imported."""
+    if not verbs.may_decide_action(actor, action):
+        raise Forbidden("You aren't one of the people who decide this agent's actions.")
+    recording.take(actor, action, seen_version)
+    vars(action).update(vetting.standing(actor).as_fields(actor, checked=True))
+    recording.save(actor, action, Change.CHECKED, checked=True)
+
+
+def require_room(action: Action) -> None:
     limit = settings.MINUTEBOOK_WAITING_PROPOSALS
     waiting = Action.objects.filter(agent=action.agent_id, status=ActionStatus.PENDING)
     if waiting.filter(withdrawn=False).count() >= limit:
@@ -145,6 +155,10 @@ def _add(actor: Actor, action: Action) -> None:
             "Try again once people have decided some.",
             code="too_many_actions",
         )
+
+
+def _add(actor: Actor, action: Action) -> None:
+    require_room(action)
     verdict = vetting.vet(actor, action.text, action.title, action.metrics_before)
     vars(action).update(verdict.as_fields(actor, checked=False))
     recording.save(actor, action, Change.CREATED)

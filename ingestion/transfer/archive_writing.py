@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from governance.models import AuditFinding
+from governance.models import AuditFinding, Conclusion
 from ingestion.transfer.holdings import Holdings, plain
 from ingestion.transfer.sections import MESSAGE_FIELDS, SECTIONS, STAMP, Section
 from memory.models import LateMark, OutsideReport, Paragraph, Session
@@ -21,6 +21,7 @@ Record = dict[str, Any]
 _MESSAGES_AT_ONCE = 200
 _PARAGRAPH = ("id", "version", "text", "trust", "withdrawn", "quote", "session_id", "message_id")
 _FINDING = ("kind", "note_id", "note_version", "quote", "text", "why", "proposal_id")
+_CONCLUSION = ("effect", "note_id", "note_version", "episode_ids")
 
 
 def size(held: Holdings) -> int:
@@ -129,6 +130,11 @@ def _add_findings(held: Holdings, page: list[Any], records: dict[Any, Record]) -
     _nest(held, records, "findings", rows, "audit_id", _FINDING)
 
 
+def _add_conclusions(held: Holdings, page: list[Any], records: dict[Any, Record]) -> None:
+    rows = Conclusion.objects.order_by("created_at", "id")
+    _nest(held, records, "conclusions", rows, "reflection_id", _CONCLUSION)
+
+
 def _nest(
     held: Holdings,
     records: dict[Any, Record],
@@ -147,5 +153,6 @@ def _nest(
 _PARTS: dict[str, Callable[[Holdings, list[Any], dict[Any, Record]], None]] = {
     "documents": _add_paragraphs,
     "sessions": _add_transcripts,
+    "reflections": _add_conclusions,
     "source_audits": _add_findings,
 }

@@ -15,7 +15,7 @@ from ingestion.readers.tree import Tree
 from ingestion.transfer import markdown_fields
 from ingestion.transfer.file_names import ESCAPE
 from ingestion.transfer.markdown_fields import text, value, word
-from ingestion.transfer.markdown_writing import MANIFEST, README, stem_of
+from ingestion.transfer.markdown_writing import DECISIONS, MANIFEST, README, stem_of
 from ingestion.transfer.sections import require_known_version
 from memory.models import Kind
 from memory.trust import Trust
@@ -125,6 +125,10 @@ def _files(tree: Tree, layout: _Layout, for_agent: bool) -> Iterator[Entry]:
     for name in tree.names():
         parts = layout.parts(tree.top + name)
         if len(parts) == 1 and parts[0].lower() in (MANIFEST, README.lower()):
+            continue
+        if parts == [DECISIONS]:
+            remark = "The decision log is for reading. An archive carries actions and episodes."
+            yield Entry(EntryType.SKIPPED, name, remark=remark)
             continue
         if not _is_markdown(name):
             yield Entry(EntryType.SKIPPED, name, remark="It isn't a Markdown file.")

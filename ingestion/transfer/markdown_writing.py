@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from django.db.models import QuerySet
 
+from governance import decision_log
 from governance.entries import EntryType
 from ingestion.transfer import file_names
 from ingestion.transfer.holdings import Holdings
@@ -17,6 +18,7 @@ from memory.models.profile import COMPANY_FIELDS, PROJECT_FIELDS
 
 MANIFEST = "minutebook.json"
 README = "README.md"
+DECISIONS = "decisions.csv"
 # The field that stands under the front matter. A profile has none.
 BODY = {EntryType.NOTE: "text", EntryType.DOCUMENT: "text", EntryType.TASK: "description"}
 
@@ -40,6 +42,10 @@ def files(held: Holdings) -> Iterator[tuple[str, str]]:
     """Each file's path and text."""
     yield MANIFEST, json.dumps(_manifest(held), ensure_ascii=False, indent=2) + "\n"
     yield README, Path(__file__).with_name("export_readme.txt").read_text(encoding="utf-8")
+    actions = held.rows(SECTION["actions"]).filter(withdrawn=False)
+    if actions.exists():
+        logged = actions.select_related("agent", "project", "episode")
+        yield DECISIONS, "".join(decision_log.as_csv(logged))
     names = file_names.Names()
     for section, rows in _in_memory(held):
         assert section.entry

@@ -8,10 +8,12 @@ from django.db.models import Q
 
 from governance.entries import EntryType
 from governance.errors import Invalid
-from governance.models import Feedback, Proposal, Signal, SourceAudit
+from governance.models import Feedback, Proposal, Reflection, Signal, SourceAudit
 from memory.models import (
+    Action,
     Agent,
     Document,
+    Episode,
     Link,
     Message,
     Note,
@@ -52,7 +54,7 @@ def _none(agent: Agent) -> Q:
 def _held(agent: Agent, column: str, values: str) -> Q:
     """Rows whose `column` is among the `values` of the agent's items."""
     found = Q()
-    for model in (Note, Document, Task, Session, Message, Source):
+    for model in (Note, Document, Task, Session, Message, Source, Action, Episode, Reflection):
         found |= Q(**{f"{column}__in": model._default_manager.filter(agent=agent).values(values)})
     return found
 
@@ -125,6 +127,32 @@ SECTIONS = (
         ("title", "medium", "url", "text", "status"),
         (*_SCOPE, *_AUTHOR, "trust", "remark", "session_id", "review_due_at"),
         page=4,
+    ),
+    Section(
+        "actions",
+        Action,
+        EntryType.ACTION,
+        (*Action.WORDED, "priority", "status", "decided_at", "decided_by_name"),
+        (*_WRITTEN, "withdrawn"),
+        page=100,
+    ),
+    Section(
+        "episodes",
+        Episode,
+        EntryType.EPISODE,
+        ("action_id", *Episode.WORDED, "measured_at"),
+        (*_WRITTEN, "withdrawn"),
+        page=100,
+    ),
+    Section(
+        "reflections",
+        Reflection,
+        None,
+        columns=(
+            *("agent", "project", *_AUTHOR, "scheduled_for", "with_model", "rejected"),
+            *("finished_at", "rolled_back"),
+        ),
+        page=50,
     ),
     Section(
         "feedback",

@@ -12,6 +12,7 @@ from ingestion.transfer import archive_reading, archive_writing, holdings, markd
 from ingestion.transfer.sections import SECTION
 from memory.models import Agent, Company, Note, Source
 from tests.cast import ok
+from tests.outcomes.steps import measured, reflect
 from tests.steps import at, now
 from tests.transfer.exports import archive_of, downloaded, entries, furnished, markdown_of
 
@@ -34,6 +35,8 @@ def add_source(cast):
 def test_an_archive_holds_everything_with_its_history(globex):
     acme = furnished()
     add_source(acme)
+    measured(acme, acme.support)
+    reflect(acme)
     globex.support.start().save("Not Acme's.")
 
     archive = archive_of(acme)
@@ -41,13 +44,17 @@ def test_an_archive_holds_everything_with_its_history(globex):
     assert archive["minutebook"] == 1
     assert all(archive[name] for name in SECTION)
     notes = {note["text"]: note for note in archive["notes"]}
-    assert len(notes) == 5
+    assert len(notes) == 6
     assert notes["The old depot is in Leeds."]["status"] == "deleted"
     assert [old["text"] for old in notes["VAT is 20%."]["history"]] == ["VAT is 19%."]
     said = archive["sessions"][1]["messages"]
     assert [one["content"] for one in said] == ["Where is my parcel?", "On its way."]
     assert said[1]["at"] == "2026-03-01T09:00:00+02:00"
     assert archive["source_audits"][0]["findings"][0]["quote"] == "21%"
+    [action], [episode], [run] = (archive[name] for name in ("actions", "episodes", "reflections"))
+    assert [one["status"] for one in (*action["history"], action)] == ["pending", "applied"]
+    assert [one["metrics_after"] for one in (*episode["history"], episode)] == [{}, {"late": 25}]
+    assert run["conclusions"][0]["episode_ids"] == [episode["id"]]
 
 
 def test_one_agents_archive_holds_only_its_own(db, tmp_path):

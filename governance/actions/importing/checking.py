@@ -11,11 +11,11 @@ from governance import locks
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import documents, notes, profiles, tasks
+from governance.actions import documents, notes, outcomes, profiles, recommending, tasks
 from governance.errors import Stale
 from governance.models import Import, ImportLine, Outcome
 from governance.revisions import Patch
-from memory.models import Document, Note, Profile, Status, Task
+from memory.models import Action, Document, Episode, Note, Profile, Status, Task
 from memory.trust import MARKED
 from memory.versions import Kept
 
@@ -24,6 +24,8 @@ _IN_MEMORY: dict[Any, dict[str, Any]] = {
     Document: {"status": Status.ACTIVE},
     Task: {"withdrawn": False},
     Profile: {},
+    Action: {"withdrawn": False},
+    Episode: {"withdrawn": False},
 }
 
 
@@ -66,6 +68,10 @@ def check(*, actor: Actor, import_id: UUID, seen: Mapping[UUID, int]) -> int:
             documents.edit(document=item, patch=Patch(item.text), **ticked)
         elif isinstance(item, Task):
             tasks.edit(task=item, fields={}, **ticked)
+        elif isinstance(item, Action):
+            recommending.check(actor=actor, action=item, seen_version=seen[item.id])
+        elif isinstance(item, Episode):
+            outcomes.record(episode_id=item.id, fields={}, **ticked)
         else:
             profiles.save(project=item.project, fields={}, **ticked)
     return len(items)

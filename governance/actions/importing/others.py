@@ -12,7 +12,7 @@ from governance.models import ImportLine, Outcome
 from memory.models import Change, Link, LinkKind, Origin, Profile, Source, Status, Task
 from memory.store import bulk
 from memory.store import sources as store
-from memory.versions import Kept
+from memory.versions import BY_VERSION, Kept
 
 _LINKED_AS: dict[str, str] = {EntryType.TRANSCRIPT: "session"}
 
@@ -72,8 +72,8 @@ def link(incoming: Incoming) -> Step:
         return Step(Outcome.SKIPPED, "It joins something that this import doesn't bring in.")
     if fields["kind"] == LinkKind.SUPERSEDES and end.outcome != Outcome.NEW:
         return Step(Outcome.SKIPPED, "A file doesn't supersede what is here already.")
-    # Late marks follow these links, and start only from notes and tasks.
-    if fields["kind"] == LinkKind.DERIVED_FROM and start.type not in ("note", "task"):
+    # Late marks follow these links, and start only from what they lower by version.
+    if fields["kind"] == LinkKind.DERIVED_FROM and start.type not in BY_VERSION:
         return Step(Outcome.SKIPPED, f"A {start.type}'s origin isn't carried over.")
 
     def write() -> Link:

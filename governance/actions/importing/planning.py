@@ -10,7 +10,7 @@ from django.db import transaction
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.actions import agents, companies
-from governance.actions.importing import documents, notes, others, steps, transcripts
+from governance.actions.importing import documents, notes, others, outcomes, steps, transcripts
 from governance.actions.importing.steps import Incoming, Step
 from governance.entries import Entry, EntryType
 from governance.errors import Invalid, Refusal
@@ -26,6 +26,8 @@ _PLANNERS: dict[str, Callable[[Incoming], Step]] = {
     EntryType.TASK: others.task,
     EntryType.PROFILE: others.profile,
     EntryType.SOURCE: others.source,
+    EntryType.ACTION: outcomes.action,
+    EntryType.EPISODE: outcomes.episode,
     EntryType.LINK: others.link,
 }
 _OWNERS = (EntryType.AGENT, EntryType.PROJECT)

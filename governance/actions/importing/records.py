@@ -9,11 +9,11 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from governance import paths, validation
-from governance.actions import messages, profiles, sources, tasks, writing
+from governance import metrics, paths, validation
+from governance.actions import messages, profiles, recommending, sources, tasks, writing
 from governance.entries import Entry, EntryType
 from governance.errors import Invalid
-from memory.models import Change, Kind, LinkKind, Medium, Session, Status
+from memory.models import ActionStatus, Change, Kind, LinkKind, Medium, Session, Status
 from memory.models.base import SUBJECT_LENGTH
 from memory.text.cleaning import clean_json, fingerprint
 from memory.text.redaction import REDACTED, redact, redact_json
@@ -176,6 +176,35 @@ def _source(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
     return words | {"medium": medium} | _status(fields)
 
 
+def _action(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    said = _redacted(fields)
+    status = validation.choice(said.get("status", ActionStatus.PENDING), "status", ActionStatus)
+    # A waiting one has no decision, whatever else the record says.
+    decision = {} if status == ActionStatus.PENDING else said
+    reason = decision.get("decision_reason")
+    return recommending.cleaned(said) | {
+        "status": status,
+        "decided_at": _time(decision.get("decided_at"), zone),
+        "decided_by_name": validation.name(decision.get("decided_by_name"), required=False),
+        "decision_reason": validation.words(reason, "reason", validation.REASON_LENGTH),
+    }
+
+
+def _episode(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
+    said = _redacted(fields)
+    before = metrics.cleaned(said.get("metrics_before"), "metrics_before")
+    after = metrics.cleaned(said.get("metrics_after"), "metrics_after")
+    longest = validation.NAME_LENGTH + 1 + recommending.DESCRIPTION_LENGTH
+    return {
+        "action_id": _id(fields["action_id"]),
+        "summary": validation.words(said.get("summary"), "summary", longest, required=True),
+        "outcome": validation.words(said.get("outcome"), "outcome", validation.NOTE_LENGTH),
+        "metrics_before": before,
+        "metrics_after": metrics.named_as(after, before),
+        "measured_at": _time(said.get("measured_at"), zone),
+    }
+
+
 def _link(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
     ends = {name: _id(fields[name]) for name in ("from_id", "to_id")}
     return {"kind": validation.choice(fields["kind"], "kind", LinkKind), **ends}
@@ -193,6 +222,8 @@ _CLEANERS: dict[str, Callable[[Fields, Entry, ZoneInfo], Fields]] = {
     EntryType.TASK: _task,
     EntryType.PROFILE: _profile,
     EntryType.SOURCE: _source,
+    EntryType.ACTION: _action,
+    EntryType.EPISODE: _episode,
     EntryType.LINK: _link,
     EntryType.AGENT: _named,
     EntryType.PROJECT: _named,

@@ -35,9 +35,11 @@ def stage(planning: Planning, entries: Sequence[Entry]) -> list[ImportLine]:
 
 
 def stretches(lines: list[ImportLine]) -> list[list[ImportLine]]:
-    """Links go apart, after the rest, as they look for their ends among the stored lines."""
-    links = [line for line in lines if line.type == EntryType.LINK]
-    return [part for part in ([x for x in lines if x.type != EntryType.LINK], links) if part]
+    """Episodes and then links go after the rest, as they look among the stored lines."""
+    parts: dict[str, list[ImportLine]] = {"": [], EntryType.EPISODE: [], EntryType.LINK: []}
+    for line in lines:
+        parts.get(line.type, parts[""]).append(line)
+    return [part for part in parts.values() if part]
 
 
 def update(lines: Sequence[ImportLine]) -> None:

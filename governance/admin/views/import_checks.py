@@ -14,7 +14,7 @@ from governance.admin.forms.fields import Form, seen_versions
 from governance.admin.views import imports, profiles
 from governance.admin.visit import Visit, page, refusals_on
 from governance.errors import Invalid
-from memory.models import Document, Paragraph, Profile
+from memory.models import Action, Document, Paragraph, Profile
 from memory.text.screening import suspicion
 from memory.text.wording import strings_in
 from memory.trust import MARKED, Trust
@@ -53,6 +53,7 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
                 "warned": _is_warned(item),
                 "ticked": f"{item.id}:{item.version}" in ticked,
                 "facts": profiles.facts(item) if isinstance(item, Profile) else [],
+                "figures": item.metrics_before.items() if isinstance(item, Action) else [],
             }
             for item in shown
         ],
