@@ -7,8 +7,8 @@ from tests.trust.ledger import AGENTS, SUBJECTS, Run
 from tests.trust.world import World, action, maybe, one_of, pick, picks
 
 kinds = ["fact", "constraint", "anti_pattern", "lesson"]
-lists = ["notes", "company/notes", "documents", "company/documents", "tasks"]
-types = ["note", "document", "message", "task", "profile"]
+lists = ["notes", "company/notes", "documents", "company/documents", "tasks", "actions", "episodes"]
+types = ["note", "document", "message", "task", "profile", "episode", "source"]
 
 
 class AgentActions(World):

@@ -69,12 +69,13 @@ class Phrase:
 class Ledger:
     def __init__(self):
         self.phrases = []
-        # Ids of the notes, paragraphs and tasks that a person wrote or approved.
+        # Ids of the items and paragraphs that a person wrote or approved.
         self.vouched = set()
+        # And sources, which are handed over by the same rule.
         self.outside_messages = set()
         # The agents that are set to apply their own lessons.
         self.applying_lessons = set()
-        # For each batch that is still out, ids of the sessions, notes and tasks that it must hold.
+        # For each batch that is still out, ids of the sessions and items that it must hold.
         self.withdrawn = {}
 
     def plant(self, **story):

@@ -35,9 +35,11 @@ class OverseerActions(World):
             assert self.as_person(
                 "put back", self.cast.admin, withdrawing.put_back, batch_id=batch_id
             )
+            # It counts a reflection's notes again.
+            self.step.by.add("Minutebook")
             del self.ledger.withdrawn[batch_id]
 
-    @action(4, what=["note", "document", "task", "session"], which=picks)
+    @action(5, what=["note", "document", "task", "session", "episode"], which=picks)
     def erase(self, what, which):
         if what == "session":
             run = one_of((run for run in self.runs if run.api.session), which)
@@ -46,7 +48,10 @@ class OverseerActions(World):
             root = afresh(one_of(getattr(self, f"{what}s")(), which))
         plan = erasing.preview(actor=self.cast.admin.actor, root=root)
         self.carry_out(f"erase {what}", erasing.erase, plan, root=root)
-        if what != "session" and (words := re.search(r"zq\d+a[ \w]*", root.text)):
+        # A reflection's note quotes its episodes, which stay.
+        if what == "session" or root.origin == "reflection":
+            return
+        if words := re.search(r"zq\d+a[ \w]*", root.text):
             assert tables_holding(words[0]) == set()
 
     @action()

@@ -123,7 +123,8 @@ class PeopleActions(TaskActions, DocumentActions, Worker):
                 proposed[0].born_marked = True
             if item.target:
                 self.replaces(reworded if reword else proposed[0], item.target)
-            expected = item.agent_id if item.is_lesson and not edit.to_company else None
+            is_its_own = (item.is_lesson and not edit.to_company) or item.source_id
+            expected = item.agent_id if is_its_own else None
             assert approved.note.agent_id == (item.target.agent_id if item.target else expected)
             self.vouch(approved.note)
 
@@ -169,6 +170,8 @@ class PeopleActions(TaskActions, DocumentActions, Worker):
 def kind_of(proposal):
     if proposal.is_patch:
         return "patch"
+    if proposal.source_id:
+        return "fact"
     if proposal.handed_over_id:
         return "handover"
     return "transcript lesson" if proposal.message_id else proposal.type

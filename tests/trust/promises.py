@@ -3,7 +3,17 @@
 from dataclasses import dataclass, field
 
 from governance.models import AuditEvent
-from memory.models import Document, Message, Note, Paragraph, Passage, Profile, Task
+from memory.models import (
+    Action,
+    Document,
+    Episode,
+    Message,
+    Note,
+    Paragraph,
+    Passage,
+    Profile,
+    Task,
+)
 from tests.trust.ledger import AGENTS
 
 LEVELS = ["trusted", "own", "unchecked", "outside"]
@@ -15,6 +25,8 @@ KEPT = {
     Document: (("text",), ("status", "origin", "paragraph_ids")),
     Task: (Task.WORDED, ("status", "origin", "withdrawn", "agent_id")),
     Profile: (("hard_rules", "brand_voice"), ()),
+    Action: (("title",), ("status", "origin", "withdrawn")),
+    Episode: (("summary", "outcome"), ("origin", "withdrawn")),
 }
 
 
@@ -26,6 +38,8 @@ class Step:
     by_agent: bool = False
     ticked: bool = False
     may_call_out: bool = False
+    # An import is one event in the audit log, however many items it makes.
+    in_bulk: bool = False
     erased: set[str] = field(default_factory=set)
     # A note's id, and the marked phrases that it was just said to derive from.
     linked: tuple = ("", [])
@@ -37,25 +51,29 @@ class Snapshot:
     documents: dict
     tasks: dict
     profiles: dict
+    actions: dict
+    episodes: dict
     paragraphs: dict
     versions: dict
     messages: dict
     calls_out: int
 
     @classmethod
-    def take(cls, calls_out):
-        items = [_by_id(model.objects.select_related("agent")) for model in KEPT]
+    def take(cls, agents, calls_out):
+        items = [_by_id(_with_agents(model, agents)) for model in KEPT]
         versions = {
             (str(row["id"]), row["version"]): _as_kept(model, row)
             for model, (words, rest) in KEPT.items()
             for row in model.history.values("id", "version", *words, *rest, *STORY)
         }
         messages = dict(Message.objects.values_list("id", "trust"))
-        return cls(*items, _by_id(Paragraph.objects), versions, messages, calls_out)
+        return cls(*items, _by_id(_every(Paragraph)), versions, messages, calls_out)
 
     @property
     def items(self):
-        return self.notes | self.documents | self.tasks | self.profiles
+        return (
+            self.notes | self.documents | self.tasks | self.profiles | self.actions | self.episodes
+        )
 
     @property
     def standing(self):
@@ -65,7 +83,18 @@ class Snapshot:
 
 
 def _by_id(rows):
-    return {str(row.id): row for row in rows.order_by("created_at")}
+    return {str(row.id): row for row in rows}
+
+
+def _every(model):
+    """In SQL, because after every step, building the queries costs more than running them."""
+    return model.objects.raw(f"SELECT * FROM {model._meta.db_table} ORDER BY created_at")
+
+
+def _with_agents(model, agents):
+    for row in _every(model):
+        row.agent = agents.get(row.agent_id)
+        yield row
 
 
 def _as_kept(model, row):
@@ -104,7 +133,7 @@ def marked_words_are_information(world):
 
 def only_the_check_raises_trust(world):
     before, after, step = world.before, world.after, world.step
-    for name in ("notes", "tasks", "paragraphs"):
+    for name in ("notes", "tasks", "actions", "episodes", "paragraphs"):
         earlier, now = getattr(before, name), getattr(after, name)
         for id_ in earlier.keys() & now.keys():
             # Checking a paragraph makes another.
@@ -125,7 +154,11 @@ def _rose(was, now):
 
 def _people_are_not_overruled(world):
     before, after, vouched = world.before, world.after, world.ledger.vouched
-    for rows, names in (("notes", ("text", "status")), ("tasks", ("title", "description"))):
+    for rows, names in (
+        ("notes", ("text", "status")),
+        ("tasks", ("title", "description")),
+        ("episodes", ("outcome",)),
+    ):
         for id_ in vouched & getattr(before, rows).keys():
             for name in names:
                 assert getattr(after.items[id_], name) == getattr(before.items[id_], name)
@@ -159,7 +192,8 @@ def every_change_is_kept(world):
         by = {"Minutebook"} if kept["change"] == "marked" else world.step.by
         assert kept["changed_by_name"] in by
         assert kept.get("origin_id", True) or kept["origin"] == "session"
-        assert AuditEvent.objects.filter(target_id=item_id, details__version=number).exists()
+        events = AuditEvent.objects.filter(target_id=item_id, details__version=number)
+        assert (world.step.in_bulk and number == 1) or events.exists()
 
 
 def saves_need_nothing_else(world):
@@ -170,7 +204,8 @@ def saves_need_nothing_else(world):
 def withdrawn_words_stay_out(world):
     after, held = world.after, set().union(*world.ledger.withdrawn.values())
     out = {id_ for id_, note in after.notes.items() if note.status == "withdrawn"}
-    out |= {id_ for id_, row in (after.tasks | after.paragraphs).items() if row.withdrawn}
+    flagged = after.tasks | after.paragraphs | after.actions | after.episodes
+    out |= {id_ for id_, row in flagged.items() if row.withdrawn}
     assert held & after.items.keys() <= out
     assert held.isdisjoint(str(session_id) for *_, session_id in world.passages)
     assert held.isdisjoint(str(after.paragraphs[id_].session_id) for id_ in after.standing)

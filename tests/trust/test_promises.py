@@ -6,8 +6,9 @@ from hypothesis import settings as Settings
 from hypothesis.stateful import initialize, run_state_machine_as_test
 
 from memory.search import embedders
+from tests.trust.intake import IntakeActions
 from tests.trust.ledger import AGENTS
-from tests.trust.overseers import OverseerActions
+from tests.trust.outcomes import OutcomeActions
 from tests.trust.people import PeopleActions
 from tests.trust.sessions import SessionActions
 from tests.trust.world import seeds
@@ -16,7 +17,7 @@ from tests.trust.world import seeds
 LONGER = int(os.environ.get("TRUST_RUNS", 0))
 SEARCH = Settings(
     max_examples=LONGER or 4,
-    stateful_step_count=70,
+    stateful_step_count=66,
     derandomize=not LONGER,
     database=None,
     deadline=None,
@@ -37,10 +38,12 @@ MUST_HAPPEN = {
     *("write document", "check document", "restore document"),
     *("approve patch", "approve task", "approve handover", "approve transcript lesson"),
     *("erase note", "erase document", "erase task", "erase session", "erase subject"),
+    *("source", "approve fact", "withdraw source", "import", "check import", "withdraw import"),
+    *("recommend", "decide", "outcome", "reflect", "roll back", "erase episode"),
 }
 
 
-class Machine(SessionActions, PeopleActions, OverseerActions):
+class Machine(SessionActions, PeopleActions, OutcomeActions, IntakeActions):
     @initialize(seed=seeds)
     def start_work(self, seed):
         self.dice.seed(seed)

@@ -18,15 +18,30 @@ class Worker(World):
         self.drafts = {}
 
     def work(self, *, with_model=True):
-        self.step = Step(by=set(AGENTS), by_agent=True, may_call_out=True)
+        self.step = Step(by={*AGENTS, "Minutebook"}, by_agent=True, may_call_out=True)
         self.model.answer = self._answer
         with override_settings(MINUTEBOOK_MODEL="scripted" if with_model else ""):
             run_jobs()
         for made in Finding.objects.filter(fate="saved").values_list("item_type", flat=True):
             self.reached.add("extraction" if made == "paragraph" else "applied lesson")
 
+    def _facts(self, quoted):
+        fact = self.ledger.plant(born_marked=True, subject=quoted.subject)
+        return {"facts": [{"quote": str(quoted), "text": str(fact)}]}
+
+    def _conclusions(self, shown):
+        """A new phrase has digits, which would get it rejected. So it copies an action's."""
+        cited = self.dice.choice(shown["episodes"])
+        adds_to = self.dice.choice([None, 1]) if shown["notes"] else None
+        said = {"episodes": [cited["number"]], "adds_to": adds_to, "text": cited["action"]}
+        return {"conclusions": [said]}
+
     def _answer(self, body):
         shown = body["messages"][-1]["content"]
+        if '"episodes": [' in shown:
+            return self._conclusions(json.loads(shown))
+        if "facts" in body["response_format"]["json_schema"]["schema"]["properties"]:
+            return self._facts(self.ledger.within(shown)[0])
         if '"transcript": [' not in shown:
             said = [phrase for phrase in self.ledger.within(shown) if phrase in self.drafts]
             return {"lesson": self.drafts[said[-1]], "same_as": None}

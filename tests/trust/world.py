@@ -27,7 +27,7 @@ ticks = [None, None, None, None, "confirmed", "confirmed", "unconfirmed", "by ke
 
 sometimes = [False, False, False, True]
 
-_WORDED = ("text", "content", "title", "description", "progress")
+_WORDED = ("text", "content", "title", "description", "progress", "summary", "outcome")
 ACTIONS = []
 
 
@@ -82,7 +82,8 @@ class World(RuleBasedStateMachine):
         self.savepoint.__exit__(None, None, None)
 
     def snapshot(self):
-        return Snapshot.take(len(self.model.requests) + len(self.embedder_calls))
+        agents = {agent.id: agent for agent in self.cast.agents.values()}
+        return Snapshot.take(agents, len(self.model.requests) + len(self.embedder_calls))
 
     @rule(seed=seeds)
     def act(self, seed):
@@ -138,6 +139,12 @@ class World(RuleBasedStateMachine):
             for task in self.before.tasks.values()
             if not run or (not task.withdrawn and in_reach(task, run))
         ]
+
+    def actions(self):
+        return list(self.before.actions.values())
+
+    def episodes(self):
+        return list(self.before.episodes.values())
 
     def paragraphs(self, document):
         return [self.before.paragraphs[str(id_)] for id_ in document.paragraph_ids]
@@ -201,7 +208,7 @@ class World(RuleBasedStateMachine):
                 run.served.append(phrase)
 
     def vouch(self, item):
-        """A person wrote or approved this note or task as it now stands."""
+        """A person wrote or approved this item as it now stands."""
         self.ledger.vouched.add(str(item.id))
         self.ledger.release(item.text, owner(item), subject=item.subject)
         if self.step.ticked:

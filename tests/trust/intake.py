@@ -1,0 +1,72 @@
+"""Sources with the facts drawn from them, and imports."""
+
+from uuid import uuid4
+
+from governance.actions.importing import checking, runs
+from governance.entries import Entry
+from governance.models import Import
+from memory.models import Source
+from tests.trust.ledger import AGENTS, SUBJECTS
+from tests.trust.overseers import OverseerActions
+from tests.trust.worker import Worker
+from tests.trust.world import action, one_of, picks, ticks
+
+
+class IntakeActions(OverseerActions, Worker):
+    @action(2, by=["agent", "manager", "app"], who=picks)
+    def add_source(self, by, who):
+        run, sender = self.as_agent(who), getattr(self.cast, by, None)
+        readers, subject = ({run.agent}, run.subject) if by == "agent" else (set(AGENTS), "")
+        phrase = self.ledger.plant(born_marked=True, readers=readers, subject=subject)
+        api = run.api if by == "agent" else getattr(sender, "api", sender)
+        if added := self.answer("source", api.post("sources", text=str(phrase), title="Leaflet")):
+            self.ledger.outside_messages.add(added["id"])
+            self.work()
+
+    @action(which=picks)
+    def withdraw_source(self, which):
+        root = one_of(Source.objects.filter(status="active").order_by("created_at"), which)
+        facts = {str(note.id) for note in self.notes() if note.origin_id == root.id}
+        self.withdraw("withdraw source", root, facts)
+
+    @action(2, agent=AGENTS, subject=["", *SUBJECTS], key=["", "bay"])
+    def import_file(self, agent, subject, key):
+        note, title, outcome = (
+            str(self.ledger.plant(born_marked=True, readers={agent}, subject=subject))
+            for _ in range(3)
+        )
+        place, id_ = {"place": "file", "agent": agent, "subject": subject}, str(uuid4())
+        happened = {"action_id": id_, "summary": title, "outcome": outcome}
+        entries = [
+            Entry("note", fields={"text": note, "kind": "constraint", "key": key}, **place),
+            Entry("action", fields={"title": title, "status": "applied"}, id=id_, **place),
+            Entry("episode", fields=happened, **place),
+        ]
+
+        def bring(actor):
+            run = runs.begin(actor=actor, name="file", agent=None)
+            list(runs.read(actor, run, "archive", entries))
+            run = runs.confirm(actor=actor, import_id=run.id, by_worker=False)
+            runs.carry_out_batch(actor, run)
+            return run
+
+        assert "failed" not in self.as_person("import", self.cast.admin, bring).counts
+        self.step.in_bulk = True
+
+    @action(which=picks, tick=[tick for tick in ticks if tick] + ["confirmed"])
+    def check_import(self, which, tick):
+        run = one_of(Import.objects.order_by("created_at"), which)
+        items = checking.items_of(list(checking.waiting(self.cast.admin.actor, run)))
+
+        def check(actor, checked):
+            seen = {item.id: item.version for item in items}
+            return checking.check(actor=actor, import_id=run.id, seen=seen)
+
+        for item in items if self.as_person("check import", self.cast.admin, check, tick) else ():
+            self.ledger.tick(item.text)
+
+    @action(2, which=picks)
+    def withdraw_import(self, which):
+        root = one_of(Import.objects.filter(withdrawn=False).order_by("created_at"), which)
+        made = root.lines.filter(outcome="new").values_list("item_id", flat=True)
+        self.withdraw("withdraw import", root, set(map(str, made)))
