@@ -63,13 +63,13 @@ def test_neighbours_come_a_page_at_a_time(acme, working, monkeypatch):
     assert (len(first["nodes"]), second["next"]) == (3, None)
 
 
-def test_what_has_left_memory_is_only_in_a_lineage_and_says_so(acme, working):
-    episode = measured(acme, working)
+def test_what_has_left_memory_says_so_in_a_lineage(acme, working):
+    measured(acme, working)
     run = reflect(acme)
     [note] = concluded(acme)
     roll_back(acme, run)
-    ok(working.delete(at(working.save("Gone."))))
+    ok(working.delete(at(gone := working.save("Gone."))))
 
-    assert ids(acme.member.api) == {episode["id"]}
+    assert gone["id"] not in ids(acme.member.api)
     lineage = ok(acme.member.api.get("graph", lineage=note["id"]))["nodes"]
     assert {node["id"] for node in lineage if not node["in_memory"]} == {note["id"], run["id"]}

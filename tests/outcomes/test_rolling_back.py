@@ -35,7 +35,13 @@ def assert_counts(cast, standing):
     assert derived == {episode["id"] for episode, _ in standing}
 
 
-@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize(
+    "order",
+    [
+        pytest.param(one, marks=[] if one == (1, 0, 2) else pytest.mark.slow)
+        for one in permutations(range(3))
+    ],
+)
 def test_each_run_rolls_back_alone_and_is_put_back_in_any_order(db, order):
     acme, runs = copy_of(three_runs)
     whole, standing = texts(concluded(acme)), list(runs)

@@ -153,7 +153,14 @@ def test_a_note_that_was_removed_for_itself_is_not_written_again(acme, remove):
     assert nothing_is_new(acme)
 
 
-@pytest.mark.parametrize("root", ["action", "episode", "session", "subject"])
+@pytest.mark.parametrize(
+    "root",
+    [
+        "action",
+        "subject",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("episode", "session")),
+    ],
+)
 def test_erasing_leaves_the_words_in_no_table(acme, webhook, embedder, settings, root):
     settings.MINUTEBOOK_MODEL = ""
     began, working = now(), acme.support.start(subject="ann")
