@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SUITES = ("core", "pages", "outcomes", "transcripts", "lessons", "transfer")
+SUITES = ("mcp", "poisoning", "core", "pages", "outcomes", "transcripts", "lessons", "transfer")
 WITH_DATA = ("recall", "loading", "scale")
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -10,6 +10,7 @@ from governance.models import AuditEvent
 from memory.models import Note
 from tests.cast import ok
 from tests.mcp_server.serving import connected, over_mcp, serving
+from tests.running import ROOT
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -89,3 +90,11 @@ def test_awkward_json_is_never_a_server_error(acme, url, text):
     status, body = post(url, call, Authorization=f"Bearer {acme.support.key}")
     assert status < 500
     assert "server_error" not in body
+
+
+def test_the_example_in_the_manual_runs(acme, url, monkeypatch):
+    monkeypatch.setenv("MINUTEBOOK_URL", url)
+    monkeypatch.setenv("MINUTEBOOK_KEY", acme.support.key)
+    example = {}
+    exec((ROOT / "docs/mcp.md").read_text().split("```python")[1].split("```")[0], example)
+    assert "your own] Bay 4 is for returns." in asyncio.run(example["main"]())
