@@ -64,7 +64,7 @@ $(BIN)/uv: | $(BIN)/pip
 .venv/.runtime: requirements.txt pyproject.toml client/pyproject.toml | $(BIN)/pip $(INSTALL_NEEDS)
 	@echo "Installing Minutebook into .venv. The first time takes a minute or two."
 	@$(INSTALL) -r requirements.txt
-	@$(INSTALL) --no-deps --editable . --editable client
+	@$(INSTALL) --no-deps --editable . --editable ./client
 	@touch $@
 
 .venv/.development: requirements-dev.txt .venv/.runtime
