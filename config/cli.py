@@ -13,6 +13,9 @@ from config.signals import on_termination
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["connect"]:
+        _connect()
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     # Dying by a signal would skip the exit handler that stops the embedded database.
     on_termination(lambda number, frame: sys.exit(128 + number))
@@ -24,6 +27,15 @@ def main() -> None:
         if "--traceback" in sys.argv:
             raise
         sys.exit(_explain(error))
+
+
+def _connect() -> None:
+    """It is the client's command, and needs no settings and no database."""
+    try:
+        from minutebook_client import cli
+    except ModuleNotFoundError:
+        sys.exit("`connect` needs the client. In Minutebook's folder, run: pip install ./client")
+    cli.main(sys.argv[1:], "minutebook")
 
 
 def _explain(error: Exception) -> str:

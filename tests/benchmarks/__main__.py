@@ -6,7 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-SUITES = ("mcp", "poisoning", "core", "pages", "outcomes", "transcripts", "lessons", "transfer")
+SUITES = (
+    "mcp",
+    "poisoning",
+    "core",
+    "pages",
+    "outcomes",
+    "transcripts",
+    "lessons",
+    "transfer",
+    "hook",
+)
 WITH_DATA = ("recall", "loading", "scale")
 
 parser = argparse.ArgumentParser(description=__doc__)

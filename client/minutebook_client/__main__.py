@@ -1,0 +1,3 @@
+from minutebook_client.cli import main
+
+main()
