@@ -22,7 +22,7 @@ from minutebook_client import (
     replies,
 )
 from tests import steps
-from tests.client.world import PLANTED, run_example
+from tests.client.world import PLANTED, run_example, run_snippet
 from tests.running import ROOT
 
 
@@ -209,3 +209,8 @@ def test_a_source_is_uploaded_and_marks_the_session_that_reads_it(world, tmp_pat
     assert session.get_source(source.id).text == file.read_text()
     assert [one.title for one in session.sources()] == ["Prices"]
     assert session.refresh().marked
+
+
+def test_the_snippet_on_the_agents_page_runs(world, settings):
+    run_snippet("Python", settings, world)
+    assert world.trusts() == {"Returns go to bay 4.": "own"}

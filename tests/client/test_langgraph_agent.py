@@ -6,7 +6,7 @@ import pytest
 
 from minutebook_client import MinutebookWarning, Unavailable
 from tests import steps
-from tests.client.world import PLANTED, run_example
+from tests.client.world import PLANTED, run_example, run_snippet
 
 ASK = {"messages": [{"role": "user", "content": "Deal with the mail."}]}
 THREAD = {"configurable": {"thread_id": "thread-1"}}
@@ -237,3 +237,9 @@ def test_failing_open_the_run_goes_on_and_writes_wait_for_the_report(world, llm)
     script(llm, [write("Later.")])
     agent.invoke(ASK, THREAD)
     assert world.trusts() == {"Later.": "outside"}
+
+
+def test_the_snippet_on_the_agents_page_runs(world, settings, llm):
+    script(llm, [write("A")])
+    run_snippet("LangGraph", settings, world, model=chat(llm), tools=[])
+    assert world.trusts() == {"A": "own"}

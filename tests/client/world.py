@@ -3,7 +3,9 @@
 import re
 
 import httpx
+from django.utils.html import escape
 
+from governance.admin import snippets
 from minutebook_client import Minutebook
 from tests import steps
 from tests.running import ROOT
@@ -71,3 +73,12 @@ def run_example(page, **given):
     names = {"__name__": "example", **given}
     exec(compile("\n".join(blocks), str(path), "exec"), names)
     return names
+
+
+def run_snippet(name, settings, world, **given):
+    """Run what an agent's Keys tab offers under this name."""
+    settings.MINUTEBOOK_URL = world.url
+    [code] = [one.code for one in snippets.for_this_install() if one.name == name]
+    page = world.cast.manager.browser().get(f"/admin/agents/{world.slug}/keys/")
+    assert escape(code) in page.content.decode()
+    exec(code, given)

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import keys
+from governance.admin import snippets
 from governance.admin.forms.company import AgentKeyForm, AppKeyForm, OwnKeyForm
 from governance.admin.visit import Visit, button, page, refusals_on
 from governance.models import ApiKey
@@ -24,7 +25,15 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
                 visit, *keys.issue(actor=visit.actor, holder=agent, **form.cleaned_data)
             )
     rows = lookups.keys(visit.actor).filter(agent=agent).order_by(*_WORKING_FIRST)
-    return visit.render("agent_keys", nav="agents", agent=agent, tab="keys", form=form, keys=rows)
+    return visit.render(
+        "agent_keys",
+        nav="agents",
+        agent=agent,
+        tab="keys",
+        form=form,
+        keys=rows,
+        snippets=snippets.for_this_install(),
+    )
 
 
 @page(Can.READ)
@@ -54,5 +63,10 @@ def revoke(visit: Visit, id: UUID) -> HttpResponse:
 def _show_once(visit: Visit, key: ApiKey, secret: str) -> HttpResponse:
     """No redirect, so that the secret is never put in a session or a cookie."""
     return visit.render(
-        "key_issued", nav="keys", key=key, secret=secret, site=settings.MINUTEBOOK_URL
+        "key_issued",
+        nav="keys",
+        key=key,
+        secret=secret,
+        site=settings.MINUTEBOOK_URL,
+        snippets=snippets.for_this_install(),
     )
