@@ -26,7 +26,7 @@ _LONGEST_WORK = 2000
 
 
 class State(AgentState[Any]):
-    minutebook_run: NotRequired[Annotated[str, PrivateStateAttr]]
+    minutebook_run: NotRequired[Annotated[str, PrivateStateAttr]]  # type: ignore[valid-type, unused-ignore]
     """Names the session of a run that has no thread."""
 
 
