@@ -1,0 +1,104 @@
+"""django-q2's cluster, made to outlive the death of any of its processes.
+
+They share queues and locks in memory. One that is killed while it holds a lock, as an idle worker
+does, would stall the rest for good. So the whole cluster ends then, and a new one takes its place.
+Nothing is lost with it, as jobs are rows.
+"""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from django_q import cluster
+from django_q.brokers.orm import ORM
+from django_q.conf import Conf
+from django_q.worker import worker
+
+logger = logging.getLogger(__name__)
+
+# A sentinel goes round twice a second, and waits at most ten for the database.
+STUCK_AFTER_SECONDS = 60
+_FORK = multiprocessing.get_context("fork")
+
+
+class Cluster:
+    """The workers of one queue. The caller must have no open connection, as this forks."""
+
+    def __init__(self, queue: str, *, runs_schedules: bool) -> None:
+        self.queue = queue
+        self.runs_schedules = runs_schedules
+        self._start()
+
+    def revive(self) -> None:
+        if not self._sentinel.is_alive():
+            logger.warning("Restarting the workers of the queue %s.", self.queue)
+            self._start()
+
+    def ask_to_stop(self) -> None:
+        # Setting an event waits for those who wait on it, even dead ones.
+        if self._sentinel.is_alive():
+            self._stop.set()
+
+    def join(self) -> None:
+        self._sentinel.join()
+
+    def _start(self) -> None:
+        self._stop = _FORK.Event()
+        self._sentinel = _child(self._guard)
+        self._sentinel.start()
+
+    def _guard(self) -> None:
+        Conf.SCHEDULER = self.runs_schedules
+        # Python 3.14 has another default, whose locks a killed process leaves behind.
+        multiprocessing.set_start_method("fork", force=True)
+        _Sentinel(self._stop, _FORK.Event(), uuid.uuid4(), ORM(list_key=self.queue))
+
+
+class _Sentinel(cluster.Sentinel):
+    def spawn_process(self, target: Callable[..., None], *args: Any) -> Any:
+        process = _child(target, *args)
+        process.daemon = True
+        if target is worker:
+            process.timer = args[2]
+            self.pool.append(process)
+        process.start()
+        return process
+
+    def reincarnate(self, process: Any) -> None:
+        was_killed = (process.exitcode or 0) < 0
+        # A worker holds no lock during a job, so the jobs beside it needn't be cut short.
+        if was_killed and not (process in self.pool and process.timer.value > 0):
+            os._exit(1)
+        super().reincarnate(process)
+
+    def status(self) -> Any:
+        """Called at each round. The alarm ends a sentinel that waits for a dead process's lock."""
+        signal.alarm(0 if self.stop_event.is_set() else STUCK_AFTER_SECONDS)
+        return super().status()
+
+
+def _child(target: Callable[..., None], *args: Any) -> Any:
+    """A process that ends when this one does."""
+    parent = os.getpid()
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    def run() -> None:
+        threading.Thread(target=end_with_parent, daemon=True).start()
+        try:
+            target(*args)
+        except Exception:
+            logger.exception("A process of a job cluster failed")
+            sys.exit(1)
+
+    return _FORK.Process(target=run)
