@@ -1,5 +1,7 @@
 """Django's database settings, for the embedded PostgreSQL or an outside one."""
 
+import logging
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +11,11 @@ from psycopg.conninfo import conninfo_to_dict
 
 from config import embedded
 from config.errors import SetupError
+
+logger = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_TRIES = 5
+_next_try = 0.0
 
 
 def django_settings(environ: Mapping[str, str]) -> dict[str, Any]:
@@ -39,9 +46,17 @@ def outside_url(environ: Mapping[str, str]) -> str:
 
 
 def keep_running() -> None:
-    """Restart the embedded database if it has died. An outside one is its operator's concern."""
-    if connection.settings_dict["EMBEDDED"]:
-        embedded.server().ensure_running()
+    """Restart the embedded database if it has died. An outside one is its operator's concern.
+
+    What stops it, such as a full disk, may pass. So this logs the cause, and the caller goes on.
+    """
+    global _next_try
+    if connection.settings_dict["EMBEDDED"] and time.monotonic() >= _next_try:
+        try:
+            embedded.server().ensure_running()
+        except SetupError as error:
+            logger.error("%s Trying again in %s seconds.", error, SECONDS_BETWEEN_TRIES)
+            _next_try = time.monotonic() + SECONDS_BETWEEN_TRIES
 
 
 def _parse(url: str) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """The folder that holds the embedded database and the generated secrets."""
 
+import errno
 import os
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +15,8 @@ from config.errors import SetupError
 
 # PostgreSQL won't run as root, and the user it runs as instead can't enter root's own home.
 HOME_FOR_ROOT = Path("/var/lib/minutebook")
+# PostgreSQL adds to its write-ahead log 16 MB at a time.
+LEAST_ROOM = 32 * 1024**2
 
 
 def home() -> Path:
@@ -42,10 +46,18 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SetupError(
-            f"Can't keep Minutebook's data in {home()}: {error}. "
-            "Set MINUTEBOOK_HOME to a folder that you can write to."
-        ) from error
+        mend = "Set MINUTEBOOK_HOME to a folder that you can write to."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            mend = "Free some space on its disk."
+        raise SetupError(f"Can't keep Minutebook's data in {home()}: {error}. {mend}") from error
+
+
+def full_disk() -> str:
+    """A message if the database has too little room to work in, and otherwise nothing."""
+    free = shutil.disk_usage(home()).free
+    if free >= LEAST_ROOM:
+        return ""
+    return f"The disk that holds {home()} is full, with {free // 1024**2} MB left. Free some space."
 
 
 def _generate(path: Path) -> None:

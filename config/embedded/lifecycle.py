@@ -129,6 +129,9 @@ class Server:
 
     def _failure(self, what: str) -> SetupError:
         cluster = self.cluster
+        # The log can't tell of this, as it is on the same disk.
+        if full := home.full_disk():
+            return SetupError(f"The embedded database {what}. {full}")
         return SetupError(
             f"The embedded database {what}. The end of {cluster.log}:\n{cluster.end_of_log()}"
         )
