@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -108,11 +108,13 @@ def _keeping_lease(job: Job) -> Iterator[None]:
     finished = threading.Event()
 
     def renew() -> None:
-        try:
-            while not finished.wait(LEASE.total_seconds() / 3):
+        while not finished.wait(LEASE.total_seconds() / 3):
+            try:
                 _as_claimed(job).update(due_at=timezone.now() + LEASE)
-        finally:
-            connection.close()
+            except DatabaseError:
+                logger.warning("A job's lease couldn't be renewed this time", exc_info=True)
+            finally:
+                connection.close()
 
     threading.Thread(target=renew, daemon=True).start()
     try:
