@@ -68,6 +68,8 @@ ALLOWED_HOSTS = [
     urlsplit(MINUTEBOOK_URL).hostname or "localhost",
     *env.list("MINUTEBOOK_ALLOWED_HOSTS", default=[]),
 ]
+# Only these may name the client's address, by which sign-ins are throttled.
+MINUTEBOOK_TRUSTED_PROXIES = env.str("MINUTEBOOK_TRUSTED_PROXIES", "") or "127.0.0.1,::1"
 CSRF_TRUSTED_ORIGINS = [MINUTEBOOK_URL]
 SECURE_SSL_REDIRECT = MINUTEBOOK_URL.startswith("https://")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT
@@ -286,6 +288,8 @@ Q_CLUSTER = {
     "name": "minutebook",
     "orm": "default",
     "workers": env.int("MINUTEBOOK_WORKERS", 2),
+    # A cluster whose workers are all busy leaves the rest of the queue to other clusters.
+    "queue_limit": 1,
     "timeout": 300,
     "retry": 330,
     # Attempts are counted on our own job rows, which also see a killed worker.

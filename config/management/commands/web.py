@@ -41,6 +41,7 @@ class Command(BaseCommand):
                 log_config=None,
                 access_log=False,
                 server_header=False,
+                forwarded_allow_ips=settings.MINUTEBOOK_TRUSTED_PROXIES,
                 timeout_graceful_shutdown=10,
             )
         )
