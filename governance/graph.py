@@ -83,8 +83,10 @@ def first_view(actor: Actor, only: Narrowing, query: str = "") -> Graph:
     refs = _matching(actor, only, query) if query.strip() else _newest(actor, only)
     if "note" in only.types and not (query.strip() or only.trusts):
         # What was learned from an episode may be far older than the newest notes.
-        drawn = _links([id_ for type_, id_ in refs if type_ == "episode"], "to_id", 1)
-        refs += [("note", link.from_id) for link in drawn if link.from_type == "note"]
+        drawn = _links([id_ for type_, id_ in refs if type_ == "episode"], "to_id", 3)
+        notes = lookups.notes(actor).filter(id__in=[link.from_id for link in drawn])
+        ids = notes.filter(status=Status.ACTIVE).values_list("id", flat=True)
+        refs += [("note", id_) for id_ in ids.order_by("-created_at")[: FIRST["episode"]]]
     links = _links([id_ for _, id_ in refs], "from_id", 6)
     wanted = [(link.to_type, link.to_id) for link in links if link.to_type in only.types]
     return _graph(actor, [*refs, *wanted[:NEIGHBOURS]])

@@ -140,7 +140,8 @@ def test_a_sessions_actions_and_outcomes_are_listed_withdrawn_and_erased(acme):
         assert "Change the courier" in words_on(page)
     assert "1 action, 1 episode" in words_on(browser.get(url("batches")))
 
-    erase_at(acme, url("erase_episode", episode.id), keep=[{"id": str(episode.action_id)}])
-    assert "Its episode was erased" in words_on(browser.get(url("action", episode.action_id)))
+    erase = url("erase_episode", episode.id)
+    assert "the action that it came from" in words_on(browser.get(erase))
+    erase_at(acme, erase)
     erase_at(acme, url("erase_action", action.id))
-    assert not Action.objects.filter(id=action.id).exists()
+    assert not Action.objects.exists()

@@ -91,6 +91,15 @@ def test_a_notes_lineage_is_drawn_and_listed_with_what_the_reader_may_do(acme):
     assert supersede in acme.admin.browser().get(url("graph"), {"focus": note.id}).text
 
 
+def test_the_first_view_leaves_out_a_note_that_was_rolled_back(acme):
+    applied(acme, metrics_after={"Late": 30})
+    ok(acme.manager.api.post(f"reflections/{reflect(acme).id}/roll-back"))
+
+    nodes = drawn_on(acme.member.browser().get(url("graph")))["nodes"]
+
+    assert [node["type"] for node in nodes] == ["episode"]
+
+
 def test_the_graph_is_narrowed_by_its_filters_and_by_rights(acme, globex):
     working, browser = acme.support.start(), acme.member.browser()
     working.save("Returns go to bay 4.")

@@ -65,7 +65,7 @@ async function draw(items, links, near) {
     drawing.network.on("doubleClick", ({ nodes: [id] }) => soon(id, true));
   }
   await drawing.add(items, links, near);
-  const present = new Set([...drawing.items.values(), ...drawing.links.values()].map((one) => one.type ?? one.kind));
+  const present = new Set([...drawing.items.values(), ...drawing.links.values()].map((one) => (one.gone ? "gone" : (one.type ?? one.kind))));
   for (const key of stage.querySelectorAll("[data-type], [data-kind]")) key.hidden = !present.has(key.dataset.type ?? key.dataset.kind);
 }
 

@@ -11,12 +11,17 @@ const OPTIONS = {
   physics: {
     enabled: false,
     solver: "forceAtlas2Based",
-    forceAtlas2Based: { gravitationalConstant: -70, centralGravity: 0.02, springConstant: 0.12 },
+    // Slow enough that items don't jump past each other.
+    maxVelocity: 6,
+    timestep: 0.3,
     stabilization: { iterations: 300, fit: false },
   },
   edges: { smooth: false, chosen: false },
   interaction: { hover: true, selectConnectedEdges: false, hoverConnectedEdges: false },
 };
+const FIRST_FORCES = { gravitationalConstant: -70, centralGravity: 0.01, springConstant: 0.12 };
+// What is added later should stay by the item that it came with.
+const LATER_FORCES = { gravitationalConstant: -15, centralGravity: 0, springConstant: 0.2 };
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Drawing {
@@ -135,6 +140,8 @@ export class Drawing {
 
   async arrange(placed) {
     const pin = (fixed) => this.nodes.update(Object.entries(placed).map(([id, place]) => ({ id, fixed, ...place })));
+    const isFirst = !Object.keys(placed).length;
+    this.network.setOptions({ physics: { enabled: false, forceAtlas2Based: isFirst ? FIRST_FORCES : LATER_FORCES } });
     pin(true);
     await new Promise((resolve) => {
       this.network.once("stabilizationIterationsDone", resolve);
@@ -144,8 +151,8 @@ export class Drawing {
     const places = this.network.getPositions();
     pin(false);
     const links = [...this.links.values()];
-    if (Object.keys(placed).length) separate(places, links, placed);
-    else pack(places, links, this.element.clientWidth / this.element.clientHeight);
+    if (isFirst) pack(places, links, this.element.clientWidth / this.element.clientHeight);
+    else separate(places, links, placed);
     for (const [id, { x, y }] of Object.entries(places)) this.network.moveNode(id, x, y);
   }
 }

@@ -20,7 +20,8 @@ export function ring(ids, links, centre, radius) {
     const angle = (2 * Math.PI * at) / ids.length;
     return { x: centre.x + radius * Math.cos(angle), y: centre.y + radius * Math.sin(angle) };
   };
-  return Object.fromEntries(linkedGroups(ids, ties).flat().map((id, at) => [id, place(at)]));
+  const hubInTheMiddle = ([hub, ...rest]) => rest.toSpliced(rest.length >> 1, 0, hub);
+  return Object.fromEntries(linkedGroups(ids, ties).flatMap(hubInTheMiddle).map((id, at) => [id, place(at)]));
 }
 
 // Each group of linked items gets a patch of its own, so that no stray item seems to be on a link.
