@@ -55,7 +55,7 @@ class _Past:
             yield week, partial(self.reflect, slug, week)
 
     def recommend(self, story: Story) -> None:
-        fields = {
+        fields: Story = {
             name: story[name] for name in ("title", "description", "priority") if name in story
         }
         fields["metrics_before"] = story.get("before")

@@ -78,7 +78,7 @@ class WithFigures(Form):
                     if typed:
                         read[column][name] = read_number(typed)
             except ValidationError as error:
-                self.row_errors[at] = error.message
+                self.row_errors[at] = error.messages[0]
         if self.row_errors:
             raise ValidationError("Nothing was saved. Correct the figures below.")
         return {f"metrics_{column}": figures for column, figures in read.items()}
