@@ -21,7 +21,7 @@ from governance.api.shapes.sources import (
     SourceSerializer,
     StatementsSerializer,
 )
-from governance.errors import NotFound
+from governance.errors import Forbidden, NotFound
 from memory.models import Source, Status
 
 
@@ -124,7 +124,9 @@ class Statements(Route):
     @route("list_statements", query=StatementPaging, gives={200: StatementsSerializer})
     def get(self, call: Call, id: UUID) -> Response:
         """For those who decide proposals: its sentences, to pick facts from without a model."""
-        found, onward = distilling.statements(_to_read(call, id), call.data.get("cursor", 0))
+        call.actor.require(Can.READ_ALL_FEEDBACK)
+        source = lookups.source(call.actor, id)
+        found, onward = distilling.statements(source, call.data.get("cursor", 0))
         return Response({"results": found, "next": call.next_page(onward)})
 
 
@@ -140,10 +142,16 @@ class Facts(Route):
 class Audit(Route):
     @route("get_audit", gives={200: AuditSerializer})
     def get(self, call: Call, id: UUID) -> Response:
-        """For those who decide proposals: its latest audit."""
-        if (audit := auditing.latest(_to_read(call, id))) is None:
+        """For people: its latest audit. Only those who decide proposals see a finding's."""
+        call.actor.require(Can.READ)
+        if call.actor.agent:
+            raise Forbidden("Only people read audits.")
+        if (audit := auditing.latest(lookups.source(call.actor, id))) is None:
             raise NotFound("audit")
-        return Response(shown(AuditSerializer, audit))
+        reply = shown(AuditSerializer, audit)
+        if not call.actor.can(Can.READ_ALL_FEEDBACK):
+            reply["findings"] = [finding | {"proposal": None} for finding in reply["findings"]]
+        return Response(reply)
 
     @route("audit_source", gives={202: AuditSerializer})
     def post(self, call: Call, id: UUID) -> Response:
@@ -189,9 +197,4 @@ def _add(call: Call, **given: Any) -> Response:
 
 def _to_work_on(call: Call, source_id: UUID) -> Source:
     call.actor.require(Can.EDIT_COMPANY_MEMORY)
-    return lookups.source(call.actor, source_id)
-
-
-def _to_read(call: Call, source_id: UUID) -> Source:
-    call.actor.require(Can.READ_ALL_FEEDBACK)
     return lookups.source(call.actor, source_id)
