@@ -43,6 +43,15 @@ def may_decide_action(actor: Actor, item: Action | Episode) -> bool:
     return actor.type == ActorType.PERSON and may_decide_lessons(actor, item.agent)
 
 
+def may_record_outcome(actor: Actor, episode: Episode) -> bool:
+    """A key with no `decide` reports as an app does, but only where its holder could."""
+    if actor.type != ActorType.PERSON:
+        return actor.can(Can.SEND_OUTCOMES)
+    if actor.membership and not actor.answers_as_person:
+        actor = Actor.in_browser(actor.membership, confirmed=False)
+    return may_decide_action(actor, episode)
+
+
 def may_delete(actor: Actor, note: Note) -> bool:
     """Deleting a lesson retires it, which whoever decides that agent's lessons may do."""
     retiring = note.kind == Kind.LESSON and may_decide_lessons(actor, note.agent)

@@ -46,7 +46,7 @@ def record(
     """Give or correct its `outcome`, `metrics_after` and `metrics_before`. The rest stay."""
     actor.require(Can.SEND_OUTCOMES)
     episode = _reachable(actor, episode_id, subject)
-    if actor.answers_as_person and not verbs.may_decide_action(actor, episode):
+    if not verbs.may_record_outcome(actor, episode):
         raise Forbidden("An outcome is recorded by those who decide this agent's actions.")
     recording.take(actor, episode, seen_version)
     if episode.withdrawn:
