@@ -29,8 +29,10 @@ def log(visit: Visit) -> HttpResponse:
     )
 
 
-@page(Can.READ, methods=("GET", "HEAD"))
+@page(Can.READ)
 def export(visit: Visit) -> HttpResponseBase:
+    """A link leads here, and “Confirm it's you” posts back."""
+    visit.actor.require_confirmed()
     form = LogFilters(visit.request.GET, actor=visit.actor)
     for name, errors in form.errors.items():
         raise Invalid(f"The filter “{form[name].label}” can't be used. {errors[0]}")
