@@ -4,22 +4,32 @@ A row gives the call, who is allowed, the status that they get and a valid body.
 is one of `World.names`. The suites for bad input and for query counts walk these rows too.
 """
 
+from tests.access import knowledge_rows, outcome_rows
 from tests.access.rows import (
     ADMIN,
     AGENT,
     AGENTS,
     APP,
     BROWSERS,
+    ERASE,
+    GIVE_FEEDBACK,
     GIVERS,
     ITS_KEYS,
     KEYS,
     MANAGERS,
     OVERSEERS,
     PEOPLE,
+    PROPOSE,
+    READ_AGENT,
+    READ_COMPANY,
+    READ_TRANSCRIPT,
     READERS,
     REVIEWERS,
     STAFF,
+    TICK,
+    TRANSCRIPT_READERS,
     VALID_KEYS,
+    WRITE_AGENT,
     WRITING_AGENTS,
     api,
     deciding,
@@ -31,14 +41,6 @@ from tests.access.rows import (
 )
 from tests.cast import PASSWORD
 
-READ_COMPANY = AGENTS | keys_of(READERS)
-READ_AGENT = ITS_KEYS | keys_of(READERS)
-WRITE_AGENT = AGENT | deciding(ADMIN)
-PROPOSE = WRITING_AGENTS | keys_of(STAFF)
-GIVE_FEEDBACK = WRITING_AGENTS | APP | keys_of(GIVERS)
-# A manager reads only the transcripts of agents that they manage, and here that is the member.
-TRANSCRIPT_READERS = OVERSEERS | {"member"}
-READ_TRANSCRIPT = ITS_KEYS | keys_of(TRANSCRIPT_READERS)
 # An agent's change to a person's words is a 409 `needs_proposal`.
 BY_PROPOSAL = dict.fromkeys(WRITING_AGENTS, 409)
 
@@ -53,13 +55,11 @@ TASK_EDIT = TASK | {"assignee": "{agent}", "version": 2}
 HANDED = {"done_when": "{word}", "priority": "low"}
 PROFILE = {"one_liner": TEXT, "version": 1}
 MESSAGES = [{"role": "assistant", "content": TEXT}]
-TICK = {"checked": "on"}
 FEEDBACK = {"event": "changes_requested", "text": TEXT}
 APPROVE = {"version": 1, "decision": "approve"}
 DECLINE = {"version": 1, "decision": "decline", "reason": "{word}"}
 AGENT_FORM = {"name": "New {word}", "reads_outside_content": "always"}
 NEW_PASSWORD = dict.fromkeys(("password1", "password2"), "another-long-phrase")
-ERASE = {"understood": "on"}
 PROVIDER = {"issuer": "{issuer}", "client_id": "new {word}", "secret": "{word}"}
 WEBHOOK = {"kind": "webhook", "url": "{issuer}/hook", "topics": ["proposed_memory"]}
 
@@ -189,11 +189,16 @@ API = table(
     api("GET audit-events?target={note}", keys_of(OVERSEERS)),
     api("GET subjects/{word}/export", deciding(ADMIN)),
     api("DELETE subjects/{word}", deciding(ADMIN), 204),
+    *knowledge_rows.API,
+    *outcome_rows.API,
 )
 
 PAGES = table(
     # Entrances
     get("/healthz", BROWSERS),
+    get("/readyz", BROWSERS),
+    # They span companies, so only the operator's key opens them.
+    get("/metrics", BROWSERS, 401),
     get("/", BROWSERS, 302),
     get("/admin/login/", BROWSERS, 302),
     get("/accounts/login/", BROWSERS, 200, 302),
@@ -407,6 +412,8 @@ PAGES = table(
     get("/admin/notifications/", READERS),
     post("/admin/notifications/", READERS).read_only(),
     form("/admin/account/", READERS, in_app="proposed_lessons"),
+    *knowledge_rows.PAGES,
+    *outcome_rows.PAGES,
 )
 
 ROWS = API + PAGES

@@ -46,6 +46,18 @@ VALID_KEYS = AGENTS | APP | keys_of(PEOPLE)
 NO_VALID_KEY = group("revoked expired leavers_key no_key cookie_on_the_api")
 KEYS = VALID_KEYS | NO_VALID_KEY
 
+READ_COMPANY = AGENTS | keys_of(READERS)
+READ_AGENT = ITS_KEYS | keys_of(READERS)
+WRITE_AGENT = AGENT | deciding(ADMIN)
+PROPOSE = WRITING_AGENTS | keys_of(STAFF)
+GIVE_FEEDBACK = WRITING_AGENTS | APP | keys_of(GIVERS)
+# A manager reads only the transcripts of agents that they manage, and here that is the member.
+TRANSCRIPT_READERS = OVERSEERS | {"member"}
+READ_TRANSCRIPT = ITS_KEYS | keys_of(TRANSCRIPT_READERS)
+
+TICK = {"checked": "on"}
+ERASE = {"understood": "on"}
+
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -59,6 +71,7 @@ class Row:
     writes: bool
     confirms: bool = False
     answers: dict = field(default_factory=dict)
+    settings: dict = field(default_factory=dict)
 
     def __str__(self):
         return " ".join([self.method, self.address, *self.body])
@@ -71,6 +84,11 @@ class Row:
         """A step that needs “Confirm it's you”."""
         return replace(self, confirms=True)
 
+    def with_model(self):
+        """The company has no model, and this call needs the install to have one."""
+        model = {"MINUTEBOOK_MODEL": "never-called", "OPENAI_BASE_URL": "{issuer}"}
+        return replace(self, settings=model)
+
     def but(self, **status_by_caller):
         """These callers are turned away with a status other than 403 or 404."""
         return replace(self, answers=status_by_caller)
@@ -82,6 +100,10 @@ class Row:
     @property
     def is_public(self):
         return self.allowed in (KEYS, BROWSERS)
+
+    @property
+    def is_in_a_company(self):
+        return not (self.is_api or self.is_public or self.path.startswith("/accounts/"))
 
     @property
     def callers(self):
@@ -101,6 +123,8 @@ class Row:
         # A default key does no more than its holder's full one. Try the highest and the lowest.
         holders = [name for name in RANKS if f"{name}_decide" in self.allowed]
         narrow = {f"{name}_key" for name in holders[:1] + holders[-1:]}
+        if self.writes and narrow & self.allowed:  # And where one may write, the next one down.
+            narrow |= {f"{name}_key" for name in [n for n in RANKS if n not in holders][:1]}
         return sorted(AGENTS | APP | deciding(people) | narrow | {"no_key"})
 
     @property
@@ -121,8 +145,8 @@ class Row:
     def request(self, world, **names):
         """The arguments of `Caller.send`, naming the things of this world."""
         query = dict(parse_qsl(self.address.partition("?")[2]))
-        parts = {"path": self.path, "query": query, "body": self.body}
-        return {"method": self.method, **_filled(parts, world.names | names)}
+        parts = {"path": self.path, "query": query, "body": self.body, "settings": self.settings}
+        return {"method": self.method, **filled(parts, world.names | names)}
 
     def send(self, world, caller=None, **changes):
         return world.callers[caller or self.usual_caller].send(**self.request(world) | changes)
@@ -157,9 +181,9 @@ def one_for_each_route(rows):
     return list(first.values())
 
 
-def _filled(value, names):
+def filled(value, names):
     if isinstance(value, dict):
-        return {name: _filled(item, names) for name, item in value.items()}
+        return {name: filled(item, names) for name, item in value.items()}
     if isinstance(value, list):
-        return [_filled(item, names) for item in value]
+        return [filled(item, names) for item in value]
     return value.format_map(names) if isinstance(value, str) else value

@@ -6,8 +6,10 @@ from governance.actions import people
 from governance.models import Proposal
 from memory.models import Note
 from tests.access.matrix import PAGES
+from tests.access.planted import IN_SUBJECT_NOTES
 from tests.access.rows import one_for_each_route
-from tests.access.world import IN_SUBJECT_NOTES, Caller, attempt, shared_client, stored
+from tests.access.world import METRICS_KEY, Caller, attempt, shared_client, stored
+from tests.access.world_knowledge import STATEMENT
 from tests.cast import Api, Person, ok, refused
 
 pytestmark = pytest.mark.django_db
@@ -93,6 +95,29 @@ def test_exporting_and_erasing_take_the_erase_scope_and_no_other(world):
     assert refused(without.delete(subject)) == (403, "forbidden")
     assert IN_SUBJECT_NOTES in alone.get(f"{subject}/export").text
     ok(alone.delete(subject))
+
+
+@pytest.mark.parametrize("role", ["manager", "member", "auditor"])
+def test_an_audit_names_a_findings_proposal_only_to_those_who_may_open_it(world, role):
+    audit = f"sources/{world.names['source']}/audit"
+
+    for answer in (
+        world.callers[f"{role}_key"].send("GET", f"/api/v1/{audit}"),
+        world.callers[role].send("GET", f"/admin/{audit}/"),
+    ):
+        assert STATEMENT in answer.text
+        assert (world.names["findings_proposal"] in answer.text) == (role == "manager")
+
+
+def test_metrics_open_to_no_companys_key_and_name_no_company(world):
+    for caller in ("admin_decide", "agent", "app"):
+        assert world.callers[caller].send("GET", "/metrics").status_code == 401
+
+    shown = Caller.holding(Api(METRICS_KEY)).send("GET", "/metrics")
+
+    assert "minutebook_waiting_proposals" in shown.text
+    assert world.word not in shown.text
+    assert refused(Api(METRICS_KEY).get("me")) == (401, "unauthenticated")
 
 
 def test_a_keys_public_prefix_with_another_secret_is_no_key(world):

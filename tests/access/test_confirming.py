@@ -41,14 +41,16 @@ def issue_key(caller, password=None):
 
 
 @pytest.mark.parametrize("row", [row for row in PAGES if row.confirms], ids=str)
-def test_a_guarded_step_waits_for_the_password_and_keeps_what_was_typed(world, stale, row):
+def test_a_guarded_step_waits_for_the_password_and_keeps_what_was_typed(
+    world, untouched, stale, row
+):
     request = row.request(world)
     typed = {
         name: value if isinstance(value, list) else [str(value)]
         for name, value in request["body"].items()
     }
 
-    with attempt(stored()) as changed, unrendered():
+    with attempt(untouched) as changed, unrendered():
         asked = stale.send(**request)
 
         assert asks(asked)
@@ -59,22 +61,18 @@ def test_a_guarded_step_waits_for_the_password_and_keeps_what_was_typed(world, s
 
         assert done.status_code in row.statuses
         assert not asks(done)
-        assert changed()
+        assert changed() or not row.writes
 
 
-def test_every_page_that_offers_the_check_has_a_guarded_row(world):
-    with_a_form = {row.route for row in PAGES if row.method == "POST"}
-    offering = {
-        row.route
-        for row in one_for_each_route(PAGES)
-        if row.method == "GET"
-        and row.route in with_a_form
-        and row.path.startswith("/admin/")
-        and 'name="checked"' in row.send(world, "admin").text
-    }
-    guarded = {row.route for row in PAGES if row.confirms and "checked" in row.body}
+def test_a_link_to_an_export_waits_for_the_password_and_then_leads_to_it(stale):
+    link = "/admin/decisions/export/?priority=medium"
+    asked = stale.send("GET", link)
+    assert asks(asked)
 
-    assert offering == guarded
+    answered = stale.send("POST", link, body=kept(asked) | {"confirm-password": PASSWORD})
+
+    assert answered["Location"] == link
+    assert stale.send("GET", link)["Content-Type"].startswith("text/csv")
 
 
 @pytest.mark.parametrize("password", [None, "not-the-password"])

@@ -2,12 +2,11 @@
 
 import json
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache
 from unittest import mock
-from urllib.parse import urlencode
 
 import pytest
 from allauth.account.authentication import AUTHENTICATION_METHODS_SESSION_KEY
@@ -33,23 +32,34 @@ from governance.actions import (
 )
 from governance.admin.visit import Visit
 from governance.encryption import encrypt
-from governance.models import ApiKey, ChatBot, ChatService, Feedback, JobState, Proposal
-from memory.models import Agent, Note, Profile, Session
+from governance.models import (
+    ApiKey,
+    ChatBot,
+    ChatService,
+    Feedback,
+    Import,
+    JobState,
+    Proposal,
+    Reflection,
+)
+from memory.models import Action, Agent, Episode, Message, Note, Profile, Session, Source
+from tests.access import world_knowledge, world_outcomes
+from tests.access.bodies import FORM, encoded, form_of, has_file, unpacked
+from tests.access.planted import (
+    IN_AGENT_NOTES,
+    IN_COMPANY_NOTES,
+    IN_FEEDBACK,
+    IN_PROPOSALS,
+    IN_SUBJECT_NOTES,
+    IN_TRANSCRIPTS,
+)
 from tests.cast import Cast, ok, run_jobs
 from tests.chat.stand_ins import Slack, Telegram
 from tests.copies import copy_of
 from tests.oversight.working import end, say, script_passes
 from tests.scripted_model import ScriptedModel
 
-# Words planted in one kind of thing each, to follow who gets to read it.
-IN_AGENT_NOTES = "quince"
-IN_COMPANY_NOTES = "damson"
-IN_FEEDBACK = "medlar"
-IN_PROPOSALS = "sloeberry"
-IN_SUBJECT_NOTES = "loquat"
-IN_TRANSCRIPTS = "rambutan"
-
-FORM = "application/x-www-form-urlencoded"
+METRICS_KEY = "the-operators-own-key"
 # Signing in, throttling and counting requests write here even when a call is refused.
 BOOKKEEPING = {"django_session", "governance_cache", "governance_keyuse"}
 WRITE = re.compile(r'\b(?:INSERT\s+INTO|UPDATE|DELETE\s+FROM)\s+"?(\w+)', re.I)
@@ -72,24 +82,30 @@ class Caller:
         session.save()
         return cls(cookie=session.session_key)
 
-    def send(self, method, path, *, query=None, body=None, content_type=None, headers=None):
-        """A body is JSON for the API and a form for a page. Text and bytes go as they are."""
+    def send(
+        self, method, path, *, query=None, body=None, content_type=None, headers=None, settings=None
+    ):
+        """A body is JSON for the API, and a form for a page or a file. Text goes as it is."""
         is_api = path.startswith("/api/")
-        if isinstance(body, dict):
-            body = json.dumps(body) if is_api else encoded(body)
+        if isinstance(body, dict) and is_api and not has_file(body):
+            body = json.dumps(body)
+        elif isinstance(body, dict):
+            body, as_written = form_of(body)
+            content_type = content_type or as_written
         client = shared_client()
         client.cookies.clear()
         if self.cookie:
             client.cookies["sessionid"] = self.cookie
-        response = client.generic(
-            method,
-            f"{path}?{encoded(query)}" if query else path,
-            body or "",
-            content_type or ("application/json" if is_api else FORM),
-            headers=self.headers | (headers or {}),
-        )
+        with override_settings(**settings) if settings else nullcontext():
+            response = client.generic(
+                method,
+                f"{path}?{encoded(query)}" if query else path,
+                body or "",
+                content_type or ("application/json" if is_api else FORM),
+                headers=self.headers | (headers or {}),
+            )
         if response.streaming:
-            return HttpResponse(response.getvalue(), headers=response.headers)
+            return HttpResponse(unpacked(response.getvalue()), headers=response.headers)
         return response
 
 
@@ -115,6 +131,7 @@ class World:
         self.names = {"word": word, "agent": agent, "project": project}
         self.names |= self._memory() | self._documents() | self._tasks() | self._profiles()
         self.names |= self._transcripts() | self._feedback() | self._people_and_keys()
+        self.names |= world_outcomes.add(self) | world_knowledge.add(self)
         self.callers = self._browsers() | self._keys()
         self.names |= self._connections() | self._chat() | self._withdrawals()
         # With a model, passes that stopped for want of one can be run again.
@@ -209,6 +226,7 @@ class World:
         return {
             "read_session": read.session,
             "unread_session": unread.session,
+            "message": Message.objects.filter(session=read.session).first().id,
             "found_lesson": Proposal.objects.get(session=read.session).id,
         }
 
@@ -288,6 +306,10 @@ class World:
         roots = {
             "note_digest": Note.objects.get(id=self.names["company_note"]),
             "session_digest": Session.objects.get(id=self.names["session"]),
+        } | {
+            f"{name}_digest": model.objects.get(id=self.names[name])
+            for model in (Source, Import, Action, Episode, Reflection)
+            for name in [model._meta.model_name]
         }
         return {
             name: withdrawing.preview(actor=self.cast.admin.actor, root=root).digest
@@ -372,11 +394,13 @@ def module_db(outside_server, django_db_setup, django_db_blocker):
             # Or each new test client would scan the static files.
             WHITENOISE_AUTOREFRESH=True,
             MINUTEBOOK_ALLOWED_FETCH_HOSTS=[outside_server.host],
+            MINUTEBOOK_METRICS_KEY=METRICS_KEY,
             # Turns on the pages that need mail. Django's test backend keeps it in memory.
             EMAIL_HOST="127.0.0.1",
             # A module may outlast the usual five minutes.
             ACCOUNT_REAUTHENTICATION_TIMEOUT=30 * 60,
         ),
+        world_knowledge.notion(),
         django_db_blocker.unblock(),
         undone(),
     ):
@@ -407,10 +431,6 @@ def stored(company=None, tables=None):
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(sums))
         return dict(cursor.fetchall())
-
-
-def encoded(values):
-    return urlencode(values, doseq=True, errors="surrogatepass")
 
 
 @cache

@@ -32,8 +32,10 @@ from tests.cast import PASSWORD
 pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 # What links carry, which no form shows.
-LINKED = {"cursor": "é", "page": "²", "skip": "9" * 30, "start": "9" * 9}
-LINKED |= dict.fromkeys(("session", "next", "subject", "around", "path"), UNSTORABLE)
+LINKED = {"cursor": "é", "page": "²", "skip": "9" * 30, "start": "9" * 9, "after": "9" * 9}
+LINKED |= dict.fromkeys(
+    ("session", "next", "subject", "around", "path", "signals", "outcome"), UNSTORABLE
+)
 SHOWN = one_for_each_route(row for row in PAGES if row.method == "GET")
 POSTS = sorted(
     (row for row in PAGES if row.method == "POST"), key=lambda row: "checked" in row.body

@@ -1,8 +1,11 @@
 """Bad values that ordinary programs and people do send, and what makes an answer sound."""
 
+import base64
 import json
 from http import HTTPStatus
 
+from tests.access.matrix import API
+from tests.access.rows import one_for_each_route
 from tests.access.world import undone
 
 UNSTORABLE = "dock\x00 3 done \ud83d"
@@ -43,6 +46,15 @@ JSON_TEXTS = [
 ]
 HUGE_JSON = ['{"a": ' + "9" * 5000 + "}", '{"a":' * 600 + "1" + "}" * 600, "[" * 100_000]
 WRONG_TYPES = ["null", "true", "7", '"seven"', "[]", "[null]", "[[1]]", '{"a": {}}']
+CURSORS = [
+    base64.urlsafe_b64encode(written).decode()
+    for written in [
+        b"\xff\xfe",
+        b"one two",
+        *(f"{at} {NO_SUCH_ID}".encode() for at in [*TIMES[:4], "0001-01-01T00:00:00+00:00"]),
+    ]
+]
+CALLS = one_for_each_route(row for row in API if not row.is_public)
 
 
 def quoted(values):

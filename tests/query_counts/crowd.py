@@ -7,9 +7,12 @@ from django.utils import timezone
 
 from governance.actions import companies, destinations, invitations, keys
 from governance.jobs import runner
-from governance.models import Job, JobState
+from governance.models import AuditFinding, Job, JobState
+from tests.access import world_outcomes
 from tests.access.world import Caller
+from tests.access.world_knowledge import STATEMENT, bring
 from tests.cast import ok
+from tests.outcomes.steps import measured
 
 FULL = 3
 
@@ -28,7 +31,11 @@ def crowd(world, numbers):
         _feedback(world, name, Caller.holding(person.api))
         _oversight(world, name)
         _working_memory(world, name, Caller.holding(person.api), Caller.holding(agent))
+        _knowledge(world, name, Caller.holding(agent))
+        _outcomes(world, name, agent)
     _batch(world, numbers.stop)
+    _imports(world, numbers.stop)
+    _reflection(world, numbers.stop)
     world.set_model("never-called")
     # Or Django would check the crowd's deferred constraints again after every test.
     connection.check_constraints()
@@ -100,6 +107,49 @@ def _oversight(world, name):
     world.withdraw(_call(agent, "POST notes", text=f"Burn bay {name}.")["id"])
     hook, _ = destinations.add(actor=admin, kind="webhook", url=world.names["issuer"], topics=[])
     destinations.send_test(actor=admin, destination_id=hook.id)
+
+
+def _knowledge(world, name, new_agent):
+    agent, admin, names = world.callers["agent"], world.callers["admin_decide"], world.names
+    source, text = f"sources/{names['source']}", f"Bay {name} is painted."
+    _call(new_agent, "POST sources", text=text, project=name)
+    _call(new_agent, "POST signals", kind="anomaly", project=name)
+    _call(agent, "POST sources", text=text)
+    _call(agent, f"GET {source}", _call(agent, "POST sessions", project=names["project"])["id"])
+    facts = [{"quote": STATEMENT, "text": f"{verb} bay {name}."} for verb in ("Tile", "Drain")]
+    waiting, approved = _call(admin, f"POST {source}/facts", facts=facts)["proposals"]
+    note = _call(admin, f"POST proposals/{approved}/approve", version=1)["note"]["id"]
+    found = AuditFinding.objects.get(id=names["finding"])
+    found.pk, found.kind, found.note_id, found.proposal_id = None, "update", note, waiting
+    found.save(force_insert=True)
+
+
+def _outcomes(world, name, new_agent):
+    agent, names = world.callers["agent"], world.names
+    episode = f"episodes/{names['measured_episode']}"
+    measured(world.cast, new_agent.start(project=name), f"Roof bay {name}")
+    ok(world.cast.admin.api.post("reflections", agent=name))
+    world_outcomes.stale(world_outcomes.recommend(world, f"Wall bay {name}", project=name))
+    _call(agent, f"POST {episode}/outcome", outcome=name)
+    reader = _call(agent, "POST sessions")["id"]
+    _call(agent, f"GET {episode}", reader)
+    _call(agent, f"GET actions/{names['action']}", reader)
+    note = _call(agent, "POST notes", text=f"Bay {name} paid off.")["id"]
+    _call(agent, "POST links", kind="derived_from", from_id=note, to_id=names["measured_episode"])
+
+
+def _imports(world, size):
+    """These take the place of the world's, as does the reflection."""
+    for name, confirmed in (("import", True), ("preview", False)):
+        texts = [f"The {name} has yard {n} of {size}." for n in range(size)]
+        world.names[name] = bring(world, name, *texts, confirmed=confirmed).id
+
+
+def _reflection(world, size):
+    world_outcomes.reflect(world)
+    for n in range(size):
+        world_outcomes.measured(world, f"Gate yard {n} of {size}")
+    world.names["reflection"] = world_outcomes.reflect(world)["id"]
 
 
 def _batch(world, size):

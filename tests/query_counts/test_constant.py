@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import pytest
 from django.db import connection
 
 from tests.access.matrix import ROWS
+from tests.access.tools import TOOL_CALLS
 from tests.access.world import undone
+from tests.mcp_server.steps import attempt
 from tests.query_counts.crowd import FULL, crowd
 
 pytestmark = pytest.mark.django_db
@@ -18,6 +21,7 @@ SAVES = tuple(
     for path in (
         *("notes", "company/notes", "documents", "company/documents", "tasks", "proposals"),
         *("sessions", "sessions/{session}/messages", "sessions/{session}/checkpoint"),
+        *("sources", "signals", "actions", "actions/{action}/decide"),
     )
 )
 EXPORTS = ("/admin/audit-log/", "/admin/subjects/export/")
@@ -25,9 +29,16 @@ EXPORTS = ("/admin/audit-log/", "/admin/subjects/export/")
 IN_SESSION = "agent_in_session"
 # Where what a member sees depends on which agents they manage.
 BY_MANAGER = re.compile(r"^/admin/$|draft|attention|/feedback/$|/tasks/$|session}/$")
+# An export takes one owner at a time, to bound its memory, so it is counted for one agent.
+COUNTED = [
+    replace(row, address=f"{row.path}?agent={{agent}}&{row.address.partition('?')[2]}")
+    if row.path == "/api/v1/export"
+    else row
+    for row in ROWS
+]
 CASES = [
     (row, IN_SESSION if (caller, row.method) == ("agent", "POST") else caller)
-    for row in ROWS
+    for row in COUNTED
     if (not row.writes or row.path in SAVES + EXPORTS)
     and not row.is_public
     and "/accounts/" not in row.path
@@ -41,6 +52,12 @@ SHORT = {
     "admin/projects/<slug:slug>/profile/",
     "api/v1/sessions/<uuid:id>/checkpoint",  # One result for each note sent.
     "api/v1/sessions/<uuid:id>/passes",  # There are two.
+    "api/v1/actions/<uuid:id>/history",  # Recommended, approved and applied, at the most.
+    "admin/actions/<uuid:id>/history/",
+    "api/v1/sources/<uuid:id>/statements",  # Cut from one text.
+    "admin/sources/<uuid:id>/pick/",
+    "admin/ask/",  # The best few hits.
+    "admin/ingest/",  # Notion's pages.
 }
 
 
@@ -50,46 +67,73 @@ class Measured:
     response: object
 
 
-def measure(world, row, caller):
+def counted(call):
     queries = Counter()
 
     def note(execute, sql, *rest):
         queries[" ".join(sql.split())[:150] if "SAVEPOINT" not in sql else "SAVEPOINT"] += 1
         return execute(sql, *rest)
 
-    headers = {"Minutebook-Session": world.names["session"]} if caller == IN_SESSION else {}
     with undone(), connection.execute_wrapper(note):
-        response = row.send(world, "agent" if headers else caller, headers=headers)
-    return Measured(queries, response)
+        return Measured(queries, call())
+
+
+def measure(world, row, caller):
+    headers = {"Minutebook-Session": world.names["session"]} if caller == IN_SESSION else {}
+    return counted(lambda: row.send(world, "agent" if headers else caller, headers=headers))
+
+
+def measure_all(world, working):
+    return [measure(world, *case) for case in CASES] + [
+        counted(partial(attempt, working, call.tool, **call.given(world.names)))
+        for call in TOOL_CALLS
+    ]
 
 
 @pytest.fixture(scope="module")
 def measured(world):
+    """A pair for each case, and then for each call of a tool."""
     # A kind of row that is missing altogether would spare a query, so there is one of each.
     crowd(world, range(1))
-    few = [measure(world, *case) for case in CASES]
+    few = measure_all(world, world.agent.start())
     crowd(world, range(1, FULL))
-    return [(before, measure(world, *case)) for before, case in zip(few, CASES, strict=True)]
+    return list(zip(few, measure_all(world, world.agent.start()), strict=True))
+
+
+def assert_no_growth(few, many, *, may_shrink=False):
+    growth = many.queries.total() - few.queries.total()
+    if may_shrink:
+        growth = max(growth, 0)
+    assert growth == 0, f"More: {many.queries - few.queries}. Fewer: {few.queries - many.queries}."
 
 
 @pytest.mark.parametrize(
     "case", range(len(CASES)), ids=[f"{row} as {caller}" for row, caller in CASES]
 )
 def test_the_number_of_queries_doesnt_grow_with_the_rows(measured, case):
-    few, many = measured[case]
+    (row, _), (few, many) = CASES[case], measured[case]
 
-    assert {few.response.status_code, many.response.status_code} <= set(CASES[case][0].statuses)
-    growth = many.queries.total() - few.queries.total()
-    assert growth == 0, f"More: {many.queries - few.queries}. Fewer: {few.queries - many.queries}."
+    assert {few.response.status_code, many.response.status_code} <= set(row.statuses)
+    # Each type of hit is fetched apart, and the crowd can push one off the page.
+    assert_no_growth(few, many, may_shrink=row.path == "/admin/search/")
+
+
+@pytest.mark.parametrize("call", range(len(TOOL_CALLS)), ids=map(str, TOOL_CALLS))
+def test_a_tools_queries_dont_grow_with_the_rows(measured, call):
+    few, many = measured[len(CASES) + call]
+
+    assert not few.response.is_error, few.response.text
+    assert not many.response.is_error, many.response.text
+    assert_no_growth(few, many)
 
 
 def test_the_crowd_reaches_every_list(measured):
     """A list that stayed short would prove nothing. Add its rows in crowd.py."""
     lists, filled = set(), set()
-    for (row, _), (few, many) in zip(CASES, measured, strict=True):
+    for (row, _), (few, many) in zip(CASES, measured, strict=False):
         if row.route in SHORT:
             continue
-        if row.is_api and "results" in many.response.json():
+        if row.is_api and many.response.text.startswith('{"results":'):
             is_full = len(many.response.json()["results"]) >= FULL
         elif any(mark in many.response.text for mark in ('class="list', "<table")):
             is_full = rows_on(many.response) >= rows_on(few.response) + FULL - 1

@@ -1,0 +1,11 @@
+"""Words planted in one kind of thing each, to follow who gets to read it."""
+
+IN_AGENT_NOTES = "quince"
+IN_COMPANY_NOTES = "damson"
+IN_FEEDBACK = "medlar"
+IN_PREVIEWS = "persimmon"
+IN_PROPOSALS = "sloeberry"
+IN_SIGNALS = "tamarind"
+IN_SOURCES = "kumquat"
+IN_SUBJECT_NOTES = "loquat"
+IN_TRANSCRIPTS = "rambutan"
