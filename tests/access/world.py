@@ -30,6 +30,7 @@ from governance.actions import (
     sign_on,
     withdrawing,
 )
+from governance.admin import navigation
 from governance.admin.visit import Visit
 from governance.encryption import encrypt
 from governance.models import (
@@ -96,7 +97,7 @@ class Caller:
         client.cookies.clear()
         if self.cookie:
             client.cookies["sessionid"] = self.cookie
-        with override_settings(**settings) if settings else nullcontext():
+        with override_settings(**settings) if settings else nullcontext(), _sidebar_for(path):
             response = client.generic(
                 method,
                 f"{path}?{encoded(query)}" if query else path,
@@ -372,6 +373,13 @@ def attempt(before, company=None):
 
     with undone(), connection.execute_wrapper(note):
         yield changed
+
+
+def _sidebar_for(path):
+    """Its counts are the same on every page and a sixth of each one's cost, so two pages count."""
+    if path in ("/admin/", "/admin/agents/"):
+        return nullcontext()
+    return mock.patch.object(navigation, "_count", lambda *lists: "")
 
 
 @contextmanager

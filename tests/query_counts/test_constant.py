@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import pytest
 from django.db import connection
 
 from tests.access.matrix import ROWS
+from tests.access.rows import api
 from tests.access.tools import TOOL_CALLS
 from tests.access.world import undone
 from tests.mcp_server.steps import attempt
@@ -29,13 +30,9 @@ EXPORTS = ("/admin/audit-log/", "/admin/subjects/export/")
 IN_SESSION = "agent_in_session"
 # Where what a member sees depends on which agents they manage.
 BY_MANAGER = re.compile(r"^/admin/$|draft|attention|/feedback/$|/tasks/$|session}/$")
-# An export takes one owner at a time, to bound its memory, so it is counted for one agent.
-COUNTED = [
-    replace(row, address=f"{row.path}?agent={{agent}}&{row.address.partition('?')[2]}")
-    if row.path == "/api/v1/export"
-    else row
-    for row in ROWS
-]
+# To bound their memory, exports take one owner at a time, and the archive one transcript.
+COUNTED = [row for row in ROWS if row.path != "/api/v1/export"]
+COUNTED.append(api("GET export?agent={agent}", {"admin_decide"}))
 CASES = [
     (row, IN_SESSION if (caller, row.method) == ("agent", "POST") else caller)
     for row in COUNTED
