@@ -26,6 +26,11 @@ _ADVICE = {
     "project": "Leave `project` out for the general memory.",
     "path": "Call memory_read with no `path` to list the documents.",
 }
+# The model can't swap such a session for another, so advice to do that would send it in circles.
+_HARNESS_ENDED = (
+    "This session has ended, and only the program that runs you can open another. "
+    "Tell the user that this wasn't saved."
+)
 
 
 class Reply(NamedTuple):
@@ -49,8 +54,15 @@ def call(actor: Actor, name: str, arguments: Mapping[str, Any], harness_session:
         actor = _in_session(actor, harness_session, given.session)
         return Reply(TOOLS[name].run(actor, given))
     except Refusal as refusal:
-        advice = _ADVICE.get(refusal.code) or _ADVICE.get(refusal.field or "", "")
-        return Reply(f"{refusal.message} {advice}".strip() + f" ({refusal.code})", is_error=True)
+        is_set = bool(harness_session or (actor.session and not actor.session.unwatched))
+        return Reply(f"{_explained(refusal, is_set)} ({refusal.code})", is_error=True)
+
+
+def _explained(refusal: Refusal, session_is_set: bool) -> str:
+    if refusal.code == "session_ended" and session_is_set:
+        return _HARNESS_ENDED
+    advice = _ADVICE.get(refusal.code) or _ADVICE.get(refusal.field or "", "")
+    return f"{refusal.message} {advice}".strip()
 
 
 def _parsed(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:

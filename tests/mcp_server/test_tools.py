@@ -52,6 +52,36 @@ def test_a_model_cant_leave_the_session_that_its_harness_set(acme):
     assert Session.objects.count() == 2
 
 
+def test_only_a_model_that_opened_the_ended_session_is_told_to_open_another(acme):
+    working = acme.support.start()
+    ok(working.post(f"sessions/{working.session}/end"))
+    for api, named in ((working, {}), (acme.support, {"session": working.session})):
+        said = refusal(api, "write_memory", text="Bay 4.", **named)
+        assert "Tell the user" in said and "get_context" not in said
+    own = id_in(use(acme.support, "get_context"))
+    use(acme.support, "context_checkpoint", summary="Sorted the depot.", end=True, session=own)
+    assert "Call get_context" in refusal(acme.support, "write_memory", text="Bay 4.", session=own)
+
+
+def test_a_context_that_is_cut_short_says_so_and_isnt_called_empty(acme):
+    working = acme.support.start()
+    assert use(working, "get_context") == "Memory has nothing for this yet."
+    working.save("Bay 4 is for returns.")
+    assert "left out" not in use(working, "get_context")
+    said = use(working, "get_context", max_tokens=5)
+    assert "Items left out: 1." in said and "nothing" not in said
+
+
+def test_reading_past_the_end_doesnt_call_a_document_empty(acme):
+    use(acme.support, "memory_write", path="MEMORY.md", text="One.\n\nTwo.")
+    assert "below 2" in refusal(acme.support, "memory_read", path="MEMORY.md", start=2)
+
+
+def test_a_checkpoints_note_may_be_just_its_text(acme):
+    use(acme.support, "context_checkpoint", summary="Sorted the depot.", notes=["Bay 4, not 5."])
+    assert Note.objects.get(kind="fact").text == "Bay 4, not 5."
+
+
 def test_no_result_names_a_session(acme):
     earlier = acme.support.start()
     said = [{"role": "user", "content": f"Turn {number} about pallets."} for number in range(3)]

@@ -5,7 +5,7 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import documents, patches, reading
-from governance.errors import NotFound
+from governance.errors import Invalid, NotFound
 from governance.mcp import wording
 from governance.mcp.tools.base import Placed, tool
 from governance.mcp.wording import Line, listing
@@ -48,8 +48,10 @@ def memory_read(actor: Actor, given: Reading) -> str:
     document = patches.nearest(actor, scope, paths.as_typed(given.path))
     if document is None:
         raise NotFound("document", field="path")
-    reading.hand_over(actor, [document])
     rows, end, length = paragraphs_of(document), given.start, 0
+    if given.start and given.start >= len(rows):
+        raise Invalid(f"`start` is past the end. Give one below {max(len(rows), 1)}.")
+    reading.hand_over(actor, [document])
     while end < len(rows) and (length + len(rows[end].text) <= READ_AT_ONCE or not length):
         length, end = length + len(rows[end].text), end + 1
     shown = rows[given.start : end]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db import transaction
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from governance.access import lookups
 from governance.access.actor import Actor
@@ -48,6 +48,13 @@ class NoteFields(Fields):
     confidence: float | None = Field(None, ge=0, le=1)
 
 
+def _as_note(given: Any) -> Any:
+    return {"text": given} if isinstance(given, str) else given
+
+
+ListedNote = Annotated[NoteFields, BeforeValidator(_as_note)]
+
+
 class NewNote(Placed, NoteFields):
     corrects: UUID | None = Field(None, description="For a correction, the note that was wrong.")
 
@@ -75,7 +82,7 @@ class Proposed(Placed):
 
 class Checkpoint(Placed):
     summary: str = Field(description="What was done, decided and left open.")
-    notes: Annotated[list[NoteFields], Json] = Field([], max_length=checkpoints.MOST_NOTES)
+    notes: Annotated[list[ListedNote], Json] = Field([], max_length=checkpoints.MOST_NOTES)
     end: bool = Field(False, description="The work is over, so the session can end.")
 
 
@@ -96,7 +103,11 @@ def get_context(actor: Actor, given: Starting) -> str:
         work=given.work or actor.session.work,
         budget=budget(given.max_tokens),
     )
-    return "\n\n".join(filter(None, [opening, context.text or "Memory has nothing for this yet."]))
+    if context.left_out:
+        # Before the text, so that the information block stays last.
+        opening += f" Items left out: {context.left_out:,}. Search for anything more that you need."
+    text = context.text or ("" if context.left_out else "Memory has nothing for this yet.")
+    return "\n\n".join(filter(None, [opening.strip(), text]))
 
 
 @tool()
