@@ -112,7 +112,7 @@ class Candidates:
         )
 
     def nearest_items(self, vector: str, most: int) -> list[str]:
-        """Like `nearest`, giving items' ids in order."""
+        """Items' ids in order. Unlike `nearest`, it is held to fetching each vector by index."""
         allowed, params = self._allowed
         found = sql.rows(
             f"""SELECT p.item_id::text FROM memory_passage p, LATERAL (

@@ -8,13 +8,11 @@ from django.http import HttpResponse
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import searching
-from governance.admin import charts, review
+from governance.admin import charts, finding, review
 from governance.admin.forms.notes import NoteFilters
 from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
 from governance.models import ProposalType
 from memory.models import Agent, Note, Status
-from memory.search.filters import Filters
 
 _LOOKUPS = {
     "kind": "kind",
@@ -57,13 +55,11 @@ def of_company(visit: Visit) -> HttpResponse:
         waiting=waiting,
         from_sources=any(proposal.source_id for proposal in waiting),
         waiting_count=proposed.count(),
-        **_listing(visit, notes, company_only=True),
+        **_listing(visit, notes, agent=None),
     )
 
 
-def _listing(
-    visit: Visit, notes: QuerySet[Note], *, agent: Agent | None = None, company_only: bool = False
-) -> dict[str, Any]:
+def _listing(visit: Visit, notes: QuerySet[Note], *, agent: Agent | None) -> dict[str, Any]:
     form = NoteFilters(visit.request.GET, actor=visit.actor)
     form.is_valid()
     wanted = {name: value for name, value in form.cleaned_data.items() if value}
@@ -75,7 +71,10 @@ def _listing(
     }
     if "q" in wanted and status == Status.ACTIVE:
         with refusals_on(form):
-            found = _search(visit, wanted, agent, company_only)
+            asked = wanted | {"agent": agent.slug if agent else None}
+            found = finding.search(
+                visit.actor, asked, types=["note"], limit=PAGE_SIZE, company_only=not agent
+            )
             return listing | {
                 "notes": [result.item for result in found.results],
                 "notice": found.notice,
@@ -89,37 +88,3 @@ def _listing(
         notes = notes.filter(text__icontains=word)
     shown = visit.page(notes)
     return listing | {"notes": shown.rows, "next_cursor": shown.next_cursor}
-
-
-def _search(
-    visit: Visit, wanted: dict[str, Any], agent: Agent | None, company_only: bool
-) -> searching.Found:
-    def listed(name: str) -> list[str]:
-        return [wanted[name]] if name in wanted else []
-
-    scope = lookups.scope(
-        visit.actor,
-        agent_slug=agent.slug if agent else None,
-        project_slug=wanted.get("project"),
-        subject=wanted.get("subject"),
-    )
-    filters = Filters(
-        kinds=listed("kind"),
-        trusts=listed("trust"),
-        origins=listed("origin"),
-        tags=listed("tag"),
-        since=wanted.get("since"),
-        until=wanted.get("until"),
-        agent_id=scope.agent_id,
-        company_only=company_only,
-        project_id=scope.project_id,
-        subject=scope.subject,
-    )
-    return searching.search(
-        actor=visit.actor,
-        scope=scope,
-        query=wanted["q"],
-        filters=filters,
-        limit=PAGE_SIZE,
-        related_only=True,
-    )
