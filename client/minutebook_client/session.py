@@ -50,7 +50,7 @@ class AsyncSession(AsyncCalls):
         try:
             await self.end()
         except MinutebookError as error:
-            # The server ends an idle session by itself, but it can't learn of a report.
+            # A session that stays open does no harm, but the server can't learn of a report.
             bearable = self.fail_open and isinstance(error, Unavailable) and not self.owes_report
             if not (failure or bearable):
                 raise
