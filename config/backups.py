@@ -27,6 +27,7 @@ from psycopg.sql import SQL, Identifier
 from config import schema
 from config.errors import SetupError
 from governance import encryption, jobs
+from governance.jobs import pulse
 from memory import sql
 
 FORMAT_VERSION = 1
@@ -41,6 +42,10 @@ def write(path: Path, *, with_key: bool = True) -> int:
     """One consistent moment, taken without stopping anybody. Returns the number of rows."""
     if not schema.applied():
         raise SetupError("This install has no database yet, so there is nothing to back up.")
+    if path.exists() and not _has_data():
+        raise SetupError(
+            f"This install holds nothing, so {path} was left as it is. To load it, use `restore`."
+        )
     with _replacing(path) as file, transaction.atomic():
         sql.rows("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -77,6 +82,7 @@ def restore(path: Path) -> int:
                 "to that of the install that it came from."
             )
         _require_empty()
+        had_workers = not schema.pending() and pulse.schedule_lag() is not None
         _set_schema(wanted)
         with transaction.atomic():
             sql.rows(
@@ -87,8 +93,11 @@ def restore(path: Path) -> int:
             for table in sorted(manifest["tables"], key="memory_embedding".__eq__):
                 _copy_in(archive, table, manifest["tables"][table], old_key)
             _catch_up_sequences()
-        call_command("migrate", interactive=False, verbosity=0)
-    jobs.install_schedules()
+    # The rows are in, so a failure from here on mustn't be blamed on the file.
+    call_command("migrate", interactive=False, verbosity=0)
+    # Their schedules may have gone with the tables. New ones would pass for a sign of life.
+    if had_workers:
+        jobs.install_schedules()
     sql.rows("ANALYZE")
     return int(sum(table["rows"] for table in manifest["tables"].values()))
 
@@ -138,13 +147,17 @@ def _copy_in(archive: zipfile.ZipFile, table: str, about: dict[str, Any], old_ke
             raise ValueError(f"{table} has lost rows")
 
 
+def _has_data() -> bool:
+    names = map(connection.ops.quote_name, _tables())
+    return any(sql.rows(f"SELECT 1 FROM {name} LIMIT 1") for name in names)
+
+
 def _require_empty() -> None:
-    for table in _tables():
-        if sql.rows(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1"):
-            raise SetupError(
-                "This install has data of its own, and restoring never overwrites any. "
-                "Point MINUTEBOOK_HOME or DATABASE_URL at an empty one."
-            )
+    if _has_data():
+        raise SetupError(
+            "This install has data of its own, and restoring never overwrites any. "
+            "Point MINUTEBOOK_HOME or DATABASE_URL at an empty one."
+        )
 
 
 def _set_schema(wanted: set[schema.Migration]) -> None:

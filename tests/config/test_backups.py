@@ -71,6 +71,7 @@ def test_a_restored_install_has_every_row_and_its_keys_and_secrets_work(first):
     with temporary_home() as home:
         home.manage("restore", str(first.backup))
         assert shell(home, CONTENTS) == first.contents
+        assert "None is running" in home.manage("doctor").stdout
         assert shell(home, READ_SECRETS).split() == ["the-ai-key", "JBSWY3DPEHPK3PXP"]
         assert (
             "has data of its own" in home.manage("restore", str(first.backup), check=False).stderr
