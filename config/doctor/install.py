@@ -28,7 +28,9 @@ _OTHER_NAMES = ("HOME", "PASSWORD", "KEY", "SESSION")
 
 def of_settings() -> Iterator[Finding]:
     found = list(_setting_faults())
-    yield from found or [ok(f"Links point to {settings.MINUTEBOOK_URL}.")]
+    # Unless it is set, only the running server knows its port.
+    site = os.environ.get("MINUTEBOOK_URL") or "the address that it serves on"
+    yield from found or [ok(f"Links point to {site}.")]
 
 
 def of_database() -> Iterator[Finding]:
