@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import traceback
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +12,7 @@ from memory.text.redaction import redact
 
 # These say nothing that a caller sent. Other libraries' arguments may be anything, so they go.
 _PLAIN_SPOKEN = ("config", "governance", "ingestion", "memory", "psycopg", "uvicorn")
+_CSRF_REASON = re.compile(r"Forbidden \((.*?)(?: - |\): )")
 _LONGEST = 2000
 
 
@@ -46,6 +48,10 @@ def _message(record: logging.LogRecord) -> str:
     if record.name == "django.request":
         # Its own words hold the path, in which a subject's id or a token may stand.
         return "A request failed"
+    if record.name == "django.security.csrf":
+        # The reason comes before the path, and what the caller sent comes after a dash.
+        reason = _CSRF_REASON.match(record.getMessage())
+        return f"A form was refused: {reason[1]}" if reason else "A form was refused"
     if record.name.startswith(_PLAIN_SPOKEN):
         return record.getMessage()
     # django-q2 puts a failed task's whole result after a dash.

@@ -94,6 +94,17 @@ def test_a_librarys_arguments_and_our_own_secrets_stay_out_of_the_log(formatter)
         assert WORDS not in (line := formatter.format(record)) and message[:7] in line
 
 
+def test_a_refused_form_is_logged_with_its_reason_and_nothing_that_was_sent(db):
+    with logging_requests() as logged:
+        strict = Client(enforce_csrf_checks=True)
+        strict.post(f"/setup/{WORDS}", headers={"Origin": f"https://{WORDS}.example"})
+        strict.post(f"/setup/{WORDS}")
+    assert [line["message"] for line in logged()] == [
+        "A form was refused: Origin checking failed",
+        "A form was refused: CSRF cookie not set.",
+    ]
+
+
 def test_metrics_need_the_operators_key(acme, settings):
     assert Client().get("/metrics").status_code == 404
     settings.MINUTEBOOK_METRICS_KEY = "metrics-key"
