@@ -4,7 +4,9 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
+from django.db import OperationalError
 
+from governance.mcp import calling
 from governance.mcp.tools import TOOLS
 from governance.models import AuditEvent
 from memory.models import Note
@@ -90,6 +92,17 @@ def test_awkward_json_is_never_a_server_error(acme, url, text):
     status, body = post(url, call, Authorization=f"Bearer {acme.support.key}")
     assert status < 500
     assert "server_error" not in body
+
+
+@pytest.mark.parametrize(("step", "status"), [("admit", 503), ("call", 200)])
+def test_a_database_that_is_down_is_named_as_the_cause(acme, url, monkeypatch, step, status):
+    def fail(*given):
+        raise OperationalError("Its own words.")
+
+    monkeypatch.setattr(calling, step, fail)
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_context"}}
+    answer, body = post(url, json.dumps(call), Authorization=f"Bearer {acme.support.key}")
+    assert answer == status and "database isn't answering" in body and "own words" not in body
 
 
 def test_the_example_in_the_manual_runs(acme, url, monkeypatch):

@@ -1,14 +1,12 @@
 """Errors as a page for people, or as a problem document under /api/."""
 
 import sys
-from errno import ENOSPC
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from psycopg.errors import DiskFull
 
+from governance import outages
 from governance.api import problems
 
 _TITLES = {403: "That isn't open to you", 404: "Nothing here", 500: "Something went wrong"}
@@ -46,10 +44,4 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    error = sys.exception()
-    if isinstance(error and error.__cause__, DiskFull) or getattr(error, "errno", None) == ENOSPC:
-        message = "The server's disk is full, so nothing was saved. Its operator must free space."
-        return show(request, 507, "disk_full", message)
-    if isinstance(error, OperationalError):
-        return show(request, 503, "unavailable", "The database isn't answering. Try again shortly.")
-    return show(request, 500, "server_error", "The server's log has the cause.")
+    return show(request, *outages.described(sys.exception()))
