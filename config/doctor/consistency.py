@@ -33,7 +33,7 @@ def _faults(mend: bool) -> Iterator[Finding]:
     if waiting := integrity.awaiting_vectors():
         yield warning(
             f"Passages that wait for a vector: {waiting:,}. They are found by keyword.",
-            "Leave a worker running, or run `minutebook reembed`.",
+            "Leave a worker running: `minutebook up`, or `minutebook qcluster`.",
         )
 
 
