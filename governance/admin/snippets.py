@@ -40,6 +40,21 @@ with Minutebook(URL) as client, client.open_session(work="Answer the mail") as s
     agent = Agent("Clerk", model=model, tools=[*tools, *memory.tools])
     config = RunConfig(call_model_input_filter=memory.filter)
     Runner.run_sync(agent, "Answer the mail", hooks=memory.hooks, run_config=config)"""
+_MEMORY_TOOL = """\
+from minutebook_client import Minutebook
+from minutebook_client.anthropic import MemoryTool
+
+with Minutebook(URL) as client, client.open_session(work="Answer the mail") as session:
+    memory = MemoryTool(session)
+    said = filter(None, [session.context.information, "Answer the mail"])
+    for message in claude.beta.messages.tool_runner(
+        model=model,
+        max_tokens=2000,
+        system=f"You are a clerk.\\n\\n{session.context.instructions}",
+        messages=[{"role": "user", "content": text} for text in said],
+        tools=[memory, *tools],
+    ):
+        memory.watch(message)"""
 
 
 def for_this_install() -> list[Snippet]:
@@ -65,4 +80,5 @@ def for_this_install() -> list[Snippet]:
         python("Python", "", _PYTHON),
         python("LangGraph", "[langgraph]", _LANGGRAPH),
         python("OpenAI Agents SDK", "[agents]", _AGENTS_SDK),
+        python("Anthropic's memory tool", "[anthropic]", _MEMORY_TOOL),
     ]

@@ -9,7 +9,7 @@ from governance import paths as server_paths
 from minutebook_client import AsyncMinutebook, Invalid, MinutebookWarning
 from tests import steps
 from tests.cast import ok
-from tests.client.world import PLANTED, run_example
+from tests.client.world import PLANTED, run_example, run_snippet
 
 FILE = "/memories/notes.txt"
 
@@ -260,3 +260,10 @@ def test_any_name_has_a_document_path_that_leads_back_to_it(paths, typed):
         path = paths.to_document(name)
         assert server_paths.checked(path, in_library=False) == path
         assert paths.from_document(path) == name
+
+
+def test_the_snippet_on_the_agents_page_runs(world, settings, llm):
+    script(llm, [create("Bay 4.", "/memories/a.md")])
+    given = {"claude": claude(llm), "model": "scripted", "tools": []}
+    run_snippet("Anthropic's memory tool", settings, world, **given)
+    assert stored(world) == {"topics/memories/a.md": [("Bay 4.", "own")]}
