@@ -19,7 +19,7 @@ from memory.models import Company, Medium, Source, Status
 from memory.scope import Scope
 from memory.store import sources as store
 from memory.text.chunking import headline
-from memory.text.cleaning import clean, fingerprint
+from memory.text.cleaning import clean, source_fingerprint
 from memory.text.redaction import redact
 
 URL_LENGTH = 2000
@@ -102,7 +102,7 @@ def cleaned(title: str | None, text: str, url: str | None) -> dict[str, Any]:
         "title": named or headline(text[: validation.NOTE_LENGTH]),
         "text": text,
         "url": _address(url),
-        "fingerprint": fingerprint(text),
+        "fingerprint": source_fingerprint(text),
     }
 
 

@@ -9,6 +9,7 @@ import regex
 from memory.text.characters import normalize
 
 _SURROGATES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
+_HEADER = re.compile(r"(?:^|; )[^:;\n]{1,200}: ", re.MULTILINE)
 # Matches backwards from the end. The semicolon is also the Greek question mark.
 _FINAL_PUNCTUATION = regex.compile(r"(?r)[\p{Sentence_Terminal};\u2026\u0f0d ]*")
 
@@ -33,6 +34,13 @@ def clean_json(value: Any) -> Any:
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in white space or in how accents are encoded."""
     return _digest(_canonical(text))
+
+
+def source_fingerprint(text: str) -> str:
+    """Like `fingerprint`, also ignoring the case of headers in rows such as `Item: tea; Box: A`."""
+    folded, headers = _HEADER.subn(lambda header: header[0].casefold(), text)
+    is_table = headers > 1 and all(_HEADER.match(row) for row in text.split("\n"))
+    return fingerprint(folded if is_table else text)
 
 
 def lesson_fingerprint(text: str) -> str:

@@ -199,6 +199,13 @@ def test_an_agent_gets_its_words_only_in_a_session_which_they_mark(acme, reading
     assert state(session)["trust"] == session.save("Tea is at four.")["trust"] == "outside"
 
 
+def test_a_table_is_the_same_source_whatever_the_case_of_its_headers_but_not_of_its_values(acme):
+    tables = ("Item,Code\ntea,aB\njam,c", "ITEM;code\ntea;aB\njam;c", "Item,Code\ntea,ab\njam,c")
+    replies = [send_file(acme.manager.api, "sources", "codes.csv", table) for table in tables]
+
+    assert [reply.status_code for reply in replies] == [202, 200, 202]
+
+
 def test_it_is_in_no_context_and_no_default_search(acme):
     source, session = add(acme), acme.support.start(work="refunds")
 
