@@ -3,6 +3,7 @@ import json
 import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.encoding import force_bytes
 
 from governance.admin.views import import_checks, imports, withdrawing
 from governance.models import Import
@@ -15,7 +16,7 @@ TABLE += "Ring\u202e first.,fact,\nOdd one.,odd,\n"
 
 
 def upload(browser, content=TABLE, name="<i>notes.csv", **fields):
-    file = SimpleUploadedFile(name, content.encode())
+    file = SimpleUploadedFile(name, force_bytes(content))
     reply = browser.post("/admin/imports/", {"file": file, **fields})
     assert "data-under-way" in browser.get(reply.url).text
     run_jobs()
@@ -119,6 +120,22 @@ def test_documents_tasks_and_profiles_are_shown_in_full_to_check(acme, globex):
         assert said in page.text
     assert "3 items are now" in browser.post(address, {"item": ticks(page)}, follow=True).text
     assert "1 profile will lose" in browser.get(url("withdraw_import", run.id)).text
+
+
+def test_withdrawing_says_that_a_changed_note_and_profile_stay_unchecked(acme):
+    ok(acme.admin.api.post("company/notes", text="Bay 4 is for returns."))
+    ok(acme.admin.api.patch("company/profile", hard_rules=["Bay 4 stays clear."]))
+    browser, edited = acme.admin.browser(), io.BytesIO()
+    exported = browser.post(url("export"), {"format": "markdown"}).getvalue()
+    with zipfile.ZipFile(io.BytesIO(exported)) as old, zipfile.ZipFile(edited, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"Bay 4", b"Bay 5"))
+    run = bring(browser, edited.getvalue(), "edited.zip")
+
+    page = browser.get(url("withdraw_import", run.id)).text
+
+    assert "That version was an instruction" in page
+    assert "Its rules are off until someone checks it again" in page
 
 
 def test_withdrawing_a_large_import_lists_the_first_and_counts_the_rest(acme, monkeypatch):
