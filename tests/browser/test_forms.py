@@ -50,6 +50,20 @@ def test_a_new_key_and_an_invitation_can_be_copied(acme, site, windows):
     assert copy(page, "Copy the key") == page.locator("#secret").inner_text()
 
 
+def test_confirming_an_export_says_that_it_is_downloading_and_leads_back(acme, site, windows):
+    page = windows.open(site, acme.admin.browser(confirmed=False))
+    page.goto("/admin/export/")
+    follow(button(page, "Download"))
+    page.get_by_label("Password for").fill(PASSWORD)
+
+    with page.expect_download():
+        button(page, "Confirm and continue").click()
+
+    expect(page.get_by_label("Password for")).to_be_hidden()
+    follow(button(page, "Back to where you were"))
+    expect(button(page, "Download")).to_be_visible()
+
+
 def test_a_member_proposes_a_note_and_a_change_from_the_pages(acme, site, windows):
     note = ok(acme.admin.api.post("company/notes", text="Bay 2 is for returns."))
     page = windows.open(site, acme.member.browser())

@@ -36,6 +36,16 @@ if (document.querySelector("[data-reloads]")) {
   for (const name of ["input", "focusin"]) addEventListener(name, () => clearTimeout(timer));
 }
 
+// A download leaves the browser on the page that asked for it. A wrong password replaces that page.
+const downloading = document.getElementById("downloading");
+if (downloading) {
+  document.getElementById("confirm").addEventListener("formdata", () => {
+    document.getElementById("asking").hidden = true;
+    downloading.hidden = false;
+    downloading.focus();
+  });
+}
+
 // Confirming by single sign-on happens in a second tab, so that the first keeps what was typed.
 const signOns = new BroadcastChannel("sign-on");
 const awaitingSignOn = document.querySelector("[data-awaits-sign-on]");
