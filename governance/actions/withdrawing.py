@@ -81,6 +81,11 @@ class Plan:
         return hashlib.sha256(" ".join(listed).encode()).hexdigest()
 
 
+def holding(root: Root) -> Batch | None:
+    """Its own withdrawal, unless that has been put back."""
+    return Batch.objects.filter(root_id=root.id, put_back_at=None).first()
+
+
 def preview(*, actor: Actor, root: Root) -> Plan:
     actor.require(_right_to_withdraw(root.type_name))
     family, changed, task_edits = _reach(root)
@@ -118,7 +123,7 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
     actor.require(_right_to_withdraw(root.type_name))
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
-    if Batch.objects.filter(root_id=root.id, put_back_at=None).exists():
+    if holding(root):
         raise Conflict(f"This {root.type_name} has already been withdrawn.")
     plan = preview(actor=actor, root=root)
     if seen_digest not in (None, plan.digest):
@@ -191,8 +196,8 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     # Reverted notes go first, as one may be holding the key of a note that is coming back.
     # Documents go last, once it is known which of their paragraphs are free, and in the reverse
     # of the order that they went in, which frees their paths.
-    holding = BatchItem.objects.filter(step=Step.WITHDRAWN, batch__put_back_at=None)
-    held = batch.items.filter(item_id__in=holding.values("item_id"))
+    still_out = BatchItem.objects.filter(step=Step.WITHDRAWN, batch__put_back_at=None)
+    held = batch.items.filter(item_id__in=still_out.values("item_id"))
     held.update(left_because="Another withdrawal holds it too.")
     items = list(batch.items.filter(left_because="").order_by("step", "id"))
     documents = [item for item in reversed(items) if item.item_type == "document"]

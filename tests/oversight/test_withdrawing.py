@@ -225,4 +225,5 @@ def test_confirming_twice_makes_one_batch(acme):
     browser.post(page, seen)
 
     assert "already been withdrawn" in browser.post(page, seen).text
+    assert "Nothing has changed yet" not in browser.get(page, follow=True).text
     assert len(listed(acme.admin.api, "audit-events", action="batch.withdrawn")) == 1

@@ -2,6 +2,7 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.db.models import Count, Max, Min, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -108,6 +109,12 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
 
 def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
     form, rolling_back = visit.form(WithdrawForm), isinstance(root, Reflection)
+    if not visit.posted and (held := withdrawing.holding(root)):
+        # As after the Back button, when a preview would say that nothing has changed yet.
+        if rolling_back:
+            return redirect("admin:reflection", root.id)
+        visit.say(f"This {root.type_name} has already been withdrawn.", level=messages.INFO)
+        return redirect("admin:batch", held.id)
     if form.is_valid():
         with refusals_on(form):
             made = withdrawing.withdraw(
