@@ -122,20 +122,37 @@ def test_documents_tasks_and_profiles_are_shown_in_full_to_check(acme, globex):
     assert "1 profile will lose" in browser.get(url("withdraw_import", run.id)).text
 
 
-def test_withdrawing_says_that_a_changed_note_and_profile_stay_unchecked(acme):
+def change_a_note_and_the_profile_by_import(acme, browser):
     ok(acme.admin.api.post("company/notes", text="Bay 4 is for returns."))
     ok(acme.admin.api.patch("company/profile", hard_rules=["Bay 4 stays clear."]))
-    browser, edited = acme.admin.browser(), io.BytesIO()
+    acme.support.start(work="Early work").context(work="returns")
+    edited = io.BytesIO()
     exported = browser.post(url("export"), {"format": "markdown"}).getvalue()
     with zipfile.ZipFile(io.BytesIO(exported)) as old, zipfile.ZipFile(edited, "w") as new:
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"Bay 4", b"Bay 5"))
-    run = bring(browser, edited.getvalue(), "edited.zip")
+    return bring(browser, edited.getvalue(), "edited.zip")
+
+
+def test_withdrawing_says_that_a_changed_note_and_profile_stay_unchecked(acme):
+    run = change_a_note_and_the_profile_by_import(acme, browser := acme.admin.browser())
 
     page = browser.get(url("withdraw_import", run.id)).text
 
     assert "That version was an instruction" in page
     assert "Its rules are off until someone checks it again" in page
+
+
+def test_withdrawing_a_change_names_only_the_sessions_that_read_the_changed_words(acme):
+    run = change_a_note_and_the_profile_by_import(acme, browser := acme.admin.browser())
+    acme.support.start(work="Misled work").context(work="returns")
+
+    preview = browser.get(address := url("withdraw_import", run.id))
+    batch = browser.post(address, {"digest": preview.context["plan"].digest}, follow=True)
+    acme.support.start(work="Later work").context(work="returns")
+
+    for page in (preview, browser.get(batch.request["PATH_INFO"])):
+        assert [one.session.work for one in page.context["readers"].listed] == ["Misled work"]
 
 
 def test_withdrawing_a_large_import_lists_the_first_and_counts_the_rest(acme, monkeypatch):

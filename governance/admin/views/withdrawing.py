@@ -3,24 +3,21 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import withdrawing
-from governance.admin import items, readers
+from governance.admin import items, withdrawn_readers
 from governance.admin.forms.oversight import WithdrawForm
 from governance.admin.items import MOST_LISTED
 from governance.admin.views import actions, episodes, imports, reflections
 from governance.admin.visit import Visit, page, refusals_on
 from governance.models import Batch, Reflection
-from memory.models import Document, Message, Paragraph, Profile
+from memory.models import Message, Paragraph, Profile
 from memory.models.profile import PROJECT_FIELDS
-from memory.versions import all_versions
-
-_READ_WHOLE = ("note", "task", "source", "profile", "action", "episode")
 
 
 @page(Can.WITHDRAW)
@@ -62,7 +59,7 @@ def roll_back(visit: Visit, id: UUID) -> HttpResponse:
 def batches(visit: Visit) -> HttpResponse:
     counts = {
         f"{name}s": Count("items", filter=Q(items__item_type=name))
-        for name in ("document", *_READ_WHOLE)
+        for name in ("document", *withdrawn_readers.READ_WHOLE)
     }
     shown = visit.page(lookups.batches(visit.actor).annotate(**counts))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
@@ -90,7 +87,6 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
     for item in of_paragraphs.filter(item_id__in=listed).order_by("id"):
         row = listed[item.item_id]
         paragraphs[row.document_id].append((row, item.left_because))
-    ids = whole.values_list("item_id", flat=True)
     return visit.render(
         "batch",
         nav="batches",
@@ -98,12 +94,7 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
         rows=[(item, found.get(item.item_id), paragraphs[item.item_id]) for item in held],
         total=whole.count(),
         most=MOST_LISTED,
-        readers=_readers(
-            visit,
-            list(ids.filter(item_type__in=_READ_WHOLE)),
-            list(ids.filter(item_type="session")),
-            dict(withdrawn.values_list("id", "document")),
-        ),
+        readers=withdrawn_readers.after(visit.actor, shown),
     )
 
 
@@ -139,16 +130,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         form=form,
         documents=[reversal for reversal in plan.documents if reversal.changes_it],
         message_count=Message.objects.filter(session__in=plan.sessions).count(),
-        readers=_readers(
-            visit,
-            [
-                item.id
-                for item in (*plan.in_memory, *plan.sources)
-                if not isinstance(item, Document)
-            ],
-            [session.id for session in plan.sessions],
-            {row.id: row.document_id for reversal in plan.documents for row in reversal.withdrawn},
-        ),
+        readers=withdrawn_readers.before(visit.actor, plan),
     )
 
 
@@ -160,19 +142,3 @@ def _changes(profile: Profile, fields: dict[str, Any]) -> list[tuple[str, str, s
         (PROJECT_FIELDS[name], worded(getattr(profile, name)), worded(value))
         for name, value in fields.items()
     ]
-
-
-def _readers(
-    visit: Visit, ids: list[UUID], sessions: list[UUID], paragraphs: dict[UUID, UUID]
-) -> readers.Readers:
-    """Of a document, only the versions that held the withdrawn paragraphs count.
-
-    `paragraphs` gives the document of each of those.
-    """
-    holding = all_versions(Document).filter(
-        id__in=set(paragraphs.values()), paragraph_ids__overlap=list(paragraphs)
-    )
-    runs = holding.order_by().values_list("id").annotate(Min("version"), Max("version"))
-    only = {id_: range(first, last + 1) for id_, first, last in runs}
-    said = Message.objects.filter(session__in=sessions).values_list("id", flat=True)
-    return readers.of(visit.actor, [*ids, *only, *said], only=only)
