@@ -29,16 +29,18 @@ def record_each(actor: Actor, action: str, events: Sequence[tuple[Record, dict[s
         str(actor.channel),
         actor.session_id,
     ]
+    # As one value, because psycopg is slow to fill in thousands of placeholders.
     rows = [
-        [uuid.uuid4(), *shared, target.type_name, target.id, json.dumps(details, default=str)]
+        {"id": uuid.uuid4(), "type": target.type_name, "target": target.id, "details": details}
         for target, details in events
     ]
     sql.rows(
         f"""INSERT INTO governance_auditevent
-               (id, created_at, company_id, action, actor_type, actor_id, actor_name, key_prefix,
-                channel, session_id, target_type, target_id, details)
-           VALUES {", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))}""",
-        [value for row in rows for value in row],
+               (created_at, company_id, action, actor_type, actor_id, actor_name, key_prefix,
+                channel, session_id, id, target_type, target_id, details)
+           SELECT {", ".join(["%s"] * len(shared))}, event.*
+           FROM json_to_recordset(%s) AS event (id uuid, type text, target uuid, details jsonb)""",
+        [*shared, json.dumps(rows, default=str)],
     )
 
 

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.expressions import RawSQL
 
 from governance import evidence, written
 from governance.models import Feedback, ImportLine, Outcome, Proposal
+from memory import sql
 from memory.models import (
     Action,
     Change,
@@ -167,7 +169,9 @@ def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
 
 
 def _repeated_in_proposals(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _proposals(company_id, repeated_ids__overlap=list(ids))
+    # Given a list, the ORM would make an expression of each id.
+    wanted = RawSQL("%s::uuid[]", [sql.array_literal(ids)])
+    return _proposals(company_id, repeated_ids__overlap=wanted)
 
 
 def _proposed_changes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:

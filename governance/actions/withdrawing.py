@@ -89,7 +89,9 @@ def holding(root: Root) -> Batch | None:
 def preview(*, actor: Actor, root: Root) -> Plan:
     actor.require(_right_to_withdraw(root.type_name))
     family, changed, task_edits = _reach(root)
-    in_memory = lookups.notes(actor).order_by("created_at")
+    # An import's many notes share a few agents and projects.
+    in_memory = lookups.notes(actor).select_related(None).prefetch_related("agent", "project")
+    in_memory = in_memory.order_by("created_at")
     return Plan(
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
         notes=list(in_memory.filter(id__in=family["note"])),
@@ -290,7 +292,11 @@ def _set_status(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Non
 
 def _item(batch: Batch, row: Record, **details: object) -> BatchItem:
     return BatchItem(
-        company=batch.company, batch=batch, item_type=row.type_name, item_id=row.id, **details
+        company_id=batch.company_id,
+        batch_id=batch.id,
+        item_type=row.type_name,
+        item_id=row.id,
+        **details,
     )
 
 

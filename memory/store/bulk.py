@@ -19,7 +19,7 @@ def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
         f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)",
         [_as_json(items)],
     )
-    _remember([*past, *items])
+    _remember(items[0], _as_json([*past, *items]))
     passages.add(*items)
 
 
@@ -31,26 +31,26 @@ def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
         note.version += 1
         sign(note, how, stamp)
     columns = [f'"{field.column}"' for field in Note._meta.concrete_fields if not field.primary_key]
-    ids = sql.array_literal(note.id for note in notes)
+    ids, written = sql.array_literal(note.id for note in notes), _as_json(notes)
     sql.rows(
         f"""UPDATE memory_note note SET {", ".join(f"{name} = new.{name}" for name in columns)}
             FROM json_populate_recordset(NULL::memory_note, %s) new
             WHERE note.id = new.id AND note.id = ANY(%s::uuid[])""",
-        [_as_json(notes), ids],
+        [written, ids],
     )
-    _remember(notes)
+    _remember(notes[0], written)
     sql.rows(f"DELETE FROM {Passage._meta.db_table} WHERE item_id = ANY(%s::uuid[])", [ids])
     passages.add(*notes)
 
 
-def _remember(versions: Sequence[Kept]) -> None:
-    meta = versions[0]._meta
+def _remember(like: Kept, versions: str) -> None:
+    meta = like._meta
     columns = ", ".join(f'"{field.column}"' for field in meta.concrete_fields)
     sql.rows(
         f"""INSERT INTO memory_historical{meta.model_name} ({columns}, history_date, history_type)
             SELECT {columns}, updated_at, CASE WHEN version = 1 THEN '+' ELSE '~' END
             FROM json_populate_recordset(NULL::{meta.db_table}, %s)""",
-        [_as_json(versions)],
+        [versions],
     )
 
 
