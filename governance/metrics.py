@@ -5,6 +5,7 @@ from typing import Any
 
 from governance import validation
 from governance.errors import Invalid
+from memory.figures import plain_name
 
 MOST = 20
 NAME_LENGTH = 60
@@ -24,7 +25,7 @@ def cleaned(value: Any, field: str) -> dict[str, float]:
         if not given.strip() or len(given) > NAME_LENGTH:
             raise Invalid(f"A metric's name has from 1 to {NAME_LENGTH} characters.", field=field)
         name = " ".join(validation.words(given, field, NAME_LENGTH, required=True).split())
-        if name.casefold() in map(str.casefold, metrics):
+        if plain_name(name) in map(plain_name, metrics):
             raise Invalid(f"“{name}” is given twice.", field=field)
         if figure is not None:
             metrics[name] = _number(name, figure, field)
@@ -33,13 +34,8 @@ def cleaned(value: Any, field: str) -> dict[str, float]:
 
 def named_as(metrics: dict[str, float], earlier: dict[str, float]) -> dict[str, float]:
     """So that "Late parcels" is compared with "late_parcels"."""
-    known = {_plain(name): name for name in earlier}
-    renamed = {known.get(_plain(name), name): figure for name, figure in metrics.items()}
-    return renamed if len(renamed) == len(metrics) else metrics
-
-
-def _plain(name: str) -> str:
-    return name.casefold().replace("_", " ")
+    known = {plain_name(name): name for name in earlier}
+    return {known.get(plain_name(name), name): figure for name, figure in metrics.items()}
 
 
 def _number(name: str, figure: Any, field: str) -> float:

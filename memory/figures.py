@@ -47,6 +47,11 @@ class Shift:
         return moved if self.percent is None else f"{moved} ({percentage(self.percent)})"
 
 
+def plain_name(metric: str) -> str:
+    """Equal for "Late parcels" and "late_parcels"."""
+    return metric.casefold().replace("_", " ")
+
+
 def shifts(before: Metrics, after: Metrics) -> list[Shift]:
     return [Shift(name, before.get(name), after.get(name)) for name in sorted({*before, *after})]
 
@@ -55,7 +60,7 @@ def across(episodes: Iterable[list[Shift]]) -> list[str]:
     """What each metric did over some episodes, the most often measured first."""
     by_metric: dict[str, list[Shift]] = {}
     for shift in (one for episode in episodes for one in episode if one.direction):
-        by_metric.setdefault(shift.metric, []).append(shift)
+        by_metric.setdefault(plain_name(shift.metric), []).append(shift)
     return [_summed_up(same) for same in sorted(by_metric.values(), key=len, reverse=True)]
 
 

@@ -49,7 +49,7 @@ def chart(episodes: Iterable[Episode], *, whole_only: bool = False) -> list[Metr
     for episode in episodes:
         for shift in episode.shifts:
             if shift.direction or not whole_only:
-                by_name.setdefault(shift.metric, []).append((episode, shift))
+                by_name.setdefault(figures.plain_name(shift.metric), []).append((episode, shift))
     return [_metric(same) for same in sorted(by_name.values(), key=len, reverse=True)]
 
 

@@ -58,3 +58,9 @@ def test_a_summary_counts_only_episodes_with_both_figures_in_any_order(episodes)
 )
 def test_how_figures_read(episodes, said):
     assert figures.across([Shift("late", *pair)] for pair in episodes) == [said]
+
+
+def test_a_metric_is_one_across_episodes_however_it_is_spelt():
+    episodes = [[Shift("Late parcels", 10, 5)], [Shift("late_parcels", 10, 7)]]
+
+    assert figures.across(episodes) == ["Late parcels fell in 2 of 2 (median -40%)"]
