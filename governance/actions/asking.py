@@ -22,7 +22,7 @@ from memory.search.filters import Filters
 from memory.search.results import Result
 from memory.text.cleaning import clean
 from memory.text.tokens import estimate_tokens
-from memory.trust import Trust
+from memory.trust import Trust, is_marked
 
 TYPES = ("note", "episode", "document", "source", "profile")
 MOST_HITS = 12
@@ -54,7 +54,7 @@ class Answer:
 
     @property
     def marked(self) -> bool:
-        return any(result.trust in (Trust.UNCHECKED, Trust.OUTSIDE) for result in self.citations)
+        return any(is_marked(result.trust) for result in self.citations)
 
 
 def ask(*, actor: Actor, scope: Scope, question: str) -> Answer:
