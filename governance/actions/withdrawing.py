@@ -14,7 +14,6 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import (
     notifications,
-    recording,
     reverting_documents,
     reverting_notes,
     reverting_outcomes,
@@ -87,7 +86,7 @@ def holding(root: Root) -> Batch | None:
 
 
 def preview(*, actor: Actor, root: Root) -> Plan:
-    actor.require(_right_to_withdraw(root.type_name))
+    actor.require(right_to_withdraw(root.type_name))
     family, changed, task_edits = _reach(root)
     # An import's many notes share a few agents and projects.
     in_memory = lookups.notes(actor).select_related(None).prefetch_related("agent", "project")
@@ -122,7 +121,7 @@ def preview(*, actor: Actor, root: Root) -> Plan:
 @transaction.atomic
 def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
     """`seen_digest` is that of the preview that the person read, if they were shown one."""
-    actor.require(_right_to_withdraw(root.type_name))
+    actor.require(right_to_withdraw(root.type_name))
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
     if holding(root):
@@ -161,7 +160,7 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
         items.append(_item(batch, profile, step=Step.REVERTED, version=profile.version))
     for proposal in plan.proposals:
         if proposal.pending:
-            _set_status(actor, proposal, ProposalStatus.WITHDRAWN)
+            set_proposal_status(actor, proposal, ProposalStatus.WITHDRAWN)
     for note, earlier in plan.reverts:
         reason = _WENT_BACK.format(earlier.version)
         reverting_notes.return_to(actor, note, earlier, Change.RESTORED, reason)
@@ -183,47 +182,9 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
     return batch
 
 
-@transaction.atomic
-def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
-    """Undo a batch. An item that has moved on since is left alone, and says why."""
-    actor.require(Can.WITHDRAW, Can.MANAGE_AGENTS)
-    actor.require_confirmed()
-    locks.whole_company(actor.company.id)
-    batch = lookups.one(Batch.objects.filter(company=actor.company), "batch", id=batch_id)
-    actor.require(_right_to_withdraw(batch.root_type))
-    if batch.put_back_at:
-        raise Conflict(f"{batch.put_back_by_name} has already put this back.")
-    batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
-    batch.save()
-    # Reverted notes go first, as one may be holding the key of a note that is coming back.
-    # Documents go last, once it is known which of their paragraphs are free, and in the reverse
-    # of the order that they went in, which frees their paths.
-    still_out = BatchItem.objects.filter(step=Step.WITHDRAWN, batch__put_back_at=None)
-    held = batch.items.filter(item_id__in=still_out.values("item_id"))
-    held.update(left_because="Another withdrawal holds it too.")
-    items = list(batch.items.filter(left_because="").order_by("step", "id"))
-    documents = [item for item in reversed(items) if item.item_type == "document"]
-    reverted = [i for i in items if i.step == Step.REVERTED and i.item_type != "document"]
-    withdrawn = [item for item in items if item.step == Step.WITHDRAWN]
-    _put_each_back(actor, reverted)
-    note_ids = [item.item_id for item in withdrawn if item.item_type == "note"]
-    done = reverting_notes.put_plain_ones_back(actor, note_ids)
-    _put_each_back(actor, [*(item for item in withdrawn if item.item_id not in done), *documents])
-    if batch.root_type == "reflection":
-        reverting_outcomes.recount(actor, batch)
-    audit.record(actor, "batch.put_back", batch)
-    return batch
-
-
-def _right_to_withdraw(root_type: str) -> Can:
+def right_to_withdraw(root_type: str) -> Can:
     """Rolling a reflection back is part of managing its agent."""
     return Can.MANAGE_AGENTS if root_type == "reflection" else Can.WITHDRAW
-
-
-def _put_each_back(actor: Actor, items: list[BatchItem]) -> None:
-    for item in items:
-        if why := _PUT_BACK[item.item_type](actor, item):
-            BatchItem.objects.filter(id=item.id).update(left_because=why)
 
 
 def _stop(run: Import) -> None:
@@ -254,32 +215,7 @@ def _reach(root: Root) -> tuple[Family, dict[UUID, Version], set[Edit]]:
             family[name] |= ids
 
 
-def _put_source_back(actor: Actor, item: BatchItem) -> str:
-    sources.put_back(Source.objects.get(id=item.item_id))
-    return ""
-
-
-def _put_import_back(actor: Actor, item: BatchItem) -> str:
-    Import.objects.filter(id=item.item_id).update(withdrawn=False)
-    return ""
-
-
-def _put_session_back(actor: Actor, item: BatchItem) -> str:
-    Session.objects.filter(id=item.item_id).update(withdrawn=False)
-    messages.put_in_search(Session.objects.get(id=item.item_id))
-    recording.embed_soon(actor.company.id)
-    return ""
-
-
-def _put_proposal_back(actor: Actor, item: BatchItem) -> str:
-    proposal = Proposal.objects.filter(id=item.item_id).first()
-    if proposal is None:
-        return "It has since been deleted."
-    _set_status(actor, proposal, ProposalStatus.PENDING)
-    return ""
-
-
-def _set_status(actor: Actor, proposal: Proposal, status: ProposalStatus) -> None:
+def set_proposal_status(actor: Actor, proposal: Proposal, status: ProposalStatus) -> None:
     withdrawn = status == ProposalStatus.WITHDRAWN
     proposal.status = status
     proposal.version += 1
@@ -298,19 +234,3 @@ def _item(batch: Batch, row: Record, **details: object) -> BatchItem:
         item_id=row.id,
         **details,
     )
-
-
-_PUT_BACK = {
-    "note": reverting_notes.put_back,
-    "profile": reverting_profiles.put_back,
-    "action": reverting_outcomes.put_action_back,
-    "episode": reverting_outcomes.put_episode_back,
-    "reflection": reverting_outcomes.put_reflection_back,
-    "source": _put_source_back,
-    "import": _put_import_back,
-    "session": _put_session_back,
-    "proposal": _put_proposal_back,
-    "task": reverting_tasks.put_back,
-    "paragraph": reverting_documents.put_paragraph_back,
-    "document": reverting_documents.put_back,
-}

@@ -2,7 +2,7 @@
 
 import json
 
-from governance.actions import erasing, outcomes, recommending, withdrawing
+from governance.actions import erasing, outcomes, putting_back, recommending, withdrawing
 from governance.models import Batch, Import
 from memory.models import Action, Episode, Note, Session
 from tests.cast import Api, ok, run_jobs
@@ -90,7 +90,7 @@ def roll_back(cast, run):
 
 def put_back(cast, root):
     batch = Batch.objects.get(root_id=_id(root), put_back_at=None)
-    withdrawing.put_back(actor=cast.admin.actor, batch_id=batch.id)
+    putting_back.put_back(actor=cast.admin.actor, batch_id=batch.id)
 
 
 def withdraw(cast, root):

@@ -1,6 +1,6 @@
 """Withdraws and erases a source or an import, given as the API shows it, as its page does."""
 
-from governance.actions import erasing, withdrawing
+from governance.actions import erasing, putting_back, withdrawing
 from governance.models import Import
 from memory.models import Note, Session, Source
 
@@ -18,7 +18,7 @@ def withdraw(cast, shown):
 
 
 def put_back(cast, batch):
-    withdrawing.put_back(actor=cast.admin.actor, batch_id=batch.id)
+    putting_back.put_back(actor=cast.admin.actor, batch_id=batch.id)
 
 
 def erase(cast, shown):

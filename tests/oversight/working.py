@@ -2,7 +2,7 @@
 
 import json
 
-from governance.actions import decisions, documents, erasing, tasks, withdrawing
+from governance.actions import decisions, documents, erasing, putting_back, tasks, withdrawing
 from governance.revisions import Patch
 from memory.models import Document, Note, Session, Task
 from tests.cast import Api, ok, run_jobs
@@ -112,7 +112,7 @@ def withdraw(cast, thing):
 
 
 def put_back(cast, batch):
-    withdrawing.put_back(actor=cast.admin.actor, batch_id=batch.id)
+    putting_back.put_back(actor=cast.admin.actor, batch_id=batch.id)
 
 
 def erase(cast, root, *, with_related=True):

@@ -2,7 +2,7 @@
 
 import re
 
-from governance.actions import erasing, withdrawing
+from governance.actions import erasing, putting_back, withdrawing
 from governance.models import Feedback
 from memory.models import Message, Session
 from tests.oversight.scanning import tables_holding
@@ -33,7 +33,7 @@ class OverseerActions(World):
     def put_back(self, which):
         if batch_id := pick(self.ledger.withdrawn, which):
             assert self.as_person(
-                "put back", self.cast.admin, withdrawing.put_back, batch_id=batch_id
+                "put back", self.cast.admin, putting_back.put_back, batch_id=batch_id
             )
             # It counts a reflection's notes again.
             self.step.by.add("Minutebook")

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import reflecting, withdrawing
+from governance.actions import putting_back, reflecting
 from governance.admin.forms.outcomes import ReflectForm
 from governance.admin.items import MOST_LISTED
 from governance.admin.visit import Visit, button, page
@@ -77,7 +77,7 @@ def put_back(visit: Visit, id: UUID) -> HttpResponse:
     with visit.saying_conflicts():
         if batch is None:
             raise Conflict("This reflection hasn't been rolled back.")
-        withdrawing.put_back(actor=visit.actor, batch_id=batch.id)
+        putting_back.put_back(actor=visit.actor, batch_id=batch.id)
         visit.say("The reflection was put back.")
     return redirect("admin:reflection", id)
 

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import withdrawing
+from governance.actions import putting_back, withdrawing
 from governance.admin import items, withdrawn_readers
 from governance.admin.forms.oversight import WithdrawForm
 from governance.admin.items import MOST_LISTED
@@ -72,7 +72,7 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
     shown: Batch = lookups.one(lookups.batches(visit.actor), "batch", id=id)
     if visit.posted:
         with visit.saying_conflicts():
-            withdrawing.put_back(actor=visit.actor, batch_id=id)
+            putting_back.put_back(actor=visit.actor, batch_id=id)
             visit.say("The batch was put back.")
         return redirect("admin:batch", id)
     whole = shown.items.exclude(item_type="paragraph")
