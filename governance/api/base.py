@@ -33,6 +33,7 @@ _SESSION = OpenApiParameter(
 _IDEMPOTENCY = OpenApiParameter(
     "Idempotency-Key", location="header", description="For a day, a retry gets the first result."
 )
+_PROBLEMS = {(status, "application/problem+json"): ProblemSerializer for status in ("4XX", "5XX")}
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -52,6 +53,8 @@ class KeyScheme(OpenApiAuthenticationExtension):
 
 class Route(APIView):
     authentication_classes = (KeyAuthentication,)
+    # Actions authorise. With DRF's default, the schema would say that the key is optional.
+    permission_classes = ()
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """The answer is JSON, whatever the caller says that it accepts."""
@@ -148,7 +151,7 @@ def route(
             summary=name.replace("_", " ").capitalize(),
             request=None if body is Nothing else body,
             parameters=parameters if query is Nothing else [query, *parameters],
-            responses={**gives, ("4XX", "application/problem+json"): ProblemSerializer},
+            responses=gives | _PROBLEMS,
         )(method)
 
     return decorate

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers as s
 from rest_framework.response import Response
 
@@ -22,6 +23,7 @@ from governance.api.shapes.outcomes import (
     DecisionSerializer,
     EpisodeSerializer,
     EpisodeVersionSerializer,
+    OutcomeReceivedSerializer,
     RecommendedSerializer,
     RuleSerializer,
 )
@@ -84,6 +86,11 @@ class LogFilters(Placed):
 
 class PagedLogFilters(Paging, LogFilters):
     pass
+
+
+_RECORDED = PolymorphicProxySerializer(
+    "RecordedOutcome", [EpisodeSerializer, OutcomeReceivedSerializer], None
+)
 
 
 class Actions(Route):
@@ -169,7 +176,7 @@ class EpisodeHistory(Route):
 
 
 class RecordOutcome(Route):
-    @route("record_outcome", query=OfSubject, body=NewOutcome, gives={200: EpisodeSerializer})
+    @route("record_outcome", query=OfSubject, body=NewOutcome, gives={200: _RECORDED})
     def post(self, call: Call, id: UUID) -> Response:
         """Give or correct the outcome. A key that reads no memory gets only `id` and `version`."""
         episode = outcomes.record(
@@ -180,7 +187,7 @@ class RecordOutcome(Route):
             **call.pick("subject"),
         )
         if not call.actor.can(Can.READ):
-            return Response({"id": str(episode.id), "version": episode.version})
+            return Response(shown(OutcomeReceivedSerializer, episode))
         reading.hand_over(call.actor, [episode])
         return Response(shown(EpisodeSerializer, episode))
 

@@ -35,6 +35,12 @@ class ExportRequest(Input):
     agent = Text("By default, the whole company.")
 
 
+_EXPORTS = {
+    (200, "application/zip"): OpenApiTypes.BINARY,
+    (200, "application/json"): OpenApiTypes.OBJECT,
+}
+
+
 class Imports(Route):
     parser_classes = WITH_FILES
 
@@ -85,7 +91,7 @@ class Confirm(Route):
 
 
 class Export(Route):
-    @route("export_memory", query=ExportRequest, gives={(200, "*/*"): OpenApiTypes.BINARY})
+    @route("export_memory", query=ExportRequest, gives=_EXPORTS)
     def get(self, call: Call) -> Any:
         """Needs an admin's key with `read` and `decide`. A zip of Markdown, or the archive."""
         call.actor.require(Can.EXPORT)

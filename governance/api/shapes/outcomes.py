@@ -86,6 +86,11 @@ class EpisodeSerializer(OutcomeWords, InMemory):
     withdrawn = s.BooleanField()
 
 
+class OutcomeReceivedSerializer(Output):
+    id = s.UUIDField()
+    version = s.IntegerField()
+
+
 class WithEpisode(Output):
     episode = s.SerializerMethodField()
 
