@@ -27,6 +27,18 @@ def cleaned(parsed: dict[str, Any]) -> dict[str, Any]:
     return dict(clean_json(parsed))
 
 
+def require_shallow(written: str | bytes, *, deepest: int) -> None:
+    """For JSON that something else will read, and will refuse if it is invalid."""
+    try:
+        parsed = json.loads(written)
+    except RecursionError as error:
+        raise _too_deep() from error
+    except ValueError:
+        return
+    if _is_too_deep([parsed], deepest + 1):
+        raise _too_deep()
+
+
 def _too_deep() -> Invalid:
     return Invalid(f"JSON may be nested at most {DEEPEST} deep.", code="too_deep")
 
@@ -35,9 +47,9 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} isn't a number")
 
 
-def _is_too_deep(parsed: Any) -> bool:
+def _is_too_deep(parsed: Any, deepest: int = DEEPEST) -> bool:
     level = [parsed]
-    for _ in range(DEEPEST):
+    for _ in range(deepest):
         level = [
             child
             for parent in level

@@ -18,8 +18,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
-from governance import outages, tracing
+from governance import json_input, outages, tracing
 from governance.access import keys
+from governance.access.actor import Actor
 from governance.api import problems
 from governance.errors import Forbidden, Refusal
 from governance.mcp import calling
@@ -55,17 +56,23 @@ class McpApp:
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         tracing.add(route="/mcp")
         headers = Headers(scope=scope)
+        # `config.bodies` has put the whole body into one event.
+        unread = [first := await receive()]
+
+        async def replay() -> Any:
+            return unread.pop() if unread else await receive()
+
         try:
             _require_our_host(headers)
             secret = keys.secret_in(headers.get("authorization", ""))
-            actor = await self._in_thread(lambda: calling.admit(secret))
+            actor = await self._in_thread(lambda: _admit(secret, first.get("body", b"")))
         except Refusal as refusal:
             problem = problems.of_refusal(refusal)
         except Exception as error:
             logger.exception("An MCP caller's key couldn't be checked")
             problem = problems.problem(*outages.described(error))
         else:
-            return await self.manager.handle_request({**scope, "actor": actor}, receive, send)
+            return await self.manager.handle_request({**scope, "actor": actor}, replay, send)
         refused = Response(problem.content, problem.status_code, dict(problem.headers))
         return await refused(scope, receive, send)
 
@@ -111,6 +118,13 @@ class McpApp:
         return await asyncio.get_running_loop().run_in_executor(
             self._threads, copy_context().run, then_release
         )
+
+
+def _admit(secret: str, body: bytes) -> Actor:
+    actor = calling.admit(secret)
+    # A tool refuses what is a little too deep. Of what is far too deep, the SDK says "Parse error".
+    json_input.require_shallow(body, deepest=2 * json_input.DEEPEST)
+    return actor
 
 
 @cache

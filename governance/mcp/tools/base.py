@@ -9,6 +9,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from governance import json_input
 from governance.access import lookups
 from governance.access.actor import Actor
 from memory.scope import Scope
@@ -20,6 +21,7 @@ F = TypeVar("F", bound=Callable[..., str])
 def _from_json(value: Any) -> Any:
     """Some hosts send a list or an object as a string that holds it."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        json_input.require_shallow(value, deepest=json_input.DEEPEST - 1)
         try:
             return clean_json(json.loads(value))
         except (ValueError, RecursionError):
