@@ -13,7 +13,7 @@ endif
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test test-all lint pytest bench eval format
+.PHONY: schema fuzz install run test test-all lint pytest bench eval format
 
 install: .venv/.development
 
@@ -43,6 +43,12 @@ pytest: .venv/.development
 
 bench: .venv/.development
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+schema: .venv/.development
+	$(BIN)/python -m tests.compatibility
+
+fuzz: .venv/.development
+	FUZZ_EXAMPLES=$(or $(EXAMPLES),200) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest tests/fuzzing $(ARGS)
 
 eval: .venv/.runtime
 	@$(BIN)/minutebook evaluate_model $(ARGS)
