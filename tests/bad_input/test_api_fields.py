@@ -54,7 +54,7 @@ def body_fields(schema, row):
     """By path. `("messages", "role")` is a field of the objects in a list."""
     content = operation(schema, row).get("requestBody", {}).get("content")
     found = {}
-    described = properties(schema, content["application/json"]["schema"]) if content else {}
+    described = properties(schema, next(reversed(content.values()))["schema"]) if content else {}
     for name, field in described.items():
         if "$ref" in field.get("items", {}) and isinstance(row.body.get(name), list):
             inner = properties(schema, field["items"])

@@ -12,16 +12,16 @@ from importlib import import_module
 from django.conf import settings
 from django.core.management import BaseCommand, get_commands, load_command_class
 
-import minutebook_client
 from config.doctor import install
 from governance.mcp.tools import TOOLS
 from minutebook_client import cli
 
-_CLIENT_MODULES = ("", ".anthropic", ".langgraph", ".openai_agents", ".replies")
+# Each imports a framework, which takes seconds.
+ADAPTERS = ("client.anthropic", "client.langgraph", "client.openai_agents")
 
 
-def current():
-    found = dict([*_tools(), *_commands(), *_client(), ("settings", _settings())])
+def current(adapters=ADAPTERS):
+    found = dict([*_tools(), *_commands(), *_client(adapters), ("settings", _settings())])
     return {name: sorted(set(parts)) for name, parts in found.items()}
 
 
@@ -81,14 +81,14 @@ def _settings():
     return [*settings.ENVIRONMENT_NAMES, *others, "DATABASE_URL"]
 
 
-def _client():
-    for suffix in _CLIENT_MODULES:
-        module = import_module(minutebook_client.__name__ + suffix)
+def _client(adapters):
+    for place in ("client", "client.replies", *adapters):
+        module = import_module(f"minutebook_{place}")
         own = [
             n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
         ]
         for name in getattr(module, "__all__", [n for n in own if not n.startswith("_")]):
-            yield from _described(f"client{suffix}.{name}", getattr(module, name))
+            yield from _described(f"{place}.{name}", getattr(module, name))
 
 
 def _described(name, value):

@@ -38,13 +38,11 @@ def _written(value, levels):
     return "{\n" + ",\n".join(entries) + "}"
 
 
-SNAPSHOTS = (
-    Snapshot(ROOT / "docs/openapi.json", _schema, openapi.breaks, levels=3),
-    Snapshot(Path(__file__).with_name("names.json"), names.current, names.breaks, levels=1),
-)
+API = Snapshot(ROOT / "docs/openapi.json", _schema, openapi.breaks, levels=3)
+NAMES = Snapshot(Path(__file__).with_name("names.json"), names.current, names.breaks, levels=1)
 
 
-def rewrite(snapshots=SNAPSHOTS):
+def rewrite(snapshots=(API, NAMES)):
     """Returns what would break, in which case nothing is written."""
     compared = [snapshot.compare() for snapshot in snapshots]
     if not (broken := [change for changes, _ in compared for change in changes]):

@@ -5,13 +5,27 @@ import pytest
 from tests.compatibility import names, snapshots
 
 
-@pytest.mark.parametrize("snapshot", snapshots.SNAPSHOTS, ids=lambda one: one.path.name)
+@pytest.mark.parametrize(
+    "snapshot",
+    [snapshots.API, pytest.param(snapshots.NAMES, marks=pytest.mark.slow)],
+    ids=lambda one: one.path.name,
+)
 def test_nothing_promised_is_broken_and_the_record_is_current(snapshot):
     broken, text = snapshot.compare()
 
     assert broken == []
     is_current = text == snapshot.path.read_text()
     assert is_current, f"{snapshot.path.name} is out of date. Run `make schema`."
+
+
+def test_the_names_outside_the_adapters_are_as_recorded():
+    recorded = json.loads(snapshots.NAMES.path.read_text())
+    was = {name: parts for name, parts in recorded.items() if not name.startswith(names.ADAPTERS)}
+
+    now = names.current(adapters=())
+
+    assert list(names.breaks(was, now)) == []
+    assert now == was, "names.json is out of date. Run `make schema`."
 
 
 def test_rewriting_records_an_addition_and_refuses_a_break(tmp_path):
