@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 from allauth.mfa.models import Authenticator
+from django.db import connection
 from django.test.utils import setup_test_environment
 
 from governance.access.actor import Actor
@@ -50,7 +51,8 @@ def manifest_in(release):
 
 
 def load_database(release):
-    sql.rows(gzip.decompress((Path(release) / "database.sql.gz").read_bytes()).decode())
+    with connection.cursor() as cursor:
+        cursor.execute(gzip.decompress((Path(release) / "database.sql.gz").read_bytes()).decode())
 
 
 def require_whole(release):
@@ -63,7 +65,7 @@ def require_whole(release):
     del was["minutebook"], was["exported_at"]
     _require_within(was, json.loads(now), "archive")
     assert not integrity.out_of_index() and not integrity.out_of_history()
-    assert Embedding.objects.get().vector.to_list() == [0.5] * 4
+    assert Embedding.objects.get().vector == [0.5] * 4
 
     admin = User.objects.get(email=f"admin@{company.SLUG}.example")
     assert admin.check_password(PASSWORD)
