@@ -3,7 +3,8 @@ from django.db import connection
 
 from config.database import django_settings
 from config.errors import SetupError
-from config.migrate import migrate_if_needed, require_pgvector
+from config.migrate import migrate_if_needed
+from config.schema import require_pgvector
 
 
 def test_a_url_selects_an_outside_server():
