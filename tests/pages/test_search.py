@@ -65,3 +65,15 @@ def test_no_query_no_match_and_a_huge_query_each_say_so(acme):
     assert "2,000" in page(acme.member, q="word " * 500).text
     for day in ("0001-01-01", "9999-12-31", "soon"):
         assert listed(page(acme.member, q="pallet", since=day, until=day)) == []
+
+
+def test_a_list_of_notes_searches_only_its_owners(acme):
+    own = acme.support.start().save("Pallets go to bay 4.")
+    others = acme.sales.start().save("Pallets are sold by the ten.")
+    company = ok(acme.admin.api.post("company/notes", text="Pallets are blue."))
+    for address, note in (("/admin/agents/support/", own), ("/admin/company-memory/", company)):
+        text = acme.admin.browser().get(address, {"q": "pallets"}).text
+        assert [one for one in (own, others, company) if one["id"] in text] == [note]
+        assert (
+            note["id"] not in acme.admin.browser().get(address, {"q": "pallets", "tag": "x"}).text
+        )
