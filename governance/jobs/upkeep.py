@@ -12,7 +12,7 @@ from memory.models import Company
 from memory.search import embedders, pending
 
 OFFER_AGAIN_AFTER = timedelta(minutes=1)
-SWEEP_AGAIN_AFTER = timedelta(minutes=5)
+SWEEP_AGAIN_AFTER = timedelta(minutes=1)
 
 
 def revive() -> None:
