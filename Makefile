@@ -13,7 +13,7 @@ endif
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: schema fuzz install run test test-all lint pytest bench eval format
+.PHONY: schema fuzz install run test test-all test-installs test-scaling soak lint pytest bench eval format
 
 install: .venv/.development
 
@@ -26,6 +26,15 @@ test: .venv/.development
 
 test-all:
 	@$(MAKE) --no-print-directory test MARKS=
+
+test-installs: .venv/.development
+	$(BIN)/pytest -rs tests/installs $(ARGS)
+
+test-scaling: .venv/.development
+	$(BIN)/pytest -rs tests/scaling $(ARGS)
+
+soak: .venv/.development
+	$(BIN)/pytest -rs -s tests/soak $(ARGS)
 
 # Loading the settings generates secrets, so the checks that do get a throw-away home.
 lint: .venv/.development
@@ -58,8 +67,8 @@ format: .venv/.development
 	$(BIN)/ruff format .
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-		echo "Minutebook needs Python 3.11 or later, and $(PYTHON) is older or missing." >&2; \
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \
+		echo "Minutebook needs Python 3.11 to 3.14, and $(PYTHON) is another or missing." >&2; \
 		echo "Name another one like this: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
 		exit 1; }
 	$(PYTHON) -m venv .venv
