@@ -52,6 +52,8 @@ class Servers(ExitStack):
         self.programs = postgres_programs()
         self.pgbouncer, self.nginx, self.openssl = map(program, ("pgbouncer", "nginx", "openssl"))
         self.folder = folder
+        # Entered first, so that the database stops last even if it has been restarted.
+        self.database = self.enter_context(ExitStack())
         self.account = Account.for_data(folder)
         self.account.give(folder)
         self.database_port, self.pooler_port = free_port(), free_port()
@@ -75,11 +77,11 @@ class Servers(ExitStack):
             db.execute("ALTER ROLE minutebook SET random_page_cost = 1.1")
 
     def start_database(self):
-        self.database = self._serve(
+        server = self.account.spawn(
             *(self.programs / "postgres", "-D", self.folder / "data", "-k", ""),
             *("-h", "127.0.0.1", "-p", str(self.database_port), "-c", "timezone=Asia/Tokyo"),
-            stop=signal.SIGINT,
         )
+        self.database.enter_context(ending(server, signal.SIGINT))
         address = f"host=127.0.0.1 port={self.database_port}".encode()
         wait_for(lambda: psycopg.pq.PGconn.ping(address) == psycopg.pq.Ping.OK)
 
@@ -128,8 +130,8 @@ class Servers(ExitStack):
     def _run(self, *command):
         assert self.account.spawn(*command).wait() == 0
 
-    def _serve(self, *command, stop=signal.SIGTERM):
-        return self.enter_context(ending(self.account.spawn(*command), stop))
+    def _serve(self, *command):
+        self.enter_context(ending(self.account.spawn(*command)))
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import signal
 import time
 import zipfile
 from collections import Counter
@@ -159,8 +158,7 @@ def test_doctor_finds_no_problem_and_migrating_again_is_harmless(site):
 
 
 def test_service_outlasts_a_restart_of_the_database_and_the_loss_of_half(site, servers):
-    servers.database.send_signal(signal.SIGINT)
-    servers.database.wait()
+    servers.database.close()
     servers.start_database()
     orphans = psutil.Process(site.clusters[0].pid).children(recursive=True)
     for process in (site.webs[0], site.clusters[0]):
