@@ -19,6 +19,11 @@ START_FIRST = tuple(
 )
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A zip or a PDF holds the time that it was made, and workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) and not val.isascii() else None
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.nodeid.startswith(START_FIRST))

@@ -125,7 +125,7 @@ def test_a_declared_charset_is_honoured_unless_the_bytes_contradict_it(saved_as)
         ("a.html", b"Start" + b"<div>" * 3000 + b"End", "broken_file: This page is nested"),
         ("a.PY", b"print()", "unsupported_file: This is a .py file. Minutebook reads text, "),
         ("a.txt", b"\x89PNG\r\n", "unsupported_file: This is a PNG image"),
-        ("a.csv", gzip.compress(b"a"), "unsupported_file: This is a gzip archive"),
+        ("a.csv", gzip.compress(b"a", mtime=0), "unsupported_file: This is a gzip archive"),
         ("a.txt", bytes(range(256)), "unsupported_file: This is binary data"),
     ],
     ids=lambda value: repr(value[:14]),
