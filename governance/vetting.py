@@ -90,7 +90,9 @@ class Vetter:
         if self._is_person:
             return verdict
         said = statements(text, *other_fields)
-        repeated = sorted({given for new in said for given in self._marked.repeated_in(new)})
+        found = {given for new in said for given in self._marked.repeated_in(new)}
+        labels = strings_in(other_fields)
+        repeated = sorted(found.union(*map(self._marked.whole_in, labels)))
         for given in repeated:
             verdict = verdict.no_higher_than(
                 given.trust, "It repeats marked words that the session had been given."

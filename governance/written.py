@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from governance.models import Finding, Proposal
 from memory.models import Change, Message, MessageRole, Note, Paragraph
-from memory.text.wording import statements
+from memory.text.wording import statements, strings_in
 from memory.versions import BY_VERSION, Markable, Version, all_versions
 
 
@@ -28,13 +28,16 @@ class Words(NamedTuple):
     at: datetime
     # The passes leave out a sentence that repeats memory, unless a user said it.
     read_by_passes: bool = False
+    # Such as a key, which may be too short to be among `said`.
+    labels: tuple[str, ...] = ()
 
 
 def in_session(session_id: UUID, since: datetime) -> Iterator[Words]:
     for name, model in BY_VERSION.items():
         for version in versions(model, session_id, since):
             taint = Taint(name, version.id, version.version)
-            yield Words(taint, said_in(version), version.updated_at)
+            labels = tuple(strings_in([getattr(version, field) for field in model.WORDED[1:]]))
+            yield Words(taint, said_in(version), version.updated_at, labels=labels)
     recent = {"session_id": session_id, "created_at__gte": since}
     for id_, text, at in Paragraph.objects.filter(**recent).values_list("id", "text", "created_at"):
         yield Words(Taint("paragraph", id_), [text], at)

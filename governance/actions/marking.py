@@ -57,6 +57,7 @@ def _repeaters(actor: Actor, fallen: list[Fallen], trust: str) -> Iterator[Taint
         heard: dict[UUID, datetime] = {}
         for words in written.in_session(session_id, min(given_at.values())):
             repeated = {at for text in words.said for at in known.repeated_in(text)}
+            repeated = repeated.union(*map(known.whole_in, words.labels))
             parents = {fallen[at].id for at in repeated if given_at[at] <= words.at}
             if parents := parents - {words.taint.id}:
                 yield from _repeats(actor, words.taint, parents, trust)

@@ -76,6 +76,10 @@ class Known(Generic[K]):
             if reading.can_stand_whole and not reading.runs:
                 self._short.append((key, reading.phrase))
 
+    def whole_in(self, label: str) -> set[K]:
+        """The short texts that a label holds whole. Sharing a name with a text is no repeat."""
+        return {key for key, phrase in self._short if phrase in _read(label).phrase}
+
     def repeated_in(self, text: str) -> set[K]:
         if not self._phrases:
             return set()
