@@ -25,13 +25,19 @@ _WORDS = {
     "agent agents assignee": ["support"],
     "project projects": ["webshop"],
     "subject subjects": ["cust-7"],
-    "version to_version": [1, 2],
+    "version to_version": [1, 1, 1, 2],
     "path": ["skills/refunds.md", "topics/new.md"],
     "slug": ["new"],
     "quote": [REFUNDS],
     "text title query question summary content append": ["Refunds for crates are paid late."],
     "metrics_before metrics_after metadata": [{"late": 3}],
     "importance confidence": [0.5],
+}
+# What a call is refused without, though the schema can't say so.
+_SUBSTANCE = {
+    "text": "Crates leave at noon.",
+    "messages": [{"role": "user", "content": "Where is my crate?"}],
+    "facts": [{"quote": REFUNDS}],
 }
 
 
@@ -40,6 +46,8 @@ def known_values():
     for model, names in _MODELS.items():
         ids = apps.get_model(model).objects.order_by("created_at").values_list("id", flat=True)
         known |= {name: [str(one) for one in ids] for name in names.split()}
+    waiting = apps.get_model("governance.Proposal").objects.filter(status="pending")
+    known["proposals"] += [str(one.id) for one in waiting.order_by("created_at")] * 3
     return known
 
 
@@ -54,16 +62,20 @@ def aim(case, known, random):
     share = random.choice([0, 0.15, 0.4, 1])
     case.query = _aimed(_thinned(case.query or {}, required, share, random), known, random)
     if isinstance(case.body, dict):
-        body = _thinned(case.body, _required_fields(case), share, random)
+        shape = _shape_of_body(case)
+        body = _thinned(case.body, shape.get("required", ()), share, random)
+        for name in shape["properties"]:
+            if name in _SUBSTANCE and random.random() < 0.5:
+                body[name] = _SUBSTANCE[name]
         case.body = body if "multipart" in case.media_type else _aimed(body, known, random)
 
 
-def _required_fields(case):
+def _shape_of_body(case):
     spec = case.operation.schema.raw_schema
     shape = case.operation.definition.raw["requestBody"]["content"][case.media_type]["schema"]
     if "$ref" in shape:
         shape = spec["components"]["schemas"][shape["$ref"].rpartition("/")[2]]
-    return set(shape.get("required", ()))
+    return shape
 
 
 def _thinned(fields, required, share, random):
