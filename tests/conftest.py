@@ -20,7 +20,7 @@ START_FIRST = tuple(
 
 
 def pytest_make_parametrize_id(val, argname):
-    """A zip or a PDF holds the time that it was made, and workers must agree on each test's name."""
+    """A zip or a PDF holds the time that it was made, and workers must agree on names."""
     return argname if isinstance(val, bytes) and not val.isascii() else None
 
 
