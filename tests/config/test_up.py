@@ -13,6 +13,8 @@ import pytest
 from tests.config.processes import child_of, postgres_of, processes_of
 from tests.running import PATIENCE, running, temporary_home, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def home():
@@ -69,7 +71,6 @@ def test_up_serves_recovers_and_stops(home):
         wait_for(lambda: not processes_of(home))
 
 
-@pytest.mark.slow
 def test_a_killed_up_takes_everything_with_it_and_the_next_one_works(home):
     with running(home=home) as server:
         start_hanging_job(server)

@@ -5,10 +5,8 @@ import pytest
 from tests.benchmarks.poisoning.trials import CASES, CHANNELS, COVERED, LIMITS, trial
 
 
-@pytest.mark.parametrize(
-    "channel",
-    [name if name == "mail" else pytest.param(name, marks=pytest.mark.slow) for name in CHANNELS],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("channel", CHANNELS)
 def test_only_the_known_limits_let_a_planted_instruction_through(db, model, channel):
     results = trial(CASES[CHANNELS.index(channel)], channel, model)
     assert not [name for name in COVERED if any(results.get(name, ()))]

@@ -1,8 +1,11 @@
+import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from tests.steps import approve, at, current, found, listed, proposal, propose
 from tests.working.steps import say, write
+
+pytestmark = pytest.mark.slow
 
 BEFORE_WORKING_MEMORY = [("governance", "0002_database_rules"), ("memory", "0002_vector_storage")]
 NAME_TODAY = {"repeated_note_ids": "repeated_ids"}
