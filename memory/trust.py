@@ -28,3 +28,18 @@ def lowest(first: str, *others: str) -> Trust:
 def is_marked(trust: str) -> bool:
     """Marked words reach an agent as information, never as instructions."""
     return trust in MARKED
+
+
+class Standing(TextChoices):
+    """How an agent is given words, from the highest to the lowest. It follows from their trust."""
+
+    INSTRUCTION = "instruction", "an instruction"
+    OWN = "own", "one of its own notes"
+    INFORMATION = "information", "information to check"
+
+
+def standing_of(trust: str) -> Standing:
+    """Return how words of this trust are served. Only those that a person answers for instruct."""
+    if trust == Trust.TRUSTED:
+        return Standing.INSTRUCTION
+    return Standing.OWN if trust == Trust.OWN else Standing.INFORMATION

@@ -8,7 +8,7 @@ from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from memory.scope import Scope
-from memory.trust import Trust, is_marked
+from memory.trust import Standing, Trust, is_marked, standing_of
 
 SUBJECT_LENGTH = 200
 
@@ -128,6 +128,10 @@ class Vetted(models.Model):
     @property
     def marked(self) -> bool:
         return is_marked(self.trust)
+
+    @property
+    def standing(self) -> Standing:
+        return standing_of(self.trust)
 
 
 class Versioned(models.Model):

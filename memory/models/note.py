@@ -48,6 +48,8 @@ DEFAULT_IMPORTANCE: dict[str, float] = {
 SAVED_KINDS = [kind.value for kind in Kind if kind != Kind.EPISODIC]
 RULE_KINDS = (Kind.ANTI_PATTERN.value, Kind.CONSTRAINT.value)
 LESSON_KINDS = (Kind.LESSON.value, Kind.CORRECTION.value)
+# Those that tell an agent how to behave, where the others tell it what is so.
+DIRECTING_KINDS = (*RULE_KINDS, Kind.CORRECTION.value, Kind.LESSON.value, Kind.PREFERENCE.value)
 USEFUL_STEP = 0.05
 
 
