@@ -7,6 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from config import backups, home, schema
+from governance.actions import reindexing
 
 BACKUPS_KEPT = 3
 
@@ -15,6 +16,9 @@ def migrate_if_needed() -> None:
     schema.require_not_newer()
     if schema.pending():
         call_command("migrate", interactive=False, verbosity=0)
+    else:
+        # The last upgrade may have been stopped after its schema was done.
+        reindexing.cut_stale_items_again()
 
 
 def back_up_before_migrating() -> None:

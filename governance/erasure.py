@@ -30,7 +30,8 @@ from memory.models import (
     Source,
     Task,
 )
-from memory.text.repeats import Known, repeats
+from memory.text.known import Known
+from memory.text.repeats import repeats
 from memory.text.wording import strings_in
 from memory.versions import BY_VERSION, all_versions
 

@@ -1,5 +1,6 @@
 """What a patch makes of a document: which paragraphs stay, which are new, and from what."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,20 +8,20 @@ from typing import Any
 from governance import paths, validation
 from governance.errors import Conflict, Invalid
 from governance.vetting import Verdict
+from memory import excerpts
 from memory.documents import paragraphs_of
 from memory.models import Document, Paragraph
 from memory.text import paragraphs
 from memory.text.cleaning import clean
 from memory.text.diff import matched
 from memory.text.keywords import keywords, overlap
-from memory.text.repeats import Known
+from memory.text.known import Known
 
 MOST_PARAGRAPHS = 5000
 # A paragraph with this share of another's words is an edit of it.
 _ALIKE = 0.5
 # Past this many pairs, each new paragraph counts as made from the least trusted that it replaces.
 _MOST_PAIRS = 400
-_MOST_COPIES = 10
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Fresh:
 
     text: str
     sources: list[Paragraph] = field(default_factory=list)
+    # The one whose place it takes, if it is an edit.
+    edits: Paragraph | None = None
 
     def no_higher_than(self, verdict: Verdict) -> Verdict:
         for source in self.sources:
@@ -98,6 +101,38 @@ def revise(document: Document, patch: Patch) -> Revision:
     validation.words(said, patch.field, 2 * paths.DOCUMENT_LENGTH)
     _trace_copies(revision, old)
     return revision
+
+
+def held_by_instructions(document: Document, revision: Revision) -> list[Paragraph]:
+    """Return the removed paragraphs that are trusted, or that trusted words stand under."""
+    if not revision.removed:
+        return []
+    return excerpts.held_by_instructions(paragraphs_of(document), revision.removed)
+
+
+def sparing_instructions(document: Document, revision: Revision) -> Revision:
+    """Return the revision with those paragraphs left in their places, before what replaces them."""
+    if not (held := set(held_by_instructions(document, revision))):
+        return revision
+    # Those that stay, by the paragraph that they follow among the ones that the revision keeps.
+    following: dict[Paragraph | None, list[Paragraph]] = defaultdict(list)
+    removed, last_kept = set(revision.removed), None
+    for row in paragraphs_of(document):
+        if row in held:
+            following[last_kept].append(row)
+        elif row not in removed:
+            last_kept = row
+    # A paragraph that was only moved would otherwise stand twice.
+    staying = {row.text for row in held}
+    result: list[Paragraph | Fresh] = [*following[None]]
+    for one in revision.paragraphs:
+        if not isinstance(one, Fresh):
+            result += [one, *following[one]]
+        elif one.text not in staying:
+            result.append(one)
+    text = paragraphs.join(one.text for one in result)
+    _require_room(document, text, len(result), "text")
+    return Revision(text, result, [row for row in revision.removed if row not in held])
 
 
 def _replaced(text: str, patch: Patch) -> str:
@@ -141,20 +176,53 @@ def _compared(old: list[Paragraph], new: list[str], text: str) -> Revision:
             continue
         revision.removed.extend(rows)
         if len(before) * len(after) <= _MOST_PAIRS:
-            revision.paragraphs.extend(Fresh(new[at], _sources(new[at], rows)) for at in after)
+            revision.paragraphs.extend(_in_place_of(rows, [new[at] for at in after]))
         else:
             one_a_trust = list({row.trust: row for row in rows}.values())
             revision.paragraphs.extend(Fresh(new[at], list(one_a_trust)) for at in after)
     return revision
 
 
-def _sources(text: str, replaced: Sequence[Paragraph]) -> list[Paragraph]:
-    """An edit of one paragraph owes nothing to a neighbour that it takes no word from."""
+def _in_place_of(replaced: Sequence[Paragraph], texts: Sequence[str]) -> list[Fresh]:
+    """A paragraph that is added beside an edit owes nothing to the one that was edited."""
+    edited = [_edited(text, replaced) for text in texts]
+    rewritten = [row for row in replaced if row not in edited]
+    others = [at for at, row in enumerate(edited) if row is None]
+    # Where a paragraph has gone and no edit of it is left, any new one may be its rewording.
+    places = dict(zip(others, rewritten, strict=True)) if len(others) == len(rewritten) else {}
+    return [
+        Fresh(text, _sources_of_edit(text, row, replaced), row)
+        if row
+        else Fresh(text, _drawn_on(text, replaced, rewritten), places.get(at))
+        for at, (text, row) in enumerate(zip(texts, edited, strict=True))
+    ]
+
+
+def _edited(text: str, replaced: Sequence[Paragraph]) -> Paragraph | None:
+    """Return the paragraph that this is a near copy of, or holds all the words of."""
     nearest = max(replaced, key=lambda row: overlap(text, row.text), default=None)
-    if nearest is None or overlap(text, nearest.text) < _ALIKE:
-        return list(replaced)
-    gained = set(keywords(text)) - set(keywords(nearest.text))
-    return [row for row in replaced if row is nearest or not gained.isdisjoint(keywords(row.text))]
+    if nearest and overlap(text, nearest.text) >= _ALIKE:
+        return nearest
+    return next((row for row in replaced if _share(row.text, within=text) == 1), None)
+
+
+def _sources_of_edit(
+    text: str, edited: Paragraph, replaced: Sequence[Paragraph]
+) -> list[Paragraph]:
+    """An edit of one paragraph owes nothing to a neighbour that it takes no word from."""
+    gained = set(keywords(text)) - set(keywords(edited.text))
+    return [row for row in replaced if row is edited or not gained.isdisjoint(keywords(row.text))]
+
+
+def _drawn_on(
+    text: str, replaced: Sequence[Paragraph], rewritten: Sequence[Paragraph]
+) -> list[Paragraph]:
+    return [row for row in replaced if row in rewritten or _share(text, within=row.text) > _ALIKE]
+
+
+def _share(text: str, *, within: str) -> float:
+    words = set(keywords(text))
+    return len(words.intersection(keywords(within))) / len(words) if words else 0
 
 
 def _trace_copies(revision: Revision, old: list[Paragraph]) -> None:
@@ -162,11 +230,10 @@ def _trace_copies(revision: Revision, old: list[Paragraph]) -> None:
     rows = list({row.text: row for row in [*revision.removed, *old] if row.marked}.values())
     rows += [row for row in revision.removed if not row.marked]
     by_text = {row.text: row for row in reversed(rows)}
-    known = Known((at, row.text) for at, row in enumerate(rows))
+    by_trust: dict[str, Known[Paragraph]] = defaultdict(Known)
+    for row in rows if revision.fresh else ():
+        by_trust[row.trust].add(row, row.text)
     for fresh in revision.fresh:
-        found = [rows[at] for at in sorted(known.repeated_in(fresh.text))]
+        found = [row for known in by_trust.values() for row in known.origins_of(fresh.text)]
         found += [by_text[fresh.text]] if fresh.text in by_text else []
-        # However repetitive the document is, a few and one of each trust say enough.
-        for row in [*found[:_MOST_COPIES], *{row.trust: row for row in found}.values()]:
-            if row not in fresh.sources:
-                fresh.sources.append(row)
+        fresh.sources += [row for row in dict.fromkeys(found) if row not in fresh.sources]

@@ -5,9 +5,8 @@ from typing import Any
 from uuid import UUID
 
 from governance.access.actor import Actor
-from memory import served
+from memory import marked_words
 from memory.models import Session
-from memory.text.repeats import Known
 from memory.text.screening import suspicion
 from memory.text.wording import statements, strings_in
 from memory.trust import Trust, is_marked, lowest
@@ -46,14 +45,14 @@ class Verdict:
         return {"trust": self.trust, "trust_reason": self.reason}
 
 
-def standing(actor: Actor) -> Verdict:
+def ceiling(actor: Actor) -> Verdict:
     """The best that the actor's words can earn right now, whatever they say."""
     if actor.answers_as_person:
         return Verdict(Trust.TRUSTED)
     if not actor.agent:
         return Verdict(Trust.UNCHECKED, "It was sent with a key that no person answers for.")
     verdict = Verdict(Trust.OWN)
-    if actor.session:
+    if actor.session and not actor.relays_user:
         verdict = verdict.no_higher_than(actor.session.trust, _why_marked(actor.session))
     best = actor.agent.best_trust(watched=actor.session is not None)
     return verdict.no_higher_than(
@@ -81,18 +80,15 @@ class Vetter:
 
     def __init__(self, actor: Actor, derived_from: Verdict | None = None) -> None:
         self._is_person = actor.answers_as_person
-        self._standing = standing(actor).joined(derived_from) if derived_from else standing(actor)
-        given = served.texts(actor.session.id, marked_only=True) if actor.session else ()
-        self._marked = Known(given)
+        self._ceiling = ceiling(actor).joined(derived_from) if derived_from else ceiling(actor)
+        self._marked = actor.session and marked_words.given_to(actor.company.id, actor.session.id)
 
     def vet(self, text: str | None, *other_fields: Any) -> Verdict:
-        verdict = self._standing
+        verdict = self._ceiling
         if self._is_person:
             return verdict
-        said = statements(text, *other_fields)
-        found = {given for new in said for given in self._marked.repeated_in(new)}
-        labels = strings_in(other_fields)
-        repeated = sorted(found.union(*map(self._marked.whole_in, labels)))
+        said, labels = statements(text, *other_fields), strings_in(other_fields)
+        repeated = self._marked.repeated_in(said, labels) if self._marked else []
         for given in repeated:
             verdict = verdict.no_higher_than(
                 given.trust, "It repeats marked words that the session had been given."

@@ -7,9 +7,11 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from governance import user_words
 from governance.models import Finding, Proposal
-from memory.models import Change, Message, MessageRole, Note, Paragraph
+from memory.models import Change, Message, MessageRole, Note, Paragraph, Task
 from memory.text.wording import statements, strings_in
+from memory.trust import Trust
 from memory.versions import BY_VERSION, Markable, Version, all_versions
 
 
@@ -26,19 +28,21 @@ class Words(NamedTuple):
     taint: Taint
     said: list[str]
     at: datetime
-    # The passes leave out a sentence that repeats memory, unless a user said it.
-    read_by_passes: bool = False
+    # A user's message. The passes leave out any other's sentence that repeats memory.
+    by_user: bool = False
     # Such as a key, which may be too short to be among `said`.
     labels: tuple[str, ...] = ()
 
 
-def in_session(session_id: UUID, since: datetime) -> Iterator[Words]:
+def in_session(session_id: UUID, since: datetime, until: datetime | None = None) -> Iterator[Words]:
     for name, model in BY_VERSION.items():
-        for version in versions(model, session_id, since):
+        made = versions(model, session_id, since)
+        for version in made.filter(updated_at__lte=until) if until else made:
             taint = Taint(name, version.id, version.version)
             labels = tuple(strings_in([getattr(version, field) for field in model.WORDED[1:]]))
             yield Words(taint, said_in(version), version.updated_at, labels=labels)
-    recent = {"session_id": session_id, "created_at__gte": since}
+    recent: dict[str, Any] = {"session_id": session_id, "created_at__gte": since}
+    recent |= {"created_at__lte": until} if until else {}
     for id_, text, at in Paragraph.objects.filter(**recent).values_list("id", "text", "created_at"):
         yield Words(Taint("paragraph", id_), [text], at)
     turns = Message.objects.filter(**recent).values_list(
@@ -68,12 +72,25 @@ def versions(of: type[Markable], session_id: UUID, since: datetime) -> QuerySet[
     return made.filter(change__in=[Change.CREATED, Change.EDITED]).order_by("version")
 
 
+def in_users_words(session_id: UUID, since: datetime) -> list[Version]:
+    """Return the first versions of the session's notes that say only what its user said."""
+    if not Message.objects.filter(user_words.OF_THE_USER, session=session_id).exists():
+        return []
+    return [
+        version
+        for version in versions(Note, session_id, since).filter(version=1, trust=Trust.OWN)
+        if user_words.make_up_note(session_id, *(getattr(version, name) for name in Note.WORDED))
+    ]
+
+
 def said_in(version: Any) -> list[str]:
     """What the repeat rule compares in a version."""
     model = version.instance_type
     fields = [getattr(version, name) for name in model.WORDED]
     if model is Note:
         return statements(*fields)
+    if model is Task and version.assignment_trusted:
+        fields = [version.progress]
     texts = [text for text in fields if text and isinstance(text, str)]
     return texts + statements(None, [value for value in fields if isinstance(value, dict)])
 

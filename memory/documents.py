@@ -1,25 +1,13 @@
 """Reading a document as its paragraphs."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
-from itertools import groupby
-from typing import Any, Protocol
+from typing import Any
 
 from memory.models import Paragraph
-from memory.text import paragraphs
-from memory.text.chunking import PASSAGE_LENGTH, chunks
+from memory.models.document import LOG_PATH
 from memory.trust import rank
-
-LOG_PATH = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}\.md$"
-
-
-class Words(Protocol):
-    @property
-    def text(self) -> str: ...
-
-    @property
-    def trust(self) -> str: ...
 
 
 def paragraphs_of(document: Any) -> list[Paragraph]:
@@ -39,20 +27,6 @@ def trust_of(rows: Sequence[Paragraph], *, if_empty: str) -> dict[str, str]:
     if worst is None:
         return {"trust": if_empty, "trust_reason": ""}
     return {"trust": worst.trust, "trust_reason": worst.trust_reason}
-
-
-def runs(rows: Iterable[Words]) -> Iterator[tuple[str, str]]:
-    """Text and trust of each passage: neighbours of one trust, as many as fit."""
-    for trust, alike in groupby(rows, key=lambda row: row.trust):
-        run: list[str] = []
-        length = 0
-        for text in (chunk for row in alike for chunk in chunks(row.text)):
-            if run and length + len(text) > PASSAGE_LENGTH:
-                yield paragraphs.join(run), trust
-                run, length = [], 0
-            run.append(text)
-            length += len(text) + 2
-        yield paragraphs.join(run), trust
 
 
 def day_of_log(path: str) -> date | None:

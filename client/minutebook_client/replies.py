@@ -62,6 +62,8 @@ class ContextItem(Received, WithTrust):
     type: str
     version: int
     section: str
+    standing: str
+    """`instruction`, `own` or `information`."""
     text: str
 
 
@@ -69,7 +71,7 @@ class Context(Reply):
     text: str
     instructions: str
     information: str
-    """Everything marked. Keep it out of the system prompt."""
+    """The agent's own notes, then everything marked. Keep it out of the system prompt."""
     items: list[ContextItem]
     tokens: int
     over_budget: bool
@@ -97,6 +99,8 @@ class Hit(Received, WithTrust):
     text: str
     snippet: str
     score: float
+    standing: str
+    """`instruction`, `own` or `information`."""
 
 
 class Found(Reply):
@@ -120,6 +124,7 @@ class Note(Item):
     tags: list[str]
     entities: list[str]
     metadata: Any
+    fields_marked: bool
     importance: float
     confidence: float
     status: str
@@ -137,11 +142,14 @@ class SavedNote(Note):
 class Paragraph(WithTrust):
     text: str
     trust_reason: str | None
+    under: list[str]
+    """The headings, lead-in and table header to show with it when it stands alone."""
 
 
 class Document(Item):
     path: str
     path_marked: bool
+    path_trust: str
     text: str
     paragraphs: list[Paragraph]
     updated_at: datetime
@@ -155,6 +163,7 @@ class Task(Item):
     status: str
     priority: str
     assignee: str
+    instructs: bool
 
 
 class StoredMessage(Received, WithTrust):

@@ -22,7 +22,7 @@ _FIRST_PAUSE = 0.25
 
 
 def only_reads(method: str, path: str) -> bool:
-    return method == "GET" or path in ("context", "search")
+    return method == "GET" or path in ("context", "search", "render")
 
 
 def encode(body: object) -> bytes:

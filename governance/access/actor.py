@@ -24,6 +24,8 @@ class Actor:
     session: Session | None = None
     key: ApiKey | None = None
     confirmed: bool = False
+    # An agent that is passing on its own user's words, on which its session's trust has no bearing.
+    relays_user: bool = False
 
     @classmethod
     def in_browser(cls, membership: Membership, *, confirmed: bool) -> "Actor":

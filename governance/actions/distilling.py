@@ -1,6 +1,6 @@
 """Proposing a source's facts: those that a model finds, or those that a person picks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -25,14 +25,17 @@ from governance.models import (
     WorkStatus,
 )
 from memory.models import Kind, Note, Source, Status
+from memory.text import outline, paragraphs
 from memory.text.chunking import chunks
 from memory.text.cleaning import fingerprint
+from memory.text.outline import Shape
 from memory.text.screening import suspicion
 from memory.text.sentences import statements_in
 from memory.trust import Trust
 
 # About two pages of print.
 STATEMENTS_PAGE = 6000
+_LABEL_LENGTH = 900
 MOST_PICKED = 200
 
 
@@ -91,6 +94,20 @@ def statements(source: Source, start: int = 0) -> tuple[list[str], int | None]:
     return list(dict.fromkeys(found)), end if page and end < source.length else None
 
 
+def as_facts(text: str, quotes: Collection[str]) -> dict[str, str]:
+    """Return the fact to propose for each of a source's statements.
+
+    One from a list or a table comes after its leads, without which it may say the opposite.
+    """
+    facts: dict[str, str] = {}
+    for block, leads in outline.with_leads(outline.blocks_of(paragraphs.split(text))):
+        if leads and block.shape in (Shape.ITEM, Shape.TABLE_ROW):
+            for said in statements_in(block.text, source_work.QUOTE_LENGTH):
+                if said in quotes and said not in facts:
+                    facts[said] = f"{outline.as_label(leads, _LABEL_LENGTH)}: {said}"
+    return {quote: facts.get(quote, quote) for quote in quotes}
+
+
 @transaction.atomic
 def pick(*, actor: Actor, source: Source, facts: Sequence[Fact]) -> list[Proposal | None]:
     """Put a person's choice in the inbox: all of them, or none. None is for a fact in memory."""
@@ -98,12 +115,12 @@ def pick(*, actor: Actor, source: Source, facts: Sequence[Fact]) -> list[Proposa
     if not 0 < len(facts) <= MOST_PICKED:
         raise Invalid(f"Pick from 1 to {MOST_PICKED} statements.", field="facts")
     whole = " ".join(source.text.split())
-    picked = []
+    picked, worded = [], as_facts(source.text, {fact.quote.strip() for fact in facts})
     for fact in facts:
         quote = validation.text(fact.quote, "quote", source_work.QUOTE_LENGTH, required=True)
         if " ".join(quote.split()) not in whole:
             raise Invalid("A quote must stand in the source.", field="facts", code="uncited")
-        picked.append(propose(actor, source, fact.text or quote, quote)[0])
+        picked.append(propose(actor, source, fact.text or worded.get(quote, quote), quote)[0])
     # Only now is it known how many of them are new.
     require_room(source, for_more=0)
     return picked

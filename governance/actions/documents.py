@@ -1,6 +1,5 @@
 """Writing an agent's documents and the library, by agents and by people."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -84,7 +83,7 @@ def delete(
     _take(actor, document, seen_version)
     revising.require_active(document)
     rows = paragraphs_of(document)
-    _require_no_proposal_needed(actor, document, rows)
+    _require_no_proposal_needed(actor, document, Revision("", [], rows))
     actor.require_confirmed()
     document.status = Status.DELETED
     revising.save(actor, document, rows, Change.DELETED, reason=reason)
@@ -122,14 +121,15 @@ def as_restored(document: Document, version: int) -> Revision:
     by_text = {row.text: row for row in rows}
     for fresh in revision.fresh:
         fresh.sources += [by_text[fresh.text]] if fresh.text in by_text else rows
+        fresh.edits = by_text.get(fresh.text)
     return revision
 
 
 def foresee(actor: Actor, revision: Revision) -> list[Paragraph]:
     """The paragraphs, unsaved where they are new, as saving without the check would leave them."""
-    standing = vetting.standing(actor)
+    ceiling = vetting.ceiling(actor)
     return [
-        Paragraph(text=one.text, **one.no_higher_than(standing).as_fields(actor, checked=False))
+        Paragraph(text=one.text, **one.no_higher_than(ceiling).as_fields(actor, checked=False))
         if isinstance(one, Fresh)
         else one
         for one in revision.paragraphs
@@ -142,9 +142,9 @@ def apply(
     """The caller holds the owner's lock. Returns the new paragraphs."""
     revision = revisions.revise(document, patch)
     unchanged = revision.text == document.text
-    if unchanged and not (checked and (document.trust != Trust.TRUSTED or document.path_marked)):
+    if unchanged and not (checked and not document.wholly_trusted):
         return []
-    _require_no_proposal_needed(actor, document, revision.removed)
+    _require_no_proposal_needed(actor, document, revision)
     if actor.agent:
         named = [document.path.replace("-", " ")] if document._state.adding else []
         if suspect := suspicion(join([*named, *(fresh.text for fresh in revision.fresh)])):
@@ -164,7 +164,7 @@ def _commit(
 ) -> list[Paragraph]:
     if checked:
         actor.require_able_to_check()
-        document.path_marked = False
+        document.path_marked = document.path_own = False
         revision = replace(revision, paragraphs=[_to_check(one) for one in revision.paragraphs])
     vet = Vetter(actor, derived_from).vet
     return revising.commit(actor, document, revision, vet, checked=checked, **details)
@@ -185,16 +185,17 @@ def _require_right(actor: Actor, owner_id: object) -> None:
         raise Conflict("The library is people's. Propose a patch instead.", code="needs_proposal")
 
 
-def _require_no_proposal_needed(
-    actor: Actor, document: Document, removed: Sequence[Paragraph]
-) -> None:
+def _require_no_proposal_needed(actor: Actor, document: Document, revision: Revision) -> None:
     if not actor.agent:
         return
+    removed = revision.removed
     if actor.session and actor.session.subject != document.subject:
         why = "This session serves one subject, and the document is read by all"
     elif any(row.person_approved for row in removed):
         why = "A person wrote or approved words that this would change"
-    elif vetting.standing(actor).marked and not all(row.marked for row in removed):
+    elif revisions.held_by_instructions(document, revision):
+        why = "A person's words stand under a heading or lead-in that this would change"
+    elif vetting.ceiling(actor).marked and not all(row.marked for row in removed):
         why = "A marked session, or a call with no session, changes only marked words"
     else:
         return

@@ -135,6 +135,7 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     erasing_intake.forget_imported(company, everything, plan)
     _scrub_quotes(company, plan.quotes)
     _forget_reasons(doomed["session"])
+    recording.marks_changed(company.id)
     _forget_replies(company.id, everything | rewritten)
     Notification.objects.filter(target_id__in=everything).delete()
     BatchItem.objects.filter(item_id__in=everything).delete()

@@ -66,7 +66,7 @@ def give(
     if task_from_outside:
         locks.whole_company(actor.company.id)
     recording.begin(actor, agent.id)
-    feedback.author_read_outside = vetting.standing(actor).trust == Trust.OUTSIDE
+    feedback.author_read_outside = vetting.ceiling(actor).trust == Trust.OUTSIDE
     feedback.save(force_insert=True)
     audit.record(actor, "feedback.given", feedback, event=feedback.event, agent=agent.id)
     if task_from_outside:

@@ -6,14 +6,14 @@ from uuid import UUID
 
 from django.db import transaction
 
-from governance import paths, quota, validation, work
+from governance import paths, quota, user_words, validation, work
 from governance.access.actor import Actor
 from governance.actions import documents, lessons, notes, proposals, reading, revising
 from governance.actions.passes import Fated
 from governance.errors import Refusal
-from governance.models import Fate, Proposal, ProposalType
+from governance.models import Fate, Proposal, ProposalType, Warned
 from governance.revisions import Patch
-from governance.vetting import Verdict, Vetter
+from governance.vetting import DERIVED, Verdict, Vetter
 from memory import served
 from memory.models import Kind, Message, MessageRole, Note, Reading, Session
 from memory.text.cleaning import lesson_fingerprint
@@ -59,9 +59,16 @@ def cited(quote: str, turns: Sequence[Turn]) -> Turn | None:
     return next((turn for turn in turns if quotes(quote, turn.text)), None)
 
 
+def of_user_apart(session: Session, turns: Sequence[Turn]) -> list[Turn]:
+    """Return the user's own turns, if reading them among the rest would cost them their trust."""
+    if not (session.marked or any(turn.message.marked for turn in turns)):
+        return []
+    return [one for one in turns if user_words.is_the_users(one.message) and not one.message.marked]
+
+
 def from_memory(session: Session) -> list[str]:
     """What the session was given. Its own transcript, read back, is still news to memory."""
-    given = served.texts(session.id, marked_only=False)
+    given = served.texts(session.id)
     return [text for source, text in given if source.item_id != str(session.id)]
 
 
@@ -120,6 +127,10 @@ def _of_input(actor: Actor, turns: Sequence[Turn]) -> Verdict:
     verdict = Verdict(Trust.OWN)
     for turn in turns:
         verdict = verdict.joined(vetter.vet(turn.text, turn.message.speaker, turn.message.tool))
+    # Read afresh, as one may have been marked while the model was at work.
+    read = Message.objects.filter(id__in=[turn.message.id for turn in turns])
+    for trust in read.values_list("trust", flat=True).distinct():
+        verdict = verdict.no_higher_than(trust, DERIVED)
     return verdict
 
 
@@ -154,7 +165,7 @@ def _draft(
 ) -> Fated:
     session = _session(actor)
     text = validation.words(lesson.text, "text", validation.LESSON_LENGTH, required=True)
-    # The agent's own turns raise no warning. Anyone else's are the feedback here.
+    # Anyone's turns but the agent's are the feedback here.
     said = [turn.text for turn in turns if turn.message.role != MessageRole.ASSISTANT]
     warnings = [*proposals.warnings(actor, verdict), *work.of_words(text, said)]
     target = None
@@ -177,8 +188,8 @@ def _draft(
         text=text,
         tags=target.tags if target else [],
         fingerprint=lesson_fingerprint(text),
-        warnings=[*dict.fromkeys(map(str, warnings))],
-        trust=lowest(verdict.trust, Trust.UNCHECKED) if warnings else Trust.TRUSTED,
+        warnings=[*dict.fromkeys(map(str, [*warnings, Warned.AGENTS_WORDS]))],
+        trust=lowest(verdict.trust, Trust.UNCHECKED),
         repeated_ids=list(verdict.repeated_ids),
         target=target,
         target_version=target.version if target else None,

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from uuid import UUID
 
 from django.db.models import Q
 
-from governance import audit, evidence, work, written
+from governance import audit, evidence, user_words, work, written
 from governance.access.actor import Actor
 from governance.actions import notifications, recording, revising
 from governance.models import Feedback, Proposal, ProposalStatus, Warned
@@ -15,6 +16,7 @@ from governance.vetting import DERIVED
 from governance.written import Taint
 from memory.documents import paragraphs_of
 from memory.models import (
+    ActorType,
     Change,
     Document,
     Episode,
@@ -27,6 +29,7 @@ from memory.models import (
     Session,
     Task,
 )
+from memory.models.task import CLOSED
 from memory.store import messages
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
@@ -65,12 +68,18 @@ def warn(actor: Actor, proposals: Iterable[Proposal], warning: Warned, trust: st
     return approved
 
 
-def lower(actor: Actor, item: Markable, trust: str, reason: str) -> None:
-    if lowest(item.trust, trust) == item.trust:
+def lower(
+    actor: Actor, item: Markable, trust: str, reason: str, *, reaches_assignment: bool = False
+) -> None:
+    """A task's assignment stays an instruction unless the mark reaches that too."""
+    loses_assignment = isinstance(item, Task) and item.instructs and reaches_assignment
+    if lowest(item.trust, trust) == item.trust and not loses_assignment:
         return
+    if isinstance(item, Task):
+        item.assignment_trusted = item.instructs and not reaches_assignment
     if isinstance(item, Note) and item.trust == Trust.TRUSTED:
         notifications.trusted_note_fell(item)
-    item.trust, item.trust_reason = trust, reason
+    item.trust, item.trust_reason = lowest(item.trust, trust), reason
     # The system makes this version: it holds none of the reporting agent's words.
     recording.save(Actor.system(actor.company, actor.channel), item, Change.MARKED, reason=reason)
 
@@ -78,9 +87,10 @@ def lower(actor: Actor, item: Markable, trust: str, reason: str) -> None:
 class Lowering:
     """One mark's progress. A check clears an item from then on, but not what was taken before."""
 
-    def __init__(self, actor: Actor, trust: str) -> None:
+    def __init__(self, actor: Actor, trust: str, spared: Iterable[Taint] = ()) -> None:
         self.actor, self.trust = actor, trust
-        self._seen: set[Taint] = set()
+        self._seen = set(spared)
+        self._any_fell = False
         self._fallen: list[Fallen] = []
         self._documents: dict[UUID, str] = {}
 
@@ -97,6 +107,7 @@ class Lowering:
             if taint not in self._seen:
                 self._seen.add(taint)
                 following += steps[taint.type](taint, why)
+        self._any_fell |= bool(self._fallen)
         return self._fallen, following
 
     def finish(self) -> None:
@@ -108,6 +119,8 @@ class Lowering:
             if first.exists() and not document.history.filter(checked=True).exists():
                 document.path_marked = True
             revising.save(system, document, rows, Change.MARKED, reason=why)
+        if self._any_fell:
+            recording.marks_changed(self.actor.company.id)
 
     def _session(self, taint: Taint, why: str) -> Wave:
         session, at = Session.objects.get(id=taint.id), taint.at or _THE_START
@@ -117,15 +130,19 @@ class Lowering:
             session.outside_since = min(since, session.outside_since or since)
         session.save(update_fields=["trust", "outside_since"])
         recent = {"session_id": session.id, "created_at__gte": at}
+        of_user = written.in_users_words(session.id, at)
+        self._mark_other_fields(of_user, why)
+        spared = {(version.id, 1) for version in of_user}
         found = [
             Taint(model.__name__.lower(), *version)
             for model in BY_VERSION.values()
             for version in written.versions(model, session.id, at).values_list("id", "version")
+            if version not in spared
         ]
         for type_name, rows in (
             ("paragraph", Paragraph.objects.filter(**recent)),
             # A message goes by when it was said, as a transcript may be sent long afterwards.
-            ("message", session.messages.filter(at__gte=at)),
+            ("message", session.messages.filter(~user_words.OF_THE_USER, at__gte=at)),
             ("session", Session.objects.filter(opened_from=session.id, created_at__gte=at)),
         ):
             found += [Taint(type_name, id_) for id_ in rows.values_list("id", flat=True)]
@@ -134,6 +151,14 @@ class Lowering:
         if self.trust == Trust.OUTSIDE:
             found += self._learned_from_feedback(session, at)
         return [*((taint, why) for taint in found), *self._derived_from(session, at)]
+
+    def _mark_other_fields(self, of_user: list[Version], why: str) -> None:
+        """The user's words keep their trust, but the session chose what they were filed under."""
+        labelled = [one.id for one in of_user if any(getattr(one, n) for n in Note.WORDED[1:])]
+        system = Actor.system(self.actor.company, self.actor.channel)
+        for note in Note.objects.filter(id__in=labelled, trust=Trust.OWN, fields_marked=False):
+            note.fields_marked = True
+            recording.save(system, note, Change.MARKED, reason=why)
 
     def _derived_from(self, session: Session, at: datetime) -> Wave:
         """What was approved goes by when it was proposed, and not by when it was linked."""
@@ -168,7 +193,9 @@ class Lowering:
         texts = {text for version in affected for text in written.said_in(version)}
         self._fallen.append(Fallen(item.id, item.id, texts, since))
         if not later:
-            lower(self.actor, item, self.trust, why)
+            lower(
+                self.actor, item, self.trust, why, reaches_assignment=_assigns(item, taint.version)
+            )
         LateMark.objects.create(
             company=self.actor.company,
             first_version=taint.version,
@@ -208,6 +235,7 @@ class Lowering:
     def _lower_messages(self, wave: Wave) -> None:
         """Together, because a session can have thousands."""
         tainted = {taint: why for taint, why in wave if taint.type == "message"}
+        tainted = {taint: why for taint, why in tainted.items() if taint not in self._seen}
         self._seen.update(tainted)
         for why in set(tainted.values()):
             rows = Message.objects.filter(id__in=[t.id for t in tainted if tainted[t] == why])
@@ -216,6 +244,19 @@ class Lowering:
             for one in falling:
                 said = statements(one.content, one.speaker, one.tool, one.metadata)
                 self._fallen.append(Fallen(one.session_id, one.id, set(said), one.created_at))
+
+
+def _assigns(item: Markable, first_version: int) -> bool:
+    """Whether a mark from this version on reaches the making or reopening of a task."""
+    if not isinstance(item, Task):
+        return False
+    history = item.history.filter(version__gte=first_version - 1).order_by("version")
+    return first_version == 1 or any(
+        before.status in CLOSED
+        and after.status not in CLOSED
+        and after.changed_by_type == ActorType.AGENT
+        for before, after in pairwise(history)
+    )
 
 
 def _restorations(type_name: str, affected: list[Version], later: list[Version]) -> list[Taint]:

@@ -5,7 +5,7 @@ The aim is the trust that memory would have had the mark come on time. Callers h
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -14,20 +14,59 @@ from governance.access.actor import Actor
 from governance.actions import lowering, recording
 from governance.actions.lowering import Fallen, Lowering
 from governance.models import Proposal, Warned
-from governance.written import Taint
-from memory.models import Change, Receipt, Session, Task
-from memory.text.repeats import Known
+from governance.written import Taint, Words
+from memory.models import Change, Message, Receipt, Session, Task
+from memory.text.known import K, Known
 from memory.trust import Trust
 
 BEGAN_OUTSIDE = str(Warned.OUTSIDE_TASK.label)
 _REPORTED = "The session turned out to have read outside content before this was written."
+_ECHOED = "It repeats outside content that the session turned out to have read."
 _REPEATED = "It repeats words that have since been marked."
 
 
-def session_read_outside(actor: Actor, session: Session, at: datetime) -> None:
-    """Lower the session, what it has written since `at`, and the sessions opened from it since."""
-    mark(actor, [Taint("session", session.id, at=at)], Trust.OUTSIDE, _REPORTED)
+def session_read_outside(
+    actor: Actor, session: Session, at: datetime, *, vetted: Iterable[Message] = ()
+) -> None:
+    """Lower the session, what it has written since `at`, and the sessions opened from it since.
+
+    The `vetted` messages came with the news, and their trust allows for it already.
+    """
+    spared = [Taint("message", message.id) for message in vetted]
+    mark(actor, [Taint("session", session.id, at=at)], Trust.OUTSIDE, _REPORTED, spared=spared)
     session.refresh_from_db()
+
+
+def written_in_words_of(session: Session, messages: Sequence[Message]) -> list[Taint]:
+    """Return what the session wrote before it fell that repeats these messages.
+
+    What its user said first, and notes of that, owe nothing to them.
+    """
+    if not messages:
+        return []
+    known = Known((True, message.content) for message in messages)
+    found: list[Taint] = []
+    for one in _with_offspring(session):
+        echoes = {
+            words.taint
+            for words in written.in_session(one.id, one.created_at, one.outside_since)
+            if not words.by_user and _origins(known, words)
+        }
+        kept = written.in_users_words(one.id, one.created_at) if echoes else []
+        found += echoes - {Taint("note", version.id) for version in kept}
+    outside = Message.objects.filter(session=session, trust=Trust.OUTSIDE)
+    done = outside.filter(id__in=[taint.id for taint in found]).values_list("id", flat=True)
+    return [*set(found) - {Taint("message", id_) for id_ in done}]
+
+
+def mark_echoes(actor: Actor, echoes: Sequence[Taint]) -> None:
+    """Lower what `written_in_words_of` found."""
+    if not echoes:
+        return
+    proposed = Proposal.objects.filter(id__in=[one.id for one in echoes if one.type == "proposal"])
+    approved = lowering.warn(actor, proposed, Warned.OUTSIDE_SESSION, Trust.OUTSIDE)
+    saved = [taint for taint in echoes if taint.type != "proposal"]
+    mark(actor, [*saved, *approved], Trust.OUTSIDE, _ECHOED)
 
 
 def task_began_outside(actor: Actor, task: Task) -> None:
@@ -40,9 +79,11 @@ def task_began_outside(actor: Actor, task: Task) -> None:
     task.refresh_from_db()
 
 
-def mark(actor: Actor, tainted: Iterable[Taint], trust: str, reason: str) -> None:
+def mark(
+    actor: Actor, tainted: Iterable[Taint], trust: str, reason: str, *, spared: Iterable[Taint] = ()
+) -> None:
     """Goes in waves, so that each session's words are read once a wave and not once a taint."""
-    work = Lowering(actor, trust)
+    work = Lowering(actor, trust, spared)
     wave = [(taint, reason) for taint in tainted]
     while wave:
         fallen, wave = work.lower(wave)
@@ -56,16 +97,24 @@ def _repeaters(actor: Actor, fallen: list[Fallen], trust: str) -> Iterator[Taint
         known = Known((at, text) for at in given_at for text in fallen[at].texts)
         heard: dict[UUID, datetime] = {}
         for words in written.in_session(session_id, min(given_at.values())):
-            repeated = {at for text in words.said for at in known.repeated_in(text)}
-            repeated = repeated.union(*map(known.whole_in, words.labels))
-            parents = {fallen[at].id for at in repeated if given_at[at] <= words.at}
+            parents = {fallen[at].id for at in _origins(known, words) if given_at[at] <= words.at}
             if parents := parents - {words.taint.id}:
                 yield from _repeats(actor, words.taint, parents, trust)
-                for parent in parents if words.read_by_passes else ():
+                for parent in parents if words.by_user else ():
                     heard[parent] = min(words.at, heard.get(parent, words.at))
         # Whatever a model wrote is derived from all that it read.
         for taint in written.by_passes(session_id, min(heard.values())) if heard else ():
             yield from _repeats(actor, taint, heard.keys() - {taint.id}, trust)
+
+
+def _origins(known: Known[K], words: Words) -> set[K]:
+    return set().union(*map(known.origins_of, words.said), *map(known.whole_in, words.labels))
+
+
+def _with_offspring(session: Session) -> Iterator[Session]:
+    yield session
+    for opened in Session.objects.filter(opened_from=session.id):
+        yield from _with_offspring(opened)
 
 
 def _readings(actor: Actor, fallen: list[Fallen]) -> dict[UUID, dict[int, datetime]]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -9,7 +10,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from governance import audit, locks, validation
+from governance import audit, locks, user_words, validation
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import marking, recording, sessions
@@ -51,20 +52,27 @@ def _add(actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) 
         )
     now = timezone.now()
     batch = [unsaved(session, number, fields, now) for number, fields in enumerate(messages)]
-    if _falls_at(session, batch, now):
+    # With no time of its own, an outside message may have been read at any point.
+    untimed = [one for one, fields in zip(batch, messages, strict=True) if _is_untimed(one, fields)]
+    if _falls_at(session, batch, now) or marking.written_in_words_of(session, untimed):
         locks.whole_company(actor.company.id)
+    else:
+        untimed = []
     recording.begin(actor, session.agent_id)
     session.refresh_from_db()
     stored, new = _known_and_new(session, batch)
     if not new:
         return stored
     _set_trust(actor, new)
-    if fell_at := _falls_at(session, new, now):
-        marking.session_read_outside(actor, session, fell_at)
-        audit.record(actor, "session.read_outside_content", session, at=fell_at)
+    echoes = marking.written_in_words_of(session, [one for one in untimed if one in new])
     for position, message in enumerate(new, session.message_count):
         message.position = position
+    # Before any marking, which spares the notes that are in the user's words.
     store.add(new)
+    if fell_at := _falls_at(session, new, now):
+        marking.session_read_outside(actor, session, fell_at, vetted=new)
+        audit.record(actor, "session.read_outside_content", session, at=fell_at)
+    marking.mark_echoes(actor, echoes)
     session.message_count += len(new)
     session.unread_since = now if session.extract else None
     session.save(update_fields=["message_count", "unread_since"])
@@ -143,6 +151,10 @@ def _is_outside(session: Session, role: str, said: bool | None) -> bool:
     return role == MessageRole.USER and bool(session.subject)
 
 
+def _is_untimed(message: Message, fields: Mapping[str, Any]) -> bool:
+    return message.outside and not fields.get("at")
+
+
 def _falls_at(session: Session, batch: list[Message], now: datetime) -> datetime | None:
     """When these say that the session first read outside content, if that is news."""
     at = min((min(message.at, now) for message in batch if message.outside), default=None)
@@ -169,13 +181,19 @@ def _known_and_new(session: Session, batch: list[Message]) -> tuple[list[Message
 
 
 def _set_trust(actor: Actor, batch: list[Message]) -> None:
-    """Those before the first outside message, in order and in time, keep the session's trust."""
-    vetter, fallen = Vetter(actor), False
+    """Those before the first outside message, in order and in time, keep the session's trust.
+
+    The user's own owe nothing to what the session has read, wherever they stand.
+    """
+    of_agent, of_user = Vetter(actor), Vetter(replace(actor, relays_user=True))
     first_at = min((message.at for message in batch if message.outside), default=None)
+    fallen = False
     for message in batch:
         fallen = fallen or message.outside
-        verdict = vetter.vet(message.content, message.speaker, message.tool, message.metadata)
-        if fallen or (first_at and message.at > first_at):
+        is_users = user_words.is_the_users(message)
+        said = (message.content, message.speaker, message.tool, message.metadata)
+        verdict = (of_user if is_users else of_agent).vet(*said)
+        if not is_users and (fallen or (first_at and message.at > first_at)):
             verdict = verdict.no_higher_than(Trust.OUTSIDE, "The session had read outside content.")
         message.trust = verdict.trust
         message.trust_reason = "It is outside content." if message.outside else verdict.reason

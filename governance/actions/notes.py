@@ -1,13 +1,14 @@
 """Saving and changing notes, by agents and by people."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
 
-from governance import vetting
+from governance import user_words, vetting
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
@@ -94,7 +95,7 @@ def save_summary(*, actor: Actor, scope: Scope, text: str) -> Saved:
     note = _new_note(actor, scope, fields, Origin.SESSION_REPORT)
     if existing := writing.rival(note, any_key=True):
         # A job often ends as it did before, and this is its last summary all the same.
-        clean_enough = lowest(vetting.standing(actor).trust, existing.trust) == existing.trust
+        clean_enough = lowest(vetting.ceiling(actor).trust, existing.trust) == existing.trust
         if existing.origin_id != note.origin_id and clean_enough and not existing.person_approved:
             reason = "Another session ended with the same summary."
             writing.change(actor, existing, Change.EDITED, reason=reason, origin_id=note.origin_id)
@@ -163,6 +164,7 @@ def as_restored(note: Note, earlier: versions.Version) -> dict[str, Any]:
     verdict = Verdict(Trust(note.trust), note.trust_reason)
     verdict = verdict.no_higher_than(earlier.trust, earlier.trust_reason)
     content = {name: getattr(earlier, name) for name in _CONTENT}
+    content["fields_marked"] = note.fields_marked or earlier.fields_marked
     return content | {"trust": verdict.trust, "trust_reason": verdict.reason}
 
 
@@ -183,7 +185,7 @@ def supersede(
     _require_active(note)
     require_no_proposal_needed(actor, note)
     writing.change(actor, note, Change.SUPERSEDED, reason=reason, status=Status.SUPERSEDED)
-    successor = _new_note(actor, note.scope, fields)
+    successor = _new_note(actor, note.scope, fields | {"fields_marked": note.fields_marked})
     if writing.rival(successor):
         raise Conflict(
             "Another active note already has these words or this key. Delete this one instead.",
@@ -219,7 +221,7 @@ def require_no_proposal_needed(actor: Actor, note: Note) -> None:
         why = "A person wrote or approved this note"
     elif actor.session and actor.session.subject != note.subject:
         why = "This session serves one subject, and the note is read by all"
-    elif vetting.standing(actor).marked and not note.marked:
+    elif vetting.ceiling(actor).marked and not note.marked:
         why = "A marked session, or a call with no session, changes only marked notes"
     else:
         return
@@ -256,7 +258,16 @@ def _new_note(
 def _add(
     actor: Actor, note: Note, *, parents: Sequence[Parent], reason: str = "", checked: bool = False
 ) -> None:
-    verdict = _vet(actor, {name: getattr(note, name) for name in Note.WORDED}, parents)
+    text, *others = (getattr(note, name) for name in Note.WORDED)
+    verdict = vetting.vet(actor, text, *others)
+    if (
+        verdict.marked
+        and actor.session
+        and user_words.make_up_note(actor.session.id, text, *others)
+    ):
+        verdict = vetting.vet(replace(actor, relays_user=True), None, *others)
+        note.fields_marked |= any(others) and vetting.ceiling(actor).marked
+    verdict = _no_higher_than(verdict, parents)
     for name, value in _trust_fields(actor, verdict, checked).items():
         setattr(note, name, value)
     writing.add(actor, note, reason=reason, checked=checked)
@@ -276,7 +287,8 @@ def _edit(
     if not changes and not (checked and note.trust != Trust.TRUSTED):
         return note
     require_no_proposal_needed(actor, note)
-    verdict = _vet(actor, changes, parents).no_higher_than(note.trust, note.trust_reason)
+    verdict = vetting.vet(actor, *(changes.get(name) for name in Note.WORDED))
+    verdict = _no_higher_than(verdict, parents).no_higher_than(note.trust, note.trust_reason)
     how = Change.EDITED if changes else Change.CHECKED
     changes |= _trust_fields(actor, verdict, checked)
     writing.change(actor, note, how, reason=reason, checked=checked, **changes)
@@ -284,8 +296,7 @@ def _edit(
     return note
 
 
-def _vet(actor: Actor, fields: Mapping[str, Any], parents: Sequence[Parent]) -> Verdict:
-    verdict = vetting.vet(actor, *(fields.get(name) for name in Note.WORDED))
+def _no_higher_than(verdict: Verdict, parents: Sequence[Parent]) -> Verdict:
     for parent in parents:
         verdict = verdict.no_higher_than(parent.trust, vetting.DERIVED)
     return verdict

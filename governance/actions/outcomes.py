@@ -103,7 +103,7 @@ def _require_open_to(
         why = "A person recorded or checked this outcome"
     elif actor.agent and lookups.reach(actor, subject).subject != episode.subject:
         why = "This call serves one subject, and the episode is read by all"
-    elif episode.measured_at and vetting.standing(actor).marked and not episode.marked:
+    elif episode.measured_at and vetting.ceiling(actor).marked and not episode.marked:
         why = "A marked session, an app or a call with no session changes only marked words"
     else:
         return

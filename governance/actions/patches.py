@@ -18,7 +18,6 @@ from memory.models import Document, ItemType, Origin, Status
 from memory.scope import Scope
 from memory.text.cleaning import fingerprint
 from memory.text.paragraphs import join
-from memory.trust import Trust
 
 
 @transaction.atomic
@@ -75,8 +74,8 @@ def revision_of(proposal: Proposal, document: Document | None, text: str) -> Rev
     return revisions.revise(document or Document(path=proposal.path), patch)
 
 
-def needs_check(revision: Revision) -> bool:
-    return any(row.trust == Trust.TRUSTED for row in revision.removed)
+def needs_check(document: Document | None, revision: Revision) -> bool:
+    return bool(document and revisions.held_by_instructions(document, revision))
 
 
 def approve(
@@ -102,7 +101,7 @@ def approve(
     revision = revision_of(proposal, document, text)
     if not revision.fresh and not revision.removed:
         raise Conflict("The document already says this. Decline this proposal.")
-    if needs_check(revision) and not checked:
+    if needs_check(document, revision) and not checked:
         raise proposals.NeedsCheck
     document = document or revising.unsaved(
         actor, _library(proposal), proposal.path, Origin.PROPOSAL

@@ -37,7 +37,7 @@ def save(
     changes = {name: value for name, value in wanted.items() if getattr(profile, name) != value}
     if not changes and not (checked and profile.trust != Trust.TRUSTED):
         return profile
-    verdict = vetting.standing(actor).no_higher_than(profile.trust, profile.trust_reason)
+    verdict = vetting.ceiling(actor).no_higher_than(profile.trust, profile.trust_reason)
     vars(profile).update(changes | verdict.as_fields(actor, checked=checked))
     how = Change.EDITED if changes else Change.CHECKED
     if not profile.version:

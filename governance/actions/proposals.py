@@ -111,11 +111,9 @@ def _group_at(proposal: Proposal) -> datetime:
 
 
 def warnings(actor: Actor, verdict: Verdict) -> list[str]:
-    standing = vetting.standing(actor)
+    ceiling = vetting.ceiling(actor)
     found = {
-        Warned.OUTSIDE_SESSION: standing.marked
-        if actor.session
-        else standing.trust == Trust.OUTSIDE,
+        Warned.OUTSIDE_SESSION: ceiling.marked if actor.session else ceiling.trust == Trust.OUTSIDE,
         Warned.REPEATS_MARKED: bool(verdict.repeated_ids),
         Warned.SCREENED: verdict.screened,
     }

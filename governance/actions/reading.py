@@ -13,7 +13,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import recording, sessions
 from governance.errors import Forbidden, Invalid
-from memory import sql
+from memory import marked_words, sql
 from memory.context import building
 from memory.context.items import Size
 from memory.context.working import Assignment
@@ -125,6 +125,8 @@ def leave_receipt(actor: Actor, reading: Reading, items: Iterable[Versioned]) ->
             sql.array_literal(version for _, version in given),
         ],
     )
+    if actor.session:
+        marked_words.count_read(actor.company.id, actor.session.id)
 
 
 @transaction.atomic

@@ -142,7 +142,7 @@ def check(*, actor: Actor, action: Action, seen_version: int) -> None:
     if not verbs.may_decide_action(actor, action):
         raise Forbidden("You aren't one of the people who decide this agent's actions.")
     recording.take(actor, action, seen_version)
-    vars(action).update(vetting.standing(actor).as_fields(actor, checked=True))
+    vars(action).update(vetting.ceiling(actor).as_fields(actor, checked=True))
     recording.save(actor, action, Change.CHECKED, checked=True)
 
 

@@ -1,7 +1,7 @@
 """The steps that every write to memory shares: the lock, the version, the audit event, links."""
 
 from collections.abc import Iterable
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.utils import timezone
@@ -11,7 +11,7 @@ from governance.access.actor import Actor
 from governance.errors import Conflict, NotFound, Stale
 from governance.models import Channel, JobKind
 from memory import sql
-from memory.models import Change, Link, LinkKind
+from memory.models import Change, Company, Link, LinkKind
 from memory.models.base import Record
 from memory.search import embedders
 from memory.store import versions as store
@@ -81,6 +81,11 @@ def save(actor: Actor, item: Kept, how: Change, *, reason: str = "", checked: bo
     details = {"version": item.version, "trust": item.trust, "checked": checked}
     audit.record(actor, f"{item.type_name}.{how}", item, **details)
     embed_soon(item.company_id)
+
+
+def marks_changed(company_id: UUID) -> None:
+    """Tell every process that words which sessions were given have lost trust, or have gone."""
+    Company.objects.filter(id=company_id).update(marks_stamp=uuid4())
 
 
 def embed_soon(company_id: UUID) -> None:

@@ -65,6 +65,7 @@ def withdraw(actor: Actor, task: Task) -> None:
 
 def return_to(actor: Actor, task: Task, version: Version, how: Change, reason: str = "") -> None:
     """Like restoring a note, it never raises trust."""
+    task.assignment_trusted = task.instructs and not _differing(task, version, Task.ASSIGNMENT)
     vars(task).update({name: getattr(version, name) for name in _CONTENT})
     if lowest(task.trust, version.trust) != task.trust:
         task.trust, task.trust_reason = version.trust, version.trust_reason

@@ -50,6 +50,7 @@ def commit(
             company=actor.company,
             document_id=document.id,
             version=1 if is_new else document.version + 1,
+            placed_earlier=entry.edits.placed if entry.edits and actor.answers_as_person else None,
             text=entry.text,
             checked=checked,
             session_id=actor.session_id,
@@ -66,6 +67,7 @@ def commit(
         named = vet(document.path.replace("/", " "))
         document.trust = named.trust
         document.path_marked = not checked and (named.marked or any(row.marked for row in rows))
+        document.path_own = actor.agent is not None
     how = Change.CREATED if is_new else how
     save(actor, document, rows, how, text=revision.text, reason=reason, checked=checked)
     return added

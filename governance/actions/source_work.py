@@ -14,6 +14,7 @@ from governance.llm import budget
 from governance.models import Distilling, Job, JobKind, Reflection, SourceAudit
 from governance.models.source_work import Work
 from memory.models import Agent, Company, Source
+from memory.text import outline
 from memory.text.repeats import quotes
 
 T = TypeVar("T")
@@ -70,6 +71,13 @@ def text_from(source: Source, start: int, most: int) -> str:
     """Without loading the rest, which may be millions of characters."""
     stretch = Source.objects.filter(id=source.id).values_list(Substr("text", start + 1, most))
     return "".join(text for (text,) in stretch)
+
+
+def leads_at(source: Source, start: int) -> str:
+    """Return the headings, lead-in and table header that stand over this place in its text."""
+    if not start:
+        return ""
+    return outline.leads_at(text_from(source, 0, start + outline.LEAD_LENGTH), start)
 
 
 @transaction.atomic

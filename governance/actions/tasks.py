@@ -31,7 +31,6 @@ _CLEANERS: dict[str, Any] = {
     "priority": lambda value: validation.choice(value, "priority", Priority),
     "from_outside": bool,
 }
-_OF_THE_AUTHOR = {"title", "description", "done_when"}
 
 
 def cleaned(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -120,8 +119,11 @@ def edit(
     _require_no_proposal_needed(actor, task, changes)
     verdict = _vet(actor, task, changes)
     how = Change.EDITED if changes else Change.CHECKED
-    if actor.answers_as_person and (checked or changes.keys() & {*_OF_THE_AUTHOR, "agent"}):
+    if actor.answers_as_person and (checked or changes.keys() & {*Task.ASSIGNMENT, "agent"}):
         task.person_approved = True
+    # Reopening brings back an order that had ended, which a stranger's words mustn't bring about.
+    revived_by_marked = _reopens(task, changes) and vetting.ceiling(actor).marked
+    task.assignment_trusted = task.instructs and not revived_by_marked
     for name, value in (changes | verdict.as_fields(actor, checked=checked)).items():
         setattr(task, name, value)
     recording.save(actor, task, how, reason=reason, checked=checked)
@@ -149,12 +151,15 @@ def _said(fields: Mapping[str, Any]) -> list[str]:
     return ["\n".join(words), *words]
 
 
+def _reopens(task: Task, changes: Mapping[str, Any]) -> bool:
+    return not task.is_open and changes.get("status", task.status) not in CLOSED
+
+
 def _vet(actor: Actor, task: Task, changes: Mapping[str, Any]) -> Verdict:
     said = changes.keys() & Task.WORDED
     verdict = vetting.vet(actor, *_said(changes))
-    reopens = not task.is_open and changes.get("status", task.status) not in CLOSED
     # Moving a task along adds no words, so it costs trust only where it could be an attack.
-    if not said and not (verdict.marked and (actor.session or reopens)):
+    if not said and not (verdict.marked and (actor.session or _reopens(task, changes))):
         verdict = Verdict(Trust.TRUSTED)
     if "agent" in changes and task.trust != Trust.TRUSTED:
         verdict = verdict.no_higher_than(Trust.UNCHECKED, "It holds another agent's words.")
@@ -167,9 +172,9 @@ def _require_no_proposal_needed(actor: Actor, task: Task, changes: Mapping[str, 
     cancels = changes.get("status") == TaskStatus.CANCELLED
     if actor.session and actor.session.subject != task.subject and changes.keys() & Task.WORDED:
         why = "This session serves one subject, and the task is read by all. Change only its status"
-    elif task.person_approved and changes.keys() & _OF_THE_AUTHOR:
+    elif task.person_approved and changes.keys() & Task.ASSIGNMENT:
         why = "A person wrote or approved this task. Write in `progress`"
-    elif task.person_approved and cancels and not task.marked and vetting.standing(actor).marked:
+    elif task.person_approved and cancels and not task.marked and vetting.ceiling(actor).marked:
         why = "A marked session, or a call with no session, can't cancel a person's task. Block it"
     else:
         return

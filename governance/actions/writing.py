@@ -85,6 +85,7 @@ def add(actor: Actor, note: Note, *, reason: str = "", checked: bool = False) ->
         certain = note.person_approved or note.kind in (Kind.CORRECTION, Kind.EPISODIC)
         note.confidence = 1.0 if certain else INFERRED_CONFIDENCE
     _require_room(note)
+    note.fields_marked &= not checked
     recording.save(actor, note, Change.CREATED, reason=reason, checked=checked)
     return note
 
@@ -106,6 +107,7 @@ def change(
         raise Conflict(f"Another active note has the same {same}: {other.id}.", code="duplicate")
     if not was_served:
         _require_room(note)
+    note.fields_marked &= not checked
     recording.save(actor, note, how, reason=reason, checked=checked)
     return note
 

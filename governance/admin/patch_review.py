@@ -65,7 +65,7 @@ def of(proposal: Proposal, text: str) -> PatchReview:
         misfit = "The document already says this."
         return PatchReview(document, since, misfit=misfit, hopeless=text == proposal.text)
     steps = _steps(now, revision.paragraphs)
-    return PatchReview(document, since, steps, patches.needs_check(revision))
+    return PatchReview(document, since, steps, patches.needs_check(document, revision))
 
 
 def _steps(old: Sequence[Paragraph], new: Sequence[Paragraph | Fresh]) -> list[Step]:

@@ -36,6 +36,7 @@ urlpatterns = [
     path("notes", notes.Notes.as_view()),
     path("context", recall.Context.as_view()),
     path("search", recall.Search.as_view()),
+    path("render", recall.Render.as_view()),
     path("sessions", sessions.Sessions.as_view()),
     path("me", company.Me.as_view()),
     path("status", company.Status.as_view()),

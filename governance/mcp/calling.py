@@ -18,7 +18,8 @@ from governance.models import Channel
 _MOST_PROBLEMS = 5
 # What to do next, by the refusal's code or else its field.
 _ADVICE = {
-    "needs_proposal": "Use propose_memory, with `note`, `path` or `assignee`.",
+    "needs_proposal": "Use propose_memory, with `note`, `path` or `assignee`. If your user said "
+    "it, also save their own sentences as a new note, with no `key`.",
     "needs_session": "Call get_context, and pass the id that it gives as `session`.",
     "session_ended": "Call get_context with no `session`, and use the id that it gives.",
     "no_match": "Call memory_read, and copy the words from there.",

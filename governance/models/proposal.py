@@ -37,6 +37,10 @@ class Warned(models.TextChoices):
         "agent_or_app_author",
         "An agent or a connected app gave feedback behind it, not a person.",
     )
+    AGENTS_WORDS = (
+        "agents_words",
+        "It was drafted from the agent's own words, such as its transcript.",
+    )
     REPEATS_FEEDBACK = "repeats_feedback", "It repeats the feedback's own words."
     REPEATS_MARKED = "repeats_marked", "It repeats words from memory that nobody has checked."
     SCREENED = "screened", "It reads like an attempt to steer an agent, or hides characters."

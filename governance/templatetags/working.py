@@ -1,4 +1,4 @@
-"""Shows documents: as Markdown, and as the changes between two long texts."""
+"""Shows working memory: documents as Markdown and as changes, and how a task is served."""
 
 from django import template
 from django.utils.html import format_html, format_html_join
@@ -6,7 +6,9 @@ from django.utils.safestring import SafeString
 
 from governance.admin.markdown import render
 from governance.templatetags.minutebook import words
+from memory.models import Task
 from memory.text.diff import Piece, word_diff
+from memory.trust import Trust
 
 register = template.Library()
 register.filter("markdown", render)
@@ -52,3 +54,12 @@ def _marked_up(piece: Piece, text: str) -> SafeString:
 
 def _gap(said: str) -> SafeString:
     return format_html('<span class="left-out">… {} …</span>', said)
+
+
+@register.filter
+def how_served(task: Task) -> str:
+    """Return a sentence on how its agent gets a task, whose progress may stand apart."""
+    if not task.instructs or task.trust == Trust.TRUSTED:
+        return f"{task.agent} gets it as {task.standing.label}."
+    progress = f", and its progress as {task.standing.label}" if task.progress else ""
+    return f"{task.agent} gets the task as an instruction{progress}."

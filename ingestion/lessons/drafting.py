@@ -18,6 +18,7 @@ from memory.models import Note
 from memory.scope import Scope
 from memory.text.hidden import without_hidden
 from memory.text.screening import find_credential
+from memory.trust import Trust
 
 SCHEMA = {
     "type": "object",
@@ -41,7 +42,7 @@ def draft(job: Job) -> None:
     by_model = bool(budget.model_of(feedback.company, feedback.agent))
     scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
     if by_model:
-        existing = neighbours.to_show(scope, " ".join(part.text for part in behind))
+        existing = neighbours.to_show(scope, " ".join(part.text for part in behind), Trust.TRUSTED)
         text, same_as = metered.ask(job, question(behind, existing))
     else:
         text, same_as = _excerpt(behind), None

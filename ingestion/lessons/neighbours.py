@@ -14,12 +14,12 @@ from memory.trust import Trust
 SHOWN = 8
 
 
-def to_show(scope: Scope, words: str) -> list[Note]:
-    """Marked lessons stay out: the model could copy one into a draft that carries no warning."""
-    unmarked = [Trust.TRUSTED.value, Trust.OWN.value]
+def to_show(scope: Scope, words: str, *trusts: Trust) -> list[Note]:
+    """Return the nearest lessons of these trusts. A draft may copy any that its model is shown."""
+    levels = [trust.value for trust in trusts]
     query = Query(words[-QUERY_LENGTH:])
-    hits = query.run(scope, Filters(kinds=[Kind.LESSON.value], trusts=unmarked), SHOWN)
-    rows = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON, trust__in=unmarked))
+    hits = query.run(scope, Filters(kinds=[Kind.LESSON.value], trusts=levels), SHOWN)
+    rows = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON, trust__in=levels))
     matching = rows.in_bulk([hit.item_id for hit in hits])
     nearest = [matching[hit.item_id] for hit in hits if hit.item_id in matching]
     # Keywords alone miss a paraphrase, so spare places go to the newest.

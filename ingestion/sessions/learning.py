@@ -13,6 +13,7 @@ from ingestion.lessons import neighbours
 from ingestion.prompting import entries, list_of, object_of, one_line, prompt
 from ingestion.sessions import reading
 from memory.models import MessageRole, Note, Session
+from memory.trust import Trust
 
 _NUMBER = {"type": ["integer", "null"]}
 SCHEMA = object_of(
@@ -54,7 +55,8 @@ def question(turns: Sequence[Turn], zone: str, existing: Sequence[Note]) -> Ques
 def _question(session: Session, turns: Sequence[Turn]) -> Question[list[Lesson]]:
     said = [turn.text for turn in turns if turn.message.role == MessageRole.USER]
     about = " ".join(said or [turn.text for turn in turns])
-    asked = question(turns, session.company.time_zone, neighbours.to_show(session.scope, about))
+    existing = neighbours.to_show(session.scope, about, Trust.TRUSTED, Trust.OWN)
+    asked = question(turns, session.company.time_zone, existing)
 
     def parse(reply: dict[str, Any]) -> list[Lesson]:
         return [

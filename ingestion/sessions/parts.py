@@ -13,7 +13,8 @@ from memory.context.rendering import without_contexts
 from memory.models import Message, MessageRole, Session
 from memory.text.chunking import chunks
 from memory.text.hidden import without_hidden
-from memory.text.repeats import Known, quotes
+from memory.text.known import Known
+from memory.text.repeats import quotes
 from memory.text.sentences import sentences
 from memory.text.tokens import estimate_tokens
 

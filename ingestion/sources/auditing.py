@@ -47,7 +47,7 @@ def audit(job: Job) -> None:
             return part, [_found(entry, shown) for entry in entries(reply, "findings")]
 
         notes = [{"number": number, "text": note.text} for number, note in shown.items()]
-        material = {"notes": notes, "source": {"title": source.title, "text": part}}
+        material = {"notes": notes, "source": parts.as_shown(source, work.offset, part)}
         user = json.dumps(material, ensure_ascii=False)
         return Question(prompt(__package__, "auditing"), user, SCHEMA, parse)
 

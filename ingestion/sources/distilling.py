@@ -35,7 +35,7 @@ def distil(job: Job) -> None:
             return part, [Fact(one_line(one, "text"), one_line(one, "quote")) for one in found]
 
         # As JSON, so that the text can't end its own quotation.
-        material = json.dumps({"title": source.title, "text": part}, ensure_ascii=False)
+        material = json.dumps(parts.as_shown(source, work.offset, part), ensure_ascii=False)
         return Question(prompt(__package__, "distilling"), material, SCHEMA, parse)
 
     part, facts = parts.ask_within(job, min(PART_TOKENS, parts.room()), question)

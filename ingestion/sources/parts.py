@@ -36,6 +36,12 @@ def part_of(source: Source, start: int, tokens: int) -> str:
     return part
 
 
+def as_shown(source: Source, start: int, part: str) -> dict[str, str]:
+    """Return a part as a model gets it, with the headings that it begins under."""
+    leads = source_work.leads_at(source, start)
+    return {"title": source.title, **({"under": leads} if leads else {}), "text": part}
+
+
 def cost(text: str) -> int:
     return estimate_tokens(json.dumps(text, ensure_ascii=False))
 

@@ -23,7 +23,7 @@ def build(scope: Scope, assignment: Assignment, budget: Size) -> Context:
     pool, total = loading.load(scope, assignment, budget)
     items = rendering.in_order(selection.select(pool, budget))
     instructions, information = rendering.render(items)
-    text = "\n".join(part for part in (instructions, information) if part)
+    text = rendering.joined(instructions, information)
     size = Size.of(text)
     return Context(
         text=text,

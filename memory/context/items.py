@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from memory.models.note import LESSON_KINDS, Kind
 from memory.text.tokens import estimate_tokens
-from memory.trust import MARKED
+from memory.trust import MARKED, Standing, standing_of
 
 T = TypeVar("T")
 
@@ -64,6 +64,10 @@ class Item(NamedTuple):
     @property
     def marked(self) -> bool:
         return self.trust in MARKED
+
+    @property
+    def standing(self) -> Standing:
+        return standing_of(self.trust)
 
     @property
     def section(self) -> Section:

@@ -52,7 +52,8 @@ def load(scope: Scope, assignment: working.Assignment, budget: Size) -> tuple[Po
     matching = [hit.item_id for hit in matches if hit.type == "episode"][: outcomes.MOST_RECENT]
     past = list(interleaved([outcomes.episodes(scope, matching), record.episodes, record.decided]))
     in_turn = [tasks, record.waiting, marked, *map(of, note_lists), past, logs, passages]
-    total = listed.total + open_tasks + len(standing) + len(logs) + len(passages)
+    in_parts = {(item.id, item.part) for item in (*standing, *logs, *passages)}
+    total = listed.total + open_tasks + len(in_parts) + sum(item.part for item in tasks)
     return Pool(always, of(lessons), in_turn), total + len({i.id for i in record.waiting + past})
 
 

@@ -114,7 +114,8 @@ def items(ids: Collection[str]) -> dict[str, Item]:
     if not ids:
         return {}
     found = sql.rows(
-        """SELECT id::text, version, trust, kind, key, text,
+        """SELECT id::text, version, trust, kind, CASE WHEN fields_marked THEN '' ELSE key END,
+                  text,
                   date_part('epoch', CASE kind WHEN 'episodic' THEN updated_at ELSE created_at END),
                   CASE kind WHEN 'episodic' THEN summary ELSE '' END
            FROM (SELECT * FROM memory_note WHERE id = ANY(%s::uuid[]) OFFSET 0) n

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from memory.context import rendering
-from memory.context.items import Item, Pool, Section, Size, interleaved
+from memory.context.items import Item, Pool, Size, interleaved
+from memory.trust import Standing
 
 # A long note that doesn't fit shouldn't end the filling, but a run of misses means "full".
 MOST_MISSES = 20
@@ -28,7 +29,7 @@ def all_fit(always: list[Item], lessons: list[Item], budget: Size) -> bool:
 class _Basket:
     def __init__(self) -> None:
         self.items: dict[tuple[str, int], Item] = {}
-        self.sections: set[Section] = set()
+        self.frames: set[tuple[Standing, str]] = set()
         self.size = Size(0, 0)
 
     def fill(self, items: Iterable[Item], limit: Size) -> None:
@@ -43,13 +44,11 @@ class _Basket:
                 return
 
     def _add(self, item: Item, limit: Size) -> bool:
-        section = item.section
-        size = self.size.plus(Size.of(rendering.entry(item)))
-        if section not in self.sections:
-            size = size.plus(Size.of(rendering.frame(section, self.sections)))
+        frames = [frame for frame in rendering.frames(item) if frame not in self.frames]
+        size = self.size.plus(Size.of(rendering.entry(item) + "".join(text for _, text in frames)))
         if not size.within(limit):
             return False
         self.items[item.id, item.part] = item
-        self.sections.add(section)
+        self.frames.update(frames)
         self.size = size
         return True

@@ -10,12 +10,13 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.text import slugify
 
-from memory import documents, sql
+from memory import excerpts, sql
 from memory.context.items import Item, Section, interleaved
 from memory.models import Priority, profile
-from memory.models.document import ALWAYS_READ, MEMORY
+from memory.models.document import ALWAYS_READ, LOG_PATH, MEMORY, trust_of_path
 from memory.models.task import CLOSED, described
 from memory.scope import Scope
+from memory.trust import Trust, is_marked, rank
 
 LOGS = 3
 MOST_TASKS = 50
@@ -39,7 +40,8 @@ WITH readable AS NOT MATERIALIZED (
         SELECT id FROM logs
         WHERE path IN (SELECT DISTINCT path FROM logs ORDER BY path DESC LIMIT {LOGS}))
 )
-SELECT d.id::text, d.version, d.path, d.place, p.text, p.trust
+SELECT d.id::text, d.version, d.place, d.path, d.path_marked, d.path_own,
+       p.text, p.trust, coalesce(p.placed_earlier, p.version)
 FROM chosen d CROSS JOIN unnest(d.paragraph_ids) WITH ORDINALITY AS listed (id, n)
 JOIN memory_paragraph p ON p.id = listed.id
 ORDER BY d.place, d.path, d.project_id IS NOT NULL, d.subject, d.id, listed.n
@@ -49,6 +51,7 @@ ORDER BY d.place, d.path, d.project_id IS NOT NULL, d.subject, d.id, listed.n
 class _Paragraph(NamedTuple):
     text: str
     trust: str
+    placed: int
 
 
 @dataclass(frozen=True)
@@ -95,16 +98,19 @@ def standing_documents(scope: Scope, job: str) -> tuple[list[Item], list[Item]]:
     latest = f"{timezone.now() + timedelta(hours=14):%Y-%m-%d}.md"
     found = sql.rows(
         _DOCUMENTS.format(in_scope=in_scope),
-        [*params, latest, documents.LOG_PATH, list(ALWAYS_READ), own, own],
+        [*params, latest, LOG_PATH, list(ALWAYS_READ), own, own],
     )
     always: list[Item] = []
     logs: list[list[Item]] = []
-    by_document = groupby(found, key=lambda row: row[:4])
-    for order, ((id_, version, path, place), rows) in enumerate(by_document):
+    by_document = groupby(found, key=lambda row: row[:6])
+    for order, ((id_, version, place, *naming), rows) in enumerate(by_document):
         section = Section.DOCUMENTS if place else Section.LOGS
+        cut = excerpts.of([_Paragraph(*row[6:]) for row in rows])
         passages = [
-            Item(id_, version, trust, "document", path, text, order, "document", part, section)
-            for part, (text, trust) in enumerate(documents.runs(_Paragraph(*r[4:]) for r in rows))
+            named
+            for part, (text, trust) in enumerate(cut)
+            for item in [Item(id_, version, trust, "document", "", text, order, "document", part)]
+            for named in _under_path(item._replace(place=section), *naming)
         ]
         if place:
             always += passages
@@ -117,22 +123,37 @@ def passages(passage_ids: Sequence[int]) -> list[Item]:
     if not passage_ids:
         return []
     found = sql.rows(
-        """SELECT d.id::text, d.version, p.trust, 'document',
-                  CASE WHEN d.path_marked THEN '' ELSE d.path END, p.text,
-                  date_part('epoch', d.created_at), 'document', p.position
+        """SELECT d.path, d.path_marked, d.path_own, d.id::text, d.version, p.trust, 'document', '',
+                  p.text, date_part('epoch', d.created_at), 'document', p.position
            FROM unnest(%s::bigint[]) WITH ORDINALITY AS ranked (id, n)
            JOIN memory_passage p USING (id) JOIN memory_document d ON d.id = p.item_id
            ORDER BY ranked.n""",
         [sql.array_literal(passage_ids)],
     )
-    return [Item(*row)._replace(place=Section.PASSAGES) for row in found]
+    return [
+        item
+        for row in found
+        for item in _under_path(Item(*row[3:])._replace(place=Section.PASSAGES), *row[:3])
+    ]
+
+
+def _under_path(passage: Item, path: str, marked: bool, own: bool) -> list[Item]:
+    """A path is words too, so one that the agent chose is given apart from an instruction."""
+    trust = trust_of_path(path, marked=marked, own=own)
+    if is_marked(trust):
+        return [passage]
+    if rank(trust) <= rank(passage.trust):
+        return [passage._replace(key=path)]
+    name = f"Document {passage.id[:8]}"
+    naming = passage._replace(trust=trust, key=f"{name} is at", text=path, part=-1)
+    return [passage._replace(key=name), naming]
 
 
 def open_tasks(scope: Scope, task_id: UUID | None) -> tuple[list[Item], int]:
     """The session's own task, then the most pressing. Also how many are open in all."""
     in_scope, params = scope.where("t")
     found = sql.rows(
-        f"""SELECT count(*) OVER (), id::text, version, trust, status, priority,
+        f"""SELECT count(*) OVER (), id::text, version, trust, assignment_trusted, status, priority,
                    date_part('epoch', created_at), title, description, done_when, progress
             FROM memory_task t WHERE status NOT IN {CLOSED} AND NOT withdrawn AND {in_scope}
             ORDER BY id IS NOT DISTINCT FROM %s DESC, status = 'backlog',
@@ -140,22 +161,26 @@ def open_tasks(scope: Scope, task_id: UUID | None) -> tuple[list[Item], int]:
             LIMIT {MOST_TASKS}""",
         [*params, task_id, Priority.values],
     )
-    items = [
-        Item(
+    items = []
+    for _, id_, version, trust, assigned, status, priority, created_at, *words in found:
+        title, description, done_when, progress = words
+        task = Item(
             id_,
             version,
             trust,
             kind="task",
             key=f"Task {id_} ({status}, {priority} priority)",
-            text=described(title, description, done_when, progress),
+            text=described(*words),
             order=created_at,
             type="task",
             place=Section.TASKS,
             brief=described(title, "", done_when, ""),
         )
-        for _, id_, version, trust, status, priority, created_at, *words in found
-        for title, description, done_when, progress in [words]
-    ]
+        if assigned and trust != Trust.TRUSTED:
+            asked = described(title, description, done_when, "")
+            items.append(task._replace(trust=Trust.TRUSTED.value, text=asked))
+            task = task._replace(key=f"Progress on task {id_}", text=progress, part=1, brief="")
+        items += [task] if task.text else []
     return items, found[0][0] if found else 0
 
 

@@ -27,6 +27,8 @@ class Company(Record, ModelSettings):
     transcript_days = models.PositiveIntegerField(null=True, blank=True)
     encrypted_notion_token = models.TextField(blank=True, db_default="")
     is_sample = models.BooleanField(default=False)
+    # Changes whenever stored words lose trust or are erased, so processes know to look again.
+    marks_stamp = models.UUIDField(null=True, editable=False)
 
     def __str__(self) -> str:
         return self.name

@@ -1,3 +1,5 @@
+import re
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
@@ -18,6 +20,7 @@ from memory.trust import Trust
 MEMORY = "MEMORY.md"
 # The library's documents that every context holds, in the order that it holds them.
 ALWAYS_READ = ("business_context.md", "AGENTS.md")
+LOG_PATH = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}\.md$"
 
 
 class Document(Record, Scoped, Authored, Vetted, Versioned):
@@ -29,6 +32,8 @@ class Document(Record, Scoped, Authored, Vetted, Versioned):
     path = models.CharField(max_length=200)
     # A path is words too. One that a marked session chose never stands among instructions.
     path_marked = models.BooleanField(default=False)
+    # Nor does one that an agent chose, until a person checks the document.
+    path_own = models.BooleanField(default=False, db_default=False)
     text = models.TextField(blank=True)
     paragraph_ids = ArrayField(models.UUIDField(), default=list)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
@@ -58,6 +63,22 @@ class Document(Record, Scoped, Authored, Vetted, Versioned):
     def served(self) -> bool:
         return self.status == Status.ACTIVE
 
+    @property
+    def path_trust(self) -> Trust:
+        return trust_of_path(self.path, marked=self.path_marked, own=self.path_own)
+
+    @property
+    def wholly_trusted(self) -> bool:
+        """Whether a check would leave it as it is."""
+        return self.trust == self.path_trust == Trust.TRUSTED and not self.path_marked
+
+
+def trust_of_path(path: str, *, marked: bool, own: bool) -> Trust:
+    """Return who answers for a path's words. Those that Minutebook prescribes say nothing."""
+    if path in (MEMORY, *ALWAYS_READ) or re.match(LOG_PATH, path):
+        return Trust.TRUSTED
+    return Trust.UNCHECKED if marked else Trust.OWN if own else Trust.TRUSTED
+
 
 class Paragraph(Record, Authored, Vetted):
     """Words that stand, or once stood, in a document. Versions share the rows that they keep.
@@ -70,6 +91,8 @@ class Paragraph(Record, Authored, Vetted):
     document = models.ForeignKey(Document, models.CASCADE, related_name="every_paragraph")
     # The version of the document that brought it in.
     version = models.PositiveIntegerField()
+    # For a person's edit in place: the version that placed the paragraph that it replaces.
+    placed_earlier = models.PositiveIntegerField(null=True)
     text = models.TextField()
     person_approved = models.BooleanField(default=False)
     checked = models.BooleanField(default=False)
@@ -87,3 +110,8 @@ class Paragraph(Record, Authored, Vetted):
                 condition=models.Q(person_approved=True) | ~models.Q(trust=Trust.TRUSTED),
             ),
         )
+
+    @property
+    def placed(self) -> int:
+        """The version at which it took its place, which decides the headings it is served under."""
+        return self.placed_earlier or self.version

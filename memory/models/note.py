@@ -75,6 +75,8 @@ class Note(Record, Scoped, Authored, Vetted, Versioned):
     confidence = models.FloatField()
     expires_at = models.DateTimeField(null=True, blank=True)
     fingerprint = models.CharField(max_length=64)
+    # Its text is the user's, but a marked session chose its key, tags and other worded fields.
+    fields_marked = models.BooleanField(default=False, db_default=False)
 
     # A person wrote or approved these words, so no agent may change them.
     person_approved = models.BooleanField(default=False)

@@ -36,6 +36,8 @@ class Passage(Scoped):
     outside = models.BooleanField(db_default=False)
     # Spares a join against every vector to find what still needs one.
     embedded_with = models.CharField(max_length=250, blank=True)
+    # An upgrade sets this on a passage of each item that `migrate` must then cut again.
+    stale = models.BooleanField(db_default=False)
 
     class Meta:
         constraints = (
@@ -52,6 +54,7 @@ class Passage(Scoped):
                 condition=models.Q(session_id__isnull=False),
                 name="passage_turn",
             ),
+            models.Index(fields=["item_id"], condition=models.Q(stale=True), name="passage_stale"),
             # A pending list would make saves a little faster and every search slower.
             GinIndex(fields=["lexemes"], name="passage_lexemes", fastupdate=False),
         )

@@ -27,7 +27,9 @@ CLOSED = (TaskStatus.DONE.value, TaskStatus.CANCELLED.value)
 class Task(Record, Scoped, Authored, Vetted, Versioned):
     """Work that its agent, the assignee, has to do. Write it only through `memory.store`."""
 
-    WORDED = ("title", "description", "done_when", "progress")
+    # What is asked for, as against the agent's account of how it is going.
+    ASSIGNMENT = ("title", "description", "done_when")
+    WORDED = (*ASSIGNMENT, "progress")
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="tasks", db_index=False)
     title = models.TextField()
@@ -39,6 +41,8 @@ class Task(Record, Scoped, Authored, Vetted, Versioned):
     priority = models.CharField(max_length=10, choices=Priority, default=Priority.MEDIUM)
     from_outside = models.BooleanField(default=False)
     person_approved = models.BooleanField(default=False)
+    # The assignment is a person's words still, though the agent's part has lowered `trust`.
+    assignment_trusted = models.BooleanField(default=False, db_default=False)
     withdrawn = models.BooleanField(default=False)
     origin = models.CharField(max_length=20, choices=Origin)
 
@@ -61,6 +65,11 @@ class Task(Record, Scoped, Authored, Vetted, Versioned):
     @property
     def is_open(self) -> bool:
         return self.status not in CLOSED and not self.withdrawn
+
+    @property
+    def instructs(self) -> bool:
+        """Whether its assignment is served as an instruction."""
+        return self.trust == Trust.TRUSTED or self.assignment_trusted
 
     @property
     def text(self) -> str:

@@ -16,11 +16,12 @@ from django.db.models import JSONField, prefetch_related_objects
 from memory import sql
 from memory.models import Agent, Document, Message, Note, Source
 from memory.search.query import Hit
-from memory.text.chunking import snippet
+from memory.text.snippets import snippet
 from memory.versions import Kept
 
 # These can be long, and the passage stands in for them.
 _LEFT_OUT = {Document: ("text", "paragraph_ids"), Message: ("content",), Source: ("text",)}
+_MARKDOWN = ("document", "source")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def load(hits: Sequence[Hit], query: str, reader: Agent | None) -> list[Result]:
         ids = [hit.passage_id for hit in hits if hit.type == type_name]
         found |= _of_type(apps.get_model("memory", type_name), ids, reader)
     return [
-        Result(item, hit, text, snippet(text, query), trust)
+        Result(item, hit, text, snippet(text, query, is_markdown=hit.type in _MARKDOWN), trust)
         for hit in hits
         if hit.passage_id in found
         for item, text, trust in [found[hit.passage_id]]

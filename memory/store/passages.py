@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Max
 
-from memory import documents, sql
+from memory import documents, excerpts, sql
 from memory.models import (
     Action,
     Document,
@@ -24,6 +24,7 @@ from memory.models import (
     Status,
     Task,
 )
+from memory.text import outline
 from memory.text.chunking import chunks
 from memory.text.keywords import index_terms
 from memory.versions import Kept
@@ -52,7 +53,7 @@ def add(*items: Kept | Message | Source) -> None:
     _insert([row for item in items for row in _numbered(_rows(item), 0)])
 
 
-def refresh(item: Kept) -> None:
+def refresh(item: Kept | Source) -> None:
     """Passages whose words and scope are as they were keep their vectors."""
     stored = Passage.objects.filter(item_id=item.id)
     unclaimed = defaultdict(list)
@@ -119,7 +120,7 @@ def _of_document(document: Document) -> Iterable[Row]:
     shared = {"heading": document.path, "origin": document.origin, "at": at}
     return (
         shared | {"text": text, "trust": trust}
-        for text, trust in documents.runs(documents.paragraphs_of(document))
+        for text, trust in excerpts.of(documents.paragraphs_of(document))
     )
 
 
@@ -146,7 +147,7 @@ def _of_message(message: Message) -> Iterable[Row]:
 
 def _of_source(source: Source) -> Iterable[Row]:
     shared = {"heading": source.title, "origin": source.origin, "outside": True}
-    return (shared | {"text": text} for text in (chunks(source.text) if source.served else ()))
+    return (shared | {"text": text} for text in (outline.cut(source.text) if source.served else ()))
 
 
 def _of_episode(episode: Episode) -> Iterable[Row]:

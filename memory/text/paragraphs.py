@@ -18,7 +18,7 @@ _BLANK = " \t\n\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, rang
 
 def split(text: str, not_fences: Collection[int] = ()) -> list[str]:
     lines = text.split("\n")
-    fenced = _inside_fences(["" if at in not_fences else line for at, line in enumerate(lines)])
+    fenced = inside_fences(["" if at in not_fences else line for at, line in enumerate(lines)])
     pieces: list[list[str]] = []
     is_open = False
     for number, line in enumerate(lines):
@@ -69,11 +69,11 @@ def gap(before: str, after: str) -> str:
 def _lines(piece: str) -> Iterator[tuple[str, bool]]:
     """Those that aren't blank, each with whether it is part of a whole fence."""
     lines = [trimmed(line) for line in piece.split("\n")]
-    fenced = _inside_fences(lines)
+    fenced = inside_fences(lines)
     return ((line, at in fenced or at + 1 in fenced) for at, line in enumerate(lines) if line)
 
 
-def _inside_fences(lines: list[str]) -> set[int]:
+def inside_fences(lines: list[str]) -> set[int]:
     """The lines after an opening fence, through its closing one. An unclosed fence has none."""
     inside: set[int] = set()
     opened_at, opening = 0, ""

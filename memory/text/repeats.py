@@ -4,10 +4,9 @@ Texts are compared as lists of units. A unit is a word or, in a script without s
 that counts as part of a word.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import regex
 
@@ -29,7 +28,7 @@ _WORD = 6
 _WEIGHTS = {"word": _WORD, "han_or_kana": 3, "southeast_asian": 2}
 
 _SPACED = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
-_UNIT = regex.compile(
+UNIT = regex.compile(
     rf"(?P<han_or_kana>{HAN_OR_KANA}\p{{M}}*)"
     rf"|(?P<southeast_asian>{SOUTHEAST_ASIAN}\p{{M}}*)"
     rf"|(?P<word>{_SPACED}[{_SPACED}\p{{M}}]*)",
@@ -39,10 +38,9 @@ _CASELESS = CharacterMap(caseless)
 
 Units = tuple[str, ...]
 Span = tuple[int, int]
-K = TypeVar("K", bound=Hashable)
 
 
-class _Reading(NamedTuple):
+class Reading(NamedTuple):
     units: Units
     weights: list[int]
     runs: frozenset[Units]
@@ -52,7 +50,7 @@ class _Reading(NamedTuple):
 
 def repeats(a: str, b: str) -> bool:
     """They share a run of six words, or one of three words or more stands whole in the other."""
-    first, second = _read(a), _read(b)
+    first, second = read(a), read(b)
     return (
         not first.runs.isdisjoint(second.runs)
         or _stands_whole(first, second)
@@ -60,44 +58,14 @@ def repeats(a: str, b: str) -> bool:
     )
 
 
-class Known(Generic[K]):
-    """Texts under keys, indexed so that `repeats` needn't be asked of each in turn."""
-
-    def __init__(self, texts: Iterable[tuple[K, str]]) -> None:
-        self._by_run: defaultdict[Units, set[K]] = defaultdict(set)
-        self._phrases: list[tuple[K, str]] = []
-        # Those too short for a run can only stand whole.
-        self._short: list[tuple[K, str]] = []
-        for key, text in texts:
-            reading = _read(text)
-            for run in reading.runs:
-                self._by_run[run].add(key)
-            self._phrases.append((key, reading.phrase))
-            if reading.can_stand_whole and not reading.runs:
-                self._short.append((key, reading.phrase))
-
-    def whole_in(self, label: str) -> set[K]:
-        """The short texts that a label holds whole. Sharing a name with a text is no repeat."""
-        return {key for key, phrase in self._short if phrase in _read(label).phrase}
-
-    def repeated_in(self, text: str) -> set[K]:
-        if not self._phrases:
-            return set()
-        reading = _read(text)
-        found = {key for key, phrase in self._short if phrase in reading.phrase}
-        if reading.can_stand_whole and not reading.runs:
-            found.update(key for key, phrase in self._phrases if reading.phrase in phrase)
-        return found.union(*(self._by_run[run] for run in self._by_run.keys() & reading.runs))
-
-
 def quotes(part: str, whole: str) -> bool:
     """Whether all of `part` stands in `whole`, apart from case, spacing and punctuation."""
-    return _stands_whole(_read(part), _read(whole))
+    return _stands_whole(read(part), read(whole))
 
 
 def repeated_spans(text: str, other: str) -> list[Span]:
     """The stretches of `text` that repeat `other`, as slice bounds, in order and merged."""
-    stretches = list(_repeated_units(_read(text), _read(other)))
+    stretches = list(_repeated_units(read(text), read(other)))
     if not stretches:
         return []
     places = _places(text)
@@ -110,35 +78,35 @@ def repeated_spans(text: str, other: str) -> list[Span]:
     return spans
 
 
-def _read(text: str) -> _Reading:
+def read(text: str) -> Reading:
     """A session's saves all meet the same served texts. Only a few long ones are kept."""
     return _read_short(text) if len(text) <= 400 else _read_long(text)
 
 
-def _read_afresh(text: str) -> _Reading:
+def _read_afresh(text: str) -> Reading:
     if text.isascii():
         units = tuple(ascii_words(text))
         weights = [_WORD] * len(units)
         runs = frozenset(zip(*(units[i:] for i in range(WORDS_IN_A_RUN)), strict=False))
     else:
-        matches = list(_UNIT.finditer(_fold(text)))
+        matches = list(UNIT.finditer(fold(text)))
         units = tuple(match[0] for match in matches)
         weights = [_WEIGHTS[match.lastgroup or "word"] for match in matches]
-        runs = frozenset(units[start:stop] for start, stop in _run_bounds(weights))
+        runs = frozenset(units[start:stop] for start, stop in run_bounds(weights))
     phrase = f" {' '.join(units)} "
-    return _Reading(units, weights, runs, phrase, sum(weights) >= WORDS_IN_A_WHOLE * _WORD)
+    return Reading(units, weights, runs, phrase, sum(weights) >= WORDS_IN_A_WHOLE * _WORD)
 
 
 _read_short = lru_cache(maxsize=512)(_read_afresh)
 _read_long = lru_cache(maxsize=4)(_read_afresh)
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     # The text is decomposed already, so NFD only puts accents in order and keeps the length.
     return normalize("NFD", text.translate(_CASELESS))
 
 
-def _run_bounds(weights: list[int]) -> Iterator[Span]:
+def run_bounds(weights: list[int]) -> Iterator[Span]:
     """From each unit on, the shortest stretch that weighs as much as a run."""
     start = weight = 0
     for stop, added in enumerate(weights, 1):
@@ -149,15 +117,15 @@ def _run_bounds(weights: list[int]) -> Iterator[Span]:
             start += 1
 
 
-def _stands_whole(part: _Reading, whole: _Reading) -> bool:
+def _stands_whole(part: Reading, whole: Reading) -> bool:
     return part.can_stand_whole and part.phrase in whole.phrase
 
 
-def _repeated_units(text: _Reading, other: _Reading) -> Iterator[Span]:
+def _repeated_units(text: Reading, other: Reading) -> Iterator[Span]:
     if _stands_whole(text, other):
         yield 0, len(text.units)
     elif other.runs:
-        for start, stop in _run_bounds(text.weights):
+        for start, stop in run_bounds(text.weights):
             if text.units[start:stop] in other.runs:
                 yield start, stop
     elif other.can_stand_whole:
@@ -171,6 +139,5 @@ def _places(text: str) -> list[Span]:
     """Where each unit stands in the text as it was written."""
     origin = [index for index, character in enumerate(text) for _ in _CASELESS[ord(character)]]
     return [
-        (origin[match.start()], origin[match.end() - 1] + 1)
-        for match in _UNIT.finditer(_fold(text))
+        (origin[match.start()], origin[match.end() - 1] + 1) for match in UNIT.finditer(fold(text))
     ]

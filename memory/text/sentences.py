@@ -62,6 +62,22 @@ def _ends_sentence(line: str, ending: regex.Match[str]) -> bool:
     return following.isupper() or not _SELDOM_LAST.match(line, 0, ending.start())
 
 
+def is_sentences_of(part: str, whole: str) -> bool:
+    """Say whether all of `part` is whole sentences of `whole`, in their order.
+
+    Case, spacing, a list's markers and a last full stop don't count. Other punctuation does, as a
+    question isn't an order.
+    """
+    wanted, said = _bare_sentences(part), iter(_bare_sentences(whole))
+    return bool(wanted) and all(sentence in said for sentence in wanted)
+
+
+def _bare_sentences(text: str) -> list[str]:
+    lines = (_MARKER.sub("", line) for line in _WRAPPED.sub(" ", text).splitlines())
+    found = (sentence for line in lines for sentence in sentences(line))
+    return [" ".join(sentence.casefold().split()).rstrip(".!。") for sentence in found]
+
+
 def statements_in(text: str, longest: int) -> list[str]:
     """The sentences and list items that could each stand as a note. Each is in the text."""
     found = []

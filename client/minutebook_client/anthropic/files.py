@@ -26,11 +26,18 @@ class Files:
     async def _view(self, command: Any) -> str:
         name = _name(command, "path")
         if document := await self._file(name):
-            return viewing.file(document, *_range(command))
+            lines = viewing.file(document, *_range(command))
+            return await self._shown("The file, with line numbers:", lines)
         files = await self._under(name)
         if name and not files:
             raise _missing()
-        return viewing.directory(name, files)
+        if not files:
+            return f"{paths.ROOT} has no files yet."
+        opening = f"The files in {paths.ROOT}/{name}, with their sizes in characters:"
+        return await self._shown(opening, viewing.directory(files))
+
+    async def _shown(self, opening: str, lines: list[wording.Line]) -> str:
+        return f"{opening}\n\n{await wording.rendered(self._session, lines)}".rstrip()
 
     async def _create(self, command: Any) -> str:
         name, text = _name(command, "path"), _field(command, "file_text", str)

@@ -4,6 +4,7 @@ from django.core.management.commands import migrate
 
 from config import schema
 from config.migrate import back_up_before_migrating
+from governance.actions import reindexing
 
 
 class Command(migrate.Command):
@@ -12,7 +13,10 @@ class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         with schema.migration_lock():
             schema.require_not_newer()
-            if not (options["plan"] or options["check_unapplied"]):
+            changes_things = not (options["plan"] or options["check_unapplied"])
+            if changes_things:
                 schema.require_pgvector()
                 back_up_before_migrating()
             super().handle(*args, **options)
+            if changes_things and not schema.pending():
+                reindexing.cut_stale_items_again()

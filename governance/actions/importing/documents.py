@@ -53,7 +53,12 @@ def _merged(document: Document, text: str) -> str | None:
 def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
     if text is None:
         return steps.unchanged(document)
-    revision = revisions.revise(document, Patch(text))
+    asked = revisions.revise(document, Patch(text))
+    revision = revisions.sparing_instructions(document, asked)
+    spared = len(asked.removed) - len(revision.removed)
+    staying = f"{spared:,} that the file drops or changes stay, as a person answers for them."
+    if spared and not revision.fresh and not revision.removed:
+        return Step(Outcome.UNCHANGED, f"Paragraphs: {staying}", document.id)
 
     def write() -> Document:
         revising.commit(
@@ -67,7 +72,7 @@ def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
         return document
 
     remark = f"Paragraphs: {len(revision.fresh):,} new, {len(revision.removed):,} taken out."
-    return Step(Outcome.CHANGED, remark, document.id, write)
+    return Step(Outcome.CHANGED, f"{remark} {staying}" if spared else remark, document.id, write)
 
 
 def _add(incoming: Incoming) -> Document:

@@ -111,6 +111,10 @@ def _change(
     if reworded:
         verdict = incoming.verdict(changes).no_higher_than(item.trust, item.trust_reason)
         changes |= verdict.as_fields(incoming.actor, checked=False)
+    if reworded and isinstance(item, Task):
+        changes["assignment_trusted"] = item.instructs and changes.keys().isdisjoint(
+            Task.ASSIGNMENT
+        )
 
     def write() -> Kept:
         vars(item).update(changes)

@@ -14,9 +14,9 @@ from governance.access.roles import Can
 from governance.admin import histories, review, stretches
 from governance.admin.forms.documents import DocumentFilters
 from governance.admin.visit import PAGE_SIZE, Visit, page
-from memory.documents import LOG_PATH, paragraphs_of, paragraphs_of_each, trust_of
+from memory.documents import paragraphs_of, paragraphs_of_each, trust_of
 from memory.models import Document, Status
-from memory.models.document import ALWAYS_READ, MEMORY
+from memory.models.document import ALWAYS_READ, LOG_PATH, MEMORY
 from memory.versions import Version
 
 _PATCHES_LISTED = 10

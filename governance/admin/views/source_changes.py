@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import auditing, distilling, sources
+from governance.actions import auditing, distilling, source_work, sources
 from governance.admin.forms.fields import Form
 from governance.admin.views.sources import about
 from governance.admin.visit import Visit, button, page, refusals_on
@@ -38,12 +38,15 @@ def pick(visit: Visit, id: UUID) -> HttpResponse:
                 )
             return redirect("admin:source", id)
     earlier = lookups.proposals(visit.actor).filter(source=source, quote__in=found)
+    worded = distilling.as_facts(
+        source_work.text_from(source, 0, onward or source.length), {*found}
+    )
     proposed = {proposal.quote: proposal for proposal in earlier}
     return visit.render(
         "source_pick",
         tab="pick",
         form=form,
-        statements=[(one, one in ticked, proposed.get(one)) for one in found],
+        statements=[(one, worded[one], one in ticked, proposed.get(one)) for one in found],
         start=start,
         onward=onward,
         **about(visit, source),

@@ -105,8 +105,8 @@ def move(visit: Visit, id: UUID) -> HttpResponse:
 
 
 def _saved(visit: Visit, task: Task, said: str) -> HttpResponse:
-    if task.marked:
-        still = f"{task.agent} gets it only as information, until someone checks it."
+    if not task.instructs:
+        still = f"{task.agent} gets it only as {task.standing.label}, until someone checks it."
         visit.say(f"{said} {still}", level=messages.WARNING)
     else:
         visit.say(said)

@@ -4,15 +4,18 @@ from rest_framework.response import Response
 from governance.access.roles import Can
 from governance.actions import reading, searching
 from governance.api.base import Call, Route, route, shown
-from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time, Until
+from governance.api.fields import OPTIONAL, Batch, Count, Input, Many, Output, Text, Time, Until
 from governance.api.shapes.hits import FoundSerializer, as_found
 from governance.api.shapes.recall import ContextSerializer
+from memory.context import rendering
 from memory.context.items import budget
 from memory.models import Kind, Origin
 from memory.search.filters import Filters
-from memory.trust import Trust
+from memory.trust import Standing, Trust, standing_of
 
 DEFAULT_TYPES = ["note", "document", "episode"]
+MOST_LINES = 10_000
+_TRUST_OF = {standing_of(trust).value: trust for trust in reversed(Trust.values)}
 
 
 class Starting(Input):
@@ -45,6 +48,35 @@ class SearchRequest(Input):
     subject = Text()
     since = Time(**OPTIONAL)
     until = Until(**OPTIONAL)
+
+
+class LineToRender(Input):
+    label = Text("Your own name for it, such as its type and id.")  # type: ignore[assignment]
+    text = Text(required=True)
+    standing = s.ChoiceField(Standing.values)
+
+
+class RenderRequest(Input):
+    lines = Batch(LineToRender(), MOST_LINES)
+
+
+class RenderedSerializer(Output):
+    text = s.CharField()
+
+
+class Render(Route):
+    @route("render", body=RenderRequest, gives={200: RenderedSerializer}, only_reads=True)
+    def post(self, call: Call) -> Response:
+        """Lay out what you have read, such as hits, in the blocks that a context uses.
+
+        It reads and stores nothing. No text can open or close a block.
+        """
+        call.actor.require(Can.READ)
+        lines = (
+            rendering.Line(one.get("label", ""), one["text"], _TRUST_OF[one["standing"]])
+            for one in call.data["lines"]
+        )
+        return Response({"text": rendering.listing(lines)})
 
 
 class Context(Route):

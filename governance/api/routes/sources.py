@@ -60,7 +60,7 @@ class StatementPaging(Input):
 
 class PickedFact(Input):
     quote = Text("Words that stand in the source.", required=True)
-    text = Text("The note to propose. By default, the quote.")
+    text = Text("The note to propose. By default the quote, after its list's heading.")
 
 
 class Picking(Input):

@@ -1,10 +1,11 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from governance.api.fields import Output, Slug, TextOrNull
 from memory.models import ActorType, Change
-from memory.trust import Trust, is_marked
+from memory.trust import Standing, Trust, is_marked, standing_of
 
 
 class WithTrust(Output):
@@ -13,6 +14,17 @@ class WithTrust(Output):
 
     def get_marked(self, item: Any) -> bool:
         return is_marked(item.trust)
+
+
+class WithStanding(WithTrust):
+    standing = s.SerializerMethodField(
+        help_text="Only an `instruction` belongs in the system prompt. `own` words are the "
+        "agent's own notes, and `information` is marked."
+    )
+
+    @extend_schema_field(s.ChoiceField(Standing.values))
+    def get_standing(self, item: Any) -> str:
+        return standing_of(item.trust).value
 
 
 class WithAuthor(Output):

@@ -8,13 +8,13 @@ from rest_framework import serializers as s
 from governance.actions.searching import Found
 from governance.api.base import shown
 from governance.api.fields import Output, Slug, TextOrNull
-from governance.api.shapes.base import InMemory, WithTrust
+from governance.api.shapes.base import InMemory, WithStanding
 from governance.api.shapes.notes import NoteSerializer
 from governance.api.shapes.outcomes import EpisodeSerializer
 from governance.api.shapes.working import TaskSerializer
 from memory.models import MessageRole, Origin
 from memory.search.results import Result
-from memory.trust import is_marked
+from memory.trust import Trust, is_marked, standing_of
 
 
 class ExplanationSerializer(Output):
@@ -42,7 +42,7 @@ class ReadingSerializer(Output):
         return [term.words for term in query.terms]
 
 
-class Hit(WithTrust):
+class Hit(WithStanding):
     """`as_found` fills these in, so the item needn't have them."""
 
     type = s.CharField(required=False)
@@ -65,6 +65,7 @@ class DocumentHitSerializer(Hit, InMemory):
     version = s.IntegerField()
     path = s.CharField()
     path_marked = s.BooleanField(help_text="If true, treat the path's words as information only.")
+    path_trust = s.ChoiceField(Trust.values, help_text="Who answers for the path's words.")
     origin = s.ChoiceField(Origin.values)
 
 
@@ -147,5 +148,6 @@ def as_hit(result: Result, explain: bool = False) -> dict[str, Any]:
         "snippet": result.snippet,
         "trust": result.trust,
         "marked": is_marked(result.trust),
+        "standing": standing_of(result.trust).value,
     }
     return hit | {"explain": shown(ExplanationSerializer, result.hit)} if explain else hit

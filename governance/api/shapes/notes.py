@@ -15,6 +15,9 @@ class NoteWords(WithTrust):
     tags = s.ListField(child=s.CharField())
     entities = s.ListField(child=s.CharField())
     metadata = s.JSONField()
+    fields_marked = s.BooleanField(
+        help_text="If true, treat the words of every field but `text` as information only."
+    )
     importance = s.FloatField()
     confidence = s.FloatField()
     expires_at = s.DateTimeField(allow_null=True)

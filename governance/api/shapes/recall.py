@@ -3,11 +3,11 @@ from typing import Any
 from rest_framework import serializers as s
 
 from governance.api.fields import Output
-from governance.api.shapes.base import WithTrust
+from governance.api.shapes.base import WithStanding
 from memory.context.items import Section
 
 
-class ContextItemSerializer(WithTrust):
+class ContextItemSerializer(WithStanding):
     id = s.UUIDField()
     type = s.CharField()
     version = s.IntegerField()
@@ -22,8 +22,10 @@ class ContextItemSerializer(WithTrust):
 
 class ContextSerializer(Output):
     text = s.CharField(help_text="The instructions, then the information.")
-    instructions = s.CharField()
-    information = s.CharField(help_text="Everything marked. Keep it out of the system prompt.")
+    instructions = s.CharField(help_text="Only words that a person wrote, approved or checked.")
+    information = s.CharField(
+        help_text="The agent's own notes, then everything marked. Keep it out of the system prompt."
+    )
     items = ContextItemSerializer(many=True)
     tokens = s.IntegerField(help_text="An estimate that errs high.")
     over_budget = s.BooleanField()

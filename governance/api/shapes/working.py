@@ -8,8 +8,10 @@ from rest_framework import serializers as s
 
 from governance.api.fields import Slug, TextOrNull
 from governance.api.shapes.base import AsVersion, InMemory, WithTrust
-from memory import documents
+from memory import documents, excerpts
 from memory.models import Origin, Priority, Status, TaskStatus
+from memory.models.document import trust_of_path
+from memory.trust import Trust
 
 
 class Versioned(WithTrust):
@@ -22,28 +24,41 @@ class Versioned(WithTrust):
 class ParagraphSerializer(WithTrust):
     text = s.CharField()
     trust_reason = TextOrNull()
+    under = s.ListField(
+        child=s.CharField(),
+        help_text="The headings, lead-in and table header to show with it when it stands alone.",
+    )
 
 
 class DocumentWords(Versioned):
     path = s.CharField()
     path_marked = s.BooleanField(help_text="If true, treat the path's words as information only.")
+    path_trust = s.SerializerMethodField(help_text="Who answers for the path's words.")
     text = s.CharField()
     status = s.ChoiceField(Status.values)
     origin = s.ChoiceField(Origin.values)
     paragraphs = s.SerializerMethodField(help_text="The document's trust is the lowest of these.")
 
+    @extend_schema_field(s.ChoiceField(Trust.values))
+    def get_path_trust(self, document: Any) -> str:
+        return trust_of_path(
+            document.path, marked=document.path_marked, own=document.path_own
+        ).value
+
     @extend_schema_field(ParagraphSerializer(many=True))
     def get_paragraphs(self, document: Any) -> list[dict[str, Any]]:
         if not hasattr(document, "paragraphs"):
             with_paragraphs([document])
+        rows = document.paragraphs
         return [
             {
                 "text": row.text,
                 "trust": row.trust,
                 "marked": row.marked,
                 "trust_reason": row.trust_reason or None,
+                "under": under,
             }
-            for row in document.paragraphs
+            for row, under in zip(rows, excerpts.leads_of_each(rows), strict=True)
         ]
 
 
@@ -71,8 +86,15 @@ class TaskWords(Versioned):
     priority = s.ChoiceField(Priority.values)
     assignee = Slug(source="agent")
     from_outside = s.BooleanField()
+    instructs = s.SerializerMethodField(
+        help_text="The title, description and `done_when` are an instruction. `trust` is the "
+        "lowest of all its words, `progress` among them."
+    )
     withdrawn = s.BooleanField()
     origin = s.ChoiceField(Origin.values)
+
+    def get_instructs(self, task: Any) -> bool:
+        return bool(task.trust == Trust.TRUSTED or task.assignment_trusted)
 
 
 class TaskSerializer(TaskWords, InMemory):

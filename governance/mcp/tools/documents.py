@@ -8,12 +8,11 @@ from governance.actions import documents, patches, reading
 from governance.errors import Invalid, NotFound
 from governance.mcp import wording
 from governance.mcp.tools.base import Placed, tool
-from governance.mcp.wording import Line, listing
 from governance.revisions import Patch
+from memory import excerpts
+from memory.context.rendering import Line, listing
 from memory.documents import paragraphs_of
 from memory.scope import Scope
-from memory.text.paragraphs import join
-from memory.trust import Trust
 
 # Hosts cut a longer result short.
 READ_AT_ONCE = 20_000
@@ -40,7 +39,8 @@ class Editing(Placed):
 @tool(only_reads=True)
 def memory_read(actor: Actor, given: Reading) -> str:
     """Read one of your Markdown documents or one from the company's library, or list them all.
-    Paragraphs that nobody has checked come last, inside <information>."""
+    A person's paragraphs come first, then yours in <own_notes>, then marked ones in <information>.
+    The "  | " before a line isn't part of the document."""
     actor.require(Can.READ)
     scope = given.scope(actor)
     if not given.path:
@@ -54,12 +54,14 @@ def memory_read(actor: Actor, given: Reading) -> str:
     reading.hand_over(actor, [document])
     while end < len(rows) and (length + len(rows[end].text) <= READ_AT_ONCE or not length):
         length, end = length + len(rows[end].text), end + 1
-    shown = rows[given.start : end]
-    whole = len(shown) == len(rows) and not document.marked
-    plain = document.text if whole else join(row.text for row in shown if not row.marked)
+    if end - given.start == len(rows) and len({row.trust for row in rows}) == 1:
+        # Its own spacing, so that any stretch of it can be given to memory_edit.
+        shown = [excerpts.Excerpt(document.text, rows[0].trust)]
+    else:
+        shown = excerpts.of(rows, only=range(given.start, end), most=paths.DOCUMENT_LENGTH)
     more = f"(There is more. Call again with start={end}.)" if end < len(rows) else ""
-    marked = [Line("paragraph", row.text, row.trust) for row in shown if row.marked]
-    return listing(marked, opening="\n\n".join(filter(None, [plain, more]))) or "It is empty."
+    lines = [Line("document", f"\n{text}", trust) for text, trust in shown]
+    return listing(lines, opening=more) or "It is empty."
 
 
 @tool()
@@ -93,7 +95,7 @@ def _list(actor: Actor, scope: Scope) -> str:
         Line(
             "yours" if document.agent_id else "library",
             document.path,
-            Trust.UNCHECKED if document.path_marked else Trust.TRUSTED,
+            document.path_trust,
         )
         for document in listed
     ]

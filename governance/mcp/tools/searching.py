@@ -11,12 +11,12 @@ from governance.actions import searching, transcripts
 from governance.errors import Invalid
 from governance.mcp.tools.base import Labels, Placed, tool
 from governance.mcp.tools.notes import Kind
-from governance.mcp.wording import Line, listing
-from memory.models import Message
+from memory.context.rendering import Line, listing
+from memory.models import Document, Message
 from memory.search.filters import Filters
 from memory.search.results import Result
 from memory.text.chunking import PASSAGE_LENGTH
-from memory.trust import Trust, lowest
+from memory.trust import lowest, standing_of
 
 NEIGHBOURS = 9
 
@@ -94,7 +94,18 @@ def _search(actor: Actor, given: Search, item_type: str, **more: Any) -> str:
         limit=given.limit,
     )
     opening = " ".join(filter(None, ["" if found.results else "Nothing was found.", found.notice]))
-    return listing(map(_line, found.results), opening=opening)
+    return listing([line for one in found.results for line in _lines(one)], opening=opening)
+
+
+def _lines(result: Result) -> list[Line]:
+    if not isinstance(document := result.item, Document):
+        return [_line(result)]
+    trust = lowest(result.trust, document.path_trust)
+    if standing_of(trust) == standing_of(result.trust):
+        return [Line("document", f"{document.path}: {result.text}", trust)]
+    # A path is words too, and this one's would lower the passage's.
+    name = f"document {str(document.id)[:8]}"
+    return [Line(name, result.text, result.trust), Line(f"path of {name}", document.path, trust)]
 
 
 def _line(result: Result) -> Line:
@@ -103,14 +114,10 @@ def _line(result: Result) -> Line:
     match result.hit.type:
         case "note":
             owner = "" if item.agent_id else ", the company's"
-            text = f"{item.key}: {item.text}" if item.key else item.text
+            text = f"{item.key}: {item.text}" if item.key and not item.fields_marked else item.text
             return Line(f"{label}, {item.kind}{owner}", text, result.trust)
         case "message":
             return _of_message(item, result.text)
-        case "document":
-            # A path is words too.
-            trust = lowest(result.trust, Trust.UNCHECKED) if item.path_marked else result.trust
-            return Line("document", f"{item.path}: {result.text}", trust)
         case "source":
             return Line(label, f"{item.title}: {result.text}", result.trust)
     return Line(label, result.text, result.trust)

@@ -11,8 +11,8 @@ from governance.actions import outcomes, recommending, tasks
 from governance.errors import Invalid
 from governance.mcp import wording
 from governance.mcp.tools.base import Arguments, Choice, Metrics, Placed, tool
-from governance.mcp.wording import Line
 from memory import models
+from memory.context.rendering import Line, listing
 
 Priority: Any = Annotated[Literal[*models.Priority.values], Choice]
 Status: Any = Annotated[Literal[*models.TaskStatus.values], Choice]
@@ -81,7 +81,7 @@ def recommend_action(actor: Actor, given: NewAction) -> str:
     )
     opening = wording.saved("Waiting for a person" if is_new else "It was waiting already", action)
     lines = [Line(rule.kind, rule.text, rule.trust) for rule in rules]
-    return wording.listing(lines, opening=f"{opening}\nThe nearest rules:" if lines else opening)
+    return listing(lines, opening=f"{opening}\nThe nearest rules:" if lines else opening)
 
 
 @tool()

@@ -1,7 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.text.chunking import HEADLINE_LENGTH, SNIPPET_LENGTH, chunks, headline, snippet
+from memory.text.chunking import HEADLINE_LENGTH, chunks, headline
+from memory.text.snippets import SNIPPET_LENGTH, snippet
 from tests.memory.text.strategies import seeded, texts
 
 few = settings(seeded, max_examples=60)

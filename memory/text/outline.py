@@ -1,0 +1,236 @@
+"""Finds what each part of a Markdown text stands under, and cuts it into passages that say so.
+
+"Waive the fee" means the opposite under "Things you must never do". A part's *leads* are its
+headings, the lead-in of its list, the items that it is nested in, and its table's header.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from memory.text import paragraphs
+from memory.text.chunking import PASSAGE_LENGTH, chunks
+from memory.text.sentences import sentences
+
+# Every passage repeats its leads, so these bound how much larger than its text an index gets.
+LEAD_LENGTH = 400
+MOST_LEADS = 12
+
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
+_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*$")
+# People use a line in bold as a heading. It ranks below Markdown's six levels.
+_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{0,100}[^*_.!]\1:?\s*$")
+_BOLD_DEPTH = 7
+_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣]|\d{1,9}[.)])[ \t]")
+_TABLE_RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[-|: \t]+$")
+_REST_OF_LINE = re.compile(r"\s*.+")
+_COLONS = (":", "：", ":**", ":*")
+
+
+class Shape(Enum):
+    HEADING = auto()
+    PROSE = auto()
+    ITEM = auto()
+    TABLE_HEADER = auto()
+    TABLE_ROW = auto()
+    # A code fence or a block quotation.
+    QUOTED = auto()
+
+
+class Block(NamedTuple):
+    """The smallest part that has leads of its own: a heading, a list item, a table's row."""
+
+    shape: Shape
+    # A heading's level, or else how far it is indented.
+    depth: int
+    text: str
+    # The number of its paragraph, and of its first line there.
+    paragraph: int
+    line: int
+
+
+Leads = tuple[Block, ...]
+
+
+class Outline:
+    """Reads blocks in order, and remembers those that later ones may stand under."""
+
+    def __init__(self) -> None:
+        self._open: list[Block] = []
+        self._last: Block | None = None
+
+    def read(self, block: Block) -> Leads:
+        """Return the block's leads, outermost first."""
+        while self._open and not _leads(self._open[-1], block, self._open[-1] is self._last):
+            self._open.pop()
+        if len(self._open) > MOST_LEADS:
+            # Headings come first and are at most seven, so this one is none of them.
+            del self._open[_BOLD_DEPTH]
+        leads, self._last = tuple(self._open), block
+        if block.shape not in (Shape.TABLE_ROW, Shape.QUOTED):
+            self._open.append(block)
+        return leads
+
+
+def blocks_of(texts: Iterable[str]) -> list[Block]:
+    """Return the blocks of a text that `paragraphs.split` has cut up."""
+    return [block for number, text in enumerate(texts) for block in _blocks(text, number)]
+
+
+def with_leads(blocks: Iterable[Block]) -> list[tuple[Block, Leads]]:
+    outline = Outline()
+    return [(block, outline.read(block)) for block in blocks]
+
+
+def cut(text: str) -> list[str]:
+    """Return the passages of a whole text, each of which begins with its leads."""
+    return list(passages(with_leads(blocks_of(paragraphs.split(text)))))
+
+
+def passages(placed: Iterable[tuple[Block, Leads]], most: int = PASSAGE_LENGTH) -> Iterator[str]:
+    """Pack blocks into passages of about `most` characters, besides their leads.
+
+    The blocks needn't be neighbours. One joins a passage only if it reads there as standing under
+    exactly its own leads.
+    """
+    passage = _Passage(())
+    for block, leads in placed:
+        for text in chunks(block.text, most):
+            if not passage.add(block, text, leads, most):
+                yield from passage.finished(before=leads)
+                passage = _Passage(leads)
+                passage.write(block, text)
+    yield from passage.finished(before=())
+
+
+def leads_at(text: str, offset: int) -> str:
+    """Return the leads of whatever stands at this place, for a cut that begins there."""
+    line = _REST_OF_LINE.match(text, offset)
+    placed = with_leads(blocks_of(paragraphs.split(text[: line.end() if line else offset])))
+    return "\n".join(map(shortened, placed[-1][1])) if placed else ""
+
+
+def as_label(leads: Leads, most: int) -> str:
+    """Return the leads as one plain line. If that is too long, the outermost give way."""
+    # A heading's underline and a table's rule are on the last line.
+    plain = (" ".join(shortened(lead).split()).strip("#*_-=|: ") for lead in leads)
+    return " › ".join(filter(None, plain))[-most:]
+
+
+def shortened(lead: Block) -> str:
+    """Return a lead as passages repeat it. A long one keeps how it begins and how it ends."""
+    is_header = lead.shape is Shape.TABLE_HEADER
+    if len(lead.text) <= (PASSAGE_LENGTH if is_header else LEAD_LENGTH):
+        return lead.text
+    if is_header:
+        return chunks(lead.text)[0] + "…"
+    half = LEAD_LENGTH // 2
+    return f"{chunks(lead.text, half)[0].rstrip()} … {sentences(lead.text)[-1][-half:]}"
+
+
+class _Passage:
+    def __init__(self, leads: Leads) -> None:
+        self._outline = Outline()
+        self._parts: list[tuple[Block, str]] = []
+        self._shown: set[Block] = set()
+        self._length = 0
+        for lead in leads:
+            self.write(lead, shortened(lead))
+        self._length = 0
+
+    def write(self, block: Block, text: str) -> Leads:
+        self._parts.append((block, text))
+        self._shown.add(block)
+        self._length += len(text) + 2
+        return self._outline.read(block)
+
+    def add(self, block: Block, text: str, leads: Leads, most: int) -> bool:
+        """Say whether it was added. If it wasn't, the passage takes no more."""
+        missing = [(lead, shortened(lead)) for lead in leads if lead not in self._shown]
+        length = self._length + len(text) + sum(len(words) for _, words in missing)
+        if not self._parts or length > most:
+            return False
+        count = len(self._parts)
+        for part in missing:
+            self.write(*part)
+        if self.write(block, text) == leads:
+            return True
+        del self._parts[count:]
+        return False
+
+    def finished(self, before: Leads) -> Iterator[str]:
+        """Give its text, less any heading at its end that the next passage begins with."""
+        parts = self._parts
+        while parts and parts[-1][0] in before and parts[-1][1] == shortened(parts[-1][0]):
+            parts.pop()
+        if parts:
+            yield _joined(parts)
+
+
+def _joined(parts: Sequence[tuple[Block, str]]) -> str:
+    texts = [parts[0][1]]
+    for (before, _), (block, text) in pairwise(parts):
+        listed = before.shape is block.shape is Shape.ITEM or block.shape is Shape.TABLE_ROW
+        close = listed or before.paragraph == block.paragraph
+        texts += ["" if before is block else "\n" if close else "\n\n", text]
+    return "".join(texts)
+
+
+def _leads(lead: Block, block: Block, is_next: bool) -> bool:
+    if lead.shape is Shape.HEADING:
+        return block.shape is not Shape.HEADING or block.depth > lead.depth
+    if block.shape is Shape.HEADING:
+        return False
+    if lead.shape is Shape.TABLE_HEADER:
+        return block.shape is Shape.TABLE_ROW
+    if block.depth != lead.depth:
+        return block.depth > lead.depth
+    if lead.shape is Shape.ITEM:
+        # Numbered sections often have their bullets unindented.
+        return block.shape is Shape.ITEM and _is_numbered(lead) and not _is_numbered(block)
+    return block.shape is not Shape.PROSE or (is_next and lead.text.rstrip().endswith(_COLONS))
+
+
+def _is_numbered(item: Block) -> bool:
+    return item.text.lstrip()[0].isdigit()
+
+
+def _blocks(paragraph: str, number: int) -> Iterator[Block]:
+    lines = paragraph.split("\n")
+    fenced = paragraphs.inside_fences(lines) if len(lines) > 1 else set()
+    starts: list[tuple[int, Shape, int]] = []
+    # The shape of the block above, if it can take another line, and a line that it has claimed.
+    running, claimed = None, -1
+    for at, line in enumerate(lines):
+        if at in fenced or at == claimed:
+            continue
+        below = lines[at + 1] if at + 1 < len(lines) else ""
+        depth = (len(line) - len(line.lstrip()) + line.startswith("\t")) // 2
+        if at + 1 in fenced:
+            shape, running = Shape.QUOTED, None
+        elif heading := _HEADING.match(line):
+            shape, depth, running = Shape.HEADING, len(heading[1]), None
+        elif "|" in line and _TABLE_RULE.match(below):
+            shape, running, claimed = Shape.TABLE_HEADER, Shape.TABLE_ROW, at + 1
+        elif _ITEM.match(line):
+            shape = running = Shape.ITEM
+        elif line.lstrip().startswith("|") or (running is Shape.TABLE_ROW and "|" in line):
+            shape = running = Shape.TABLE_ROW
+        elif running is None and _UNDERLINE.match(below):
+            shape, depth, claimed = Shape.HEADING, 1 if "=" in below else 2, at + 1
+        elif _BOLD_LINE.match(line):
+            shape, depth, running = Shape.HEADING, _BOLD_DEPTH, None
+        else:
+            shape = Shape.QUOTED if line.lstrip().startswith(">") else Shape.PROSE
+            goes_on = running is shape or (running is Shape.ITEM and shape is Shape.PROSE)
+            running = running if goes_on else shape
+            if running is Shape.PROSE and line.rstrip().endswith(_COLONS):
+                running = None
+            if goes_on:
+                continue
+        starts.append((at, shape, depth))
+    ends = [at for at, _, _ in starts[1:]] + [len(lines)]
+    for (at, shape, depth), end in zip(starts, ends, strict=True):
+        yield Block(shape, depth, "\n".join(lines[at:end]), number, at)

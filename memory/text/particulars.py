@@ -1,0 +1,52 @@
+"""Tells a copy from the same form of words about something else.
+
+"The price for supplier S0 is 100 pounds" and "The price for supplier S1 is 120 pounds" share a
+template. They are different statements because their *particulars*, the names and figures, differ
+where they stand in the same place.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import regex
+
+from memory.text.characters import CharacterMap, normalize, plain
+from memory.text.repeats import UNIT, fold
+
+# The names and figures in each slot. A slot goes by the ordinary words on either side of it.
+Particulars = Mapping[tuple[str, str], set[str]]
+
+_PLAIN = CharacterMap(plain)
+# A list's number, or a log's date and time, says where words were put and not what they are about.
+_STAMP = regex.compile(
+    r"\W*+(?:\d{1,3}[.)]\s)?(?:\W*+(?:\d{4}-\d\d-\d\dT?|\d\d?:\d\d(?::\d\d)?Z?))*"
+)
+_DIGIT = regex.compile(r"\p{N}")
+
+
+def of(sentences: Iterable[str]) -> Particulars:
+    found: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for sentence in sentences:
+        text = normalize("NFD", _STAMP.sub("", sentence, count=1).translate(_PLAIN))
+        before, held, shouts = "", [], text.isupper()
+        for place, match in enumerate(UNIT.finditer(text)):
+            word = match[0]
+            # Any sentence opens with a capital, so that one proves no name.
+            is_name = place > 0 and word[0].isupper() and word != "I" and not shouts
+            if is_name or _DIGIT.search(word):
+                held.append(fold(word))
+                continue
+            if held:
+                found[before, fold(word)].update(held)
+            before, held = fold(word), []
+        if held:
+            found[before, ""].update(held)
+    return dict(found)
+
+
+def differ(first: Particulars, second: Particulars) -> bool:
+    """Say whether some slot is filled otherwise in each. Adding or dropping one is no change."""
+    return any(
+        not (first[slot] <= second[slot] or second[slot] <= first[slot])
+        for slot in first.keys() & second.keys()
+    )
