@@ -23,9 +23,6 @@ def pytest_load_initial_conftests(early_config):
     for name in [name for name in os.environ if name.startswith(OPERATOR_SETTINGS)]:
         del os.environ[name]
     os.environ.update(MINUTEBOOK_HOME=home.name, MINUTEBOOK_EMBEDDINGS="off")
-    # No test speaks TLS, and each new HTTP client would parse the system's certificates.
-    os.environ.pop("SSL_CERT_FILE", None)
-    os.environ["SSL_CERT_DIR"] = home.name
 
     server = embedded.server()
     server.cluster.durable = False
