@@ -47,7 +47,7 @@ def obtain(
     """Fetch or read it, outside any transaction. A `url` with its `text` is a clipped page."""
     actor.require(Can.SEND_SOURCES)
     if sum(map(bool, (url or text is not None, file, notion_page))) != 1:
-        raise Invalid("Give one of these: a web address, some text, a file or a Notion page.")
+        raise Invalid("Send one of these: `url`, `text`, a file or a Notion page.", field="text")
     if file:
         name, content = file
         uploads.require_fitting(content)
