@@ -193,6 +193,8 @@ EXEMPT = {
     "admin/login/": "It only redirects.",
     "admin/decisions/export/": "It is a CSV file.",
     "healthz": "It isn't a page.",
+    "readyz": "It isn't a page.",
+    "metrics": "It isn't a page.",
     "setup/<str:token>": "It needs an empty install: see test_forms.py.",
     "accounts/2fa/recovery-codes/download/": "It is a text file.",
     "accounts/sign-on/<slug:provider_id>/start/": "It only redirects.",
