@@ -13,7 +13,7 @@ endif
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: schema fuzz install run test test-all test-installs test-scaling soak lint pytest bench eval format
+.PHONY: schema fuzz install run test test-slow test-all test-installs test-scaling soak lint pytest bench eval format
 
 install: .venv/.development
 
@@ -23,6 +23,9 @@ run: .venv/.runtime
 
 test: .venv/.development
 	@$(MAKE) --no-print-directory -j2 lint pytest
+
+test-slow:
+	@$(MAKE) --no-print-directory pytest MARKS=slow
 
 test-all:
 	@$(MAKE) --no-print-directory test MARKS=
