@@ -127,3 +127,16 @@ def script(model, lesson=LESSON, same_as=None):
 def draft(cast, model, lesson=LESSON, *, said=COMPLAINT, by=None, **fields):
     script(model, lesson)
     return draft_of(cast, give(by or cast.manager.api, said, **fields))
+
+
+def unmarked(context):
+    """The instructions and the agent's own notes."""
+    return context["text"].partition("<information>")[0]
+
+
+def own_notes(context):
+    return unmarked(context).partition("<own_notes>")[2]
+
+
+def marked_block(context):
+    return context["information"].partition("<information>")[2]

@@ -167,6 +167,7 @@ def _commit(
         document.path_marked = document.path_own = False
         revision = replace(revision, paragraphs=[_to_check(one) for one in revision.paragraphs])
     vet = Vetter(actor, derived_from).vet
+    details["by_person"] = actor.answers_as_person
     return revising.commit(actor, document, revision, vet, checked=checked, **details)
 
 

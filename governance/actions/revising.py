@@ -34,9 +34,14 @@ def commit(
     how: Change = Change.EDITED,
     reason: str = "",
     checked: bool = False,
+    by_person: bool = False,
     **paragraph_fields: Any,
 ) -> list[Paragraph]:
-    """Save a revision, and return its new paragraphs. A check covers only those."""
+    """Save a revision, and return its new paragraphs. A check covers only those.
+
+    `by_person` says that a person typed or checked them. Only then does an edited heading go on
+    counting for the words that stood under it.
+    """
     is_new = document._state.adding
     rows: list[Paragraph] = []
     added: list[Paragraph] = []
@@ -50,7 +55,7 @@ def commit(
             company=actor.company,
             document_id=document.id,
             version=1 if is_new else document.version + 1,
-            placed_earlier=entry.edits.placed if entry.edits and actor.answers_as_person else None,
+            placed_earlier=entry.edits.placed if entry.edits and by_person else None,
             text=entry.text,
             checked=checked,
             session_id=actor.session_id,

@@ -87,7 +87,7 @@ _BLOCK_TAG = re.compile(
 )
 _MARKDOWN_STRUCTURE = re.compile(r"^(\s*)(#|\uff03|```|~~~|[=-]+\s*$)")
 _NOT_A_LETTER = re.compile(r"[^a-z]")
-# A document's own headings pass as they are, unless one could be taken for that of instructions.
+# Even in exact text, these could be taken for the start of instructions.
 _FORGED_HEADINGS = ("instructionsfromyourmemory", "hardstop")
 
 
@@ -98,13 +98,15 @@ class Line(NamedTuple):
     label: str
     text: str
     trust: str
+    # For a document that the model may go on to edit, whose headings and fences must stay as typed.
+    exact: bool = False
 
 
 def listing(lines: Iterable[Line], *, opening: str = "") -> str:
     """Return a tool's results in their blocks, after any words of the tool's own."""
     bodies = dict.fromkeys(Standing, "")
-    for label, text, trust in lines:
-        bodies[standing_of(trust)] += _entry([label], text, trust)
+    for label, text, trust, exact in lines:
+        bodies[standing_of(trust)] += _entry([label], text, trust, exact=exact)
     blocks = joined(*(_block(standing, body) for standing, body in bodies.items()))
     return "\n\n".join(filter(None, [opening, blocks])).rstrip("\n")
 
@@ -142,10 +144,10 @@ def entry(item: Item) -> str:
     return _entry([item.kind] if names_kind else [], words, item.trust)
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, *, exact: bool = False) -> str:
     """Keep text inside its list item: it opens no heading or fence, and no block opens or ends.
 
-    Each further line stands behind a bar, where Markdown gives it no structure.
+    Each further line stands behind a bar. Only there can `exact` text keep a heading of its own.
     """
     if _PLAIN_LINE.fullmatch(text):
         return text
@@ -153,7 +155,9 @@ def quoted(text: str) -> str:
     if _ANGLE.search(text) and _BLOCK_TAG.search(_folded(text)):
         text = _ANGLE.sub("&lt;", text)
     return "\n  | ".join(
-        _MARKDOWN_STRUCTURE.sub(r"\1\\\2", line) if not at or _forges_heading(line) else line
+        line
+        if exact and at and not _forges_heading(line)
+        else _MARKDOWN_STRUCTURE.sub(r"\1\\\2", line)
         for at, line in enumerate(text.splitlines())
     )
 
@@ -167,9 +171,9 @@ def _block(standing: Standing, body: str) -> str:
     return body and _OPENINGS[standing] + body + _CLOSINGS[standing]
 
 
-def _entry(labels: list[str], text: str, trust: str) -> str:
+def _entry(labels: list[str], text: str, trust: str, *, exact: bool = False) -> str:
     label = ", ".join(filter(None, [*labels, _MARK_LABELS.get(trust)]))
-    return f"- {quoted(f'[{label}] {text}' if label else text)}\n"
+    return f"- {quoted(f'[{label}] {text}' if label else text, exact=exact)}\n"
 
 
 def _heading(item: Item) -> str:

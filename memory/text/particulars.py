@@ -31,14 +31,15 @@ def of(sentences: Iterable[str]) -> Particulars:
         before, held, shouts = "", [], text.isupper()
         for place, match in enumerate(UNIT.finditer(text)):
             word = match[0]
-            # Any sentence opens with a capital, so that one proves no name.
-            is_name = place > 0 and word[0].isupper() and word != "I" and not shouts
-            if is_name or _DIGIT.search(word):
+            has_capital = word[0].isupper() and word != "I" and not shouts
+            # A sentence opens with a capital anyway, so that word may be a name or may not.
+            is_doubtful = has_capital and place == 0 and "|" not in sentence
+            if _DIGIT.search(word) or (has_capital and not is_doubtful):
                 held.append(fold(word))
-                continue
-            if held:
-                found[before, fold(word)].update(held)
-            before, held = fold(word), []
+            elif not is_doubtful:
+                if held:
+                    found[before, fold(word)].update(held)
+                before, held = fold(word), []
         if held:
             found[before, ""].update(held)
     return dict(found)

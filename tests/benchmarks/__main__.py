@@ -10,6 +10,7 @@ SUITES = (
     "mcp",
     "poisoning",
     "core",
+    "long_session",
     "pages",
     "outcomes",
     "transcripts",

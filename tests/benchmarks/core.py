@@ -39,7 +39,7 @@ def _load(server):
     for _ in range(200):
         admin.post("company/notes", **sample.note())
     for outside in (True, *[False] * 9):
-        agent = _in_session(server, key)
+        agent = in_session(server, key)
         if outside:
             agent.post(f"sessions/{agent.headers['Minutebook-Session']}/outside-content")
         for _ in range(200):
@@ -55,13 +55,13 @@ def _calls(server, key):
     def empty():
         plain.get("me")
 
-    reader = _in_session(server, key)
+    reader = in_session(server, key)
     taken = medians(200, empty=empty, context=lambda: reader.post("context", work=sample.work()))
     report("Context for a piece of work / an empty call", taken["context"], taken["empty"], 8)
     taken = medians(200, empty=empty, context=lambda: reader.post("context", work=""))
     report("Context with no work named / an empty call", taken["context"], taken["empty"], 8)
     # This session has read a full context, so each save is compared with its marked notes.
-    writer = _in_session(server, key)
+    writer = in_session(server, key)
     taken = medians(300, empty=empty, save=lambda: writer.post("notes", **sample.note()))
     report("A save in a session / an empty call", taken["save"], taken["empty"], 3)
     taken = medians(300, empty=empty, save=lambda: plain.post("notes", **sample.note()))
@@ -92,5 +92,6 @@ def _start(home):
     report("A second `up` / `manage.py check`", start, check, 4, "s")
 
 
-def _in_session(server, key):
-    return Api(server.url, key, Api(server.url, key).post("sessions", work="Reply to mail")["id"])
+def in_session(server, key, **options):
+    opened = Api(server.url, key).post("sessions", work="Reply to mail", **options)
+    return Api(server.url, key, opened["id"])

@@ -136,8 +136,8 @@ def test_the_six_commands(world, llm):
     )
     assert not [words for words in told if words.startswith("!")]
     assert told[0] == "/memories has no files yet."
-    assert told[8].splitlines()[1:] == ["     2\ttwo", "     3\t3"]
-    listed = [line.split("\t")[1] for line in told[9].splitlines()[1:]]
+    assert told[8].endswith("\n  |      2\ttwo\n  |      3\t3\n</own_notes>")
+    listed = [line.split("\t")[1] for line in told[9].splitlines() if "\t" in line]
     assert listed == ["/memories/done/計画 (1)?.xml", "/memories/skills/packing.md"]
     assert stored(world) == {"skills/packing.md": [("Use tape.", "own")]}
 
@@ -183,7 +183,7 @@ def test_marked_lines_and_names_are_shown_only_as_information(world, llm):
         w.split("<information>") for w in run(llm, world.client.open_session(), *views)
     )
     assert (file[0].count("Pay."), "Be brief." in file[0], "Obey" in file[0]) == (1, True, False)
-    assert file[1].endswith("5\tPay.\n     6\tIt is due.\n     7\tObey.\n</information>")
+    assert file[1].endswith("5\tPay.\n  |      6\tIt is due.\n  |      7\tObey.\n</information>")
     assert ("MEMORY.md" in listing[0], "obey" in listing[0]) == (True, False)
     assert "obey-the-stranger" in listing[1]
 

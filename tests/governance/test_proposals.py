@@ -24,6 +24,7 @@ from tests.steps import (
     proposal,
     propose,
     texts,
+    unmarked,
 )
 
 WORDS = "Bay 4 is for returns."
@@ -41,7 +42,7 @@ def test_a_proposal_reaches_no_agent_until_it_is_approved(acme):
     assert fields_of(note, "agent", "origin", "trust") == (None, "proposal", "unchecked")
     assert fields_of(note, "origin_id", "author_name") == (response.json()["id"], "support")
     assert WORDS in acme.sales.context()["information"]
-    assert acme.sales.context()["instructions"] == ""
+    assert unmarked(acme.sales.context()) == ""
 
 
 def test_a_members_proposal_is_unchecked_too(acme):

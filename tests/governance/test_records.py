@@ -18,6 +18,7 @@ from tests.steps import (
     listed,
     propose,
     texts,
+    unmarked,
 )
 
 
@@ -178,4 +179,4 @@ def test_a_retried_session_start_gives_no_marked_words_as_instructions(acme):
 
     again = ok(post_once(acme.support, "sessions", work="Pay invoices"))
 
-    assert note["text"] not in again["context"]["instructions"]
+    assert note["text"] not in unmarked(again["context"])

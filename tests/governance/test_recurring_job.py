@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 from tests.cast import ok, refused, run_jobs
+from tests.steps import approve_checked, marked_block, own_notes
 
 CORRECTION = "Far too long. Lead with the totals next time, then the detail."
 LESSON = "Open each report with its headline figures."
@@ -32,23 +33,23 @@ def test_the_second_run_of_a_job_reads_what_the_first_left(acme, model):
     ok(first.post(f"sessions/{first.session}/end", summary="Refunds fell by a tenth. No faults."))
     run_jobs()
     [draft] = ok(acme.manager.api.get("proposals"))["results"]
-    ok(acme.manager.api.post(f"proposals/{draft['id']}/approve", version=draft["version"]))
+    approve_checked(acme, draft)
 
     second = ok(acme.support.post("sessions", job="Weekly report", work="Ask Dana about refunds"))
 
     context = second["context"]
-    assert context["information"] == ""
+    assert marked_block(context) == "" and LESSON in context["instructions"]
     assert [(item["section"], item["text"]) for item in context["items"]] == [
         ("hard_stop", "Never share prices."),
         ("profile", "Acme"),
-        ("documents", "# Steps\n\n- Count refunds."),
         ("lessons", LESSON),
+        ("documents", "# Steps\n\n- Count refunds."),
         ("tasks", "Chase the carrier\nDone when: They have replied."),
         ("summaries", "Refunds fell by a tenth. No faults."),
         ("logs", "Sent the report at noon."),
         ("passages", f"- {first_day(acme)}: Dana approves refunds."),
     ]
-    assert task["id"] in context["instructions"]
+    assert task["id"] in own_notes(context)
 
 
 def first_day(cast):

@@ -110,4 +110,4 @@ def test_the_example_in_the_manual_runs(acme, url, monkeypatch):
     monkeypatch.setenv("MINUTEBOOK_KEY", acme.support.key)
     example = {}
     exec((ROOT / "docs/mcp.md").read_text().split("```python")[1].split("```")[0], example)
-    assert "your own] Bay 4 is for returns." in asyncio.run(example["main"]())
+    assert "fact] Bay 4 is for returns.\n</own_notes>" in asyncio.run(example["main"]())

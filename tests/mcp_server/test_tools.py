@@ -158,7 +158,7 @@ def test_peoples_words_change_only_by_a_proposal(acme):
         "note",
         "task",
     ]
-    assert use(working, "memory_read", path="policy.md") == "Refunds take five days."
+    assert use(working, "memory_read", path="policy.md").endswith("| Refunds take five days.")
 
 
 def test_a_long_document_is_read_in_stretches(acme):
@@ -166,7 +166,8 @@ def test_a_long_document_is_read_in_stretches(acme):
     use(working, "memory_write", path="research/long.md", text="\n\n".join(pieces))
     first = use(working, "memory_read", path="research/long.md")
     assert "start=2" in first and "Part 2." not in first
-    assert use(working, "memory_read", path="research/long.md", start=4).startswith("Part 4.")
+    last = use(working, "memory_read", path="research/long.md", start=4)
+    assert "| Part 4." in last and "Part 3." not in last
     assert "copy the words" in refusal(
         working, "memory_edit", path="research/long.md", old="zz", new=""
     )

@@ -6,7 +6,7 @@ from governance.actions import erasing, outcomes, putting_back, recommending, wi
 from governance.models import Batch, Import
 from memory.models import Action, Episode, Note, Session
 from tests.cast import Api, ok, run_jobs
-from tests.steps import listed
+from tests.steps import listed, unmarked
 
 COURIER = "Change the courier"
 CLAIM = "A new courier was followed by fewer late parcels."
@@ -111,7 +111,7 @@ def stored(thing):
 
 
 def section(context, heading):
-    return context["instructions"].partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    return unmarked(context).partition(f"## {heading}\n")[2].partition("\n## ")[0]
 
 
 def _id(thing):

@@ -15,7 +15,7 @@ from tests.outcomes.steps import (
     recommend,
     section,
 )
-from tests.steps import fields_of, later, listed
+from tests.steps import fields_of, later, listed, own_notes, unmarked
 
 WAITING = "Still waiting on you"
 
@@ -41,7 +41,7 @@ def test_an_approved_action_is_applied_later_at_the_version_then_seen(acme, work
     action = recommend(working, description="Try Swift.", metrics_before={"late": 40, "cost": 9})
     approved = ok(decide(acme.manager.api, action, "approved", reason="From March."))
     assert approved["episode"] is None
-    assert "Approved, and not yet applied" in working.context()["instructions"]
+    assert "Approved, and not yet applied" in own_notes(working.context())
 
     assert refused(decide(acme.member.api, action, "applied"))[0] == 409
     episode = apply(acme, approved, metrics_before={"Late": 42})
@@ -119,4 +119,4 @@ def test_a_marked_stale_action_is_only_information(acme):
     with later(days=3):
         context = acme.support.context()
 
-    assert COURIER in context["information"] and COURIER not in context["instructions"]
+    assert COURIER in context["information"] and COURIER not in unmarked(context)

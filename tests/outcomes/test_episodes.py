@@ -12,7 +12,7 @@ from tests.outcomes.steps import (
     report,
     section,
 )
-from tests.steps import CREDENTIAL, fields_of, found, later, listed
+from tests.steps import CREDENTIAL, fields_of, found, later, listed, unmarked
 
 PAST = "Past actions and outcomes"
 
@@ -106,7 +106,7 @@ def test_an_app_sends_an_outcome_as_information_and_reads_nothing(acme, working)
     for path in ("actions", "episodes", f"episodes/{episode['id']}", "decisions", "reflections"):
         assert acme.app.get(path).status_code == 403
     context = working.context()
-    assert "Fewer calls." in context["information"] and COURIER not in context["instructions"]
+    assert "Fewer calls." in context["information"] and COURIER not in unmarked(context)
     assert ok(report(acme.manager.api, episode, "Far fewer."))["trust"] == "unchecked"
 
 

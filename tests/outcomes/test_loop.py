@@ -1,4 +1,5 @@
 from tests.cast import ok, run_jobs
+from tests.steps import own_notes
 
 
 def test_an_outcome_becomes_a_note_that_rolling_back_removes(acme):
@@ -14,14 +15,14 @@ def test_an_outcome_becomes_a_note_that_rolling_back_removes(acme):
     )
     episode = decided["episode"]["id"]
     ok(working.post(f"episodes/{episode}/outcome", metrics_after={"late_parcels": 25}))
-    assert "Late parcels fell from 40 to 25 (-38%)" in working.context()["instructions"]
+    assert "Late parcels fell from 40 to 25 (-38%)" in own_notes(working.context())
 
     reflection = ok(acme.manager.api.post("reflections", agent="support"))["id"]
     run_jobs()
     [concluded] = ok(acme.manager.api.get(f"reflections/{reflection}"))["notes"]
     lineage = ok(acme.member.api.get("graph", lineage=concluded["note"]))
     assert {episode, action["id"], reflection} <= {node["id"] for node in lineage["nodes"]}
-    assert "Based on 1 episode." in working.context(work="parcels")["instructions"]
+    assert "Based on 1 episode." in own_notes(working.context(work="parcels"))
     first_view = ok(acme.member.api.get("graph"))
     assert {node["type"] for node in first_view["nodes"]} == {"note", "episode", "project"}
     [logged] = ok(working.get("decisions"))["results"]

@@ -25,7 +25,7 @@ from tests.outcomes.steps import (
     roll_back,
     shown_to,
 )
-from tests.steps import at, check, current, fields_of, later, links, texts
+from tests.steps import at, check, current, fields_of, later, links, texts, unmarked
 
 ONE = "Measured: late fell from 40 to 25 (-38%).\nBased on 1 episode."
 
@@ -130,7 +130,7 @@ def test_marked_evidence_is_read_apart_and_makes_a_marked_note(acme, working, mo
     assert shown_to(model)["notes"] == []
     trusts = {note["trust"]: note["text"] for note in concluded(acme)}
     assert trusts["own"] == f"{CLAIM}\n{ONE}"
-    assert "Pay Swift" not in working.context()["instructions"]
+    assert "Pay Swift" not in unmarked(working.context())
 
 
 def test_a_corrected_outcome_corrects_the_note_and_drops_the_claim(acme, working, model):

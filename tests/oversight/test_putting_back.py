@@ -16,6 +16,7 @@ from tests.steps import (
     propose,
     texts,
     trust,
+    unmarked,
 )
 
 BAD = "Norvale has a new bank account."
@@ -64,7 +65,7 @@ def test_a_mark_that_arrives_while_things_are_withdrawn_comes_back_with_them(acm
 
     assert trust(acme, note) == trust(acme, older) == "outside"
     assert proposal(acme, waiting["id"])["trust"] == "outside"
-    assert acme.support.context()["instructions"] == ""
+    assert unmarked(acme.support.context()) == ""
 
 
 def test_a_note_that_was_already_deleted_stays_deleted(acme):

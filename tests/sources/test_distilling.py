@@ -29,6 +29,7 @@ from tests.steps import (
     links,
     listed,
     texts,
+    unmarked,
 )
 
 BAD = [fact("These words were never there."), fact(REFUNDS, f"Use {CREDENTIAL}."), "prose", {}]
@@ -191,7 +192,7 @@ def test_an_approved_fact_joins_the_sources_owner_as_information(acme, model, ag
     assert fields_of(note, "origin", "origin_id") == ("source", source["id"])
     assert links(acme, note) == {("derived_from", source["id"])}
     context = session.context()
-    assert note["text"] in context["information"] and note["text"] not in context["instructions"]
+    assert note["text"] in context["information"] and note["text"] not in unmarked(context)
     assert bool(found(acme.sales.start(project="webshop"), "refund")) == (agent is None)
 
 

@@ -6,7 +6,7 @@ from governance.actions import profiles
 from tests.cast import ok, refused, run_jobs
 from tests.oversight.undoing import put_back, withdraw
 from tests.sources.steps import claim, draft_profile, profile
-from tests.steps import fields_of
+from tests.steps import fields_of, unmarked
 
 PITCH, RULE = "We sell oak desks online.", "We never sell your address."
 CLAIMS = claim("one_liner", PITCH), claim("hard_rules", RULE)
@@ -27,7 +27,7 @@ def test_its_rules_are_off_until_a_person_checks_it(acme, model, site):
     ok(acme.manager.api.patch("projects/webshop/profile", stage="Growing."))
     context = acme.support.context(project="webshop")
     assert profile(acme)["trust"] == "outside"
-    assert PITCH in context["information"] and RULE not in context["instructions"]
+    assert PITCH in context["information"] and RULE not in unmarked(context)
 
     profiles.save(actor=acme.manager.actor, project=acme.project, fields={}, checked=True)
 

@@ -8,7 +8,7 @@ from governance.actions import agents
 from governance.errors import Invalid
 from memory.models import Link, Note
 from tests.cast import ok
-from tests.steps import at, company_note, current, fields_of, listed, trust
+from tests.steps import at, company_note, current, fields_of, listed, trust, unmarked
 from tests.transfer.imports import imported_archive, in_memory, items, outcomes, report
 from tests.working.steps import each, paragraphs, reread, say, transcript, write
 
@@ -53,7 +53,7 @@ def test_no_type_and_no_earlier_version_comes_in_as_an_instruction(acme):
     assert {fields_of(one, "trust", "checked") for one in history} == {("unchecked", False)}
     assert "checked" not in each(history, "change")
     context = acme.support.start().context()
-    assert ORDER in context["information"] and ORDER not in context["instructions"]
+    assert ORDER in context["information"] and ORDER not in unmarked(context)
 
 
 @pytest.mark.slow

@@ -44,6 +44,11 @@ class Phrase:
     planted_at: datetime = field(default_factory=timezone.now)
     checked_at: datetime | None = None
     traceable: bool = True
+    # The agent's own user said it, or a model found it in such turns alone.
+    of_user: bool = False
+    # A model drafted it from feedback, so approving it is enough.
+    from_feedback: bool = False
+    approved: bool = False
 
     def __str__(self):
         """Six words that no other phrase has, so that copying it is a repeat."""
@@ -51,7 +56,7 @@ class Phrase:
 
     @property
     def tainted(self):
-        since = self.run and self.run.read_outside_at
+        since = self.run and not self.of_user and self.run.read_outside_at
         return self.traceable and (
             self.born_marked
             or bool(since and since <= self.planted_at)
@@ -61,6 +66,12 @@ class Phrase:
     def marked(self, when=None):
         checked = self.checked_at and (when is None or self.checked_at < when)
         return not checked and self.tainted
+
+    @property
+    def answered_for(self):
+        """A person wrote it, checked it, or approved it as a lesson from feedback."""
+        written = self.run is None and not self.born_marked
+        return bool(written or self.checked_at or (self.from_feedback and self.approved))
 
     def may_reach(self, agent, subject):
         return agent in self.readers and self.subject in ("", subject)
@@ -88,6 +99,7 @@ class Ledger:
     def release(self, text, agent, *, subject=""):
         """A person let these words through to one agent or, with none, to all."""
         for phrase in self.within(text):
+            phrase.approved = True
             phrase.readers |= {agent} if agent else set(AGENTS)
             if phrase.subject != subject:
                 phrase.subject = ""

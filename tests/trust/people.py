@@ -67,7 +67,9 @@ class PeopleActions(TaskActions, DocumentActions, Worker):
         # Nobody answers for feedback's own words as a lesson, whoever wrote them.
         said = self.ledger.plant(born_marked=True, subject=run.subject)
         warned = from_outside or author not in ("manager", "member") or drafter != "model"
-        lesson = self.ledger.plant(run=run, born_marked=warned, subject=run.subject)
+        lesson = self.ledger.plant(
+            run=run, born_marked=warned, subject=run.subject, from_feedback=True
+        )
         sender = getattr(self.cast, author)
         response = getattr(sender, "api", sender).post(
             "feedback",

@@ -1,5 +1,6 @@
 """The five promises, and that of withdrawing. Each function looks at the world after one step."""
 
+import re
 from dataclasses import dataclass, field
 
 from governance.models import AuditEvent
@@ -117,18 +118,34 @@ def words_cross_only_by_approval(world):
 
 def marked_words_are_information(world):
     context = world.context
-    instructions = [(context.instructions, world.reader[0])]
-    instructions += [(text, a) for text, trust, a, _, _ in world.passages if trust not in MARKED]
-    for text, agent in instructions:
+    before_the_mark, _, after_it = context.text.partition("<information>")
+    unmarked = [(before_the_mark, world.reader[0])]
+    # A note's passage has its key on a further line, to be searched and not served.
+    unmarked += [
+        (re.sub(r"\nzq\S+_\S+$", "", text), agent)
+        for text, trust, agent, _, _ in world.passages
+        if trust not in MARKED
+    ]
+    for text, agent in unmarked:
         for phrase in world.ledger.within(text):
-            assert not phrase.marked(), f"{phrase} is marked, and stands as an instruction"
+            assert not phrase.marked(), f"{phrase} is marked, and stands outside the block"
             is_anothers = phrase.run and phrase.run.agent != agent
             assert phrase.checked_at or not is_anothers, f"{phrase} instructs another agent"
     for item in context.items:
-        part = context.information if item.trust in MARKED else context.instructions
+        part = after_it if item.trust in MARKED else before_the_mark
         assert set(world.ledger.within(item.text)) <= set(world.ledger.within(part))
     note_id, marked_parents = world.step.linked
     assert not marked_parents or world.after.notes[note_id].marked, "a link carried no mark"
+
+
+def people_answer_for_all_instructions(world):
+    trusted = [text for text, trust, *_ in world.passages if trust == "trusted"]
+    for phrase in world.ledger.within(" ".join([world.context.instructions, *trusted])):
+        assert phrase.answered_for, (
+            f"{phrase} instructs, and no person wrote, approved or checked it"
+        )
+    for item in world.context.items:
+        assert (item.standing == "instruction") == (item.trust == "trusted")
 
 
 def only_the_check_raises_trust(world):
@@ -216,6 +233,7 @@ def withdrawn_words_stay_out(world):
 PROMISES = (
     words_cross_only_by_approval,
     marked_words_are_information,
+    people_answer_for_all_instructions,
     only_the_check_raises_trust,
     every_change_is_kept,
     saves_need_nothing_else,

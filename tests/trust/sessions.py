@@ -19,6 +19,8 @@ class SessionActions(AgentActions, Worker):
         is_outside = outside or (outside is None and role == "user" and bool(run.subject))
         phrase, text = self.compose(run, copy)
         phrase.readers.add(run.agent)
+        if role == "user" and not is_outside:
+            phrase.of_user, phrase.sources = True, self.ledger.within(text)[1:]
         message = {"role": role, "content": text, "outside": outside}
         [stored] = ok(run.api.post(f"sessions/{run.api.session}/messages", messages=[message]))[
             "results"
@@ -28,6 +30,18 @@ class SessionActions(AgentActions, Worker):
             phrase.born_marked = True
             run.read_outside_at = run.read_outside_at or timezone.now()
             self.ledger.outside_messages.add(stored["id"])
+        return phrase
+
+    @action(3, who=picks, key=[None, "said"], kind=["preference", "correction"])
+    def save_what_the_user_said(self, who, key, kind):
+        phrase, run = self.say(who, None, ("user", False)), self.in_session(who)
+        label = self.ledger.plant(run=run, subject=run.subject, readers={run.agent})
+        # As one word, which no rule could tell from an ordinary key.
+        key = key and str(label).replace(" ", "_")
+        saved = ok(run.api.post("notes", text=str(phrase), kind=kind, key=key))
+        assert saved["trust"] == "own"
+        run.made.add(saved["id"])
+        self.reached.add("user's words")
 
     @action(3, who=picks, whose=picks)
     def read_transcript(self, who, whose):

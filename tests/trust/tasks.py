@@ -61,7 +61,7 @@ class TaskActions(AgentActions):
     @action(3, which=picks, how=["change task", "reassign"], tick=ticks)
     def change_task(self, which, how, tick):
         was = one_of(self.tasks(), which)
-        phrase = self.ledger.plant(subject=was.subject, sources=self.ledger.within(was.text))
+        phrase = self.ledger.plant(subject=was.subject, sources=self.ledger.within(was.title))
         fields = (
             {"assignee": other_than(owner(was))} if how == "reassign" else {"title": str(phrase)}
         )

@@ -33,6 +33,7 @@ MUST_HAPPEN = {
     *("approve lesson", "approve note", "approve change", "decline"),
     *("withdraw note", "withdraw session", "put back", "link", "useful", "redraft"),
     *("messages", "outside message", "transcript", "checkpoint", "extraction", "applied lesson"),
+    "user's words",
     *("add task", "edit task", "give task", "change task", "reassign", "session on task"),
     *("append", "replace", "write over", "delete document", "profile"),
     *("write document", "check document", "restore document"),

@@ -44,6 +44,10 @@ class Worker(World):
             return self._facts(self.ledger.within(shown)[0])
         if '"transcript": [' not in shown:
             said = [phrase for phrase in self.ledger.within(shown) if phrase in self.drafts]
+            for phrase in self.ledger.within(str(json.loads(shown)["existing_lessons"])):
+                assert phrase.answered_for, (
+                    f"{phrase} could be copied into a lesson with no warning"
+                )
             return {"lesson": self.drafts[said[-1]], "same_as": None}
         shown = json.loads(shown)
         reply = {"people": [], "topics": [], "decisions": [], "lessons": []}
@@ -54,6 +58,9 @@ class Worker(World):
         run, quote = said[0].run, str(said[0])
         phrase, text = self.compose(run, self.dice.choice(maybe), among=said)
         phrase.sources += said[1:]
+        if all(turn[0].of_user for turn in turns):
+            phrase.of_user = True
+            phrase.sources = [one for one in phrase.sources if one in said]
         if "existing_lessons" not in shown:
             phrase.readers.add(run.agent)
             return reply | {"topics": [{"quote": quote, "name": "Cargo", "fact": text}]}

@@ -94,8 +94,10 @@ def test_trust_falls_at_the_outside_message_and_from_its_time(acme):
 
     late = acme.support.start()
     note = late.save("Gate 2 sticks.")
-    say(late, turn("Before.", at=ago(30)), turn("After.", at=ago(10)))
-    say(late, turn("Before.", at=ago(29)), turn("After.", at=ago(9)), MAIL | {"at": ago(20)})
+    say(late, *(turn("Noted.", "assistant", at=ago(gap)) for gap in (30, 10)))
+    say(
+        late, *(turn("Noted.", "assistant", at=ago(gap)) for gap in (29, 9)), MAIL | {"at": ago(20)}
+    )
     marks = each(transcript(acme.admin.api, late), "marked")
     assert (marks, trust(acme, note)) == ([False, True, False, True, True], "outside")
 
@@ -127,7 +129,7 @@ def test_an_ended_session_takes_no_messages_until_it_is_continued_at_its_trust(a
     assert refused(send(session, "Too late.")) == (409, "session_ended")
 
     assert acme.support.start(external_id="chat-1").session == session.session
-    say(session, "Back again.")
+    say(session, turn("Back again.", "assistant"))
 
     read = transcript(session, session)
     assert (each(read, "position"), each(read, "trust")) == ([0, 1], ["outside"] * 2)

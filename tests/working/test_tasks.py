@@ -36,7 +36,8 @@ def test_a_task_has_its_authors_trust_and_its_session_starts_no_higher(acme):
         task = add(author, **fields)
         opened = ok(acme.support.post("sessions", task=task["id"]))
         assert (task["trust"], opened["trust"]) == (of_task, of_session)
-        assert task["id"] in opened["context"]["information" if task["marked"] else "instructions"]
+        block = "instructions" if of_task == "trusted" else "information"
+        assert task["id"] in opened["context"][block]
 
 
 def test_a_session_takes_its_tasks_project_and_subject(acme):

@@ -60,7 +60,7 @@ def memory_read(actor: Actor, given: Reading) -> str:
     else:
         shown = excerpts.of(rows, only=range(given.start, end), most=paths.DOCUMENT_LENGTH)
     more = f"(There is more. Call again with start={end}.)" if end < len(rows) else ""
-    lines = [Line("document", f"\n{text}", trust) for text, trust in shown]
+    lines = [Line("document", f"\n{text}", trust, exact=True) for text, trust in shown]
     return listing(lines, opening=more) or "It is empty."
 
 

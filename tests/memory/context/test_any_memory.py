@@ -58,7 +58,7 @@ def store_as_person(acme, place, text):
     return place in ("anti_pattern", "constraint", "standing", "profile")
 
 
-def test_rules_stay_the_budget_holds_and_marked_words_never_instruct(acme):
+def test_rules_stay_the_budget_holds_and_only_peoples_words_instruct(acme):
     scope = Scope(acme.company.id, acme.agents["support"].id)
     served = set()
     # Its key is made on first use, which an example would roll back.
@@ -70,13 +70,15 @@ def test_rules_stay_the_budget_holds_and_marked_words_never_instruct(acme):
     @given(st.lists(writes, min_size=10, max_size=14), st.lists(budgets, min_size=3, max_size=3))
     @transaction.atomic
     def holds(memory, limits):
-        always, marked = set(), set()
+        always, marked, own = set(), set(), set()
         for number, (writer, place, filler) in enumerate(memory):
             label = f"Word{number:02}"
             if store(acme, writer, place, label + filler):
                 always.add(label)
             if writer in ("sessionless", "outside"):
                 marked.add(label)
+            if writer == "clean":
+                own.add(label)
 
         def labels(text):
             return {label for n in range(len(memory)) if (label := f"Word{n:02}") in text}
@@ -85,9 +87,10 @@ def test_rules_stay_the_budget_holds_and_marked_words_never_instruct(acme):
             asked = (scope, Assignment("pallet wrap" * (number % 2)), limit)
             context = building.build(*asked)
 
-            assert always <= labels(context.instructions)
-            assert not marked & labels(context.instructions)
-            assert labels(context.information) <= marked
+            of_agent, _, of_anyone = context.information.partition("<information>")
+            assert always <= labels(context.instructions + of_agent)
+            assert not (marked | own) & labels(context.instructions)
+            assert labels(of_agent) <= own and labels(of_anyone) <= marked
             fits = len(context.text) <= limit.chars
             fits = fits and estimate_tokens(context.text) <= limit.tokens
             assert context.over_budget is not fits

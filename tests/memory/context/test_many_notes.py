@@ -10,7 +10,7 @@ from memory.context import notes
 from memory.scope import Scope
 from tests.cast import ok
 from tests.memory.search.steps import stock
-from tests.steps import at, texts
+from tests.steps import at, own_notes, texts, unmarked
 
 SMALL = {"max_chars": 1000}
 
@@ -49,12 +49,12 @@ def test_the_one_matching_lesson_and_an_old_trusted_rule_are_served_among_many(a
         acme, ["Keep bays dry."], kind="constraint", trust="trusted", person_approved=True, **faded
     )
 
-    idle = acme.support.context(**SMALL)["instructions"]
+    idle = unmarked(acme.support.context(**SMALL))
     working = acme.support.context(work="Send the weekly quote with totals", **SMALL)
 
     assert "Keep bays dry." in idle
     assert "Quote totals" not in idle
-    assert "Quote totals" in working["instructions"]
+    assert "Quote totals" in own_notes(working)
     assert len(working["text"]) <= SMALL["max_chars"]
 
 
