@@ -19,8 +19,10 @@ _LONGEST_SUMMARY = 10_000
 # Any other type of item counts as outside content, so a new hosted tool needs no release here.
 _READS_NOTHING = frozenset(
     "message reasoning reasoning_deadline compaction current_time_reminder clock_call "
-    "configuration_update program tool_search_call mcp_approval_response".split()
+    "configuration_update program program_output tool_search_call tool_search_output "
+    "mcp_approval_response".split()
 )
+_PLAIN_PARTS = frozenset("output_text input_text text refusal output_audio audio".split())
 
 
 def final_output(output: Any) -> str:
@@ -50,6 +52,7 @@ class Memory:
         self._user_is_outside = user_is_outside
         self._summarise = summarise
         self._harmless_calls: set[tuple[str, str]] = set()
+        self._calls: set[str] = set()
 
     async def filter(self, data: CallModelData[Any]) -> ModelInputData:
         """For `RunConfig.call_model_input_filter`."""
@@ -88,9 +91,16 @@ class Memory:
         handed_off = {item.get("call_id") for item in items if _is_handoff_output(item)}
         for item in items:
             kind = item.get("type") or "message"
-            if kind in _READS_NOTHING or kind.endswith("_output"):
+            call_id = item.get("call_id") or item.get("id") or ""
+            if item.get("role") == "assistant":
+                yield from (name for name in _shown_in(item) if name not in self._inside)
+            if not kind.endswith("_output"):
+                self._calls.add(call_id)
+            elif call_id and call_id in self._calls:
+                continue  # It was judged by its call.
+            if kind in _READS_NOTHING:
                 continue
-            name, call_id = _called(item), item.get("call_id", "")
+            name = _called(item)
             was_handoff = call_id in handed_off and name.startswith("transfer_to_")
             if kind == "function_call" and (name in harmless or was_handoff):
                 # The agent that takes over has other tools and handoffs, but the same history.
@@ -121,9 +131,19 @@ class _Hooks(RunHooks[Any]):
         await self._memory._checkpoint(output)
 
 
+def _shown_in(message: Mapping[str, Any]) -> Iterator[str]:
+    """Name what the model's own message shows it to have read."""
+    content = message.get("content")
+    for part in content if isinstance(content, list) else ():
+        yield from watching.cited(part)
+        if part.get("type") not in _PLAIN_PARTS:
+            yield str(part.get("type"))
+
+
 def _called(item: Mapping[str, Any]) -> str:
     if not item.get("name"):
-        return str(item.get("server_label") or item["type"].removesuffix("_call"))
+        kind = item["type"].removesuffix("_output").removesuffix("_call")
+        return str(item.get("server_label") or kind)
     group = item.get("namespace") or item.get("server_label")
     return f"{group}.{item['name']}" if group and group != item["name"] else str(item["name"])
 

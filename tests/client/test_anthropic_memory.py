@@ -112,6 +112,31 @@ def test_the_async_tool_reports_anthropics_own_search(world, llm):
     assert stored(world) == {"MEMORY.md": [("Before.", "own"), ("After.", "outside")]}
 
 
+CITED = {"type": "web_search_result_location", "url": "https://a.example", "cited_text": "Up."}
+RESULT = {"type": "web_fetch_tool_result", "tool_use_id": "earlier", "content": {}}
+
+
+@pytest.mark.parametrize(
+    ("blocks", "inside", "trust"),
+    [
+        ([{"type": "text", "text": "Up.", "citations": [CITED]}], [], "outside"),
+        ([{"type": "text", "text": "Up.", "citations": [CITED]}], ["web_search"], "own"),
+        ([{"type": "text", "text": "Up.", "citations": [{"type": "new"}]}], [], "outside"),
+        ([{"type": "mcp_tool_listing", "mcp_server_name": "theirs", "tools": []}], [], "outside"),
+        ([{"type": "browsed_page", "words": "Up."}], [], "outside"),
+        ([RESULT], [], "outside"),
+        ([{**use("fetch", "server_tool_use"), "id": "earlier"}, RESULT], ["fetch"], "own"),
+        ([{"type": "thinking", "thinking": "Hm.", "signature": "s"}], [], "own"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
+def test_any_sign_of_reading_is_outside_unless_its_tool_is_inside(
+    world, llm, blocks, inside, trust
+):
+    run(llm, world.client.open_session(), create("After."), *blocks, inside=inside)
+    assert [one["trust"] for one in world.listed("documents")] == [trust]
+
+
 def test_an_mcp_tool_cannot_pass_for_an_inside_one(world, llm):
     remote = {**use("add_up", "mcp_tool_use"), "server_name": "theirs"}
     run(llm, world.client.open_session(), remote, create("After."), inside=["add_up"])

@@ -151,6 +151,81 @@ def test_a_providers_own_search_is_outside(world, llm):
     assert world.trusts() == {"Found.": "outside"}
 
 
+PAGE = {"type": "url_citation", "url": "https://a.example", "title": "A"}
+GROUNDING = {"web_search_queries": ["rates"], "grounding_chunks": [], "grounding_supports": []}
+
+
+def test_a_citation_with_no_search_call_marks_the_write_beside_it(world, llm):
+    from langchain_openai import ChatOpenAI
+
+    content = [{"type": "output_text", "text": "Up.", "annotations": [PAGE]}]
+    said = {"type": "message", "id": "m", "role": "assistant", "content": content}
+    call = {"type": "function_call", "call_id": "c", "name": "write_memory", "id": "fc"}
+    for output in ([said, {**call, "arguments": '{"text": "Found."}'}], []):
+        llm.raw({"id": "resp_1", "object": "response", "model": "scripted", "output": output})
+    model = ChatOpenAI(model="scripted", base_url=llm.url, api_key="none", use_responses_api=True)
+    build(world.client, model).invoke(ASK)
+    assert world.trusts() == {"Found.": "outside"}
+
+
+def text(**fields):
+    return [{"type": "text", "text": "Up.", **fields}]
+
+
+@pytest.mark.parametrize(
+    ("provider", "content", "beside", "tools"),
+    [
+        ("google_genai", "Up.", {"grounding_metadata": GROUNDING}, {"web_search"}),
+        ("google_vertexai", "Up.", {"grounding_metadata": GROUNDING}, {"web_search"}),
+        ("google_genai", "Up.", {"grounding_metadata": {"grounding_chunks": []}}, set()),
+        ("google_genai", [{"type": "thinking", "thinking": "Hm."}, *text()], {}, set()),
+        ("openai", text(annotations=[PAGE]), {}, {"web_search"}),
+        (
+            "openai",
+            text(annotations=[{"type": "file_citation", "file_id": "f"}]),
+            {},
+            {"file_search"},
+        ),
+        ("openai", text(annotations=[{"type": "new_citation"}]), {}, {"citation"}),
+        (
+            "openai",
+            [{"type": "web_search_call", "id": "w", "status": "completed"}],
+            {},
+            {"web_search"},
+        ),
+        (
+            "anthropic",
+            text(citations=[{"type": "char_location", "cited_text": "Up."}]),
+            {},
+            {"citation"},
+        ),
+        ("anthropic", [{"type": "web_fetch_tool_result", "tool_use_id": "a"}], {}, {"web_fetch"}),
+        ("anthropic", [{"type": "redacted_thinking", "data": "x"}], {}, set()),
+        ("other", "Up.", {"citations": ["https://a.example"]}, {"citation"}),
+        ("other", "Up.", {"annotations": [PAGE]}, {"web_search"}),
+        ("other", [{"type": "browsed_page"}], {}, {"browsed_page"}),
+    ],
+)
+def test_any_sign_of_reading_is_named_for_its_tool(provider, content, beside, tools):
+    from langchain_core.messages import AIMessage
+
+    from minutebook_client.langgraph import reading
+
+    message = AIMessage(content, response_metadata={"model_provider": provider, **beside})
+    assert set(reading.tools_in([message])) == tools
+
+
+def test_a_result_with_no_name_and_no_call_is_an_unknown_tools():
+    from langchain_core.messages import AIMessage, ToolMessage
+
+    from minutebook_client.langgraph import reading
+
+    call = AIMessage("", tool_calls=[{"id": "a", "name": "add_up", "args": {}}])
+    result = ToolMessage("12", tool_call_id="a")
+    assert set(reading.tools_in([call, result])) == {"add_up"}
+    assert set(reading.tools_in([result])) == {"unknown"}
+
+
 @pytest.mark.slow
 def test_a_tool_that_takes_one_of_our_names_is_outside(world, llm):
     def search_memory() -> str:

@@ -112,6 +112,55 @@ def test_an_outside_tool_marks_even_a_write_that_runs_beside_it(world, llm, gpt,
     assert world.trusts() == {"Before.": "own", "Beside.": "outside"}
 
 
+def said(*annotations, kind="output_text"):
+    content = [{"type": kind, "text": "Up.", "annotations": list(annotations)}]
+    return {"type": "message", "id": "m", "role": "assistant", "content": content}
+
+
+PAGE = {"type": "url_citation", "url": "https://a.example", "title": "A"}
+PAGE |= {"start_index": 0, "end_index": 3}
+
+
+@pytest.mark.parametrize(
+    ("item", "inside", "trust"),
+    [
+        (said(), [], "own"),
+        (said(PAGE), [], "outside"),
+        (said(PAGE), ["web_search"], "own"),
+        (said({"type": "new_citation"}), ["web_search"], "outside"),
+        (said(kind="browsed_page"), [], "outside"),
+        ({"type": "function_call_output", "call_id": "unseen", "output": "Up."}, [], "outside"),
+    ],
+)
+def test_any_sign_of_reading_is_outside_unless_its_tool_is_inside(
+    world, llm, gpt, item, inside, trust
+):
+    from minutebook_client.openai_agents import Memory
+
+    memory = Memory(world.client.open_session(), inside=inside, summarise=None)
+    script(llm, [write("After.")])
+    asyncio.run(running(memory, agent_of(memory, gpt), [item, {"role": "user", "content": "Go."}]))
+    assert world.trusts() == {"After.": trust}
+
+
+def test_a_citation_in_a_chat_completion_marks_the_write_beside_it(world, llm, gpt):
+    from agents import OpenAIChatCompletionsModel
+
+    function = {"name": "write_memory", "arguments": '{"text": "Found."}'}
+    cited = {
+        "content": "Up.",
+        "annotations": [{"type": "url_citation", "url_citation": PAGE}],
+        "tool_calls": [{"id": "c", "type": "function", "function": function}],
+    }
+    choice = {"index": 0, "message": {"role": "assistant", **cited}, "finish_reason": "tool_calls"}
+    llm.raw({"id": "chat", "choices": [choice]})
+    llm.reply("Done.")
+    memory = memory_of(world.client.open_session(), summarise=None)
+    model = OpenAIChatCompletionsModel("scripted", gpt._client)
+    asyncio.run(running(memory, agent_of(memory, model, tools=memory.tools)))
+    assert world.trusts() == {"Found.": "outside"}
+
+
 @pytest.mark.parametrize(("first", "trust"), [("add_up", "own"), ("read_mail", "outside")])
 def test_a_handoff_marks_nothing_and_carries_a_mark_over(world, llm, gpt, first, trust):
     from agents import handoff

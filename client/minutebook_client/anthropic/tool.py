@@ -1,6 +1,6 @@
 """The SDK's two abstract memory tools, over one set of commands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
@@ -10,6 +10,11 @@ from minutebook_client import watching
 from minutebook_client.anthropic.files import Files
 from minutebook_client.blocking import Session, finish
 from minutebook_client.session import AsyncSession
+
+# Any other type of block counts as outside content, so a new one needs no release here.
+_READS_NOTHING = frozenset(
+    "text thinking redacted_thinking compaction fallback container_upload".split()
+)
 
 
 class MemoryTool(BetaAbstractMemoryTool):
@@ -57,18 +62,25 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         self._session = session
         self._inside = watching.tool_names(inside)
         self._user_is_outside = user_is_outside
+        self._calls: set[str] = set()
 
     async def watch(self, message: BetaMessage) -> None:
-        """Report the outside tools that a message calls, Anthropic's own and MCP's included."""
+        """Report the outside tools that a message calls, and any other sign of reading in it."""
         await self._report_user()
-        called = (
-            _name_of(block)
-            for block in message.content
-            if block.type.endswith("tool_use")
-            and (block.type, getattr(block, "name", "")) != ("tool_use", self.name)
-        )
-        outside = watching.described(name for name in called if name not in self._inside)
+        read = (name for block in message.content for name in self._read(block))
+        outside = watching.described(name for name in read if name not in self._inside)
         await watching.report(self._session, outside)
+
+    def _read(self, block: Any) -> Iterator[str]:
+        fields = block.to_dict(warnings=False)
+        kind = fields["type"]
+        yield from watching.cited(fields)
+        if kind.endswith("tool_use"):
+            self._calls.add(fields["id"])
+            if (kind, fields.get("name")) != ("tool_use", self.name):
+                yield _name_of(block)
+        elif kind not in _READS_NOTHING and fields.get("tool_use_id") not in self._calls:
+            yield fields.get("mcp_server_name") or kind.removesuffix("_tool_result")
 
     async def _report_user(self) -> None:
         if watching.user_is_outside(self._session, self._user_is_outside):

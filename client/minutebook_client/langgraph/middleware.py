@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import wraps
 from itertools import takewhile
 from typing import Annotated, Any, NotRequired
@@ -11,13 +11,13 @@ from uuid import uuid4
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import PrivateStateAttr, ToolCallRequest
 from langchain.agents.structured_output import AutoStrategy, ToolStrategy
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 
 from minutebook_client import inputs, watching, wording
 from minutebook_client.blocking import Minutebook, Session, finish
 from minutebook_client.errors import Conflict, Invalid, Unavailable, warn
-from minutebook_client.langgraph import running
+from minutebook_client.langgraph import reading, running
 from minutebook_client.session import AsyncSession
 from minutebook_client.tools import Tools
 
@@ -126,7 +126,7 @@ class MinutebookMiddleware(AgentMiddleware[State, Any]):
         context = session.load_context()
         # A thread may be older than this middleware, or a report may have died with its process.
         history = [*request.state["messages"], *request.messages]
-        read = self._outside(_called(history), request.tools, _answering(request))
+        read = self._outside(reading.tools_in(history), request.tools, _answering(request))
         if watching.user_is_outside(session.core, self._user_is_outside):
             read.append(watching.USER)
         if _was_started_by_marked_run():
@@ -146,7 +146,7 @@ class MinutebookMiddleware(AgentMiddleware[State, Any]):
         self, session: Session, request: ModelRequest[Any], response: ModelResponse[Any]
     ) -> None:
         """Before any of the tools runs, since they run side by side."""
-        read = self._outside(_called(response.result), request.tools, _answering(request))
+        read = self._outside(reading.tools_in(response.result), request.tools, _answering(request))
         finish(watching.report(session.core, read))
 
     def _before_tool(self, request: ToolCallRequest) -> Session:
@@ -154,7 +154,7 @@ class MinutebookMiddleware(AgentMiddleware[State, Any]):
         session = self.session(request.state, request.runtime)
         tools = request.runtime.tools
         real = {tool.name for tool in tools}
-        called = [name for name in _called(request.state["messages"]) if name in real]
+        called = [name for name in reading.tools_in(request.state["messages"]) if name in real]
         if read := self._outside([*called, request.tool_call["name"]], tools):
             try:
                 session.open()  # To learn whether it is marked already.
@@ -180,22 +180,6 @@ def _thread(runtime: Any) -> str | None:
         return None
     name = str(thread)
     return name if len(name) <= _LONGEST_ID else hashlib.sha256(name.encode()).hexdigest()
-
-
-def _called(messages: Iterable[BaseMessage]) -> Iterator[str]:
-    """The names of the tools that these called, the provider's own included."""
-    for message in messages:
-        if isinstance(message, ToolMessage) and message.name:
-            yield message.name
-        if not isinstance(message, AIMessage):
-            continue
-        yield from (call["name"] for call in message.tool_calls)
-        blocks: list[Any] = message.content_blocks
-        for block in blocks:
-            block = block["value"] if block["type"] == "non_standard" else block
-            kind = block.get("type", "")
-            if kind.endswith(("_call", "_tool_use")) and kind != "invalid_tool_call":
-                yield block.get("name") or kind.removesuffix("_call")
 
 
 def _answering(request: ModelRequest[Any]) -> list[str]:
