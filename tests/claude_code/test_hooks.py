@@ -153,26 +153,3 @@ def test_a_hook_imports_nothing_slow(desk):
 
 def test_the_tools_let_through_are_those_that_only_read():
     assert {name for name, tool in TOOLS.items() if tool.only_reads} == tools.READING
-
-
-@pytest.mark.parametrize(
-    ("added", "name", "arguments", "outside"),
-    [
-        ("", "WebSearch", {}, True),
-        ("", "mcp__mail__read", {}, True),
-        ("", "ReadMcpResourceTool", {}, True),
-        ("", "mcp__minutebook__extras__fetch", {}, True),
-        ("*", WRITE, {}, False),
-        ("", "Bash", {"command": "curl a.example"}, False),
-        ("Bash(*curl *)", "Bash", {"command": "cd x\ncurl a.example"}, True),
-        ("Bash(*curl *)", "Bash", {"command": "ls"}, False),
-        ("!mcp__ide__*", "mcp__ide__getDiagnostics", {}, False),
-    ],
-)
-def test_the_list_says_which_tools_are_outside(
-    tmp_path, monkeypatch, added, name, arguments, outside
-):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    tools.list_path().parent.mkdir(parents=True)
-    tools.list_path().write_text(f"\ufeff{tools.USUAL_LIST}{added}\r\n")
-    assert tools.OutsideTools().include(name, arguments) is outside

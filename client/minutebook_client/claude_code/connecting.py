@@ -111,8 +111,8 @@ def _changes(place: dict, connection: dict | None) -> list[Change]:
     ours = [Change(connections.path(), _text(connections.path()), listed)]
     patterns = _text(tools.list_path())
     if connection and patterns is None:
-        ours.append(Change(tools.list_path(), None, tools.USUAL_LIST))
-    elif not kept and patterns == tools.USUAL_LIST:
+        ours.append(Change(tools.list_path(), None, tools.BLANK_LIST))
+    elif not kept and patterns == tools.BLANK_LIST:
         ours.append(Change(tools.list_path(), patterns, None))
     # So that a failure half-way leaves no hook without its key.
     in_order = ours + changes if connection else changes + ours

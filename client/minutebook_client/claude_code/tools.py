@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from minutebook_client.claude_code import files
+from minutebook_client.claude_code import files, shell
 
 SERVER = "minutebook"
 _PREFIX = f"mcp__{SERVER}__"
@@ -12,19 +12,25 @@ READING = frozenset(
     "get_context memory_read memory_search search_knowledge search_memory search_past_outcomes "
     "search_sessions".split()
 )
-USUAL_LIST = """\
-# Tools whose results may hold a stranger's words. Calling one marks the session.
-# One pattern a line, where * is anything. Name(pattern) also needs an argument that matches.
-# A line that starts with ! exempts, and the last line that matches decides.
-WebFetch
-WebSearch
-mcp__*
-*McpResource*
-# Bash(*curl *)
-# Bash(*wget *)
-# Bash(*gh issue *)
+_SHELLS = frozenset({"Bash", "PowerShell"})
+# Any other is outside, so that a tool added later needs no release here.
+_INSIDE = _SHELLS | frozenset(
+    "Agent AskUserQuestion BashOutput CronCreate CronDelete CronList Edit EnterPlanMode "
+    "EnterWorktree ExitPlanMode ExitWorktree Glob Grep KillShell ListAgents LSP MultiEdit "
+    "NotebookEdit ProposeGoal ProposeSkills PushNotification Read ReportFindings ScheduleWakeup "
+    "SendMessage Skill StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskStop "
+    "TaskUpdate TodoWrite ToolSearch Write mcp__ide__getDiagnostics".split()
+)
+_OTHER_SERVERS = "mcp__*"
+BLANK_LIST = """\
+# Calling a tool whose results may hold a stranger's words marks the session. That is every tool
+# but those known to be inside, such as Read and Edit. In a shell it is curl, wget and gh.
+# Add your own here, one pattern a line, where * is anything. Name(pattern) also needs an argument
+# that matches. A line that starts with ! exempts, and the last line that matches decides.
 # Read(*/Downloads/*)
-# !mcp__ide__*
+# Bash(*aws s3 cp *)
+# !Bash(gh pr create *)
+# !mcp__our_database__*
 """
 
 
@@ -42,11 +48,13 @@ def only_reads(name: str) -> bool:
 
 
 class OutsideTools:
+    """The defaults, under the additions and exemptions in the user's list."""
+
     def __init__(self) -> None:
         try:
             written = list_path().read_bytes()
         except FileNotFoundError:
-            written = USUAL_LIST.encode()
+            written = b""
         is_wide = written.startswith((b"\xff\xfe", b"\xfe\xff"))
         text = written.decode("utf-16" if is_wide else "utf-8", "replace").lstrip("\ufeff")
         lines = map(str.strip, text.splitlines())
@@ -56,12 +64,21 @@ class OutsideTools:
         if is_ours(name):
             return False
         for pattern in reversed(self._patterns):
+            if pattern == _OTHER_SERVERS and name in _INSIDE:
+                continue  # The IDE speaks MCP too, but it is no other server.
             tool, _, argument = pattern.removeprefix("!").partition("(")
             if fnmatchcase(name, tool.strip()) and (
                 not argument or _any_matches(arguments, argument.removesuffix(")"))
             ):
                 return not pattern.startswith("!")
-        return False
+        return _outside_by_default(name, arguments if isinstance(arguments, dict) else {})
+
+
+def _outside_by_default(name: str, arguments: dict) -> bool:
+    if name in _SHELLS:
+        return shell.fetches(str(arguments.get("command", "")))
+    # No hook here sees what a subagent reads on another machine.
+    return name not in _INSIDE or arguments.get("isolation") == "remote"
 
 
 def _any_matches(value: object, pattern: str) -> bool:
