@@ -12,11 +12,15 @@ from statistics import median
 from tests.benchmarks.install import installed, settle
 from tests.benchmarks.measuring import report
 from tests.claude_code.desk import Chat, Desk
+from tests.running import wait_for
 
 ROUNDS = 30
+LISTING = {"command": "ls -l | head"}
 EVENTS = {
     "SessionStart, 200 notes": ("SessionStart", {"source": "startup"}),
+    "UserPromptSubmit": ("UserPromptSubmit", {"prompt": "Carry on.", "prompt_id": "prompt-1"}),
     "PreToolUse, an ordinary tool": ("PreToolUse", {"tool_name": "Read"}),
+    "PreToolUse, a shell command": ("PreToolUse", {"tool_name": "Bash", "tool_input": LISTING}),
     "PreToolUse, Minutebook's tool": ("PreToolUse", {"tool_name": "mcp__minutebook__write_memory"}),
     "PreToolUse, the first outside tool": ("PreToolUse", {"tool_name": "WebFetch"}),
     "Stop": ("Stop", {}),
@@ -37,11 +41,14 @@ def run():
         for _ in range(ROUNDS):
             chat = Chat(desk)
             for name, (event, fields) in EVENTS.items():
-                chat.say("user", f"Carry on after {name}.")
+                chat.say("assistant", f"Carrying on after {name}.")
                 common = {"session_id": chat.id, "transcript_path": str(chat.transcript)}
                 typed = json.dumps({"hook_event_name": event} | common | fields)
                 times["bare"].append(_timed(desk, [sys.executable, "-c", "pass"], typed))
                 times[name].append(_timed(desk, shlex.split(hook), typed))
+                if event == "UserPromptSubmit":
+                    chat.say("user", fields["prompt"], promptId=fields["prompt_id"])
+                    wait_for(lambda chat=chat: list(chat.desk.home.rglob(f"{chat.id}.sent")))
                 desk.wait_until_sent()
         for name in EVENTS:
             report(name, median(times[name]), median(times["bare"]), 5)

@@ -10,6 +10,7 @@ from uuid import uuid4
 from tests.running import PATIENCE, ROOT, free_port, wait_for
 
 CLIENT = [sys.executable, "-P", "-m", "minutebook_client"]
+TYPED = {"origin": {"kind": "human"}, "promptSource": "typed", "turnOrigin": "human"}
 
 
 class Desk:
@@ -79,6 +80,13 @@ class Chat:
         answer = self.hook("SessionStart", source=source)
         added = {"type": "hook_additional_context", "content": [answer["additionalContext"]]}
         self.write("attachment", attachment=added)
+        return answer
+
+    def type(self, prompt, **labels):
+        """As in Claude Code, the transcript gets a prompt only after its hook has returned."""
+        id = str(uuid4())
+        answer = self.hook("UserPromptSubmit", prompt=prompt, prompt_id=id)
+        self.say("user", prompt, promptId=id, **labels or TYPED)
         return answer
 
     def call(self, tool, **arguments):

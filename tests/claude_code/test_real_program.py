@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from uuid import uuid4
 
 import pytest
@@ -85,7 +86,7 @@ def trusts():
 @pytest.mark.parametrize("scope", ["user", "local", "project"])
 def test_memory_arrives_a_note_is_saved_and_the_transcript_is_sent(acme, url, desk, claude, scope):
     script = desk.home / "minutebook-client"
-    script.write_text('#!/bin/sh\nexec python -P -m minutebook_client "$@"\n')
+    script.write_text(f'#!/bin/sh\nexec {sys.executable} -P -m minutebook_client "$@"\n')
     script.chmod(0o755)
     desk.env["PATH"] = f"{desk.home}:{desk.env['PATH']}"
     ok(acme.admin.api.post("company/notes", text="Quote prices with tax.", kind="constraint"))
@@ -116,6 +117,20 @@ def test_trust_follows_subagents_resuming_compacting_and_forks(acme, url, desk, 
     }
     assert Session.objects.count() == 3
     assert not Message.objects.filter(content__contains="Minutebook memory")
+
+
+def test_a_prompt_is_on_the_server_before_the_save_and_is_stored_once(acme, url, desk, claude):
+    desk.connect(url, acme.support.key)
+    claude(("Bash", {"command": "curl --version"}), prompt="Look.")
+    assert Session.objects.get().trust == "outside"
+    for options in (["-c"], ["-c"], ["-c", "--fork-session"]):
+        text = f"Note {uuid4()}."
+        claude(save(text), options=options, prompt="Use pnpm, never npm.")
+        typed = Message.objects.filter(role="user").latest("created_at")
+        assert typed.at < typed.created_at < Note.objects.get(text=text).created_at
+    said = Message.objects.order_by("created_at", "position").exclude(role="tool")
+    turns = ["Look.", "Done.", *["Use pnpm, never npm.", "Done."] * 3]
+    assert [message.content for message in said] == turns
 
 
 def test_the_hook_grants_no_permission_and_a_full_context_arrives_whole(acme, url, desk, claude):

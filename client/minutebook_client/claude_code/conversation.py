@@ -23,6 +23,8 @@ _NEW: dict = {
     "resumed": True,
     "ancestors": [],
     "transcript": "",
+    # The server has what the transcript holds up to this byte.
+    "sent_to": 0,
     # Claude Code has left it, and its session should end once the transcript is in.
     "left": False,
 }

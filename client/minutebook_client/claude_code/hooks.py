@@ -3,7 +3,7 @@
 import json
 import sys
 
-from minutebook_client.claude_code import Trouble, connections, context, outbox, tools
+from minutebook_client.claude_code import Trouble, connections, context, outbox, prompts, tools
 from minutebook_client.claude_code.conversation import Conversation
 
 # The hook in a project's committed settings has this.
@@ -15,6 +15,8 @@ def main(options: list[str]) -> str | None:
         from minutebook_client.claude_code import sending
 
         if connection := connections.for_folder(connections.project_folder()):
+            if awaited := options[options.index("--send") + 1 :]:
+                prompts.queue_once_written(Conversation(connection, awaited[0]), awaited[1])
             sending.send_all(connection)
         return None
     try:
@@ -49,7 +51,7 @@ def _start(conversation: Conversation, event: dict) -> dict:
         past = {"inherited": False, "resumed": False}
     elif source != "compact":
         past = {"resumed": True}
-    conversation.set(transcript=event.get("transcript_path") or "", left=False, **past)
+    conversation.set(transcript=event.get("transcript_path") or "", sent_to=0, left=False, **past)
     try:
         conversation.deliver_reports()
         text, warning = context.fetch(conversation)
@@ -63,6 +65,14 @@ def _start(conversation: Conversation, event: dict) -> dict:
     if outbox.tickets(conversation.connection):
         outbox.start_sender()
     return _warning(warning, complaint) | _specific("SessionStart", additionalContext=text)
+
+
+def _prompted(conversation: Conversation, event: dict) -> dict:
+    """It answers nothing, since Claude Code would add that to the model's context."""
+    if event.get("prompt_id") and not event.get("agent_id"):
+        conversation.set(transcript=event.get("transcript_path") or "")
+        outbox.start_sender(conversation.id, str(event["prompt_id"]))
+    return {}
 
 
 def _before_tool(conversation: Conversation, event: dict) -> dict:
@@ -85,18 +95,22 @@ def _before_tool(conversation: Conversation, event: dict) -> dict:
 
 
 def _before_our_tool(conversation: Conversation, event: dict, arguments: dict) -> dict:
-    warning = ""
+    warning, writes = "", not tools.only_reads(event["tool_name"])
+    conversation.set(transcript=event.get("transcript_path") or "")
+    if writes:
+        prompts.wait_for_call(conversation, event)
     try:
         if conversation.state["resumed"]:
             from minutebook_client.claude_code import history
 
-            conversation.set(transcript=event.get("transcript_path") or "")
             history.look_through(conversation)
         if not conversation.state["open"]:
             conversation.open()
         conversation.deliver_reports()
+        if writes:
+            prompts.deliver(conversation)
     except Trouble as trouble:
-        if not tools.only_reads(event["tool_name"]):
+        if writes:
             return _denial(f"Nothing is saved until the session's trust is up to date. {trouble}")
         warning = str(trouble)
     # With no decision beside it, the user's own permission rules still apply.
@@ -145,6 +159,7 @@ def _specific(event_name: str, **fields: object) -> dict:
 
 HANDLERS = {
     "SessionStart": _start,
+    "UserPromptSubmit": _prompted,
     "PreToolUse": _before_tool,
     "Stop": _send,
     "PreCompact": _send,

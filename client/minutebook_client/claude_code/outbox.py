@@ -24,10 +24,12 @@ def tickets(connection: dict) -> list[Path]:
     return sorted((folder_of(connection) / "outbox").glob("*.due"))
 
 
-def start_sender() -> None:
-    os.posix_spawn(
+def start_sender(*awaited: str) -> int:
+    """Start it, and return its process id. `awaited` is a conversation's id and a prompt's."""
+    command = [sys.executable, "-P", "-m", "minutebook_client", "hook", "claude-code", "--send"]
+    return os.posix_spawn(
         sys.executable,
-        [sys.executable, "-P", "-m", "minutebook_client", "hook", "claude-code", "--send"],
+        [*command, *awaited],
         os.environ,
         # Claude Code would wait for whatever keeps the hook's output open.
         file_actions=[(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)],

@@ -7,7 +7,14 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from minutebook_client.claude_code import Trouble, files, history, outbox, transcript
+from minutebook_client.claude_code import (
+    Trouble,
+    files,
+    history,
+    outbox,
+    transcript,
+    transcript_file,
+)
 from minutebook_client.claude_code.conversation import Conversation, folder_of
 from minutebook_client.claude_code.tools import OutsideTools
 
@@ -38,10 +45,12 @@ def _send(conversation: Conversation) -> None:
     if conversation.state["resumed"]:
         history.look_through(conversation)
     conversation.deliver_reports()
+    written = transcript_file.length(conversation.state["transcript"])
     for batch in _batches(_unsent(conversation)):
         _add(conversation, batch)
         with conversation.file("sent").open("a") as sent:
             sent.writelines(f"{message['external_id']}\n" for message in batch)
+    conversation.set(sent_to=written)
     if (state := conversation.state)["left"] and state["session"]:
         conversation.api.post(f"sessions/{state['session']}/end")
         conversation.set(open=False)
@@ -52,7 +61,9 @@ def _unsent(conversation: Conversation) -> Iterator[dict]:
     for id in (conversation.id, *state["ancestors"]):
         with suppress(FileNotFoundError):
             sent.update(Conversation(conversation.connection, id).file("sent").read_text().split())
-    for message in transcript.messages(transcript.entries(state["transcript"]), OutsideTools()):
+    for message in transcript.messages(
+        transcript_file.entries(state["transcript"]), OutsideTools()
+    ):
         if message["external_id"] not in sent:
             sent.add(message["external_id"])
             yield message

@@ -1,36 +1,19 @@
-"""Reads Claude Code's transcript, a file of JSON lines, as Minutebook's messages."""
+"""Turns the entries of Claude Code's transcript into Minutebook's messages."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
-from pathlib import Path
 
-from minutebook_client.claude_code import context, tools
+from minutebook_client.claude_code import authors, context, tools
 
 _LONGEST = 100_000
 _LONGEST_RESULT = 20_000
 _CUT = "\n[The rest was left out.]"
-_NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
+_NOT_SAID = ("isSidechain", "isCompactSummary", "isApiErrorMessage")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-# Claude Code files these under the user's turn, though a program wrote them.
-_OUTPUT = re.compile(r"\s*<(bash-std|local-command-|task-notification|teammate-message)")
 _NAMED = re.compile(rf"{context.LABEL}([\w-]{{1,100}})\.", re.ASCII)
-
-
-def entries(path: str) -> Iterator[dict]:
-    """There is no file until the first prompt, and its last line may be half written."""
-    if not Path(path).is_file():
-        return
-    with Path(path).open("rb") as lines:
-        for line in lines:
-            try:
-                entry = json.loads(line.decode(errors="replace").lstrip("\ufeff"))
-            except (ValueError, RecursionError):
-                continue
-            if isinstance(entry, dict) and entry.get("type") in ("user", "assistant", "attachment"):
-                yield entry
 
 
 def conversations_named(found: Iterable[dict]) -> set[str]:
@@ -46,6 +29,7 @@ def conversations_named(found: Iterable[dict]) -> set[str]:
 
 def messages(found: Iterable[dict], outside: tools.OutsideTools) -> Iterator[dict]:
     calls: dict[str, dict] = {}
+    turns = authors.UserTurns(outside, calls.values())
     for entry in found:
         for place, block in enumerate(_blocks(_object(entry.get("message")).get("content"))):
             if block.get("type") == "tool_use":
@@ -54,34 +38,36 @@ def messages(found: Iterable[dict], outside: tools.OutsideTools) -> Iterator[dic
             if any(map(entry.get, _NOT_SAID)):
                 continue
             if block.get("type") == "tool_result":
-                message = _result(block, calls.get(str(block.get("tool_use_id"))), outside)
+                call = calls.get(str(block.get("tool_use_id")))
+                said = [] if entry.get("isMeta") else _result(block, call, outside)
             else:
-                message = _speech(entry["type"], block)
-            if message:
-                yield message | _time(entry) | {"external_id": f"{_id(entry)}:{place}"}
+                said = _speech(entry, block, turns)
+            for part, message in enumerate(said):
+                id = f"{_id(entry)}:{place}" + (f":{part}" if part else "")
+                yield message | _time(entry) | {"external_id": id}
 
 
-def _speech(role: str, block: dict) -> dict | None:
-    text = _cut(_REMINDER.sub("", _text(block)) if role == "user" else _text(block), _LONGEST)
+def _speech(entry: dict, block: dict, turns: authors.UserTurns) -> list[dict]:
+    is_users_turn = entry["type"] == "user"
+    text = _REMINDER.sub("", _text(block)) if is_users_turn else _text(block)
     if not text.strip() or _NAMED.match(text):
-        return None
-    if role == "user" and _OUTPUT.match(text):
-        return {"role": "tool", "tool": "Claude Code", "content": text, "outside": False}
-    return {"role": role, "content": text}
+        return []
+    if is_users_turn:
+        said = turns.messages(entry, text)
+    else:
+        said = [] if entry.get("isMeta") else [{"role": "assistant", "content": text}]
+    return [message | {"content": _cut(message["content"], _LONGEST)} for message in said]
 
 
-def _result(block: dict, call: dict | None, outside: tools.OutsideTools) -> dict | None:
+def _result(block: dict, call: dict | None, outside: tools.OutsideTools) -> list[dict]:
     name = str(call.get("name")) if call else "unknown"
     if tools.is_ours(name):
-        return None
+        return []
     text = "\n".join(filter(None, map(_text, _blocks(block.get("content")))))
-    return {
-        "role": "tool",
-        "tool": name[:100],
-        "content": _cut(_REMINDER.sub("", text), _LONGEST_RESULT),
-        # If the call's line was broken, this could be any tool's result.
-        "outside": not call or outside.include(name, call.get("input")),
-    }
+    content = _cut(_REMINDER.sub("", text), _LONGEST_RESULT)
+    # If the call's line was broken, this could be any tool's result.
+    is_outside = not call or outside.include(name, call.get("input"))
+    return [{"role": "tool", "tool": name[:100], "content": content, "outside": is_outside}]
 
 
 def _id(entry: dict) -> str:
