@@ -4,7 +4,7 @@ import asyncio
 import socket
 import threading
 from contextlib import asynccontextmanager, contextmanager
-from importlib import import_module, reload
+from importlib.util import find_spec, module_from_spec
 
 import uvicorn
 
@@ -14,8 +14,10 @@ from tests.running import wait_for
 @contextmanager
 def serving():
     """It shares the test's database, so the test must commit. It gives the server's address."""
-    # An MCP app runs only once, so each server gets its own.
-    asgi = reload(import_module("config.asgi"))
+    # An MCP app runs only once, so each server gets a copy of the module that no other test uses.
+    spec = find_spec("config.asgi")
+    asgi = module_from_spec(spec)
+    spec.loader.exec_module(asgi)
     listener = socket.create_server(("127.0.0.1", 0))
     config = uvicorn.Config(asgi.application, interface="asgi3", log_config=None, ws="none")
     server = uvicorn.Server(config)
