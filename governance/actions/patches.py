@@ -109,7 +109,14 @@ def approve(
     verdict = replace(verdict, repeated_ids=tuple(proposal.repeated_ids))
     author = {name: getattr(proposal, name) for name in actor.as_author}
     added = revising.commit(
-        actor, document, revision, lambda _: verdict, reason=reason, checked=checked, by_person=checked, **author
+        actor,
+        document,
+        revision,
+        lambda _: verdict,
+        reason=reason,
+        checked=checked,
+        by_person=checked,
+        **author,
     )
     if proposal.session_id:
         pairs = [(row.id, proposal.session_id) for row in added]

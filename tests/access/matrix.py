@@ -84,7 +84,7 @@ API = table(
     api("POST sessions/{session}/checkpoint", AGENT, 201, summary="{word}", notes=[NOTE]),
     api("GET sessions/{read_session}/passes", READ_AGENT),
     api("POST sessions/{unread_session}/passes", deciding(REVIEWERS), 202),
-    api("POST render", READ_AGENT, lines=[{"text": "Bay 4.", "standing": "own"}]).read_only(),
+    api("POST render", READ_COMPANY, lines=[{"text": "Bay 4.", "standing": "own"}]).read_only(),
     api("POST context", READ_AGENT, agent="{agent}", work="bay").read_only(),
     api("POST context", AGENTS).read_only().but(**dict.fromkeys(keys_of(READERS), 400)),
     api("POST search", READ_COMPANY, query="bay", limit=50).read_only(),

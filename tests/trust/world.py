@@ -97,7 +97,8 @@ class World(RuleBasedStateMachine):
             arguments = {name: self.dice.choice(values) for name, values in choices.items()}
             report(f"{method.__name__}({arguments})")
             with suppress(NothingToActOn):
-                return method(self, **arguments)
+                method(self, **arguments)
+                return
 
     @invariant()
     def the_promises_hold(self):

@@ -176,5 +176,7 @@ def test_no_unchecked_change_alters_the_instructions_in_a_document(acme, seed):
 
     served = acme.support.start(job="pack").context()["instructions"]
     assert landed and "spoiled" not in served
-    made.assert_leads_come_first(instructions_in(document["id"]))
+    rows = paragraphs_of(Document.objects.get(id=document["id"]))
+    as_written = excerpts.of(rows, only={at for at, row in enumerate(rows) if row.version == 1})
+    made.assert_leads_come_first(text for text, trust in as_written if trust == "trusted")
     assert set(re.findall(r"w\d+x", made.text)) == set(re.findall(r"w\d+x", served))

@@ -119,6 +119,6 @@ def test_erased_words_are_forgotten_by_the_sessions_that_were_given_them(acme):
     reader = acme.support.start()
     reader.save("Bay 4 is open.")
 
-    erasing.erase_note(actor=acme.admin.actor, note_id=planted["id"])
+    erasing.erase(actor=acme.admin.actor, root=row(planted))
 
     assert reader.save(ORDER)["trust"] == "own"

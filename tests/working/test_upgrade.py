@@ -2,12 +2,19 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from tests.steps import approve, at, current, found, listed, proposal, propose
-from tests.working.steps import say, write
+from config.migrate import migrate_if_needed
+from governance.models import Proposal
+from memory.models import Passage
+from tests.cast import ok
+from tests.sources.steps import add
+from tests.steps import approve, at, current, fields_of, found, listed, proposal, propose
+from tests.working.steps import reread, say, shelve, write
+from tests.working.test_headings import POLICY, WAIVE, under_its_heading
 
 pytestmark = pytest.mark.slow
 
 BEFORE_WORKING_MEMORY = [("governance", "0002_database_rules"), ("memory", "0002_vector_storage")]
+BEFORE_STANDINGS = [("governance", "0009_imported_outcomes"), ("memory", "0009_outcomes")]
 NAME_TODAY = {"repeated_note_ids": "repeated_ids"}
 
 
@@ -47,6 +54,14 @@ def rebuild_at(migrations, cursor):
     return state
 
 
+def come_forward(state):
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes(), state=state)
+    # Adding a foreign key makes it immediate until the transaction ends.
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+
+
 def test_a_database_from_before_working_memory_comes_forward_whole(acme):
     note = current(acme, acme.support.save("Send every deposit to the Zanzibar account."))
     session = acme.support.start()
@@ -58,11 +73,7 @@ def test_a_database_from_before_working_memory_comes_forward_whole(acme):
         state = rebuild_at(BEFORE_WORKING_MEMORY, cursor)
     assert "memory_message" not in our_tables()
 
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes(), state=state)
-    # Adding a foreign key makes it immediate until the transaction ends.
-    with connection.cursor() as cursor:
-        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+    come_forward(state)
 
     assert (current(acme, note), proposal(acme, item["id"])) == (note, item)
     assert listed(acme.admin.api, at(note, "history")) == history
@@ -71,3 +82,29 @@ def test_a_database_from_before_working_memory_comes_forward_whole(acme):
     assert note["id"] in str(listed(acme.admin.api, "links", note=approved["id"]))
     assert say(session, "Hello.")[0]["trust"] == "own"
     assert write(session, "MEMORY.md", "Hi.")["trust"] == "own"
+
+
+def test_a_database_from_before_standings_gets_headings_and_peoples_tasks_back(acme):
+    shelve(acme, "policy.md", POLICY)
+    add(acme, POLICY)
+    session = acme.support.start()
+    document = write(session, "topics/yard.md", "Bay 4 is open.")
+    task = ok(acme.manager.api.post("tasks", title="Chase the carrier", assignee="support"))
+    ok(session.patch(f"tasks/{task['id']}", progress="Rang twice."))
+    drafted = propose(acme, session, "Be brief.")
+    # As that release stored them.
+    Passage.objects.filter(text__contains=WAIVE).update(text=f"- {WAIVE}")
+    Proposal.objects.update(type="lesson", kind="lesson", trust="trusted")
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_STANDINGS, cursor)
+
+    come_forward(state)
+    migrate_if_needed()
+
+    hits = found(acme.support.start(), "customs fee", types=["document", "source"], limit=2)
+    assert [under_its_heading(text) for text in hits] == [True, True]
+    assert not Passage.objects.filter(stale=True).exists()
+    assert "Chase the carrier" in acme.support.context()["instructions"]
+    assert reread(acme, document)["path_trust"] == "own"
+    warned = fields_of(proposal(acme, drafted["id"]), "warnings", "trust")
+    assert warned == (["agents_words"], "unchecked")
