@@ -46,6 +46,7 @@ def _of_versions(name: str, texts: str, labels: str) -> str:
 
 # A person's assignment isn't marked by what the agent has written beside it.
 _TASK_TEXTS = """CASE WHEN %(all)s OR NOT h.assignment_trusted
+                           OR (SELECT from_outside FROM memory_task WHERE id = h.id)
                  THEN ARRAY[h.title, h.description, h.done_when] END || ARRAY[h.progress]"""
 # A message goes by its session, which outlasts retention.
 _OTHERS = f"""

@@ -191,11 +191,11 @@ class Lowering:
             return []
         since, until = affected[0].updated_at, later[0].updated_at if later else None
         texts = {text for version in affected for text in written.said_in(version)}
+        if assigns := _assigns(item, taint.version):
+            texts.update(getattr(version, name) for version in affected for name in Task.ASSIGNMENT)
         self._fallen.append(Fallen(item.id, item.id, texts, since))
         if not later:
-            lower(
-                self.actor, item, self.trust, why, reaches_assignment=_assigns(item, taint.version)
-            )
+            lower(self.actor, item, self.trust, why, reaches_assignment=assigns)
         LateMark.objects.create(
             company=self.actor.company,
             first_version=taint.version,
