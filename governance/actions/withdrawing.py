@@ -1,8 +1,6 @@
 """Takes something bad out of memory with all that came from it, as one batch."""
 
-import hashlib
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -13,6 +11,7 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import (
+    later_writes,
     notifications,
     reverting_documents,
     reverting_notes,
@@ -22,9 +21,9 @@ from governance.actions import (
     sources,
 )
 from governance.actions.importing import runs
-from governance.actions.reverting_documents import Reversal
 from governance.actions.reverting_tasks import Edit
-from governance.errors import Conflict, Stale
+from governance.actions.withdrawal_plan import LaterWrite, Plan
+from governance.errors import Conflict, Invalid, Stale
 from governance.lineage import Family
 from governance.models import (
     Batch,
@@ -36,48 +35,18 @@ from governance.models import (
     Step,
 )
 from governance.models.imports import UNCONFIRMED
-from memory.models import Action, Change, Episode, Note, Profile, Session, Source, Status, Task
+from memory.models import Action, Change, Episode, Note, Session, Source, Status, Task
 from memory.models.base import Record
 from memory.store import messages
-from memory.versions import Kept, Version
+from memory.versions import Version, all_versions
 
 _WENT_BACK = "Went back to version {}, from before what was withdrawn."
+NOT_ON_OFFER = (
+    "Something that you ticked isn't on offer, or is no longer. Read the preview again, "
+    "then confirm."
+)
 
 Root = Note | Session | Source | Import | Reflection | Episode | Action
-
-
-@dataclass(frozen=True)
-class Plan:
-    sessions: list[Session]
-    notes: list[Note]
-    # Older notes that a session only changed or removed. Each goes back to the version given.
-    reverts: list[tuple[Note, Version]]
-    proposals: list[Proposal]
-    documents: list[Reversal]
-    tasks: list[Task]
-    task_reverts: list[tuple[Task, Version]]
-    sources: list[Source]
-    # Each with the fields that would change.
-    profiles: list[tuple[Profile, dict[str, Any]]]
-    actions: list[Action]
-    episodes: list[Episode]
-    # Older episodes whose outcome a session recorded. Each goes back to the version given.
-    episode_reverts: list[tuple[Episode, Version]]
-
-    @property
-    def in_memory(self) -> list[Kept]:
-        """All that agents read, and that would change."""
-        reverted: list[Any] = [item for item, _ in (*self.reverts, *self.task_reverts)]
-        reverted += [item for item, _ in (*self.profiles, *self.episode_reverts)]
-        documents = [reversal.document for reversal in self.documents if reversal.changes_it]
-        return [*self.notes, *self.tasks, *self.actions, *self.episodes, *reverted, *documents]
-
-    @property
-    def digest(self) -> str:
-        """Names exactly what a preview showed."""
-        changing: list[Kept | Proposal | Source] = [*self.in_memory, *self.proposals, *self.sources]
-        listed = sorted(f"{item.id}/{item.version}" for item in changing)
-        return hashlib.sha256(" ".join(listed).encode()).hexdigest()
 
 
 def holding(root: Root) -> Batch | None:
@@ -85,9 +54,32 @@ def holding(root: Root) -> Batch | None:
     return Batch.objects.filter(root_id=root.id, put_back_at=None).first()
 
 
-def preview(*, actor: Actor, root: Root) -> Plan:
+def preview(*, actor: Actor, root: Root, also: Collection[UUID] = ()) -> Plan:
+    """Return what withdrawing the root would change, with the later writes named in `also`.
+
+    An id that isn't on offer is left out of `Plan.ticked`, and `withdraw` refuses it.
+    """
+    return with_ticks(actor, root, _plan(actor, root, []), also)
+
+
+def with_ticks(actor: Actor, root: Root, plan: Plan, also: Collection[UUID]) -> Plan:
+    """Return the root's plan with these later writes added.
+
+    Ticked words are withdrawn words too, so they put their own readers' writes on offer.
+    """
+    if also:
+        actor.require(Can.WITHDRAW)
+    while waiting := set(also) - {write.id for write in plan.ticked}:
+        offered = later_writes.among(actor, plan, waiting)
+        if not offered:
+            break
+        plan = _plan(actor, root, [*plan.ticked, *offered])
+    return plan
+
+
+def _plan(actor: Actor, root: Root, ticked: list[LaterWrite]) -> Plan:
     actor.require(right_to_withdraw(root.type_name))
-    family, changed, task_edits = _reach(root)
+    family, changed, task_edits = _reach(root, ticked)
     # An import's many notes share a few agents and projects.
     in_memory = lookups.notes(actor).select_related(None).prefetch_related("agent", "project")
     in_memory = in_memory.order_by("created_at")
@@ -114,19 +106,29 @@ def preview(*, actor: Actor, root: Root) -> Plan:
         profiles=reverting_profiles.plan(family),
         actions=list(lookups.actions(actor).filter(id__in=family["action"])),
         episodes=list(lookups.episodes(actor).filter(id__in=family["episode"])),
-        episode_reverts=reverting_outcomes.plan(family),
+        episode_reverts=_episode_reverts(family, ticked),
+        reached=set().union(*family.values()),
+        task_edits=task_edits,
+        ticked=ticked,
     )
 
 
 @transaction.atomic
-def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
-    """`seen_digest` is that of the preview that the person read, if they were shown one."""
+def withdraw(
+    *, actor: Actor, root: Root, seen_digest: str | None, also: Collection[UUID] = ()
+) -> Batch:
+    """Take the root out of memory, with the later writes in `also` and all that came from either.
+
+    `seen_digest` is that of the preview that the person read, if they were shown one.
+    """
     actor.require(right_to_withdraw(root.type_name))
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
     if holding(root):
         raise Conflict(f"This {root.type_name} has already been withdrawn.")
-    plan = preview(actor=actor, root=root)
+    plan = preview(actor=actor, root=root, also=also)
+    if len(plan.ticked) != len(set(also)):
+        raise Invalid(NOT_ON_OFFER, field="also")
     if seen_digest not in (None, plan.digest):
         raise Stale("Memory has changed since you saw this preview. Read it again, then confirm.")
     batch = Batch.objects.create(
@@ -178,7 +180,8 @@ def withdraw(*, actor: Actor, root: Root, seen_digest: str | None) -> Batch:
     BatchItem.objects.bulk_create(items, batch_size=5000)
     if isinstance(root, Reflection):
         reverting_outcomes.recount(actor, batch)
-    audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items))
+    ticks = {"ticked": len(plan.ticked)} if plan.ticked else {}
+    audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items), **ticks)
     return batch
 
 
@@ -196,14 +199,23 @@ def _stop(run: Import) -> None:
     runs.skip_the_rest(run, "The import was withdrawn first.")
 
 
-def _reach(root: Root) -> tuple[Family, dict[UUID, Version], set[Edit]]:
-    """All that came from the root, and the changes that it made to older notes and tasks."""
-    family = lineage.descendants(root.company_id, [(root.type_name, root.id)], edited_tasks=False)
-    task_edits: set[Edit] = set()
+def _reach(
+    root: Root, ticked: Sequence[LaterWrite]
+) -> tuple[Family, dict[UUID, Version], set[Edit]]:
+    """All that came from the root or a tick, and the changes made to older notes and tasks."""
+    roots = [(root.type_name, root.id), *((one.type, one.id) for one in ticked if one.made)]
+    family = lineage.descendants(root.company_id, roots, edited_tasks=False)
+    task_edits: set[Edit] = {
+        (one.id, version) for one in _edits(ticked, Task) for version in one.versions
+    }
+    note_edits, outcomes = _first_edits(ticked, Note), _first_edits(ticked, Episode)
     while True:
         notes = reverting_notes.changed_by(family)
+        for edit in note_edits:
+            if edit.id not in notes or edit.version < notes[edit.id].version:
+                notes[edit.id] = edit
         changed = [*notes.values(), *reverting_tasks.rewordings(task_edits)]
-        changed += reverting_outcomes.reported_by(family)
+        changed += [*reverting_outcomes.reported_by(family), *outcomes]
         # What was derived from a changed item since the change came from the root too.
         since = {ref for change in changed for ref in lineage.children_since(change)}
         since = {ref for ref in since if ref[1] not in family[ref[0]]}
@@ -213,6 +225,33 @@ def _reach(root: Root) -> tuple[Family, dict[UUID, Version], set[Edit]]:
         task_edits |= more_edits
         for name, ids in lineage.descendants(root.company_id, since, edited_tasks=False).items():
             family[name] |= ids
+
+
+def _edits(ticked: Sequence[LaterWrite], of: type[Note | Task | Episode]) -> list[LaterWrite]:
+    return [one for one in ticked if one.type == of._meta.model_name and not one.made]
+
+
+def _first_edits(ticked: Sequence[LaterWrite], of: type[Note | Episode]) -> list[Version]:
+    return [all_versions(of).get(id=one.id, version=one.versions[0]) for one in _edits(ticked, of)]
+
+
+def _episode_reverts(family: Family, ticked: Sequence[LaterWrite]) -> list[tuple[Episode, Version]]:
+    """Return each episode that loses an outcome, with the version that it goes back to.
+
+    Going back must not bring back an outcome from a session that was withdrawn earlier.
+    """
+    reverts = {episode.id: (episode, sound) for episode, sound in reverting_outcomes.plan(family)}
+    for bad in _first_edits(ticked, Episode):
+        goes_further = bad.id in reverts and reverts[bad.id][1].version < bad.version
+        if goes_further or bad.id in family["episode"]:
+            continue
+        episode = Episode.objects.select_related("agent").get(id=bad.id)
+        withdrawn = Session.objects.filter(agent=episode.agent_id, withdrawn=True).values("id")
+        spoiled = episode.history.filter(session_id__in=withdrawn).exclude(measured_at=None)
+        earlier = episode.history.filter(version__lt=bad.version)
+        sound = earlier.exclude(measured_at__in=spoiled.values("measured_at")).latest("version")
+        reverts[bad.id] = (episode, sound)
+    return list(reverts.values())
 
 
 def set_proposal_status(actor: Actor, proposal: Proposal, status: ProposalStatus) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from governance.actions import erasing, putting_back, withdrawing
+from governance.actions import erasing, later_writes, putting_back, withdrawing
 from governance.models import Feedback
 from memory.models import Message, Session
 from tests.oversight.scanning import tables_holding
@@ -11,10 +11,10 @@ from tests.trust.world import World, action, afresh, one_of, pick, picks
 
 
 class OverseerActions(World):
-    def withdraw(self, name, root, must_go):
-        admin = self.cast.admin
-        seen = withdrawing.preview(actor=admin.actor, root=root).digest
-        if batch := self.as_person(name, admin, withdrawing.withdraw, root=root, seen_digest=seen):
+    def withdraw(self, name, root, must_go, also=()):
+        admin, asked = self.cast.admin, {"root": root, "also": also}
+        seen = withdrawing.preview(actor=admin.actor, **asked).digest
+        if batch := self.as_person(name, admin, withdrawing.withdraw, **asked, seen_digest=seen):
             self.ledger.withdrawn[batch.id] = must_go
 
     @action(which=picks)
@@ -28,6 +28,15 @@ class OverseerActions(World):
             root = Session.objects.get(id=run.api.session)
             self.withdraw("withdraw session", root, {run.api.session, *run.made})
             run.ended = True
+
+    @action(3, which=picks, later=picks)
+    def withdraw_note_with_a_later_write(self, which, later):
+        admin, root = self.cast.admin, afresh(one_of(self.notes(), which))
+        asked = {"actor": admin.actor, "root": root}
+        offered, _ = later_writes.newest(admin.actor, withdrawing.preview(**asked), 20)
+        write = one_of(reversed(offered), later)
+        gone = {str(write.id)} if write.made and write.type in ("note", "task") else set()
+        self.withdraw("withdraw note", root, {str(root.id), *gone}, also=[write.id])
 
     @action(3, which=picks)
     def put_back(self, which):

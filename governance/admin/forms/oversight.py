@@ -13,10 +13,6 @@ from governance.admin.forms.fields import Form
 from governance.models import Channel, Membership
 
 
-class WithdrawForm(Form):
-    digest = forms.CharField(widget=forms.HiddenInput)
-
-
 class Ids(forms.Field):
     widget = forms.MultipleHiddenInput
 
@@ -25,6 +21,20 @@ class Ids(forms.Field):
             return [UUID(item) for item in value or ()]
         except ValueError as error:
             raise ValidationError("That isn't an id.") from error
+
+
+class WithdrawForm(Form):
+    digest = forms.CharField(widget=forms.HiddenInput)
+    also = Ids(required=False)
+    # The ticks that the page's preview took in.
+    previewed = Ids(required=False)
+    preview = forms.BooleanField(required=False)
+
+    @property
+    def confirms(self) -> bool:
+        """Whether it asks to withdraw just what its page showed."""
+        data = self.cleaned_data
+        return not data["preview"] and set(data["also"]) == set(data["previewed"])
 
 
 class EraseForm(Form):

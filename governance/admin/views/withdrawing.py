@@ -9,8 +9,8 @@ from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import putting_back, withdrawing
-from governance.admin import items, withdrawn_readers
+from governance.actions import putting_back, withdrawing, withdrawn_versions
+from governance.admin import items, later_write_offers, tick_effects, withdrawn_readers
 from governance.admin.forms.oversight import WithdrawForm
 from governance.admin.items import MOST_LISTED
 from governance.admin.views import actions, episodes, imports, reflections
@@ -59,7 +59,7 @@ def roll_back(visit: Visit, id: UUID) -> HttpResponse:
 def batches(visit: Visit) -> HttpResponse:
     counts = {
         f"{name}s": Count("items", filter=Q(items__item_type=name))
-        for name in ("document", *withdrawn_readers.READ_WHOLE)
+        for name in ("document", *withdrawn_versions.READ_WHOLE)
     }
     shown = visit.page(lookups.batches(visit.actor).annotate(**counts))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
@@ -106,15 +106,19 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
             return redirect("admin:reflection", root.id)
         visit.say(f"This {root.type_name} has already been withdrawn.", level=messages.INFO)
         return redirect("admin:batch", held.id)
-    if form.is_valid():
+    also = form.cleaned_data["also"] if form.is_valid() else []
+    if form.is_valid() and form.confirms:
         with refusals_on(form):
             made = withdrawing.withdraw(
-                actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"]
+                actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"], also=also
             )
             if rolling_back:
                 return visit.done("Rolled back.", "admin:reflection", root.id)
             return visit.done("Withdrawn. No agent gets any of this now.", "admin:batch", made.id)
     plan = withdrawing.preview(actor=visit.actor, root=root)
+    whole = withdrawing.with_ticks(visit.actor, root, plan, also)
+    if len(whole.ticked) != len(set(also)) and not form.errors:
+        form.add_error(None, withdrawing.NOT_ON_OFFER)
     return visit.render(
         "withdraw",
         nav="reflections" if rolling_back else "batches",
@@ -130,7 +134,12 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         form=form,
         documents=[reversal for reversal in plan.documents if reversal.changes_it],
         message_count=Message.objects.filter(session__in=plan.sessions).count(),
-        readers=withdrawn_readers.before(visit.actor, plan),
+        readers=withdrawn_readers.before(visit.actor, whole),
+        digest=whole.digest,
+        ticked=whole.ticked,
+        ticks_changed=form.is_valid(),
+        effects=tick_effects.of(plan, whole),
+        offers=later_write_offers.of(visit.actor, whole),
     )
 
 
