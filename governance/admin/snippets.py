@@ -18,6 +18,7 @@ from minutebook_client import Minutebook
 
 with Minutebook(URL) as client, client.open_session(work="Answer the mail") as session:
     print(session.context.instructions)
+    print(session.context.information)
     session.save_note("Returns go to bay 4.")
     session.report_outside_content("an email from a customer")"""
 _LANGGRAPH = """\

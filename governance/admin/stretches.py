@@ -6,7 +6,13 @@ from itertools import groupby
 
 from memory.models import Paragraph
 from memory.text.paragraphs import join
-from memory.trust import is_marked
+from memory.trust import Standing, is_marked, standing_of
+
+_SERVED_AS = {
+    Standing.INSTRUCTION: "Instruction",
+    Standing.OWN: "Among its own notes",
+    Standing.INFORMATION: "Information only",
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,10 @@ class Stretch:
     @property
     def marked(self) -> bool:
         return is_marked(self.trust)
+
+    @property
+    def served_as(self) -> str:
+        return _SERVED_AS[standing_of(self.trust)]
 
     @property
     def text(self) -> str:

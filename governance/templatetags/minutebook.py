@@ -12,10 +12,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from governance.admin import items
+from governance.models import Proposal
+from memory.models.base import Vetted
 from memory.text.diff import word_diff
 from memory.text.hidden import hidden_positions
 from memory.text.repeats import repeated_spans
-from memory.trust import Trust
+from memory.trust import Standing, Trust, lowest, standing_of
 
 register = template.Library()
 
@@ -24,6 +26,11 @@ _TRUST_ICONS = {
     Trust.OWN: "smart_toy",
     Trust.UNCHECKED: "help",
     Trust.OUTSIDE: "public",
+}
+_WOULD_BE = {
+    Standing.INSTRUCTION: "an instruction",
+    Standing.OWN: "the agent's own note",
+    Standing.INFORMATION: "information",
 }
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
@@ -98,6 +105,19 @@ def address(item: Any) -> str:
 @register.filter
 def type_of(item: Any) -> str:
     return items.type_of(item)
+
+
+@register.filter
+def would_be(proposal: Proposal) -> str:
+    """Say what approving without the check makes. A change gets no more trust than its note has."""
+    trust = lowest(proposal.trust, (proposal.target or proposal).trust)
+    return _WOULD_BE[standing_of(trust)]
+
+
+@register.filter
+def edit_label(item: Vetted) -> str:
+    """Name the link to an edit form, which can also check what is no instruction yet."""
+    return "Edit" if item.standing == Standing.INSTRUCTION else "Edit or check"
 
 
 @register.filter

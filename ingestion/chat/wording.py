@@ -23,7 +23,7 @@ from governance.models import (
 from governance.webhooks.base import Span
 from memory.models import Source
 from memory.text.hidden import without_hidden
-from memory.trust import Trust, is_marked
+from memory.trust import Trust
 
 GET_A_CODE = "Get a code in Minutebook, under Your account, and send me “link CODE” privately."
 HOW_TO_LINK = f"Link your account first. {GET_A_CODE}"
@@ -49,7 +49,7 @@ def answer(actor: Actor, found: Answer) -> list[Span]:
     paragraphs = [MARKED if found.marked else "", without_hidden(found.text or ""), found.notice]
     spans = [Span("\n\n".join(filter(None, paragraphs)) + "\n")]
     for number, result in enumerate(found.citations or found.hits[:NEAREST_SHOWN], 1):
-        mark = f" ({Trust(result.trust).label})" if is_marked(result.trust) else ""
+        mark = "" if result.trust == Trust.TRUSTED else f" ({Trust(result.trust).label})"
         spans += [
             Span(f"\n[{number}] "),
             _link(actor, result.hit.type.capitalize(), items.address(result.item)),

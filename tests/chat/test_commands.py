@@ -179,3 +179,13 @@ def test_a_channel_never_gets_memory(acme, chat):
     assert (private.to, public.to) == (chat.private_chat(chat.ada), chat.channel)
     assert "five days" in private.text
     assert public.text == ANSWERED
+
+
+def test_an_answer_labels_an_agents_own_words_but_not_a_persons(acme, chat):
+    acme.support.start().save("Refunds go out on Fridays.")
+    company_note(acme, "Refunds are paid within ten days.")
+
+    said = "\n".join(post.text for post in say(chat, "When are refunds paid?"))
+
+    assert "(Agent's own): Refunds go out on Fridays." in said
+    assert "Trusted" not in said

@@ -91,8 +91,8 @@ class AgentForm(Form):
     manager = forms.ChoiceField(required=False, help_text="Reviews this agent's lessons.")
     reads_outside_content = forms.ChoiceField(
         choices=ReadsOutside.choices,
-        help_text="Mail, the web or a customer's words. What it writes afterwards comes back "
-        "to it only as information.",
+        help_text="Mail, the web or a customer's words. What it writes afterwards, in its own "
+        "words, comes back to it as information to check and not among its own notes.",
     )
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
@@ -111,8 +111,9 @@ class AgentSettingsForm(ModelForm, AgentForm):
     applies_own_lessons = forms.BooleanField(
         label="Apply its own lessons without review",
         required=False,
-        help_text="A lesson from its transcripts that has no warning is saved at once, as the "
-        "agent's own. Warned ones, and lessons from feedback, still wait for a person.",
+        help_text="A lesson from its transcripts is saved at once as one of its own notes, never "
+        "as an instruction. One that may owe something to outside or unchecked words still waits "
+        "for a person, as do lessons from feedback.",
     )
 
     field_order = ["name", "manager", "reads_outside_content", "applies_own_lessons"]

@@ -17,6 +17,7 @@ from governance.admin.visit import PAGE_SIZE, Visit, page
 from memory.documents import LOG_PATH, paragraphs_of, paragraphs_of_each, trust_of
 from memory.models import Document, Status
 from memory.models.document import ALWAYS_READ, MEMORY
+from memory.trust import Standing
 from memory.versions import Version
 
 _PATCHES_LISTED = 10
@@ -66,6 +67,7 @@ def document(visit: Visit, id: UUID, version: int | None = None) -> HttpResponse
         shown=shown,
         stretches=stretches.of(rows),
         marked_count=sum(row.marked for row in rows),
+        own_count=sum(row.standing == Standing.OWN for row in rows),
         unserved=shown is not current or not current.served,
         as_source="source" in visit.request.GET,
         with_quotes=current.agent and verbs.may_read_transcripts(visit.actor, current.agent),

@@ -3,14 +3,13 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import outcomes
-from governance.admin import before_after, histories, readers
+from governance.admin import before_after, histories, readers, standings
 from governance.admin.forms.outcomes import OutcomeForm
 from governance.admin.views.actions import listed_figures
 from governance.admin.visit import Visit, page, refusals_on
@@ -50,11 +49,7 @@ def record(visit: Visit, id: UUID) -> HttpResponse:
                 checked=form.cleaned_data["checked"],
             )
             said = "Saved." if saved.version != shown.version else "Nothing was changed."
-            if saved.marked:
-                still = f"{saved.agent} gets it only as information, until someone checks it."
-                visit.say(f"{said} {still}", level=messages.WARNING)
-            else:
-                visit.say(said)
+            standings.say_saved(visit, saved, said)
             return redirect("admin:episode", id)
     if visit.posted:
         # The page now shows the present version, so the next press changes that one.

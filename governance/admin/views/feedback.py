@@ -11,7 +11,7 @@ from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import feedback, lessons
 from governance.actions.notes import Outcome
-from governance.admin import review
+from governance.admin import review, standings
 from governance.admin.forms.review import FeedbackForm, OwnLessonForm
 from governance.admin.forms.tasks import TaskFeedbackForm
 from governance.admin.visit import Visit, button, page, refusals_on
@@ -64,7 +64,8 @@ def save_as_lesson(visit: Visit, id: UUID) -> HttpResponse:
                 actor=visit.actor, feedback_id=id, **form.cleaned_data
             )
             if outcome == Outcome.DUPLICATE:
-                visit.say("The agent already has this lesson, so no second note was made.")
+                said = "The agent already has this lesson, so no second note was made."
+                standings.say_saved(visit, note, said)
             elif note.marked:
                 said = "Saved as information, because it repeats the feedback and wasn't checked."
                 visit.say(said, level=messages.WARNING)

@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import decisions
-from governance.admin import inbox_order, items, patch_review
+from governance.admin import approval_wording, inbox_order, items, patch_review
 from governance.admin import review as reviewing
 from governance.admin.forms.fields import seen_versions
 from governance.admin.forms.outcomes import DecisionForm
@@ -21,7 +21,7 @@ from governance.admin.visit import Visit, button, page, refusals_on
 from governance.errors import Invalid, Refusal
 from governance.models import Proposal, Warned
 from memory.text.cleaning import fingerprint
-from memory.trust import Trust, is_marked
+from memory.trust import Standing, Trust, standing_of
 
 
 @page(methods=("GET", "HEAD"))
@@ -129,9 +129,10 @@ def _outcome(approved: Proposal, *, checked: bool = False) -> str:
     assert made is not None
     readers = made.agent.name if made.agent else "Every agent"
     # A document goes by its least trusted paragraph, which may not be one of the new ones.
-    marked = approved.marked and not checked if approved.is_patch else made.marked
+    new_words = Standing.INSTRUCTION if checked else standing_of(approved.trust)
+    standing = new_words if approved.is_patch else made.standing
     what = "the new words" if approved.is_patch else "the task" if approved.is_task else "it"
-    gets = f"{readers} gets {what} as {'information to check' if marked else 'an instruction'}."
+    gets = f"{readers} gets {what} as {standing.label}."
     if approved.note_id and approved.note_version is None:
         return f"Approved. Memory already had these words, so no second note was made. {gets}"
     return f"Approved. {gets}"
@@ -144,7 +145,6 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         # A tick covers the words that the next press sends, so those are the ones compared.
         typed = form.edit().fields if form.is_bound else {}
         patch = patch_review.of(proposal, typed.get("text", proposal.text))
-    unticked = decisions.foresee(visit.actor, proposal, decisions.Edit()).trust
     changes_trusted = proposal.target is not None and proposal.target.trust == Trust.TRUSTED
     old_task = proposal.handed_over
     return visit.render(
@@ -158,7 +158,9 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         patch=patch,
         source=lookups.source(visit.actor, proposal.source_id) if proposal.source_id else None,
         made=reviewing.made(proposal),
-        clean_lesson=not is_marked(unticked) and not form.new_warnings,
+        unticked=approval_wording.unticked(
+            visit.actor, proposal, newly_warned=bool(form.new_warnings)
+        ),
         needs_check=patch.needs_check if patch else changes_trusted,
         hopeless=patch.hopeless if patch else bool(old_task and not old_task.is_open),
         may_read_transcript=bool(

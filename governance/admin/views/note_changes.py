@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -11,6 +10,7 @@ from django.urls import reverse
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import notes, proposals
+from governance.admin import standings
 from governance.admin.forms.fields import Form
 from governance.admin.forms.notes import DeleteForm, NoteForm, ProposalForm, RestoreForm
 from governance.admin.views.notes import about
@@ -179,9 +179,5 @@ def _again(visit: Visit, note_id: UUID, form: Form, template: str, **context: An
 
 
 def _saved(visit: Visit, note: Note, said: str) -> HttpResponse:
-    if note.marked:
-        still = "Agents still get it only as information, until someone checks it."
-        visit.say(f"{said} {still}", level=messages.WARNING)
-    else:
-        visit.say(said)
+    standings.say_saved(visit, note, said)
     return redirect("admin:note", note.id)

@@ -6,12 +6,11 @@ export function describeApproval(form) {
   const approve = form.querySelector("#approve");
   const { checked } = form.elements.checked;
   const toCompany = form.elements.to_company?.checked;
-  const instruction = checked || ("clean" in form.dataset && !toCompany);
+  const unticked = toCompany ? "Approve as information" : form.dataset.unticked;
+  const label = checked ? "Approve as an instruction" : unticked;
   const blocked = "needsCheck" in form.dataset && !checked;
   approve.disabled = blocked;
-  approve.querySelector("span").textContent = blocked
-    ? "Tick “I checked this” to approve"
-    : `Approve as ${instruction ? "an instruction" : "information"}`;
+  approve.querySelector("span").textContent = blocked ? "Tick “I checked this” to approve" : label;
   readers.textContent = toCompany ? "Every agent" : readers.dataset.readers;
 }
 
