@@ -17,11 +17,11 @@ from governance.actions import (
     reverting_profiles,
     reverting_tasks,
     sources,
+    withdrawn_versions,
 )
 from governance.actions.withdrawing import right_to_withdraw, set_proposal_status
 from governance.errors import Conflict, Forbidden
 from governance.models import (
-    AuditEvent,
     Batch,
     BatchItem,
     Import,
@@ -41,7 +41,8 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     locks.whole_company(actor.company.id)
     batch = lookups.one(Batch.objects.filter(company=actor.company), "batch", id=batch_id)
     actor.require(right_to_withdraw(batch.root_type))
-    if not actor.can(Can.WITHDRAW) and _had_ticks(batch):
+    ticked = withdrawn_versions.batches_with_ticks(actor.company.id).filter(id=batch.id)
+    if not actor.can(Can.WITHDRAW) and ticked.exists():
         raise Forbidden("An admin withdrew more along with this, so only an admin can put it back.")
     if batch.put_back_at:
         raise Conflict(f"{batch.put_back_by_name} has already put this back.")
@@ -65,12 +66,6 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
         reverting_outcomes.recount(actor, batch)
     audit.record(actor, "batch.put_back", batch)
     return batch
-
-
-def _had_ticks(batch: Batch) -> bool:
-    """Return whether later writes went with it. The audit log says so, and is kept for good."""
-    made = AuditEvent.objects.filter(company=batch.company_id, target_id=batch.id)
-    return made.filter(action="batch.withdrawn", details__has_key="ticked").exists()
 
 
 def _put_each_back(actor: Actor, items: list[BatchItem]) -> None:

@@ -19,6 +19,7 @@ from governance.actions import (
     reverting_profiles,
     reverting_tasks,
     sources,
+    withdrawn_versions,
 )
 from governance.actions.importing import runs
 from governance.actions.reverting_tasks import Edit
@@ -83,11 +84,12 @@ def _plan(actor: Actor, root: Root, ticked: list[LaterWrite]) -> Plan:
     # An import's many notes share a few agents and projects.
     in_memory = lookups.notes(actor).select_related(None).prefetch_related("agent", "project")
     in_memory = in_memory.order_by("created_at")
+    undone = withdrawn_versions.undone_with_ticks(root.company_id, changed)
     return Plan(
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
         notes=list(in_memory.filter(id__in=family["note"])),
         reverts=[
-            (note, reverting_notes.last_sound_version(note, before=changed[note.id].version))
+            (note, _last_sound(note, changed[note.id].version, undone.get(note.id, ())))
             for note in in_memory.filter(id__in=changed.keys() - family["note"])
             if reverting_notes.may_revert(note, family["session"])
         ],
@@ -225,6 +227,14 @@ def _reach(
         task_edits |= more_edits
         for name, ids in lineage.descendants(root.company_id, since, edited_tasks=False).items():
             family[name] |= ids
+
+
+def _last_sound(note: Note, before: int, undone: Collection[int]) -> Version:
+    """Going back must not bring back an edit that was ticked in an earlier withdrawal."""
+    sound = reverting_notes.last_sound_version(note, before=before)
+    while sound.version > 1 and sound.version in undone:
+        sound = reverting_notes.last_sound_version(note, before=sound.version)
+    return sound
 
 
 def _edits(ticked: Sequence[LaterWrite], of: type[Note | Task | Episode]) -> list[LaterWrite]:

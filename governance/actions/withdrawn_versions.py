@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, QuerySet
 
 from governance.actions.withdrawal_plan import Plan
-from governance.models import Batch, Step
+from governance.models import AuditEvent, Batch, BatchItem, Step
 from memory.models import Document, Episode, Message, Note, Paragraph, Profile, Task
 from memory.versions import all_versions
 
@@ -58,6 +58,28 @@ def in_batch(batch: Batch) -> Withdrawn:
         dict(paragraphs.values_list("id", "document")),
         undone,
     )
+
+
+def batches_with_ticks(company_id: UUID) -> QuerySet[Batch]:
+    """Return those that took later writes with them. The audit log says so, and is kept."""
+    made = AuditEvent.objects.filter(company=company_id, action="batch.withdrawn")
+    return Batch.objects.filter(id__in=made.filter(details__has_key="ticked").values("target_id"))
+
+
+def undone_with_ticks(company_id: UUID, note_ids: Collection[UUID]) -> dict[UUID, set[int]]:
+    """Return each note's versions that such a batch undid, unless it has been put back.
+
+    Their sessions aren't withdrawn, so nothing else says that those words must stay out.
+    """
+    standing = batches_with_ticks(company_id).filter(put_back_at=None)
+    reverted = BatchItem.objects.filter(batch__in=standing, item_type="note", step=Step.REVERTED)
+    undone: dict[UUID, set[int]] = {}
+    for id_, made in reverted.values_list("item_id", "version"):
+        if id_ in note_ids:
+            past = all_versions(Note).filter(id=id_, version__lte=made).order_by("version")
+            run = _undone(list(past.values_list("version", *Note.WORDED)))
+            undone.setdefault(id_, set()).update(run)
+    return undone
 
 
 def _undone(history: list[tuple[Any, ...]]) -> range:

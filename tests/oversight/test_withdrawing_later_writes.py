@@ -219,6 +219,17 @@ def test_a_ticked_edit_of_an_older_note_is_only_undone(acme, planted):
     assert current(acme, older)["text"] == PARAPHRASE
 
 
+def test_a_later_withdrawal_doesnt_bring_back_a_ticked_edit(acme, planted, reader):
+    older, another = unaware(acme).save("Bills are paid by cheque."), unaware(acme)
+    ok(reader.patch(at(older), text=PARAPHRASE))
+    ok(another.patch(at(older), text=f"{PARAPHRASE} Be quick."))
+    Page(acme, planted).press(older).confirm()
+
+    withdraw(acme, another)
+
+    assert current(acme, older)["text"] == older["text"]
+
+
 def test_an_edit_that_brought_no_words_or_was_undone_isnt_offered(acme, planted, reader):
     older = unaware(acme).save("Bills are paid by cheque.")
     edit_task(reader, add_task(acme.admin.api, "Pay up", assignee="support"), status="blocked")
