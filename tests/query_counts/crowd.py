@@ -115,7 +115,9 @@ def _knowledge(world, name, new_agent):
     _call(new_agent, "POST sources", text=text, project=name)
     _call(new_agent, "POST signals", kind="anomaly", project=name)
     _call(agent, "POST sources", text=text)
-    _call(agent, f"GET {source}", _call(agent, "POST sessions", project=names["project"])["id"])
+    reader = _call(agent, "POST sessions", project=names["project"])["id"]
+    _call(agent, f"GET {source}", reader)
+    _call(agent, "POST notes", reader, text=f"Yard {name} needs a coat.")
     facts = [{"quote": STATEMENT, "text": f"{verb} bay {name}."} for verb in ("Tile", "Drain")]
     waiting, approved = _call(admin, f"POST {source}/facts", facts=facts)["proposals"]
     note = _call(admin, f"POST proposals/{approved}/approve", version=1)["note"]["id"]
