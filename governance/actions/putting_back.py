@@ -17,9 +17,10 @@ from governance.actions import (
     reverting_profiles,
     reverting_tasks,
     sources,
+    withdrawn_versions,
 )
 from governance.actions.withdrawing import right_to_withdraw, set_proposal_status
-from governance.errors import Conflict
+from governance.errors import Conflict, Forbidden
 from governance.models import (
     Batch,
     BatchItem,
@@ -40,6 +41,9 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     locks.whole_company(actor.company.id)
     batch = lookups.one(Batch.objects.filter(company=actor.company), "batch", id=batch_id)
     actor.require(right_to_withdraw(batch.root_type))
+    ticked = withdrawn_versions.batches_with_ticks(actor.company.id).filter(id=batch.id)
+    if not actor.can(Can.WITHDRAW) and ticked.exists():
+        raise Forbidden("An admin withdrew more along with this, so only an admin can put it back.")
     if batch.put_back_at:
         raise Conflict(f"{batch.put_back_by_name} has already put this back.")
     batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
