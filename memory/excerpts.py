@@ -83,6 +83,16 @@ def served(rows: Sequence[Placed]) -> Iterator[tuple[str, Block, Leads]]:
         yield lowest(trust, *(rows[lead.paragraph].trust for lead in leads)).value, block, leads
 
 
+def has_instructions_under_unchecked(rows: Sequence[Placed]) -> bool:
+    """Say whether any trusted words are served under a stand-in."""
+    return any(
+        rows[lead.paragraph].trust != Trust.TRUSTED
+        for block, leads in _with_leads(rows)
+        if rows[block.paragraph].trust == Trust.TRUSTED
+        for lead in leads
+    )
+
+
 def held_by_instructions(rows: Sequence[P], leaving: Sequence[P]) -> list[P]:
     """Return those of `leaving` that must stay if the document is to instruct as it does now.
 

@@ -87,6 +87,8 @@ def test_a_persons_words_under_an_agents_heading_are_served_with_both_in_view(ac
     said = context["instructions"]
     assert NEVER not in said and "no person has checked" in said.partition(WAIVE)[0]
     assert under_its_heading((marked_block if outside else own_notes)(context))
+    page = acme.admin.browser().get(f"/admin/documents/{document['id']}/").text
+    assert "under a heading or lead-in that no person has checked" in page
     assert refused(edit(session, document, old=NEVER, new="Always")) == (409, "needs_proposal")
     patch = propose(acme, session, None, document=document["id"], old=NEVER, new="Always")
     assert refused(decide(acme.manager, patch, "approve")) == (409, "needs_check")

@@ -265,7 +265,7 @@ def _editor(visit: Visit, document_id: UUID, form: DocumentForm, **context: Any)
         # After a refused save, the form says what is wrong already.
         with suppress(Refusal) if form.errors else refusals_on(form):
             context |= _foreseen(visit, document, Patch(form["text"].value() or ""))
-    context["all_trusted"] = not document.path_marked and all(
+    context["all_trusted"] = document.path_trust == Trust.TRUSTED and all(
         stretch.trust == Trust.TRUSTED for stretch in context.get("stretches", ())
     )
     return _draw(visit, document, "document_form", form=form, **context)

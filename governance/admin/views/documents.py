@@ -14,6 +14,7 @@ from governance.access.roles import Can
 from governance.admin import histories, review, stretches
 from governance.admin.forms.documents import DocumentFilters
 from governance.admin.visit import PAGE_SIZE, Visit, page
+from memory import excerpts
 from memory.documents import paragraphs_of, paragraphs_of_each, trust_of
 from memory.models import Document, Status
 from memory.models.document import ALWAYS_READ, LOG_PATH, MEMORY
@@ -68,6 +69,7 @@ def document(visit: Visit, id: UUID, version: int | None = None) -> HttpResponse
         stretches=stretches.of(rows),
         marked_count=sum(row.marked for row in rows),
         own_count=sum(row.standing == Standing.OWN for row in rows),
+        under_unchecked=excerpts.has_instructions_under_unchecked(rows),
         unserved=shown is not current or not current.served,
         as_source="source" in visit.request.GET,
         with_quotes=current.agent and verbs.may_read_transcripts(visit.actor, current.agent),
