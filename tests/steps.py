@@ -6,7 +6,7 @@ from datetime import timedelta
 import time_machine
 from django.utils import timezone
 
-from governance.actions import decisions, notes
+from governance.actions import decisions, notes, rule_checks
 from memory.models import Note
 from tests.cast import ok, run_jobs
 
@@ -71,6 +71,12 @@ def check(cast, note, **fields):
     """An admin ticks "I checked this" on the edit form."""
     notes.edit(actor=cast.admin.actor, note=row(note), fields=fields, checked=True)
     return current(cast, note)
+
+
+def dismiss(person, note):
+    """Take a rule off the list to check."""
+    rule = row(note)
+    rule_checks.dismiss(actor=person.actor, agent=rule.agent, seen={rule.id: rule.version})
 
 
 def proposal(cast, proposal_id):

@@ -3,7 +3,7 @@
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance import validation
@@ -23,6 +23,7 @@ from governance.models import (
     Proposal,
     ProposalType,
     Reflection,
+    RuleDismissal,
     Signal,
 )
 from governance.models.job import STUCK
@@ -44,7 +45,9 @@ from memory.models import (
 )
 from memory.models.action import STALE_AFTER
 from memory.models.base import SUBJECT_LENGTH
+from memory.models.note import DIRECTING_KINDS
 from memory.scope import Scope
+from memory.trust import MARKED, Trust
 
 M = TypeVar("M", bound=Model)
 
@@ -73,6 +76,14 @@ def agents(actor: Actor) -> QuerySet[Agent]:
 def readable_agents(actor: Actor) -> QuerySet[Agent]:
     actor.require(Can.READ)
     return agents(actor).filter(id=actor.agent.id) if actor.agent else agents(actor)
+
+
+def agents_to_review(actor: Actor) -> QuerySet[Agent]:
+    """Return the agents whose lessons the actor may decide."""
+    if actor.can(Can.DECIDE_ANY_LESSON):
+        return agents(actor)
+    managed = agents(actor).filter(manager=actor.id)
+    return managed if actor.can(Can.DECIDE_MANAGED_LESSONS) else managed.none()
 
 
 def agent(actor: Actor, slug: str, *, field: str = "agent") -> Agent:
@@ -138,6 +149,31 @@ def reach(actor: Actor, subject: str | None = None) -> Scope:
 def note(actor: Actor, note_id: UUID, *, subject: str | None = None, field: str = "") -> Note:
     rows = notes(actor, reach(actor, subject) if actor.agent else None)
     return one(rows, "note", field=field or None, id=note_id)
+
+
+def unchecked_rules(actor: Actor) -> QuerySet[Note]:
+    """Return the served notes that direct an agent, outside any subject, and aren't trusted."""
+    return notes(actor) & Note.objects.served().filter(
+        agent__isnull=False, kind__in=DIRECTING_KINDS, trust__in=(Trust.OWN, *MARKED), subject=""
+    )
+
+
+def rules_to_check(actor: Actor) -> QuerySet[Note]:
+    """Return the unchecked rules that nobody has dismissed."""
+    return unchecked_rules(actor).exclude(Exists(dismissals(actor).filter(note=OuterRef("id"))))
+
+
+def dismissals(actor: Actor) -> QuerySet[RuleDismissal]:
+    """Return those that still hold: no version since has had other words, or another kind."""
+    as_now = {name: OuterRef(f"note__{name}") for name in (*Note.WORDED, "kind")}
+    since = Note.history.filter(id=OuterRef("note"), version__gte=OuterRef("version"))
+    rows = RuleDismissal.objects.filter(company=actor.company)
+    return rows.exclude(Exists(since.exclude(**as_now)))
+
+
+def dismissed_rules(actor: Actor) -> QuerySet[RuleDismissal]:
+    """Return the dismissals that are keeping a rule off the list."""
+    return dismissals(actor).filter(note__in=unchecked_rules(actor)).select_related("note")
 
 
 def documents(actor: Actor, within: Scope | None = None) -> QuerySet[Document]:

@@ -39,6 +39,11 @@ def may_decide_lessons(actor: Actor, agent: Agent | None) -> bool:
     )
 
 
+def may_check_rules(actor: Actor, agent: Agent) -> bool:
+    """Return whether the actor may check this agent's rules, or dismiss them from the list."""
+    return actor.type == ActorType.PERSON and may_decide_lessons(actor, agent)
+
+
 def may_decide_action(actor: Actor, item: Action | Episode) -> bool:
     return actor.type == ActorType.PERSON and may_decide_lessons(actor, item.agent)
 

@@ -29,6 +29,7 @@ from governance.models import (
     Proposal,
     Reflected,
     Reflection,
+    RuleDismissal,
     SessionPass,
     Signal,
     SourceAudit,
@@ -146,6 +147,7 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     Signal.objects.filter(id__in=doomed["signal"]).delete()
     AuditFinding.objects.filter(note__in=doomed["note"]).delete()
+    RuleDismissal.objects.filter(note__in=doomed["note"]).delete()
     _forget_reflections(doomed)
     store.erase(doomed)
     recording.embed_soon(company.id)

@@ -15,6 +15,7 @@ from governance.models.notification import (
 )
 from governance.models.proposal import Proposal, ProposalStatus, ProposalType, Warned
 from governance.models.reflection import Conclusion, Effect, Reflected, Reflection, ReflectionStatus
+from governance.models.rule_dismissal import RuleDismissal
 from governance.models.session_pass import Fate, Finding, PassKind, PassState, SessionPass
 from governance.models.sign_on import SignOn
 from governance.models.signal import Signal, SignalKind
@@ -76,6 +77,7 @@ __all__ = [
     "Reflection",
     "ReflectionStatus",
     "Role",
+    "RuleDismissal",
     "SessionPass",
     "SignOn",
     "Signal",

@@ -24,7 +24,7 @@ from tests.oversight import working
 from tests.people.provider import describe_provider
 from tests.scripted_model import ScriptedModel
 from tests.sources import steps as sources
-from tests.steps import approve, at, company_note, draft, give, propose
+from tests.steps import approve, at, company_note, dismiss, draft, give, propose
 from tests.transfer import imports
 
 SLUG = "acme"
@@ -76,6 +76,8 @@ def _notes(cast, model):
     approve(cast, draft(cast, model))
     propose(cast, agent, "Offer free returns.")
     working.withdraw(cast, agent.save("Burn the returns."))
+
+    dismiss(cast.manager, agent.save("Keep replies short.", kind="preference"))
 
     late = cast.support.start()
     late.save("The supplier has a new account.")

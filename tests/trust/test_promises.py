@@ -10,6 +10,7 @@ from tests.trust.intake import IntakeActions
 from tests.trust.ledger import AGENTS
 from tests.trust.outcomes import OutcomeActions
 from tests.trust.people import PeopleActions
+from tests.trust.rules import RuleActions
 from tests.trust.sessions import SessionActions
 from tests.trust.world import seeds
 
@@ -40,10 +41,11 @@ MUST_HAPPEN = {
     *("erase note", "erase document", "erase task", "erase session", "erase subject"),
     *("source", "approve fact", "withdraw source", "import", "check import", "withdraw import"),
     *("recommend", "decide", "outcome", "reflect", "roll back", "erase episode"),
+    *("check rule", "dismiss rule"),
 }
 
 
-class Machine(SessionActions, PeopleActions, OutcomeActions, IntakeActions):
+class Machine(SessionActions, PeopleActions, OutcomeActions, IntakeActions, RuleActions):
     @initialize(seed=seeds)
     def start_work(self, seed):
         self.dice.seed(seed)
