@@ -59,6 +59,7 @@ from tests.chat.stand_ins import Slack, Telegram
 from tests.copies import copy_of
 from tests.oversight.working import end, say, script_passes
 from tests.scripted_model import ScriptedModel
+from tests.steps import dismiss
 
 METRICS_KEY = "the-operators-own-key"
 # Signing in, throttling and counting requests write here even when a call is refused.
@@ -131,6 +132,7 @@ class World:
             RecoveryCodes.activate(person.membership.user).mark_as_viewed()
         self.names = {"word": word, "agent": agent, "project": project}
         self.names |= self._memory() | self._documents() | self._tasks() | self._profiles()
+        self.names |= self._rules()
         self.names |= self._transcripts() | self._feedback() | self._people_and_keys()
         self.names |= world_outcomes.add(self) | world_knowledge.add(self)
         self.callers = self._browsers() | self._keys()
@@ -175,6 +177,14 @@ class World:
             "proposal": ok(working.post("proposals", text=proposed, tags=[word]))["id"],
             "change": ok(working.post("proposals", text=proposed, note=shared))["id"],
         }
+
+    def _rules(self):
+        word, working = self.word, self.agent.start(work=self.word)
+        rule = working.save(f"Lift {IN_AGENT_NOTES} {word}.", kind="constraint", tags=[word])
+        ok(working.patch(f"notes/{rule['id']}", summary=word, metadata={word: word}))
+        dismissed = working.save(f"Never drop {IN_AGENT_NOTES} {word}.", kind="preference")
+        dismiss(self.cast.manager, dismissed)
+        return {"rule": rule["id"], "dismissed_rule": dismissed["id"]}
 
     def _documents(self):
         word = self.word

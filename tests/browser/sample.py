@@ -24,6 +24,7 @@ from tests.browser.sample_outcomes import add_outcomes
 from tests.cast import PASSWORD, Api, Person, ok, run_jobs
 from tests.loopback import LoopbackServer
 from tests.scripted_model import ScriptedModel
+from tests.steps import dismiss
 
 UNBROKEN = "Wide" * 500
 # If it ever runs, its console error fails the test.
@@ -43,6 +44,7 @@ class Sample:
         self.names = {}
         self._add_to_company()
         self._add_memory()
+        self._add_rules()
         self._add_working_memory()
         self._add_feedback()
         self._add_oversight()
@@ -80,6 +82,12 @@ class Sample:
             company_note=shared["id"],
             change=Proposal.objects.get(target=shared["id"]).id,
         )
+
+    def _add_rules(self):
+        session, wide = self.support.start(work=AWKWARD, outside=True), UNBROKEN[:100]
+        labels = {"key": wide, "summary": AWKWARD, "tags": [wide], "metadata": {wide: MARKUP}}
+        self.names["rule"] = session.save(f"Rule: {AWKWARD}", kind="constraint", **labels)["id"]
+        dismiss(self.admin, session.save(f"Dismissed: {AWKWARD}", kind="preference"))
 
     def _add_working_memory(self):
         session = Api(self.support.key, self.names["session"])

@@ -49,7 +49,7 @@ def clear_the_inbox(page, support):
     for _ in range(Action.objects.filter(status="pending").count()):
         follow(button(page, "Approve"))
 
-    expect(page.get_by_role("heading", name="Nothing is waiting for you")).to_be_visible()
+    expect(page.get_by_role("heading", name="Nothing else is waiting for you")).to_be_visible()
     context = support.context()
     assert "say how many days it will take" in context["instructions"]
     assert "Always waive" not in context["text"]

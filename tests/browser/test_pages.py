@@ -40,6 +40,9 @@ PAGES = {
         "/admin/review/{fact}/",
         "/admin/attention/",
         "/admin/agents/support/feedback/",
+        "/admin/agents/support/rules/",
+        "/admin/agents/support/rules/dismissed/",
+        "/admin/notes/{rule}/",
         "/admin/feedback/{feedback}/lesson/",
         "/admin/company-memory/",
         "/admin/notifications/",
@@ -132,7 +135,7 @@ PAGES = {
 }
 # Between them, these show the side bar and each colour of badge, notice and chart.
 ON_THE_DESKTOP = {
-    "manager": ["/admin/review/{change}/"],
+    "manager": ["/admin/review/{change}/", "/admin/agents/support/rules/"],
     "admin": ["/admin/agents/support/", "/admin/documents/{document}/", "/admin/graph/"],
 }
 # These are drawn by templates that the pages above use, so the test client opens them.

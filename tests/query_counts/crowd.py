@@ -13,6 +13,7 @@ from tests.access.world import Caller
 from tests.access.world_knowledge import STATEMENT, bring
 from tests.cast import ok
 from tests.outcomes.steps import measured
+from tests.steps import dismiss
 
 FULL = 3
 
@@ -29,6 +30,7 @@ def crowd(world, numbers):
         keys.issue(actor=cast.operator, holder=cast.agents[world.names["agent"]])
         _memory(world, name, Caller.holding(person.api), Caller.holding(agent))
         _feedback(world, name, Caller.holding(person.api))
+        _rules(world, name, agent)
         _oversight(world, name)
         _working_memory(world, name, Caller.holding(person.api), Caller.holding(agent))
         _knowledge(world, name, Caller.holding(agent))
@@ -97,6 +99,14 @@ def _feedback(world, name, new_person):
     # Out of the daily limit.
     drafted.update(created_at=timezone.now() - timedelta(days=2))
     job_from(world.callers["admin_decide"], name).update(state=JobState.FAILED)
+
+
+def _rules(world, name, new_agent):
+    new_agent.start().save(f"Keep bay {name} dry.", kind="constraint")
+    working = world.agent.start(work=name, project=name)
+    wrong = working.save(f"Keep bay {name} wet.", kind="preference")
+    working.save(f"Keep bay {name} dry.", kind="correction", corrects=wrong["id"])
+    dismiss(world.cast.manager, working.save(f"Keep bay {name} lit.", kind="lesson"))
 
 
 def _oversight(world, name):

@@ -29,7 +29,7 @@ EXPORTS = ("/admin/audit-log/", "/admin/subjects/export/")
 # An agent's POST is made in a session, where writes are compared with what it was given.
 IN_SESSION = "agent_in_session"
 # Where what a member sees depends on which agents they manage.
-BY_MANAGER = re.compile(r"^/admin/$|draft|attention|/feedback/$|/tasks/$|session}/$")
+BY_MANAGER = re.compile(r"^/admin/$|draft|attention|/feedback/$|/tasks/$|/rules/$|session}/$")
 # To bound their memory, exports take one owner at a time, and the archive one transcript.
 COUNTED = [row for row in ROWS if row.path != "/api/v1/export"]
 COUNTED.append(api("GET export?agent={agent}", {"admin_decide"}))

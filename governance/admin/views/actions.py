@@ -11,7 +11,7 @@ from governance import guardrails
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import recommending
-from governance.admin import histories, inbox_order, items, review
+from governance.admin import histories, inbox_order, items, review, rule_list
 from governance.admin.forms.outcomes import ActionFilters, DecisionForm
 from governance.admin.visit import Visit, page, refusals_on
 from memory import figures
@@ -93,6 +93,7 @@ def show(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
         waiting=waiting[: inbox_order.LISTED],
         more_waiting=len(waiting) > inbox_order.LISTED,
         **inbox_order.lists(actor),
+        **rule_list.for_inbox(actor),
         **context,
     )
 

@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import decisions
-from governance.admin import inbox_order, items, patch_review
+from governance.admin import inbox_order, items, patch_review, rule_list
 from governance.admin import review as reviewing
 from governance.admin.forms.fields import seen_versions
 from governance.admin.forms.outcomes import DecisionForm
@@ -32,7 +32,12 @@ def home(visit: Visit) -> HttpResponse:
         return _show(visit, first, ReviewForm(None, actor=visit.actor, proposal=first))
     if action := inbox_order.queue(visit.actor).first():
         return actions.show(visit, action, DecisionForm(None, action=action))
-    return visit.render("inbox_empty", nav="index", has_agents=lookups.agents(visit.actor).exists())
+    return visit.render(
+        "inbox_empty",
+        nav="index",
+        has_agents=lookups.agents(visit.actor).exists(),
+        **rule_list.for_inbox(visit.actor),
+    )
 
 
 @page(Can.DECIDE_MANAGED_LESSONS)
@@ -169,4 +174,5 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         waiting=waiting[:LISTED],
         more_waiting=len(waiting) > LISTED,
         **inbox_order.lists(visit.actor),
+        **rule_list.for_inbox(visit.actor),
     )

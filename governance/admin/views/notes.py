@@ -12,7 +12,7 @@ from django.utils.timezone import localtime
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
-from governance.admin import effect, items, readers
+from governance.admin import effect, items, readers, rule_list
 from governance.admin.visit import PAGE_SIZE, Visit, page
 from governance.models import Batch
 from memory.models import Link, LinkKind, Note, Origin, Status
@@ -44,6 +44,7 @@ def note(visit: Visit, id: UUID) -> HttpResponse:
         readers=readers.of(visit.actor, [shown.id], listed=False),
         effect=effect.of_lesson(visit.actor, shown),
         batch=_holding_batch(visit, shown),
+        rule=_rule_to_check(visit, shown),
         useful=shown.useful_reports.count(),
         **about(visit, shown),
     )
@@ -73,6 +74,15 @@ def about(visit: Visit, note: Note) -> dict[str, Any]:
         "may_edit": verbs.may_edit(visit.actor, note),
         "may_delete": verbs.may_delete(visit.actor, note),
     }
+
+
+def _rule_to_check(visit: Visit, note: Note) -> rule_list.Rule | None:
+    """Return the note as a rule, if this person may check it. A dismissed one counts."""
+    if not (note.agent and verbs.may_check_rules(visit.actor, note.agent)):
+        return None
+    if not lookups.unchecked_rules(visit.actor).filter(id=note.id).exists():
+        return None
+    return rule_list.described(visit.actor, [note])[0]
 
 
 def _came_from(visit: Visit, note: Note) -> Any:

@@ -1,6 +1,7 @@
 // The keyboard is enough to decide.
 
 import { describeApproval } from "./approval.js";
+import { bindKeys, press } from "./keys.js";
 
 const form = document.getElementById("review");
 const approve = document.getElementById("approve");
@@ -20,8 +21,13 @@ function reword() {
   form.elements.text.focus();
 }
 
-const press = (id) => () => document.getElementById(id)?.click();
-const keys = { j: press("following"), k: press("previous"), d: press("decline"), m: press("apply") };
+const keys = {
+  j: press("following"),
+  k: press("previous"),
+  d: press("decline"),
+  m: press("apply"),
+  r: press("first-rules"),
+};
 
 if (approve) {
   Object.assign(keys, { a: approveByKey, c: () => check?.click(), e: reword });
@@ -29,26 +35,7 @@ if (approve) {
   describeApproval(form);
 }
 
-// A second press while the first is on its way would land on an item that is already decided.
-let leaving = false;
-addEventListener("submit", (event) => {
-  if (leaving) event.preventDefault();
-  leaving = true;
-});
-addEventListener("pageshow", () => (leaving = false));
-
-addEventListener("keydown", (event) => {
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
-  if (typing && event.key === "Escape") event.target.blur();
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  // A held key must not approve one item after another.
-  if (typing || modified || event.repeat || document.querySelector("dialog[open]")) return;
-  const action = keys[event.key.toLowerCase()];
-  if (action) {
-    event.preventDefault();
-    action();
-  }
-});
+bindKeys(keys);
 
 document.getElementById("select-clean")?.addEventListener("click", () => {
   for (const box of document.querySelectorAll("input[data-clean]")) box.checked = true;

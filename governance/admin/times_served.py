@@ -1,0 +1,46 @@
+"""How often an agent has lately been given each item."""
+
+from memory import sql
+from memory.models import Agent
+
+# Counting stops at this many of the agent's reads in sessions, and as many with none.
+READS_COUNTED = 1000
+# Receipts have no index by agent, so those with no session are sought among the company's latest.
+COMPANY_READS_SEARCHED = 20_000
+
+_COUNTS = """
+WITH latest_sessions AS (
+    SELECT id, created_at FROM memory_session WHERE agent_id = %(agent)s
+    ORDER BY created_at DESC, id DESC LIMIT %(reads)s
+), in_sessions AS (
+    SELECT r.item_ids FROM latest_sessions s, LATERAL (
+        SELECT item_ids, created_at FROM memory_receipt WHERE session_id = s.id
+        ORDER BY created_at DESC LIMIT %(reads)s
+    ) r
+    ORDER BY s.created_at DESC, s.id DESC, r.created_at DESC LIMIT %(reads)s
+), with_no_session AS (
+    SELECT item_ids FROM (
+        SELECT agent_id, session_id, item_ids FROM memory_receipt WHERE company_id = %(company)s
+        ORDER BY created_at DESC, id DESC LIMIT %(searched)s
+    ) latest
+    WHERE agent_id = %(agent)s AND session_id IS NULL LIMIT %(reads)s
+)
+SELECT item::text, count(*)
+FROM (SELECT unnest(item_ids) FROM in_sessions
+      UNION ALL SELECT unnest(item_ids) FROM with_no_session) given (item)
+GROUP BY item
+"""
+
+
+def by_item(agent: Agent) -> dict[str, int]:
+    """Return how many of the agent's latest reads held each item, by its id as text.
+
+    Only the latest are counted, so that the time doesn't grow with 90 days of receipts.
+    """
+    params = {
+        "agent": agent.id,
+        "company": agent.company_id,
+        "reads": READS_COUNTED,
+        "searched": COMPANY_READS_SEARCHED,
+    }
+    return dict(sql.rows(_COUNTS, params))
