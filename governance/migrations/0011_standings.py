@@ -17,7 +17,7 @@ WARN_WAITING_DRAFTS = """
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("governance", "0009_imported_outcomes"),
+        ("governance", "0010_rule_dismissals"),
     ]
 
     operations = [
