@@ -34,7 +34,7 @@ class Api(Connection):
     def get(self, path):
         return json.loads(self.send("GET", f"/api/v1/{path}"))
 
-    def post(self, path, **body):
+    def post(self, path, /, **body):
         return json.loads(self.send("POST", f"/api/v1/{path}", body))
 
 
