@@ -102,11 +102,11 @@ def _feedback(world, name, new_person):
 
 
 def _rules(world, name, new_agent):
-    new_agent.start().save(f"Keep bay {name} dry.", kind="constraint")
+    new_agent.start().save(f"Keep dock {name} dry.", kind="constraint")
     working = world.agent.start(work=name, project=name)
-    wrong = working.save(f"Keep bay {name} wet.", kind="preference")
-    working.save(f"Keep bay {name} dry.", kind="correction", corrects=wrong["id"])
-    dismiss(world.cast.manager, working.save(f"Keep bay {name} lit.", kind="lesson"))
+    wrong = working.save(f"Keep dock {name} wet.", kind="preference")
+    working.save(f"Keep dock {name} dry.", kind="correction", corrects=wrong["id"])
+    dismiss(world.cast.manager, working.save(f"Keep dock {name} lit.", kind="lesson"))
 
 
 def _oversight(world, name):
