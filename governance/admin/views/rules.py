@@ -94,7 +94,7 @@ def _decide(visit: Visit, agent: Agent, ticked: list[str]) -> None:
     elif decision == "dismiss":
         rule_checks.dismiss(actor=visit.actor, agent=agent, seen=seen)
         address = reverse("admin:dismissed_rules", args=[agent.slug])
-        said = 'Dismissed. {} still gets it as before. <a href="{}">Undo it among the dismissed</a>'
+        said = 'Dismissed. {} still gets it as before. <a href="{}">See the dismissed, or undo</a>'
         visit.say(format_html(said, agent, address))
     else:
         raise Invalid("Choose to check or to dismiss.")
