@@ -9,6 +9,7 @@ from memory.models import Note
 from tests.browser.chromium import PHONE, button, follow, link, press_to_leave, screenshot
 from tests.browser.inspection import inspect
 from tests.cast import ok
+from tests.working.steps import say
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -51,9 +52,12 @@ def test_a_manager_makes_a_correction_an_instruction_from_the_inbox_in_two_keys(
     acme, open_page, inbox_is_empty
 ):
     working = acme.support.start(work="Fix the build")
-    save(working, CORRECTION)
     working.read_outside()
     save(working, PLANTED)
+    # As on resuming, so that the planted order is the one most served.
+    working.context()
+    say(working, CORRECTION)
+    save(working, CORRECTION)
     acme.support.start()
     if not inbox_is_empty:
         ok(acme.support.start().post("proposals", text="We close at five."))

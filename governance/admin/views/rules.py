@@ -33,6 +33,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     part = Paginator(rule_list.ranked(actor, agent), LISTED).get_page(visit.number("page") or 1)
     rules = rule_list.described(actor, list(part))
     may_check = verbs.may_check_rules(actor, agent)
+    # The first with no warning is open, as a planted order may be served more than any other.
     # After a decision no rule is open, so that a key pressed twice can't decide the next one.
     starts_open = may_check and not visit.posted and not visit.number("next")
     return visit.render(
@@ -45,7 +46,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
         rules=rules,
         ticked=ticked,
         may_check=may_check,
-        open_rule=rules[0] if rules and starts_open else None,
+        open_rule=min(rules, key=lambda rule: rule.warned, default=None) if starts_open else None,
         next_place=min(visit.number("next") or 1, len(rules)),
         dismissed=lookups.dismissed_rules(actor).filter(note__agent=agent).count(),
         **({} if rules else rule_list.for_inbox(actor)),
