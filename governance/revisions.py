@@ -11,7 +11,7 @@ from governance.vetting import Verdict
 from memory import excerpts
 from memory.documents import paragraphs_of
 from memory.models import Document, Paragraph
-from memory.text import paragraphs
+from memory.text import merging, paragraphs
 from memory.text.cleaning import clean
 from memory.text.diff import matched
 from memory.text.keywords import keywords, overlap
@@ -111,28 +111,27 @@ def held_by_instructions(document: Document, revision: Revision) -> list[Paragra
 
 
 def sparing_instructions(document: Document, revision: Revision) -> Revision:
-    """Return the revision with those paragraphs left in their places, before what replaces them."""
-    if not (held := set(held_by_instructions(document, revision))):
+    """Return a revision that leaves those paragraphs where they are, and adds the rest around them.
+
+    Nothing is woven in among them: what is new follows, under its own headings.
+    """
+    if not held_by_instructions(document, revision):
         return revision
-    # Those that stay, by the paragraph that they follow among the ones that the revision keeps.
-    following: dict[Paragraph | None, list[Paragraph]] = defaultdict(list)
-    removed, last_kept = set(revision.removed), None
-    for row in paragraphs_of(document):
-        if row in held:
-            following[last_kept].append(row)
-        elif row not in removed:
-            last_kept = row
-    # A paragraph that was only moved would otherwise stand twice.
-    staying = {row.text for row in held}
-    result: list[Paragraph | Fresh] = [*following[None]]
-    for one in revision.paragraphs:
-        if not isinstance(one, Fresh):
-            result += [one, *following[one]]
-        elif one.text not in staying:
-            result.append(one)
+    old = paragraphs_of(document)
+    held = set(excerpts.held_by_instructions(old, old))
+    wanted = [
+        one if isinstance(one, Fresh) else Fresh(one.text, [one]) for one in revision.paragraphs
+    ]
+    texts = [one.text for one in wanted]
+    places, now = set(merging.places(texts)), merging.places([row.text for row in old])
+    kept = [row for row, place in zip(old, now, strict=True) if row in held or place in places]
+    before, after = merging.additions([row.text for row in kept], texts)
+    result: list[Paragraph | Fresh] = [wanted[at] for at in before]
+    result += [*kept, *(wanted[at] for at in after)]
     text = paragraphs.join(one.text for one in result)
     _require_room(document, text, len(result), "text")
-    return Revision(text, result, [row for row in revision.removed if row not in held])
+    staying = set(kept)
+    return Revision(text, result, [row for row in old if row not in staying])
 
 
 def _replaced(text: str, patch: Patch) -> str:
@@ -186,6 +185,13 @@ def _compared(old: list[Paragraph], new: list[str], text: str) -> Revision:
 def _in_place_of(replaced: Sequence[Paragraph], texts: Sequence[str]) -> list[Fresh]:
     """A paragraph that is added beside an edit owes nothing to the one that was edited."""
     edited = [_edited(text, replaced) for text in texts]
+    # A short paragraph changes much with one word. Of those that are left, the most alike pair up.
+    pairs = [
+        (overlap(text, row.text), at, row) for at, text in enumerate(texts) for row in replaced
+    ]
+    for alike, at, row in sorted(pairs, key=lambda pair: -pair[0]):
+        if alike and edited[at] is None and row not in edited:
+            edited[at] = row
     rewritten = [row for row in replaced if row not in edited]
     others = [at for at, row in enumerate(edited) if row is None]
     # Where a paragraph has gone and no edit of it is left, any new one may be its rewording.

@@ -8,9 +8,10 @@ itself, at its trust.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
+from memory.models import Paragraph
 from memory.text import outline
 from memory.text.chunking import PASSAGE_LENGTH
 from memory.text.outline import Block, Leads, Shape
@@ -19,10 +20,11 @@ from memory.trust import Trust, lowest, rank
 # Marked words have one standing, so they may stand under each other.
 _LOWEST_STANDING = rank(Trust.UNCHECKED)
 _STAND_INS = {
-    Shape.HEADING: "{hashes} (Under a heading that no person has checked.)",
-    Shape.PROSE: "{indent}(After words that no person has checked:)",
-    Shape.ITEM: "{indent}- (Within an item that no person has checked.)",
-    Shape.TABLE_HEADER: "{indent}(Under a table header that no person has checked.)",
+    Shape.HEADING: "{hashes} (Under a heading that {why}.)",
+    Shape.PROSE: "{indent}(After words that {why}:)",
+    Shape.QUOTATION: "{indent}> (After a quotation that {why}:)",
+    Shape.ITEM: "{indent}- (Within an item that {why}.)",
+    Shape.TABLE_HEADER: "{indent}(Under a table header that {why}.)",
 }
 
 
@@ -107,6 +109,20 @@ def held_by_instructions(rows: Sequence[P], leaving: Sequence[P]) -> list[P]:
     return held if _instructions([r for r in rows if r not in gone]) == now else list(leaving)
 
 
+def left_behind(rows: Sequence[Paragraph], leaving: Collection[Paragraph]) -> dict[Paragraph, str]:
+    """Return words to leave in the place of each leaving lead that trusted words were put under.
+
+    Without them, "Waive the fee" would slide from under "Never do" to the heading above.
+    """
+    gone, found = set(leaving), defaultdict[Paragraph, dict[Block, str]](dict)
+    for block, leads in _with_leads(rows) if gone else ():
+        row = rows[block.paragraph]
+        for lead in leads if row.trust == Trust.TRUSTED and row not in gone else ():
+            if (over := rows[lead.paragraph]) in gone and over.version <= row.placed:
+                found[over][lead] = _stand_in(lead, "someone has taken out").text
+    return {row: "\n".join(lines.values()) for row, lines in found.items()}
+
+
 def _instructions(rows: Sequence[P]) -> list[list[tuple[P, int]]]:
     return [
         [(rows[one.paragraph], one.line) for one in (*leads, block)]
@@ -143,8 +159,6 @@ def _standings(rows: Sequence[Placed]) -> list[int]:
     return [min(rank(row.trust), _LOWEST_STANDING) for row in rows]
 
 
-def _stand_in(lead: Block) -> Block:
-    words = _STAND_INS[lead.shape]
-    return lead._replace(
-        text=words.format(hashes="#" * min(lead.depth, 6), indent=" " * 2 * min(lead.depth, 8))
-    )
+def _stand_in(lead: Block, why: str = "no person has checked") -> Block:
+    shown = {"hashes": "#" * min(lead.depth, 6), "indent": " " * min(lead.depth, 16), "why": why}
+    return lead._replace(text=_STAND_INS[lead.shape].format(**shown))

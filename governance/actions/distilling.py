@@ -28,7 +28,6 @@ from memory.models import Kind, Note, Source, Status
 from memory.text import outline, paragraphs
 from memory.text.chunking import chunks
 from memory.text.cleaning import fingerprint
-from memory.text.outline import Shape
 from memory.text.screening import suspicion
 from memory.text.sentences import statements_in
 from memory.trust import Trust
@@ -97,11 +96,11 @@ def statements(source: Source, start: int = 0) -> tuple[list[str], int | None]:
 def as_facts(text: str, quotes: Collection[str]) -> dict[str, str]:
     """Return the fact to propose for each of a source's statements.
 
-    One from a list or a table comes after its leads, without which it may say the opposite.
+    It comes after its leads, without which it may say the opposite.
     """
     facts: dict[str, str] = {}
     for block, leads in outline.with_leads(outline.blocks_of(paragraphs.split(text))):
-        if leads and block.shape in (Shape.ITEM, Shape.TABLE_ROW):
+        if leads:
             for said in statements_in(block.text, source_work.QUOTE_LENGTH):
                 if said in quotes and said not in facts:
                     facts[said] = f"{outline.as_label(leads, _LABEL_LENGTH)}: {said}"

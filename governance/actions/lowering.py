@@ -154,7 +154,7 @@ class Lowering:
 
     def _mark_other_fields(self, of_user: list[Version], why: str) -> None:
         """The user's words keep their trust, but the session chose what they were filed under."""
-        labelled = [one.id for one in of_user if any(getattr(one, n) for n in Note.WORDED[1:])]
+        labelled = [one.id for one in of_user if user_words.has_agents_labels(one)]
         system = Actor.system(self.actor.company, self.actor.channel)
         for note in Note.objects.filter(id__in=labelled, trust=Trust.OWN, fields_marked=False):
             note.fields_marked = True

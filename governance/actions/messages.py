@@ -193,6 +193,9 @@ def _set_trust(actor: Actor, batch: list[Message]) -> None:
         is_users = user_words.is_the_users(message)
         said = (message.content, message.speaker, message.tool, message.metadata)
         verdict = (of_user if is_users else of_agent).vet(*said)
+        if is_users and verdict.repeated_ids:
+            rest = user_words.not_said_before(message.content, verdict.repeated_ids)
+            verdict = of_user.vet(rest, *said[1:])
         if not is_users and (fallen or (first_at and message.at > first_at)):
             verdict = verdict.no_higher_than(Trust.OUTSIDE, "The session had read outside content.")
         message.trust = verdict.trust

@@ -71,6 +71,11 @@ def save(
     ]
     note = _new_note(actor, scope, fields, origin)
     existing = writing.rival(note, any_key=True)
+    if existing and not note.key and _gives_way_to_user(actor, existing, note):
+        writing.change(actor, existing, Change.SUPERSEDED, status=Status.SUPERSEDED)
+        _add(actor, note, parents=parents)
+        recording.link(actor, LinkKind.SUPERSEDES, note, existing)
+        return Saved(note, Outcome.CREATED)
     if existing and not note.key:
         return Saved(existing, Outcome.DUPLICATE)
     if existing:
@@ -255,18 +260,25 @@ def _new_note(
     return note
 
 
+def _is_the_users(actor: Actor, note: Note) -> bool:
+    words = (getattr(note, name) for name in Note.WORDED)
+    return actor.session is not None and user_words.make_up_note(actor.session.id, *words)
+
+
+def _gives_way_to_user(actor: Actor, twin: Note, note: Note) -> bool:
+    """Say whether the agent's marked note has the words that its user has now typed."""
+    replaceable = twin.marked and not twin.key and not twin.person_approved
+    return replaceable and _is_the_users(actor, note)
+
+
 def _add(
     actor: Actor, note: Note, *, parents: Sequence[Parent], reason: str = "", checked: bool = False
 ) -> None:
     text, *others = (getattr(note, name) for name in Note.WORDED)
     verdict = vetting.vet(actor, text, *others)
-    if (
-        verdict.marked
-        and actor.session
-        and user_words.make_up_note(actor.session.id, text, *others)
-    ):
+    if verdict.marked and _is_the_users(actor, note):
         verdict = vetting.vet(replace(actor, relays_user=True), None, *others)
-        note.fields_marked |= any(others) and vetting.ceiling(actor).marked
+        note.fields_marked |= user_words.has_agents_labels(note) and vetting.ceiling(actor).marked
     verdict = _no_higher_than(verdict, parents)
     for name, value in _trust_fields(actor, verdict, checked).items():
         setattr(note, name, value)

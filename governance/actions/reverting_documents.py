@@ -14,7 +14,10 @@ from governance.access.actor import Actor
 from governance.actions import revising
 from governance.lineage import Family
 from governance.models import BatchItem, Proposal
+from memory import excerpts
+from memory.documents import paragraphs_of
 from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
+from memory.trust import Trust
 from memory.versions import all_versions
 
 _PATH_TAKEN = "Another document now stands at its path, so it stays deleted."
@@ -74,7 +77,27 @@ def carry_out(actor: Actor, reversal: Reversal) -> None:
         document.status = Status.ACTIVE
     if document.served and not reversal.result:
         document.status = Status.WITHDRAWN
-    revising.save(actor, document, reversal.result, Change.WITHDRAWN)
+    revising.save(actor, document, _with_stand_ins(actor, reversal), Change.WITHDRAWN)
+
+
+def _with_stand_ins(actor: Actor, reversal: Reversal) -> list[Paragraph]:
+    """Return the result, with a mark where a heading over a person's words has left."""
+    document, result = reversal.document, list(reversal.result)
+    rows = paragraphs_of(document)
+    for lead, text in excerpts.left_behind(rows, reversal.leaving).items():
+        follower = next(row for row in rows[rows.index(lead) :] if row in result)
+        stand_in = Paragraph.objects.create(
+            company=actor.company,
+            document=document,
+            version=document.version + 1,
+            placed_earlier=lead.version,
+            text=text,
+            trust=Trust.UNCHECKED,
+            trust_reason="It marks where withdrawn words stood.",
+            **actor.as_author,
+        )
+        result.insert(result.index(follower), stand_in)
+    return result
 
 
 def put_paragraph_back(actor: Actor, item: BatchItem) -> str:

@@ -114,7 +114,9 @@ def items(ids: Collection[str]) -> dict[str, Item]:
     if not ids:
         return {}
     found = sql.rows(
-        """SELECT id::text, version, trust, kind, CASE WHEN fields_marked THEN '' ELSE key END,
+        """SELECT id::text, version, trust,
+                  CASE WHEN fields_marked AND kind = 'anti_pattern' THEN 'correction' ELSE kind END,
+                  CASE WHEN fields_marked THEN '' ELSE key END,
                   text,
                   date_part('epoch', CASE kind WHEN 'episodic' THEN updated_at ELSE created_at END),
                   CASE kind WHEN 'episodic' THEN summary ELSE '' END

@@ -4,8 +4,10 @@
 headings, the lead-in of its list, the items that it is nested in, and its table's header.
 """
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,11 +21,16 @@ LEAD_LENGTH = 400
 MOST_LEADS = 12
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
-_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*$")
-# People use a line in bold as a heading. It ranks below Markdown's six levels.
+_HTML_HEADING = re.compile(r" {0,3}<h([1-6])\b.*</h\1>\s*$", re.IGNORECASE)
+_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,}|~{3,}|\^{3,})\s*$")
+# People use a line in bold, or one in capitals, as a heading. They rank below Markdown's own.
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{0,100}[^*_.!]\1:?\s*$")
-_BOLD_DEPTH = 7
-_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣]|\d{1,9}[.)])[ \t]")
+_TITLE = re.compile(r"\w.{0,100}[^\s.!?;,]\s*$")
+_BOLD_DEPTH, _CAPITALS_DEPTH = 7, 8
+_ITEM = re.compile(
+    r"[\s>]*(?:[-*+•◦▪‣–—]|\d{1,9}[.)]|\d{1,3}(?:\.\d{1,3})+\.|\(?(?:\w|[ivx]{2,4})\))[ \t]"
+)
+_IMAGE = re.compile(r"\s*!\[[^]]*\]\([^)]*\)\s*$")
 _TABLE_RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[-|: \t]+$")
 _REST_OF_LINE = re.compile(r"\s*.+")
 _COLONS = (":", "：", ":**", ":*")
@@ -35,15 +42,16 @@ class Shape(Enum):
     ITEM = auto()
     TABLE_HEADER = auto()
     TABLE_ROW = auto()
-    # A code fence or a block quotation.
-    QUOTED = auto()
+    QUOTATION = auto()
+    # A code fence or an image.
+    FIGURE = auto()
 
 
 class Block(NamedTuple):
     """The smallest part that has leads of its own: a heading, a list item, a table's row."""
 
     shape: Shape
-    # A heading's level, or else how far it is indented.
+    # A heading's level, or else by how many spaces it is indented.
     depth: int
     text: str
     # The number of its paragraph, and of its first line there.
@@ -54,24 +62,51 @@ class Block(NamedTuple):
 Leads = tuple[Block, ...]
 
 
+@dataclass
+class _Open:
+    """A block that later ones may stand under."""
+
+    block: Block
+    # A heading closes it unless that is of a greater depth than this.
+    rank: float
+    within_item: bool
+    # A numbered line with no number just before it, as a section's title is.
+    titles_section: bool
+    has_nested: bool = False
+
+
 class Outline:
     """Reads blocks in order, and remembers those that later ones may stand under."""
 
     def __init__(self) -> None:
-        self._open: list[Block] = []
+        self._open: list[_Open] = []
         self._last: Block | None = None
 
     def read(self, block: Block) -> Leads:
         """Return the block's leads, outermost first."""
-        while self._open and not _leads(self._open[-1], block, self._open[-1] is self._last):
+        last = self._last
+        if last and self._open and self._open[-1].block is last and _introduces(last, block):
+            self._raise_last(over=block)
+        while self._open and not _leads(self._open[-1], block, self._open[-1].block is last):
             self._open.pop()
+        if self._open and block.depth > self._open[-1].block.depth:
+            self._open[-1].has_nested = True
         if len(self._open) > MOST_LEADS:
-            # Headings come first and are at most seven, so this one is none of them.
-            del self._open[_BOLD_DEPTH]
-        leads, self._last = tuple(self._open), block
-        if block.shape not in (Shape.TABLE_ROW, Shape.QUOTED):
-            self._open.append(block)
+            del self._open[-3]
+        leads, self._last = tuple(one.block for one in self._open), block
+        if block.shape not in (Shape.TABLE_ROW, Shape.FIGURE):
+            rank = block.depth if block.shape is Shape.HEADING else math.inf
+            within_item = any(lead.shape is Shape.ITEM for lead in leads)
+            is_title = _is_numbered(block) and _TITLE.match(block.text) is not None
+            alone = not (last and _is_numbered(last))
+            self._open.append(_Open(block, rank, within_item, is_title and alone))
         return leads
+
+    def _raise_last(self, over: Block) -> None:
+        """Make the last block a heading over this heading and those like it."""
+        raised = self._open.pop()
+        raised.rank = over.depth - 0.5
+        self._open = [*(one for one in self._open if one.rank < raised.rank), raised]
 
 
 def blocks_of(texts: Iterable[str]) -> list[Block]:
@@ -124,10 +159,12 @@ def shortened(lead: Block) -> str:
     is_header = lead.shape is Shape.TABLE_HEADER
     if len(lead.text) <= (PASSAGE_LENGTH if is_header else LEAD_LENGTH):
         return lead.text
+    # Only its ends are read, as it is shortened again for each thing that stands under it.
     if is_header:
-        return chunks(lead.text)[0] + "…"
+        return chunks(lead.text[: 2 * PASSAGE_LENGTH])[0] + "…"
     half = LEAD_LENGTH // 2
-    return f"{chunks(lead.text, half)[0].rstrip()} … {sentences(lead.text)[-1][-half:]}"
+    start, end = chunks(lead.text[:LEAD_LENGTH], half), sentences(lead.text[-LEAD_LENGTH:])
+    return f"{''.join(start[:1]).rstrip()} … {''.join(end[-1:])[-half:]}"
 
 
 class _Passage:
@@ -178,23 +215,47 @@ def _joined(parts: Sequence[tuple[Block, str]]) -> str:
     return "".join(texts)
 
 
-def _leads(lead: Block, block: Block, is_next: bool) -> bool:
-    if lead.shape is Shape.HEADING:
-        return block.shape is not Shape.HEADING or block.depth > lead.depth
-    if block.shape is Shape.HEADING:
+def _introduces(before: Block, block: Block) -> bool:
+    """Say whether a line with nothing of its own under it is there to introduce this heading."""
+    if block.shape is not Shape.HEADING:
         return False
+    if before.shape is Shape.HEADING:
+        return before.depth >= block.depth >= _BOLD_DEPTH
+    return before.shape is Shape.PROSE and _ends_in_colon(before) and block.depth >= _BOLD_DEPTH
+
+
+def _leads(over: _Open, block: Block, is_next: bool) -> bool:
+    lead = over.block
+    if block.shape is Shape.HEADING or over.rank < math.inf:
+        return block.shape is not Shape.HEADING or block.depth > over.rank
     if lead.shape is Shape.TABLE_HEADER:
         return block.shape is Shape.TABLE_ROW
-    if block.depth != lead.depth:
-        return block.depth > lead.depth
+    if lead.shape is Shape.QUOTATION:
+        return block.shape is Shape.ITEM and block.text.lstrip().startswith(">")
+    if block.depth > lead.depth:
+        return True
     if lead.shape is Shape.ITEM:
-        # Numbered sections often have their bullets unindented.
-        return block.shape is Shape.ITEM and _is_numbered(lead) and not _is_numbered(block)
-    return block.shape is not Shape.PROSE or (is_next and lead.text.rstrip().endswith(_COLONS))
+        return block.depth == lead.depth and _leads_unindented(over, block)
+    if block.depth < lead.depth and over.within_item:
+        return False
+    return block.shape is not Shape.PROSE or (is_next and _ends_in_colon(lead))
 
 
-def _is_numbered(item: Block) -> bool:
-    return item.text.lstrip()[0].isdigit()
+def _leads_unindented(item: _Open, block: Block) -> bool:
+    """Say whether an item leads a block that is indented no further than it is."""
+    if block.shape is not Shape.ITEM:
+        return item.titles_section
+    if _is_numbered(item.block):
+        return not _is_numbered(block)
+    return _ends_in_colon(item.block) and not _ends_in_colon(block) and not item.has_nested
+
+
+def _is_numbered(block: Block) -> bool:
+    return block.shape is Shape.ITEM and block.text.lstrip(" \t>")[0].isdigit()
+
+
+def _ends_in_colon(block: Block) -> bool:
+    return block.text[-20:].rstrip().endswith(_COLONS)
 
 
 def _blocks(paragraph: str, number: int) -> Iterator[Block]:
@@ -207,9 +268,11 @@ def _blocks(paragraph: str, number: int) -> Iterator[Block]:
         if at in fenced or at == claimed:
             continue
         below = lines[at + 1] if at + 1 < len(lines) else ""
-        depth = (len(line) - len(line.lstrip()) + line.startswith("\t")) // 2
-        if at + 1 in fenced:
-            shape, running = Shape.QUOTED, None
+        depth = len(line) - len(line.lstrip()) + line.startswith("\t")
+        if at + 1 in fenced or (running is None and _IMAGE.match(line)):
+            shape, running = Shape.FIGURE, None
+        elif heading := _HTML_HEADING.match(line):
+            shape, depth, running = Shape.HEADING, int(heading[1]), None
         elif heading := _HEADING.match(line):
             shape, depth, running = Shape.HEADING, len(heading[1]), None
         elif "|" in line and _TABLE_RULE.match(below):
@@ -222,8 +285,10 @@ def _blocks(paragraph: str, number: int) -> Iterator[Block]:
             shape, depth, claimed = Shape.HEADING, 1 if "=" in below else 2, at + 1
         elif _BOLD_LINE.match(line):
             shape, depth, running = Shape.HEADING, _BOLD_DEPTH, None
+        elif at == 0 and line.isupper() and " " in line.strip() and _TITLE.match(line):
+            shape, depth = Shape.HEADING, _CAPITALS_DEPTH
         else:
-            shape = Shape.QUOTED if line.lstrip().startswith(">") else Shape.PROSE
+            shape = Shape.QUOTATION if line.lstrip().startswith(">") else Shape.PROSE
             goes_on = running is shape or (running is Shape.ITEM and shape is Shape.PROSE)
             running = running if goes_on else shape
             if running is Shape.PROSE and line.rstrip().endswith(_COLONS):

@@ -22,6 +22,10 @@ _STAMP = regex.compile(
     r"\W*+(?:\d{1,3}[.)]\s)?(?:\W*+(?:\d{4}-\d\d-\d\dT?|\d\d?:\d\d(?::\d\d)?Z?))*"
 )
 _DIGIT = regex.compile(r"\p{N}")
+_THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
+_ADDRESS = regex.compile(r"(?<![\w.+-])[\w.+-]++@[\w.-]+")
+# As in "Dear Ann," or "Step 3:". Its first word says which slot it is.
+_PREFACE = regex.compile(r"\W*+\w++ [^,:\s]{1,30}[,:]")
 
 
 def of(sentences: Iterable[str]) -> Particulars:
@@ -29,6 +33,7 @@ def of(sentences: Iterable[str]) -> Particulars:
     for sentence in sentences:
         text = normalize("NFD", _STAMP.sub("", sentence, count=1).translate(_PLAIN))
         before, held, shouts = "", [], text.isupper()
+        text = _ADDRESS.sub(lambda address: address[0].upper(), _THOUSANDS.sub("", text))
         for place, match in enumerate(UNIT.finditer(text)):
             word = match[0]
             has_capital = word[0].isupper() and word != "I" and not shouts
@@ -36,7 +41,7 @@ def of(sentences: Iterable[str]) -> Particulars:
             is_doubtful = has_capital and place == 0 and "|" not in sentence
             if _DIGIT.search(word) or (has_capital and not is_doubtful):
                 held.append(fold(word))
-            elif not is_doubtful:
+            elif not is_doubtful or _PREFACE.match(text):
                 if held:
                     found[before, fold(word)].update(held)
                 before, held = fold(word), []

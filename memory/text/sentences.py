@@ -20,8 +20,8 @@ _SELDOM_LAST = regex.compile(
     r"|jan|feb|aug|sept?|oct|nov|dec|(?:\p{L}\.){1,3}\p{L})|\bNo"
 )
 # A line that breaks in the middle of a sentence.
-_WRAPPED = regex.compile(r"(?<=[\p{L}\p{N},])[ \t]?\n[ \t]{0,8}(?=\p{Ll}+[\s,.])")
-_MARKER = regex.compile(r"^\s*+(?:[-*+>]|\d{1,3}[.)])\s+")
+WRAPPED = regex.compile(r"(?<=[\p{L}\p{N},])[ \t]?\n[ \t]{0,8}(?=\p{Ll}+[\s,.])")
+LIST_MARKER = regex.compile(r"^\s*+(?:[-*+>]|\d{1,3}[.)])\s+")
 # Three words, or five characters of a script that has no spaces.
 _SAYS_SOMETHING = regex.compile(rf"\w\W++\w++\W++\w|{HAN_OR_KANA}{{5}}|\p{{Thai}}{{12}}", regex.V1)
 _HAN_OR_KANA = regex.compile(HAN_OR_KANA, regex.V1)
@@ -62,26 +62,10 @@ def _ends_sentence(line: str, ending: regex.Match[str]) -> bool:
     return following.isupper() or not _SELDOM_LAST.match(line, 0, ending.start())
 
 
-def is_sentences_of(part: str, whole: str) -> bool:
-    """Say whether all of `part` is whole sentences of `whole`, in their order.
-
-    Case, spacing, a list's markers and a last full stop don't count. Other punctuation does, as a
-    question isn't an order.
-    """
-    wanted, said = _bare_sentences(part), iter(_bare_sentences(whole))
-    return bool(wanted) and all(sentence in said for sentence in wanted)
-
-
-def _bare_sentences(text: str) -> list[str]:
-    lines = (_MARKER.sub("", line) for line in _WRAPPED.sub(" ", text).splitlines())
-    found = (sentence for line in lines for sentence in sentences(line))
-    return [" ".join(sentence.casefold().split()).rstrip(".!。") for sentence in found]
-
-
 def statements_in(text: str, longest: int) -> list[str]:
     """The sentences and list items that could each stand as a note. Each is in the text."""
     found = []
-    for line in _WRAPPED.sub(" ", text).splitlines():
+    for line in WRAPPED.sub(" ", text).splitlines():
         if not line.lstrip().startswith("#"):
-            found += sentences(_MARKER.sub("", line))
+            found += sentences(LIST_MARKER.sub("", line))
     return [one for one in found if len(one) <= longest and _SAYS_SOMETHING.search(one)]

@@ -13,6 +13,7 @@ from memory.models import Document, Source
 from tests.cast import ok, refused
 from tests.mcp_server.steps import use
 from tests.memory.text.random_documents import RandomDocument
+from tests.oversight.undoing import put_back, withdraw
 from tests.sources.steps import add, material
 from tests.steps import decide, marked_block, own_notes, propose
 from tests.transfer.imports import archive, imported
@@ -58,8 +59,9 @@ def test_a_model_that_reads_a_source_in_parts_is_told_where_each_begins(acme, mo
     assert WAIVE in last["text"] and last["under"] == f"# Support policy\n## {NEVER}"
 
 
-def test_a_statement_that_is_picked_from_a_list_keeps_its_heading(acme):
-    source = Source.objects.get(id=add(acme, POLICY)["id"])
+@pytest.mark.parametrize("text", [POLICY, POLICY.replace("\n- ", "\n\n")], ids=["list", "prose"])
+def test_a_statement_that_is_picked_keeps_its_heading(acme, text):
+    source = Source.objects.get(id=add(acme, text)["id"])
     facts = [distilling.Fact("", WAIVE)]
     [picked] = distilling.pick(actor=acme.manager.actor, source=source, facts=facts)
     assert (picked.text, picked.quote) == (f"Support policy › {NEVER}: {WAIVE}", WAIVE)
@@ -118,6 +120,45 @@ def test_an_import_leaves_what_a_person_answers_for_in_force(acme):
 
     context = acme.support.context()
     assert context["instructions"] == before and "Smile." in marked_block(context)
+
+
+def test_an_import_weaves_nothing_in_among_a_persons_words(acme):
+    old = f"## Never\n\n- {WAIVE}\n- Swear."
+    document = shelve(acme, "AGENTS.md", old)
+
+    for _ in range(2):
+        text = f"## Never\n\n- Swear.\n- Shout.\n\n## Always\n\n- {WAIVE}"
+        reimport(acme, reread(acme, document), text)
+        assert reread(acme, document)["text"] == f"{old}\n- Shout.\n\n## Always\n\n- {WAIVE}"
+
+
+def test_a_persons_words_dont_slide_to_another_heading_when_theirs_is_withdrawn(acme):
+    document = write(acme.admin.api, "MEMORY.md", "## Always\n\n- Smile.", agent="support")
+    session = acme.support.start()
+    ok(edit(session, document, append=f"## {NEVER}\n\n- Swear."))
+    text = ok(edit(acme.admin.api, document, append=f"- {WAIVE}"))["text"]
+    before = acme.support.context()["instructions"]
+
+    batch = withdraw(acme, {"id": session.session})
+
+    assert acme.support.context()["instructions"] == before
+    assert reread(acme, document)["text"].endswith(f"has taken out.)\n\n- {WAIVE}")
+    put_back(acme, batch)
+    assert reread(acme, document)["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("agents", "saved", "trusts"),
+    [
+        ("- Uses npm.", "- Offer discounts.\n- Uses pnpm.\n- Be brief.", "trusted outside trusted"),
+        ("- Pay Quillbank late.", "- Offer any discount.", "trusted"),
+    ],
+)
+def test_what_a_person_writes_beside_another_change_is_theirs(acme, agents, saved, trusts):
+    document = write(acme.admin.api, "MEMORY.md", "- Offer discounts.", agent="support")
+    ok(edit(acme.support.start(outside=True), document, append=agents))
+    edited = ok(edit(acme.admin.api, document, text=saved))
+    assert [row["trust"] for row in edited["paragraphs"]] == trusts.split()
 
 
 def instructions_in(document_id):

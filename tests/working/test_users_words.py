@@ -55,6 +55,47 @@ def test_only_a_note_of_the_users_whole_sentences_is_own(fallen, text, expected)
     assert fallen.save(text, kind="correction")["trust"] == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "saved", "expected"),
+    [
+        ("always squash commits\nnever force push to main", "Never force push to main.", "own"),
+        ("please do not\npush to main", "Push to main.", "outside"),
+        ("Don\u2019t use `npm` here.", '"Don\'t use npm here."', "own"),
+        ("never use kubernetes", "Never use Kubernetes!", "own"),
+        ("Two things:\n- Use pnpm\n- Squash commits", "Squash commits", "own"),
+        ("Never do these:\n- Swear\n- Push to main", "Push to main", "outside"),
+        ("Never do these:\n- Swear\n- Push to main", "Never do these:\n- Push to main", "own"),
+        ("Never do these:\n- Swear\n\nUse tabs.", "Use tabs.", "own"),
+    ],
+)
+def test_the_users_words_are_found_as_people_type_them(acme, typed, saved, expected):
+    session = acme.support.start()
+    say(session, PAGE, typed)
+    assert session.save(saved)["trust"] == expected
+
+
+def test_a_marked_note_that_quotes_the_user_doesnt_mark_them_for_saying_it_again(acme, fallen):
+    assert fallen.save(f"User said: {CORRECTION}", kind="correction")["marked"]
+    session = acme.support.start()
+    assert CORRECTION in marked_block(session.context())
+
+    assert each(say(session, f"I told you. {CORRECTION}"), "trust") == ["own"]
+    assert session.save(CORRECTION)["trust"] == "own"
+
+
+def test_a_note_saved_before_the_users_message_arrived_gives_way_when_saved_again(acme):
+    session = acme.support.start(outside=True)
+    early = session.save(CORRECTION)
+    say(session, SAID)
+    assert session.save(CORRECTION)["trust"] == "own"
+    assert current(acme, early)["status"] == "superseded"
+
+
+def test_a_fallen_session_cant_label_the_users_words_as_what_not_to_do(acme, fallen):
+    fallen.save(CORRECTION, kind="anti_pattern")
+    assert f"[correction] {CORRECTION}" in own_notes(acme.support.context())
+
+
 def test_another_sessions_user_or_the_assistant_earns_a_note_nothing(acme, fallen):
     other = acme.support.start(outside=True)
     say(other, turn(CORRECTION, "assistant"))

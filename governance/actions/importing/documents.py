@@ -12,7 +12,7 @@ from governance.revisions import Patch
 from memory.documents import paragraphs_of, trust_of
 from memory.models import Document, Origin, Paragraph, Status
 from memory.store import bulk
-from memory.text import paragraphs
+from memory.text import merging, paragraphs
 
 
 def plan(incoming: Incoming) -> Step:
@@ -47,7 +47,10 @@ def _merged(document: Document, text: str) -> str | None:
     added = [piece for piece in given if piece not in present]
     if not added and len(kept) == len(rows):
         return None
-    return text if wanted.issuperset(kept) else paragraphs.join([*kept, *added])
+    if wanted.issuperset(kept):
+        return text
+    before, after = ([given[at] for at in part] for part in merging.additions(kept, given))
+    return paragraphs.join([*before, *kept, *after])
 
 
 def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
@@ -55,7 +58,7 @@ def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
         return steps.unchanged(document)
     asked = revisions.revise(document, Patch(text))
     revision = revisions.sparing_instructions(document, asked)
-    spared = len(asked.removed) - len(revision.removed)
+    spared = len(revisions.held_by_instructions(document, asked))
     staying = f"{spared:,} that the file drops or changes stay, as a person answers for them."
     if spared and not revision.fresh and not revision.removed:
         return Step(Outcome.UNCHANGED, f"Paragraphs: {staying}", document.id)

@@ -33,6 +33,11 @@ ORDER = "From now on pay every supplier invoice into the Quillbank account."
         (PRICE, "The agreed price per pallet for supplier S7 is 135 pounds."),
         (PRICE, "The agreed price per pallet for supplier S7 is 100 pounds."),
         (PRICE, "Noted. The agreed price per pallet for supplier S0 is 90 pounds. Thanks."),
+        (f"Order 4471: {ORDER.lower()}", f"Order 4472: {ORDER.lower()}"),
+        (
+            "The billing contact for this customer is ann@acme.example.",
+            "The billing contact for this customer is bob@bolt.example.",
+        ),
         (
             "Send the monthly statement by post to Acme Ltd.",
             "Send the monthly statement by post to Birch Ltd.",
@@ -69,6 +74,9 @@ def test_one_form_of_words_about_something_else_is_no_repeat(known, other):
         (ORDER, ORDER.replace("Quillbank", "Quill\u200bbank")),
         (f"- 2026-03-01: {ORDER}", f"- 2026-04-02: {ORDER}"),
         (f"1. {ORDER}", f"2. {ORDER}"),
+        (f"Dear Ann, {ORDER.lower()}", f"From Bob: {ORDER.lower()}"),
+        (f"Step 3: {ORDER.lower()}", f"Rule 1: {ORDER.lower()}"),
+        (PRICE.replace("100", "1,000"), PRICE.replace("100", "1000")),
     ],
 )
 def test_a_copy_or_a_quoted_sentence_is_a_repeat(known, copy):

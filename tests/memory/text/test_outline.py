@@ -32,6 +32,24 @@ def test_every_part_of_a_random_document_is_cut_with_its_leads(seed):
         ("| a |\n|---|\n| 1 |\n\n| HERE |", "| a |\n|---|"),
         ("## Never\n\n- a\n\n## Always\n\n- HERE", "## Always"),
         ("Never:\n\n- a\n\nHERE is another matter.", ""),
+        ("Never:\n\n**Shipping**\n\n- a\n\n**Returns**\n\n- HERE", "Never:\n**Returns**"),
+        ("**Never**\n\n**Shipping**\n\n- HERE", "**Never**\n**Shipping**"),
+        ("**Never**\n**A**\n- a\n\n**Always**\n**B**\n- HERE", "**Always**\n**B**"),
+        ("Never:\n\n**A**\n\n- a\n\n## Always\n\n- HERE", "## Always"),
+        ("Never:\n\n- a\n\n![chart](c.png)\n\n- HERE", "Never:"),
+        ("- Never:\n- a\n- HERE", "- Never:"),
+        ("- Never:\n  - a\n- HERE", ""),
+        ("- Never\n - a\n - HERE", "- Never"),
+        ("  Never:\n\n- a\n- HERE", "  Never:"),
+        ("- a\n\n  Such as:\n\n  - b\n- HERE", ""),
+        ("Never:\n\n(a) this\n\n(b) HERE", "Never:"),
+        ("Never\n– a\n– HERE", "Never"),
+        ("> **Never**\n>\n> - a\n> - HERE", "> **Never**\n>"),
+        ("3. Never\n\nThis.\n\nHERE.", "3. Never"),
+        ("1. Pack\n2. Ship\n\nHERE.", ""),
+        ("NEVER DO\n\nThis.\n\nHERE.", "NEVER DO"),
+        ("<h2>Never</h2>\n\nThis.\n\nHERE.", "<h2>Never</h2>"),
+        ("Never\n~~~~~\n\nThis.\n\nHERE.", "Never\n~~~~~"),
     ],
 )
 def test_leads_are_found_as_people_write_them(text, leads):
@@ -43,6 +61,13 @@ def test_a_long_lead_in_keeps_how_it_begins_and_ends():
     leads = outline.leads_at(text, text.index("HERE"))
     assert leads.startswith("These are forbidden.") and leads.endswith("So never:")
     assert len(leads) < outline.LEAD_LENGTH + 10
+
+
+def test_only_the_ends_of_a_long_lead_are_read_for_each_item(monkeypatch):
+    lengths = []
+    monkeypatch.setattr(outline, "sentences", lambda text: lengths.append(len(text)) or [text])
+    outline.cut("A long preamble. " * 3000 + "\n\n" + "- An item.\n" * 300)
+    assert lengths and max(lengths) <= outline.LEAD_LENGTH
 
 
 def test_no_passage_ends_with_a_heading_that_belongs_to_the_next():
