@@ -3,14 +3,17 @@
 It needs no PostgreSQL programs, so it moves between server versions and through a pooler.
 """
 
+import fcntl
 import json
 import os
 import re
+import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from importlib import metadata
 from pathlib import Path
 from typing import IO, Any
@@ -35,6 +38,7 @@ _MANIFEST = "manifest.json"
 # Django and the workers fill these again. Sign-ins and queued tasks are signed with the old key.
 _LEFT_OUT = ("django_", "auth_", "governance_cache", "governance_keyuse")
 _TOKEN = re.compile(rb"gAAAAA[\w-]{80,}={0,2}")
+_DRAFTS = ".backup-"
 _BLOCK = 1 << 20
 
 
@@ -100,6 +104,11 @@ def restore(path: Path) -> int:
         jobs.install_schedules()
     sql.rows("ANALYZE")
     return int(sum(table["rows"] for table in manifest["tables"].values()))
+
+
+def made_at(path: Path) -> datetime:
+    with _opened(path) as (_, manifest):
+        return datetime.fromisoformat(manifest["made_at"])
 
 
 def _tables() -> dict[str, list[str]]:
@@ -200,16 +209,30 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
     if path.exists() and not _is_backup(path):
         raise SetupError(f"{path} is there already, and isn't a backup. Choose another name.")
     try:
-        with tempfile.TemporaryDirectory(prefix=".backup-", dir=path.parent) as folder:
+        _remove_abandoned_drafts(path.parent)
+        with tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=path.parent) as folder:
             draft = Path(folder) / "draft"
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+                draft.replace(path)
     except OSError as error:
         raise SetupError(f"Can't write {path}: {error.strerror}.") from error
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A backup that was killed leaves one. One that is still running has its own locked."""
+    for draft in folder.glob(f"{_DRAFTS}*/draft"):
+        with (
+            suppress(BlockingIOError, FileNotFoundError, PermissionError),
+            draft.open("rb") as file,
+        ):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if draft.stat().st_size:
+                shutil.rmtree(draft.parent)
 
 
 def _is_backup(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Brings the database's schema up to date, with a way back for the embedded one."""
 
 import sys
+from datetime import timedelta
 
 from django.core.management import call_command
 from django.db import connection
@@ -10,6 +11,8 @@ from config import backups, home, schema
 from governance.actions import reindexing
 
 BACKUPS_KEPT = 3
+# They hold whatever has been erased since, so they mustn't stay for ever.
+BACKUPS_EXPIRE_AFTER = timedelta(days=30)
 
 
 def migrate_if_needed() -> None:
@@ -34,6 +37,14 @@ def back_up_before_migrating() -> None:
         backups.write(path)
         for old in sorted(folder.glob("before-upgrade-*.zip"))[:-BACKUPS_KEPT]:
             old.unlink()
+
+
+def remove_expired_backups() -> None:
+    oldest = (timezone.now() - BACKUPS_EXPIRE_AFTER).timestamp()
+    with home.plain_errors():
+        for path in (home.home() / "backups").glob("before-upgrade-*.zip"):
+            if path.stat().st_mtime < oldest:
+                path.unlink(missing_ok=True)
 
 
 def _has_companies() -> bool:

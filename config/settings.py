@@ -153,6 +153,8 @@ TEMPLATES = [
     }
 ]
 DATABASES = {"default": database.django_settings(os.environ)}
+# An outside database is shared by machines, so no one home could hold all of its erasures.
+ERASURES_FILE = home.home() / "erasures.json" if DATABASES["default"]["EMBEDDED"] else None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_TZ = True

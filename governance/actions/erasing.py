@@ -1,25 +1,29 @@
 """Removes words from every table, for privacy requests. It can't be undone."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
 
-from governance import audit, erasure, jobs, locks, validation
+from governance import audit, jobs, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import erasing_intake, recording
-from governance.erasure import Erasable, Erasure
+from governance.actions import erasing_intake, erasing_words, recording
+from governance.erasure import ledger, plans
+from governance.erasure.changes import Changes
+from governance.erasure.plans import Erasable, Erasure
+from governance.errors import Invalid
 from governance.lineage import Family
 from governance.models import (
     AuditFinding,
     BatchItem,
     Conclusion,
     Distilling,
+    Erased,
     Feedback,
     Job,
     JobKind,
@@ -34,27 +38,14 @@ from governance.models import (
     Signal,
     SourceAudit,
 )
-from governance.paths import without_date
-from governance.quoting import quoting, without
 from memory import sql
-from memory.models import (
-    Company,
-    Document,
-    Episode,
-    Message,
-    Note,
-    OutsideReport,
-    Paragraph,
-    Profile,
-    Session,
-    Task,
-)
+from memory.models import Company, Document, Episode, Note, Paragraph, Task
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
-from memory.store import messages
 from memory.versions import all_versions
 
-_OF_A_MESSAGE = ("content", "speaker", "tool", "metadata")
+MOST_TERMS = 20
+_TERM_LENGTH = 200
 # Each kind of job that asks a model, with the table that points at it.
 _ASKING_A_MODEL: dict[str, Any] = {
     JobKind.DRAFT_LESSON: Feedback,
@@ -67,35 +58,67 @@ _ASKING_A_MODEL: dict[str, Any] = {
 }
 
 
+class Result(NamedTuple):
+    """How many rows went, how many lost words and stayed, and how many offers weren't taken."""
+
+    erased: int
+    edited: int
+    left: int
+
+
 def preview(*, actor: Actor, root: Erasable) -> Erasure:
     actor.require(Can.ERASE)
-    return erasure.of_item(root)
+    return plans.of_item(root)
 
 
-def preview_subject(*, actor: Actor, subject: str) -> Erasure:
+def preview_subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) -> Erasure:
+    """`terms` are more words that stand for them, such as a name or an address."""
     actor.require(Can.ERASE)
     subject = validation.text(subject, "subject", SUBJECT_LENGTH, required=True)
-    return erasure.of_subject(actor.company, subject)
+    terms = [validation.text(term, "term", _TERM_LENGTH, required=True) for term in terms]
+    if len(terms) > MOST_TERMS:
+        raise Invalid(f"Give at most {MOST_TERMS} terms.", field="term")
+    if any(len(term.encode()) < 3 for term in terms):
+        raise Invalid(
+            "A term needs three letters or more, or it would match all over.", field="term"
+        )
+    return plans.of_subject(actor.company, subject, terms)
 
 
 @transaction.atomic
-def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] = ()) -> None:
+def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] = ()) -> Result:
     """`also` picks among the related items of the preview."""
     _begin(actor)
     lookups.one(type(root).objects.filter(company=actor.company), root.type_name, id=root.id)
-    counts = _erase(actor, erasure.of_item(root), also)
-    audit.record(actor, f"{root.type_name}.erased", root, **counts)
+    return _erase(actor, plans.of_item(root), also, f"{root.type_name}.erased", root)
 
 
 @transaction.atomic
-def erase_subject(*, actor: Actor, subject: str, also: Collection[UUID] | None = None) -> None:
+def erase_subject(
+    *,
+    actor: Actor,
+    subject: str,
+    terms: Sequence[str] = (),
+    also: Collection[UUID] | None = None,
+) -> Result:
     """With no choice given, the preview's suggestions stand."""
     _begin(actor)
-    plan = preview_subject(actor=actor, subject=subject)
-    if also is None:
-        also = [related.item.id for related in plan.related if related.suggested]
+    plan = preview_subject(actor=actor, subject=subject, terms=terms)
+    if plan.is_empty:
+        return Result(0, 0, 0)
     # The log can't be erased, so it doesn't say who the subject was.
-    audit.record(actor, "subject.erased", actor.company, **_erase(actor, plan, also))
+    also = plan.suggested if also is None else also
+    return _erase(actor, plan, also, "subject.erased", actor.company)
+
+
+@transaction.atomic
+def erase_again(entry: Erased) -> None:
+    """Do what an entry from the ledger says, on a database that is older than it."""
+    actor = Actor.system(entry.company)
+    locks.whole_company(actor.company.id)
+    counts = _carry_out(actor.company, Changes.from_json(entry.changes))
+    entry.save(force_insert=True)
+    audit.record(actor, "company.erased_again", actor.company, **counts)
 
 
 def _begin(actor: Actor) -> None:
@@ -104,26 +127,29 @@ def _begin(actor: Actor) -> None:
     locks.whole_company(actor.company.id)
 
 
-def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int]:
-    company = actor.company
-    doomed: Family = defaultdict(set, {name: set(ids) for name, ids in plan.certain.items()})
-    # Patches and replies hold whole documents, and so the paragraphs that are cut out of them.
-    cut_out, rewritten = set(), set()
-    for item in plan.chosen(also):
-        if isinstance(item, Profile) and plan.quotes:
-            _scrub_profile(item, plan.quotes)
-            rewritten.add(item.id)
-            continue
-        doomed[item.type_name].add(item.id)
-        if isinstance(item, Paragraph):
-            cut_out.add(without_date(item.text))
-            rewritten.add(item.document_id)
+def _erase(actor: Actor, plan: Erasure, also: Collection[UUID], event: str, target: Any) -> Result:
+    changes, also = plan.changes(also), set(also)
+    entry = Erased.objects.create(company=actor.company, changes=changes.as_json())
+    counts = _carry_out(actor.company, changes)
+    audit.record(actor, event, target, **counts)
+    # Before the commit, so that no erasure can be missing from it.
+    ledger.keep_in_home(entry)
+    edited = sum(one.item.id in also and bool(one.cuts) for one in plan.related)
+    left = sum(one.item.id not in also for one in plan.related)
+    return Result(sum(counts.values()), edited + len(plan.waiting), left)
+
+
+def _carry_out(company: Company, changes: Changes) -> dict[str, int]:
+    doomed: Family = defaultdict(set, {name: set(ids) for name, ids in changes.doomed.items()})
+    paragraphs = Paragraph.objects.filter(id__in=doomed["paragraph"])
+    rewritten = set(paragraphs.values_list("document", flat=True)) - doomed["document"]
     their_episodes = Episode.objects.filter(action__in=doomed["action"])
     doomed["episode"] |= set(their_episodes.values_list("id", flat=True))
     others = Paragraph.objects.filter(document__in=rewritten).exclude(id__in=doomed["paragraph"])
     emptied = Document.objects.filter(id__in=rewritten).exclude(id__in=others.values("document"))
     doomed["document"] |= set(emptied.values_list("id", flat=True))
-    doomed["proposal"] = _proposals(company, doomed, plan.quotes | cut_out)
+    theirs = Proposal.objects.filter(plans.proposals_that_go_with(doomed))
+    doomed["proposal"] |= set(theirs.values_list("id", flat=True))
     doomed["proposal"] |= _patches(doomed["paragraph"], rewritten)
     doomed["signal"] |= set(
         Signal.objects.filter(source__in=doomed["source"]).values_list("id", flat=True)
@@ -132,12 +158,12 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     their_jobs = Job.objects.filter(target_id__in=targets)
     everything = {*their_jobs.values_list("id", flat=True)}.union(*doomed.values())
 
-    erasing_intake.scrub_sources(company, doomed, plan.quotes)
-    erasing_intake.forget_imported(company, everything, plan)
-    _scrub_quotes(company, plan.quotes)
+    edited = erasing_words.make_cuts(changes.cuts)
+    erasing_intake.forget_links(company, doomed["source"])
+    erasing_intake.forget_imported(company, everything, changes.cuts)
     _forget_reasons(doomed["session"])
     recording.marks_changed(company.id)
-    _forget_replies(company.id, everything | rewritten)
+    _forget_replies(company.id, everything | rewritten | edited)
     Notification.objects.filter(target_id__in=everything).delete()
     BatchItem.objects.filter(item_id__in=everything).delete()
     Feedback.objects.filter(id__in=doomed["feedback"]).delete()
@@ -147,7 +173,9 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     _restart_model_calls(company)
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     Signal.objects.filter(id__in=doomed["signal"]).delete()
-    AuditFinding.objects.filter(note__in=doomed["note"]).delete()
+    AuditFinding.objects.filter(
+        Q(note__in=doomed["note"]) | Q(id__in=doomed["auditfinding"])
+    ).delete()
     RuleDismissal.objects.filter(note__in=doomed["note"]).delete()
     _forget_reflections(doomed)
     store.erase(doomed)
@@ -155,35 +183,15 @@ def _erase(actor: Actor, plan: Erasure, also: Collection[UUID]) -> dict[str, int
     return {f"{name}_count": len(ids) for name, ids in doomed.items() if ids}
 
 
-def _proposals(company: Company, doomed: Family, quotes: set[str]) -> set[UUID]:
-    repeatable = [
-        id_
-        for name in ("note", "paragraph", "task", "session", "source", "action", "episode")
-        for id_ in doomed[name]
-    ]
-    found = Proposal.objects.filter(
-        Q(id__in=doomed["proposal"])
-        | Q(note__in=doomed["note"])
-        | Q(target__in=doomed["note"])
-        | Q(document__in=doomed["document"])
-        | Q(source__in=doomed["source"])
-        | Q(task__in=doomed["task"])
-        | Q(handed_over__in=doomed["task"])
-        | Q(repeated_ids__overlap=repeatable)
-        | Q(feedback_ids__overlap=list(doomed["feedback"]))
-        | quoting(quotes, "text", "tags", "replaces", "done_when"),
-        company=company,
-    )
-    return set(found.values_list("id", flat=True))
-
-
 def _patches(paragraphs: set[UUID], documents: set[UUID]) -> set[UUID]:
     """Those that wrote or would change these paragraphs. They may hold only a piece of one."""
     found = set()
     for row in Paragraph.objects.filter(id__in=paragraphs, document__in=documents):
         patches = Proposal.objects.filter(document=row.document_id)
-        for id_, wrote, old in patches.values_list("id", "document_version", "replaces"):
-            if wrote == row.version or (old and old in row.text):
+        for id_, wrote, old, new in patches.values_list(
+            "id", "document_version", "replaces", "text"
+        ):
+            if wrote == row.version or (old and old in row.text) or row.text in old + new:
                 found.add(id_)
     return found
 
@@ -214,31 +222,6 @@ def _restart_model_calls(company: Company) -> None:
         )
         _ASKING_A_MODEL[job.kind].objects.filter(job=job).update(job=fresh)
         job.delete()
-
-
-def _scrub_quotes(company: Company, quotes: set[str]) -> None:
-    """These rows aren't memory in themselves, so they lose the words and stay."""
-    for rows, column in (
-        (Session.objects.all(), "work"),
-        (OutsideReport.objects.all(), "description"),
-        (Proposal.objects.all(), "decline_reason"),
-        (Proposal.objects.all(), "quote"),
-        (Signal.objects.all(), "description"),
-        (Paragraph.objects.all(), "quote"),
-        (Document.objects.all(), "change_reason"),
-        (all_versions(Document), "change_reason"),
-    ):
-        rows.filter(quoting(quotes, column), company=company).update(**{column: ""})
-    for message in Message.objects.filter(quoting(quotes, *_OF_A_MESSAGE), company=company):
-        for name in _OF_A_MESSAGE:
-            setattr(message, name, without(quotes, getattr(message, name)))
-        messages.rewrite(message)
-
-
-def _scrub_profile(profile: Profile, quotes: set[str]) -> None:
-    for fields in profile.history.values("version", "change_reason", *Profile.WORDED):
-        version = fields.pop("version")
-        store.overwrite(profile, version, {n: without(quotes, v) for n, v in fields.items()})
 
 
 def _forget_replies(company_id: UUID, ids: Collection[UUID]) -> None:

@@ -1,6 +1,7 @@
 """Copies of what is held, for people who are entitled to one."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils import timezone
@@ -55,22 +56,26 @@ _PROPOSAL = (
 )
 
 
-def subject(*, actor: Actor, subject: str) -> dict[str, Any]:
-    """All that is held on a subject: whatever erasing them would remove or offer to."""
-    plan = erasing.preview_subject(actor=actor, subject=subject)
+def subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) -> dict[str, Any]:
+    """All that is held on a subject: what erasing them takes, and what came from serving them.
+
+    Of a row that only mentions them, it has the words found. Another customer's rows stay out.
+    """
+    plan = erasing.preview_subject(actor=actor, subject=subject, terms=terms)
     actor.require_confirmed()
     ids = plan.certain
     reports = OutsideReport.objects.filter(session__in=ids["session"]).order_by("at")
     receipts = Receipt.objects.filter(session__in=ids["session"]).order_by("created_at")
     messages = Message.objects.filter(session__in=ids["session"]).order_by("created_at", "position")
-    derived = {related.item.id for related in plan.related}
+    theirs = [one for one in plan.related if one.is_theirs]
+    derived = {one.item.id for one in theirs if not one.cuts}
     paragraphs = Paragraph.objects.filter(id__in=derived).order_by("created_at")
     exported = {
         "subject": subject,
         "company": actor.company.slug,
         "exported_at": timezone.now(),
         "notes": _with_history(Note, ids["note"]),
-        "documents": _with_history(Document, ids["document"]),
+        "documents": _with_history(Document, ids["document"] | derived),
         "tasks": _with_history(Task, ids["task"]),
         "actions": _with_history(Action, ids["action"] | derived),
         "episodes": _with_history(Episode, ids["episode"] | derived),
@@ -87,8 +92,13 @@ def subject(*, actor: Actor, subject: str) -> dict[str, Any]:
         "signals": list(
             Signal.objects.filter(id__in=ids["signal"]).values("kind", "description", "created_at")
         ),
-        "feedback": _rows(Feedback, ids["feedback"], _FEEDBACK),
-        "proposals": _rows(Proposal, ids["proposal"], _PROPOSAL),
+        "feedback": _rows(Feedback, ids["feedback"] | derived, _FEEDBACK),
+        "proposals": _rows(Proposal, ids["proposal"] | derived, _PROPOSAL),
+        "mentions": [
+            {"type": one.item.type_name, "id": one.item.id, "words": one.words}
+            for one in theirs
+            if one.cuts
+        ],
     }
     audit.record(actor, "subject.exported", actor.company)
     return exported

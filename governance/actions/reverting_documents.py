@@ -17,7 +17,7 @@ from governance.models import BatchItem, Proposal
 from memory import excerpts
 from memory.documents import paragraphs_of
 from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
-from memory.trust import Trust
+from memory.store.stand_ins import stand_in
 from memory.versions import all_versions
 
 _PATH_TAKEN = "Another document now stands at its path, so it stays deleted."
@@ -77,26 +77,16 @@ def carry_out(actor: Actor, reversal: Reversal) -> None:
         document.status = Status.ACTIVE
     if document.served and not reversal.result:
         document.status = Status.WITHDRAWN
-    revising.save(actor, document, _with_stand_ins(actor, reversal), Change.WITHDRAWN)
+    revising.save(actor, document, _with_stand_ins(reversal), Change.WITHDRAWN)
 
 
-def _with_stand_ins(actor: Actor, reversal: Reversal) -> list[Paragraph]:
+def _with_stand_ins(reversal: Reversal) -> list[Paragraph]:
     """Return the result, with a mark where a heading over a person's words has left."""
     document, result = reversal.document, list(reversal.result)
     rows = paragraphs_of(document)
     for lead, text in excerpts.left_behind(rows, reversal.leaving).items():
         follower = next(row for row in rows[rows.index(lead) :] if row in result)
-        stand_in = Paragraph.objects.create(
-            company=actor.company,
-            document=document,
-            version=document.version + 1,
-            placed_earlier=lead.version,
-            text=text,
-            trust=Trust.UNCHECKED,
-            trust_reason="It marks where withdrawn words stood.",
-            **actor.as_author,
-        )
-        result.insert(result.index(follower), stand_in)
+        result.insert(result.index(follower), stand_in(lead, text, version=document.version + 1))
     return result
 
 

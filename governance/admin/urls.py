@@ -65,6 +65,7 @@ urlpatterns = [
     path("notes/<uuid:id>/propose/", note_changes.propose, name="propose_change"),
     path("notes/<uuid:id>/restore/<int:version>/", note_changes.restore, name="restore_note"),
     path("feedback/<uuid:id>/lesson/", feedback.save_as_lesson, name="save_as_lesson"),
+    path("feedback/<uuid:id>/erase/", erasing.erase_feedback, name="erase_feedback"),
     path("feedback/<uuid:id>/redraft/", feedback.redraft, name="redraft"),
     path("sessions/<uuid:id>/", sessions.session, name="session"),
     path("sessions/<uuid:id>/transcript/", sessions.transcript, name="transcript"),

@@ -24,6 +24,7 @@ SCHEDULES = {
     "governance.actions.recommending.remind_of_stale": {"schedule_type": Schedule.HOURLY},
     "governance.actions.reflecting.start_for_the_week": {"schedule_type": Schedule.WEEKLY},
     "governance.actions.retention.clean_up": {"schedule_type": Schedule.HOURLY},
+    "config.housekeeping.look_after_home": {"schedule_type": Schedule.HOURLY},
 }
 
 

@@ -1,6 +1,7 @@
 from governance.models.audit import AuditEvent, Channel
 from governance.models.batch import Batch, BatchItem, Step
 from governance.models.chat import ChatBot, ChatCode, ChatLink, ChatMessage, ChatService
+from governance.models.erased import Erased
 from governance.models.feedback import Drafting, Event, Feedback, Standing
 from governance.models.imports import Import, ImportLine, ImportStatus, Outcome, Upload
 from governance.models.job import Job, JobKind, JobState, ModelUsage
@@ -49,6 +50,7 @@ __all__ = [
     "Distilling",
     "Drafting",
     "Effect",
+    "Erased",
     "Event",
     "Fate",
     "Feedback",

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory import documents, sql
+from memory import documents, excerpts, sql
 from memory.models import (
     Document,
     LateMark,
@@ -16,6 +16,7 @@ from memory.models import (
     UsefulReport,
 )
 from memory.store import messages, passages
+from memory.store.stand_ins import stand_in
 from memory.text.paragraphs import join
 from memory.versions import BY_VERSION, Kept
 
@@ -58,9 +59,12 @@ def overwrite(item: Kept, version: int, fields: Mapping[str, object]) -> None:
 
 def _cut_out(document: Document, ids: set[UUID]) -> None:
     rows = {row.id: row for row in document.every_paragraph.all()}
+    now = [rows[id_] for id_ in document.paragraph_ids]
+    for lead, text in excerpts.left_behind(now, [row for row in now if row.id in ids]).items():
+        rows[lead.id] = stand_in(lead, text, version=lead.version)
     holding = document.history.filter(paragraph_ids__overlap=list(ids))
     for version, listed, trust in holding.values_list("version", "paragraph_ids", "trust"):
-        kept = [rows[id_] for id_ in listed if id_ not in ids]
+        kept = [rows[id_] for id_ in listed if rows[id_].id not in ids]
         fields = {
             "text": join(row.text for row in kept),
             "paragraph_ids": [row.id for row in kept],

@@ -19,7 +19,7 @@ def set_status(source: Source, status: str) -> None:
 def rewrite(source: Source) -> None:
     """Only erasing changes a source's words."""
     source.length = len(source.text)
-    source.save(update_fields=[*Source.WORDED, "length"])
+    source.save(update_fields=[*Source.WORDED, "remark", "length"])
     _index_afresh(source)
 
 

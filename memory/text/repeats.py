@@ -68,10 +68,10 @@ def repeated_spans(text: str, other: str) -> list[Span]:
     stretches = list(_repeated_units(read(text), read(other)))
     if not stretches:
         return []
-    places = _places(text)
+    at = places(text)
     spans: list[Span] = []
     for first, stop in stretches:
-        start, end = places[first][0], places[stop - 1][1]
+        start, end = at[first][0], at[stop - 1][1]
         if spans and start <= spans[-1][1]:
             start = spans.pop()[0]
         spans.append((start, end))
@@ -135,7 +135,7 @@ def _repeated_units(text: Reading, other: Reading) -> Iterator[Span]:
                 yield start, stop
 
 
-def _places(text: str) -> list[Span]:
+def places(text: str) -> list[Span]:
     """Where each unit stands in the text as it was written."""
     origin = [index for index, character in enumerate(text) for _ in _CASELESS[ord(character)]]
     return [

@@ -376,6 +376,8 @@ PAGES = table(
     post("/admin/profiles/{profile}/erase/", ADMIN, **ERASE).confirmed(),
     get("/admin/sessions/{session}/erase/", ADMIN),
     post("/admin/sessions/{session}/erase/", ADMIN, **ERASE).confirmed(),
+    get("/admin/feedback/{feedback}/erase/", ADMIN),
+    post("/admin/feedback/{feedback}/erase/", ADMIN, **ERASE).confirmed(),
     get("/admin/subjects/erase/?subject={word}", ADMIN),
     post("/admin/subjects/erase/?subject={word}", ADMIN, **ERASE).confirmed(),
     post("/admin/subjects/export/", ADMIN, 200, subject="{word}").confirmed(),

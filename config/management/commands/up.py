@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
 from config import address
+from config.housekeeping import look_after_home
 from config.migrate import migrate_if_needed
 from config.supervisor import Supervisor
 from governance import jobs
@@ -23,6 +24,7 @@ class Command(BaseCommand):
         with address.listen(host, port) as listener:
             address.adopt(host, listener)
             migrate_if_needed()
+            look_after_home()
             jobs.install_schedules()
             path = setup_path()
             connection.close()

@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import companies
+from governance.admin import items
 from governance.admin.forms.company import CompanyForm, ProjectForm
 from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
 
@@ -45,17 +46,22 @@ def projects(visit: Visit) -> HttpResponse:
 def subjects(visit: Visit) -> HttpResponse:
     """A subject has no row of its own: it is an id that other rows carry."""
     wanted = visit.request.GET.get("q", "").strip()
-    every_type: list[Any] = [lookups.notes, lookups.sessions, lookups.documents, lookups.tasks]
+    every_type: list[Any] = [
+        *(lookups.notes, lookups.sessions, lookups.documents, lookups.tasks, lookups.actions),
+        *(lookups.episodes, lookups.sources, lookups.feedback, lookups.proposals),
+        *([lookups.signals] if visit.actor.can(Can.READ_ALL_FEEDBACK) else []),
+    ]
     held = [
-        rows(visit.actor).exclude(subject="").filter(subject__icontains=wanted)
+        rows(visit.actor).exclude(subject="").filter(subject__icontains=wanted).order_by()
         for rows in every_type
     ]
     first, *others = (rows.values_list("subject", flat=True) for rows in held)
     ids = first.union(*others).order_by("subject")
     part = Paginator(ids, PAGE_SIZE).get_page(visit.request.GET.get("page"))
-    counts = [
-        dict(rows.filter(subject__in=list(part)).values_list("subject").annotate(Count("id")))
-        for rows in held
-    ]
-    found = [(name, *(of_type.get(name, 0) for of_type in counts)) for name in part]
+    counts: dict[str, dict[str, int]] = {name: {} for name in part}
+    for rows in held:
+        theirs = rows.filter(subject__in=list(counts)).values_list("subject").annotate(Count("id"))
+        for name, count in theirs:
+            counts[name][rows.model._meta.model_name] = count
+    found = [(name, items.counted(of_type)) for name, of_type in counts.items()]
     return visit.render("subjects", nav="subjects", rows=found, part=part, wanted=wanted)

@@ -3,19 +3,20 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import prefetch_related_objects
 from django.http import HttpResponse, JsonResponse
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import erasing, exporting
+from governance.actions import erasing, erasing_intake, exporting
 from governance.admin import items
 from governance.admin.forms.oversight import EraseForm
 from governance.admin.views import actions, episodes
 from governance.admin.visit import Visit, button, page
-from governance.erasure import Erasable, Erasure
+from governance.erasure.plans import Erasable, Erasure
+from governance.errors import Invalid
 
 
 @page(Can.ERASE)
@@ -67,22 +68,45 @@ def erase_episode(visit: Visit, id: UUID) -> HttpResponse:
 
 
 @page(Can.ERASE)
+def erase_feedback(visit: Visit, id: UUID) -> HttpResponse:
+    feedback = lookups.one(lookups.feedback(visit.actor), "feedback", id=id)
+    return _erase(visit, feedback, items.address(feedback))
+
+
+@page(Can.ERASE)
 def erase_subject(visit: Visit) -> HttpResponse:
-    subject = visit.request.GET.get("subject", "")
-    form = visit.form(EraseForm)
-    plan = erasing.preview_subject(actor=visit.actor, subject=subject)
-    if form.is_valid():
-        erasing.erase_subject(actor=visit.actor, subject=subject, also=_chosen(form, plan))
-        return visit.done("The subject was erased.", "admin:subjects")
-    counts = {name: len(ids) for name, ids in plan.certain.items()}
+    """Terms are posted, so that names and addresses stay out of addresses and logs."""
+    subject, form = visit.request.GET.get("subject", ""), visit.form(EraseForm)
+    terms = _terms(visit)
+    # What was ticked stands only for the list that was shown.
+    looks_again = "look" in visit.request.POST or terms != _terms(visit, "looked_for")
+    asked: dict[str, Any] = {"actor": visit.actor, "subject": subject}
+    try:
+        plan, refused = erasing.preview_subject(**asked, terms=terms), ""
+    except Invalid as refusal:
+        if refusal.field != "term":
+            raise
+        plan, refused = erasing.preview_subject(**asked), refusal.message
+    if looks_again or refused:
+        form = EraseForm()
+    elif form.is_valid():
+        result = erasing.erase_subject(**asked, terms=terms, also=_chosen(form, plan))
+        return visit.done(_said("subject", result), "admin:subjects")
     return _preview(
-        visit, form, plan, subject=subject, counts=counts, back=reverse("admin:subjects")
+        visit,
+        form,
+        plan,
+        subject=subject,
+        terms="\n".join(terms),
+        refused=refused,
+        back=reverse("admin:subjects"),
     )
 
 
 @button(Can.ERASE)
 def export_subject(visit: Visit) -> HttpResponse:
-    held = exporting.subject(actor=visit.actor, subject=visit.request.POST.get("subject", ""))
+    subject = visit.request.POST.get("subject", "")
+    held = exporting.subject(actor=visit.actor, subject=subject, terms=_terms(visit))
     # The id is the caller's own text, so it stays out of the header.
     name = f"subject-{timezone.localtime():%Y-%m-%d-%H%M%S}.json"
     return JsonResponse(
@@ -96,9 +120,26 @@ def _erase(visit: Visit, root: Erasable, home: str) -> HttpResponse:
     form = visit.form(EraseForm)
     plan = erasing.preview(actor=visit.actor, root=root)
     if form.is_valid():
-        erasing.erase(actor=visit.actor, root=root, also=_chosen(form, plan))
-        return visit.done(f"The {root.type_name} was erased.", home)
+        result = erasing.erase(actor=visit.actor, root=root, also=_chosen(form, plan))
+        return visit.done(_said(root.type_name, result), home)
     return _preview(visit, form, plan, root=root, back=items.address(root))
+
+
+def _terms(visit: Visit, field: str = "terms") -> list[str]:
+    return [line.strip() for line in visit.request.POST.get(field, "").splitlines() if line.strip()]
+
+
+def _said(what: str, result: erasing.Result) -> str:
+    if not result.erased + result.edited:
+        return "Nothing was erased." if result.left else "Nothing was held under that id."
+    said = f"The {what} was erased."
+    if result.edited:
+        said += (
+            f" Words were taken out of {result.edited:,} other record{pluralize(result.edited)}."
+        )
+    if result.left:
+        said += f" {result.left:,} that {pluralize(result.left, 'was,were')} not ticked stayed."
+    return said
 
 
 def _unlisted(plan: Erasure) -> list[UUID]:
@@ -111,11 +152,11 @@ def _chosen(form: EraseForm, plan: Erasure) -> set[UUID]:
 
 def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> HttpResponse:
     ticked = visit.request.POST.getlist("also")
-    profiles = [other.item for other in plan.related if other.item.type_name == "profile"]
-    prefetch_related_objects(profiles, "project")
     related = [
-        (other, str(other.item.id) in ticked if visit.posted else other.suggested)
+        (other, str(other.item.id) in ticked if form.is_bound else other.suggested)
         for other in plan.related[: items.MOST_LISTED]
     ]
-    context |= {"total": len(plan.related), "unlisted": len(_unlisted(plan))}
-    return visit.render("erase", form=form, related=related, **context)
+    stopped = erasing_intake.unread_uploads(visit.actor.company).count()
+    context |= {"total": len(plan.related), "unlisted": len(_unlisted(plan)), "stopped": stopped}
+    held = items.counted({name: len(ids) for name, ids in plan.certain.items()})
+    return visit.render("erase", form=form, plan=plan, held=held, related=related, **context)

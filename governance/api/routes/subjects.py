@@ -1,36 +1,57 @@
+from typing import Any
+
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers as s
 from rest_framework.response import Response
 
 from governance.actions import erasing, exporting
 from governance.api.base import Call, Route, route
-from governance.api.fields import Input
+from governance.api.fields import Input, Many, Text
 from memory.text.cleaning import clean
 
 
-class Erasing(Input):
+class Terms(Input):
+    term = Many(
+        Text(required=True),
+        help_text="More words that stand for them, such as a name. Repeat it for each.",
+    )
+
+
+class Erasing(Terms):
     derived = s.ChoiceField(
         ["repeating", "all", "none"],
         default="repeating",
-        help_text="Which approved notes that came from this subject go too. By default, those "
-        "that repeat the subject's words or id.",
+        help_text="What goes besides the rows that are tagged with the subject. By default, "
+        "whatever holds their id, a term or their own words. `all` adds all that came from "
+        "serving them. Another subject's rows never go.",
     )
 
 
 class OneSubject(Route):
     @route("erase_subject", query=Erasing, gives={204: None})
     def delete(self, call: Call, id: str) -> Response:
-        """Needs an admin's key with the `erase` scope. It can't be undone."""
-        also = None
-        if call.data["derived"] != "repeating":
-            related = erasing.preview_subject(actor=call.actor, subject=id).related
-            also = [other.item.id for other in related] if call.data["derived"] == "all" else []
-        erasing.erase_subject(actor=call.actor, subject=id, also=also)
-        return Response(status=204)
+        """Needs an admin's key with the `erase` scope. It can't be undone.
+
+        `Minutebook-Erased` counts the rows that went, `Minutebook-Edited` those that lost words,
+        and `Minutebook-Left` those that the page would offer and that stayed.
+        """
+        asked: dict[str, Any] = {
+            "actor": call.actor,
+            "subject": id,
+            "terms": call.data.get("term") or (),
+        }
+        also = None if call.data["derived"] == "repeating" else []
+        if call.data["derived"] == "all":
+            related = erasing.preview_subject(**asked).related
+            also = [one.item.id for one in related if one.is_theirs]
+        counts = erasing.erase_subject(**asked, also=also)._asdict()
+        headers = {f"Minutebook-{name.title()}": str(count) for name, count in counts.items()}
+        return Response(status=204, headers=headers)
 
 
 class SubjectExport(Route):
-    @route("export_subject", gives={200: OpenApiTypes.OBJECT})
+    @route("export_subject", query=Terms, gives={200: OpenApiTypes.OBJECT})
     def get(self, call: Call, id: str) -> Response:
         """Needs an admin's key with the `erase` scope. All that is held on the subject."""
-        return Response(exporting.subject(actor=call.actor, subject=clean(id)))
+        terms = call.data.get("term") or ()
+        return Response(exporting.subject(actor=call.actor, subject=clean(id), terms=terms))
