@@ -105,7 +105,9 @@ def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
         slug = changes.pop("project")
         fields["project_id"] = lookups.project(actor, slug).id if slug else None
     fields |= _cleaned(proposal, changes)
-    warnings, trust = list(proposal.warnings), Trust(proposal.trust)
+    warnings, trust = proposal.cautions, Trust(proposal.trust)
+    if Warned.AGENTS_WORDS in warnings:
+        trust = lowest(trust, Trust.UNCHECKED)
 
     if edit.to_company:
         if proposal.is_patch or proposal.is_task or (proposal.is_lesson and proposal.target):

@@ -3,17 +3,6 @@
 import django.contrib.postgres.fields
 from django.db import migrations, models
 
-# From a transcript, or by a model that may have been shown the agent's own lessons.
-WARN_WAITING_DRAFTS = """
-    UPDATE governance_proposal p
-    SET warnings = array_append(warnings, 'agents_words'), version = version + 1,
-        trust = CASE trust WHEN 'outside' THEN trust ELSE 'unchecked' END
-    WHERE type = 'lesson' AND status IN ('pending', 'withdrawn') AND (
-        feedback_ids = '{}' OR NOT drafted_without_model AND EXISTS (
-            SELECT FROM memory_historicalnote n
-            WHERE n.agent_id = p.agent_id AND n.kind = 'lesson' AND n.trust = 'own'
-              AND n.updated_at <= p.created_at))"""
-
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -58,5 +47,4 @@ class Migration(migrations.Migration):
                 size=None,
             ),
         ),
-        migrations.RunSQL(WARN_WAITING_DRAFTS, migrations.RunSQL.noop),
     ]

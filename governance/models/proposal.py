@@ -136,6 +136,12 @@ class Proposal(Record, Scoped, Authored):
         return self.status == ProposalStatus.PENDING
 
     @property
+    def cautions(self) -> list[str]:
+        """Its warnings. A lesson with no feedback behind it always has `agents_words`."""
+        from_agent = [Warned.AGENTS_WORDS.value] if self.is_lesson and not self.feedback_ids else []
+        return [*dict.fromkeys([*self.warnings, *from_agent])]
+
+    @property
     def is_lesson(self) -> bool:
         return self.type == ProposalType.LESSON
 

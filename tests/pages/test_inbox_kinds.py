@@ -150,8 +150,8 @@ def test_a_refinement_shows_its_diff_and_stays_with_its_agent(acme, model):
     assert "A refinement of a lesson" in words_on(response)
     assert "<del>" in response.text
     assert "to_company" not in response.text
-    assert "Approve as the agent's own note" in words_on(response)
-    assert "gets it as one of its own notes" in words_on(approve(acme.manager, lesson, tags=""))
+    assert "Approve as information" in words_on(response)
+    assert "gets it as information" in words_on(approve(acme.manager, lesson, tags=""))
     assert Note.objects.get().text == lesson.text
 
 

@@ -7,7 +7,7 @@ from governance.models import Proposal
 from memory.models import Passage
 from tests.cast import ok
 from tests.sources.steps import add
-from tests.steps import approve, at, current, fields_of, found, listed, proposal, propose
+from tests.steps import approve, at, current, found, listed, proposal, propose
 from tests.working.steps import reread, say, shelve, write
 from tests.working.test_headings import POLICY, WAIVE, under_its_heading
 
@@ -106,5 +106,5 @@ def test_a_database_from_before_standings_gets_headings_and_peoples_tasks_back(a
     assert not Passage.objects.filter(stale=True).exists()
     assert "Chase the carrier" in acme.support.context()["instructions"]
     assert reread(acme, document)["path_trust"] == "own"
-    warned = fields_of(proposal(acme, drafted["id"]), "warnings", "trust")
-    assert warned == (["agents_words"], "unchecked")
+    assert "Check before trusting" in acme.manager.browser().get("/admin/", follow=True).text
+    assert approve(acme, drafted)["trust"] == "unchecked"

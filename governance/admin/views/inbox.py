@@ -93,7 +93,7 @@ def _decide(visit: Visit, proposal: Proposal, form: ReviewForm) -> bool:
         raise Invalid("Choose to approve or to decline.")
     result = decisions.foresee(actor, proposal, form.edit())
     new_warnings = [
-        Warned(found).label for found in result.warnings if found not in proposal.warnings
+        Warned(found).label for found in result.warnings if found not in proposal.cautions
     ]
     words = fingerprint(result.fields["text"])
     if proposal.pending and new_warnings and not data["checked"] and data["warned_of"] != words:
@@ -119,7 +119,7 @@ def _decide_in_bulk(
     if decision == "decline":
         decisions.decline(actor=visit.actor, proposal_id=proposal.id, seen_version=version)
         return True, "Declined."
-    if proposal.pending and proposal.warnings:
+    if proposal.pending and proposal.cautions:
         return False, "Skipped. It has a warning, so open it and decide it by itself."
     if proposal.pending and (proposal.target or proposal.is_patch):
         return False, "Skipped. It is a change, so open it to see what would be replaced."
@@ -159,7 +159,7 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         form=form,
         wording=form.cleaned_data["text"] if form.new_warnings else proposal.text,
         background=reviewing.background(visit.actor, proposal),
-        warnings=[Warned(found).label for found in proposal.warnings] + form.new_warnings,
+        warnings=[Warned(found).label for found in proposal.cautions] + form.new_warnings,
         patch=patch,
         source=lookups.source(visit.actor, proposal.source_id) if proposal.source_id else None,
         made=reviewing.made(proposal),
