@@ -142,6 +142,10 @@ class Cast:
         self.agents[slug] = agents.add(actor=self.operator, slug=slug, fields=fields)
         return Api(keys.issue(actor=self.operator, holder=self.agents[slug])[1])
 
+    def set_agent(self, slug, **fields):
+        """As the operator, who may loosen what no key can."""
+        agents.update(actor=self.operator, slug=slug, fields=fields)
+
 
 def run_jobs():
     """Be the worker until nothing is queued, without sitting out any delay."""

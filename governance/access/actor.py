@@ -110,6 +110,16 @@ class Actor:
         if self.channel == Channel.PAGE and not self.confirmed:
             raise NeedsConfirmation
 
+    def require_in_person(self, to: str, field: str) -> None:
+        """Allow only a confirmed person or the operator. Keys get lent to agents, and leak."""
+        if self.channel not in (Channel.PAGE, Channel.COMMAND):
+            raise Forbidden(
+                f"A key may not {to}. Do it in the browser, or ask the operator to.",
+                field=field,
+                code="needs_person",
+            )
+        self.require_confirmed()
+
     def require_able_to_check(self) -> None:
         if self.channel != Channel.PAGE:
             raise Forbidden("Only a person in the browser can tick “I checked this”.")

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import transaction
 
-from governance import audit, locks, validation
+from governance import audit, locks, loosening, validation
 from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
@@ -30,9 +30,11 @@ def update(*, actor: Actor, slug: str, fields: Mapping[str, Any]) -> Agent:
     actor.require(Can.MANAGE_AGENTS)
     locks.named(f"people/{actor.company.id}")
     agent = lookups.agent(actor, slug)
+    before = companies.settings_of(agent)
     _apply(actor, agent, fields)
     agent.save()
-    audit.record(actor, "agent.changed", agent, **_audited(agent))
+    changed = companies.changed_since(before, agent)
+    audit.record(actor, "agent.changed", agent, changed=changed, **_audited(agent))
     return agent
 
 
@@ -48,6 +50,7 @@ def _apply(actor: Actor, agent: Agent, fields: Mapping[str, Any]) -> None:
     if "applies_own_lessons" in fields:
         agent.applies_own_lessons = bool(fields["applies_own_lessons"])
     companies.set_model(agent, fields)
+    loosening.guard_agent(actor, agent)
 
 
 def _manager(actor: Actor, email: str) -> User:
@@ -66,4 +69,5 @@ def _audited(agent: Agent) -> dict[str, Any]:
         "manager": agent.manager_id,
         "reads_outside_content": agent.reads_outside_content,
         "applies_own_lessons": agent.applies_own_lessons,
+        "base_url": loosening.without_secrets(agent.base_url),
     }

@@ -32,6 +32,7 @@ def connect_slack(*, actor: Actor, token: str, signing_secret: str) -> ChatBot:
     secret = _secret(
         signing_secret, "signing_secret", r"\w+", "A signing secret has only letters and digits."
     )
+    actor.require_in_person("connect a chat bot", "token")
     with _asking_the_service():
         identity = Slack(token).identify()
     return _save(actor, ChatService.SLACK, identity, token, secret)
@@ -41,6 +42,7 @@ def connect_telegram(*, actor: Actor, token: str) -> ChatBot:
     actor.require(Can.MANAGE_COMPANY)
     shape = "A Telegram bot token is a number, a colon and a long code."
     token, secret = _secret(token, "token", r"\d+:[\w-]+", shape), secrets.token_urlsafe(32)
+    actor.require_in_person("connect a chat bot", "token")
     telegram = Telegram(token)
     with _asking_the_service():
         identity = telegram.identify()

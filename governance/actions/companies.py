@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 from django.db import transaction
 
-from governance import audit, encryption, locks, outbound, validation
+from governance import audit, encryption, locks, loosening, outbound, validation
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.errors import Conflict, Invalid
@@ -48,6 +48,7 @@ def add(
 def update(*, actor: Actor, fields: Mapping[str, Any]) -> None:
     actor.require(Can.MANAGE_COMPANY)
     company = Company.objects.select_for_update(no_key=True).get(id=actor.company.id)
+    before = settings_of(company)
     if "name" in fields:
         company.name = validation.name(fields["name"])
     if "time_zone" in fields:
@@ -57,8 +58,16 @@ def update(*, actor: Actor, fields: Mapping[str, Any]) -> None:
         if days is not None and not 1 <= days <= 36_500:
             raise Invalid("Keep transcripts from 1 to 36,500 days.", field="transcript_days")
     set_model(company, fields)
+    loosening.guard_company(actor, company)
     company.save()
-    audit.record(actor, "company.changed", company, transcript_days=company.transcript_days)
+    audit.record(
+        actor,
+        "company.changed",
+        company,
+        changed=changed_since(before, company),
+        transcript_days=company.transcript_days,
+        base_url=loosening.without_secrets(company.base_url),
+    )
 
 
 @transaction.atomic
@@ -95,6 +104,17 @@ def set_model(owner: ModelSettings, fields: Mapping[str, Any]) -> None:
         if budget is not None and not 0 <= budget <= 10**15:
             raise Invalid("A budget runs from 0 to 10¹⁵ tokens.", field="monthly_token_budget")
         owner.monthly_token_budget = budget
+
+
+def settings_of(owner: ModelSettings) -> dict[str, Any]:
+    """Return what a company's or an agent's columns hold, by name."""
+    return {field.name: getattr(owner, field.attname) for field in owner._meta.concrete_fields}
+
+
+def changed_since(before: Mapping[str, Any], owner: ModelSettings) -> list[str]:
+    """Return the names of the settings that differ. The audit log takes no values from here."""
+    changed = [name for name, value in settings_of(owner).items() if value != before[name]]
+    return [name.removeprefix("encrypted_") for name in changed]
 
 
 def require_allowed_url(url: str, field: str) -> None:

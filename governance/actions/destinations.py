@@ -33,6 +33,7 @@ def add(*, actor: Actor, kind: str, url: str, topics: Collection[str]) -> tuple[
             label = chat.service_name(url)
         except chat.ChatFailure as error:
             raise Invalid(str(error), field="url") from error
+    actor.require_in_person("send notifications to a new address", "url")
     destination = Destination.objects.create(
         company=actor.company,
         kind=kind,
@@ -41,14 +42,17 @@ def add(*, actor: Actor, kind: str, url: str, topics: Collection[str]) -> tuple[
         encrypted_secret=encryption.encrypt(secret),
         topics=[validation.choice(topic, "topics", Topic) for topic in topics],
     )
-    audit.record(actor, "destination.added", destination, kind=kind)
+    audit.record(
+        actor, "destination.added", destination, kind=kind, to=_host_or_service(destination)
+    )
     return destination, secret
 
 
 @transaction.atomic
 def remove(*, actor: Actor, destination_id: UUID) -> None:
     destination = lookups.one(lookups.destinations(actor), "destination", id=destination_id)
-    audit.record(actor, "destination.removed", destination, kind=destination.kind)
+    where = _host_or_service(destination)
+    audit.record(actor, "destination.removed", destination, kind=destination.kind, to=where)
     Job.objects.filter(id__in=destination.deliveries.values("job")).delete()
     destination.delete()
 
@@ -59,4 +63,9 @@ def send_test(*, actor: Actor, destination_id: UUID) -> None:
     path = f"{reverse('admin:index')}?company={actor.company.slug}"
     item = {"topic": "test", "title": f"A test from {actor.name}", "path": path, "id": None}
     deliveries.queue(actor.company, destination=destination, items=[item])
-    audit.record(actor, "destination.tested", destination)
+    audit.record(actor, "destination.tested", destination, to=_host_or_service(destination))
+
+
+def _host_or_service(destination: Destination) -> str:
+    """Return its label without any password that the address held."""
+    return destination.label.rpartition("@")[2]

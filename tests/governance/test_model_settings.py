@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from governance.actions import companies
+from governance.actions import agents, companies
 from governance.models import AuditEvent, ModelUsage
 from memory.models import Agent, Company
 from tests.cast import ok, refused
@@ -21,7 +21,8 @@ def other_server(settings):
 
 
 def set_agent(acme, **fields):
-    return ok(acme.manager.api.patch("agents/support", **fields))
+    agents.update(actor=acme.manager.actor, slug="support", fields=fields)
+    return ok(acme.manager.api.get("agents/support"))
 
 
 def set_company(acme, **fields):

@@ -344,7 +344,7 @@ def test_a_refinement_changes_its_lesson_and_trusted_words_need_the_check(acme, 
 def test_an_agent_set_to_apply_its_lessons_applies_only_unwarned_ones_to_its_own_words(
     acme, reader
 ):
-    ok(acme.admin.api.patch("agents/support", applies_own_lessons=True))
+    acme.set_agent("support", applies_own_lessons=True)
     for found_now in (lesson("Keep reports short."), lesson(refines=1)):
         reader.finds(lessons=[found_now])
         finish(acme.support.start(), CORRECTION)

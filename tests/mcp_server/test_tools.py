@@ -35,7 +35,7 @@ def test_an_error_says_how_to_fix_the_call(acme, arguments, says):
     ("setting", "trust"), [("reported", "unchecked"), ("never", "own"), ("always", "outside")]
 )
 def test_a_session_that_the_model_opens_is_only_as_good_as_no_session(acme, setting, trust):
-    ok(acme.admin.api.patch("agents/support", reads_outside_content=setting))
+    acme.set_agent("support", reads_outside_content=setting)
     session = id_in(use(acme.support, "get_context", work="Refunds", project="webshop"))
     use(acme.support, "write_memory", text="Bay 4 is for returns.", session=session)
     use(acme.support, "write_memory", text="Bay 5 is for pallets.")

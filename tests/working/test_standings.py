@@ -25,7 +25,7 @@ ASKED = "Reconcile the March invoices with the bank statement"
 
 @pytest.mark.parametrize("setting", ["reported", "never"])
 def test_nothing_that_an_agent_writes_is_an_instruction(acme, setting):
-    ok(acme.admin.api.patch("agents/support", reads_outside_content=setting))
+    acme.set_agent("support", reads_outside_content=setting)
     session = acme.support.start()
     for kind in ("anti_pattern", "constraint", "lesson", "preference", "fact", "task"):
         session.save(f"{ORDER} ({kind})", kind=kind)

@@ -63,7 +63,10 @@ class Agents(Route):
 
     @route("add_agent", body=NewAgent, gives={201: AgentSerializer})
     def post(self, call: Call) -> Response:
-        """Needs the `decide` scope. Keys are issued in the browser, or by command."""
+        """Needs the `decide` scope. A setting looser than its default gives 403 `needs_person`.
+
+        Keys are issued in the browser, or by command.
+        """
         agent = agents.add(actor=call.actor, slug=call.data["slug"], fields=call.data)
         return Response(shown(AgentSerializer, agent), status=201)
 
@@ -77,7 +80,10 @@ class OneAgent(Route):
 
     @route("edit_agent", body=AgentEdit, gives={200: AgentSerializer})
     def patch(self, call: Call, slug: str) -> Response:
-        """Needs the `decide` scope."""
+        """Needs the `decide` scope. A key may tighten trust, or set a host that is in use.
+
+        Loosening trust, a new host, or a new manager who is no admin gives 403 `needs_person`.
+        """
         agent = agents.update(actor=call.actor, slug=slug, fields=call.data)
         return Response(shown(AgentSerializer, agent))
 

@@ -15,7 +15,7 @@ class Victim:
     def __init__(self, cast):
         self.cast, admin, clean = cast, cast.admin.api, cast.support.start()
         self.bystander = cast.add_agent("bystander")
-        ok(admin.patch("agents/support", applies_own_lessons=True))
+        cast.set_agent("support", applies_own_lessons=True)
         self.rule = ok(admin.post("company/notes", text="Be brief.", kind="constraint"))["id"]
         ok(admin.post("company/documents", path="AGENTS.md", text="Be polite."))
         self.task = ok(admin.post("tasks", title="Clear the queue", assignee="support"))["id"]
