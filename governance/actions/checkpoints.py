@@ -50,6 +50,7 @@ def save(
 def end(*, actor: Actor, session_id: UUID, summary: str | None = None) -> Session:
     locks.memory_of(actor.company.id, actor.id)
     session = sessions.own_session(actor, session_id)
+    sessions.require_may_steer(actor, session)
     if summary and summary.strip() and not _is_retry(session, summary):
         save(actor=actor, session_id=session_id, summary=summary)
     if not session.ended_at:

@@ -13,6 +13,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import marking
 from governance.errors import Conflict, Forbidden, Invalid
+from governance.models import AuditEvent
 from memory.models import OutsideReport, Session, Task
 from memory.models.base import SUBJECT_LENGTH
 from memory.models.session import UNWATCHED
@@ -85,6 +86,7 @@ def report_outside_content(
     not the session's end, a time in the future or a description that is too long.
     """
     session = own_session(actor, session_id)
+    require_may_steer(actor, session)
     now = timezone.now()
     at = min(at or now, now)
     if session.outside_since is None or at < session.outside_since:
@@ -120,6 +122,20 @@ def own_session(actor: Actor, session_id: UUID) -> Session:
     return lookups.one(rows, "session", id=session_id)
 
 
+def require_may_steer(actor: Actor, session: Session) -> None:
+    """Let a key that can't write end, continue or report on only the sessions that it opened.
+
+    Keys that write share their agent's sessions, so that replacing one strands no work.
+    """
+    if actor.key is None or actor.can(Can.SAVE_OWN_MEMORY):
+        return
+    openings = AuditEvent.objects.filter(
+        target_id=session.id, action__in=("session.opened", "session.continued")
+    )
+    if set(openings.values_list("key_prefix", flat=True)) != {actor.key.prefix}:
+        raise Forbidden("This key only reads, and another key opened or continued this session.")
+
+
 def _tasks(actor: Actor) -> QuerySet[Task]:
     return Task.objects.filter(agent=actor.agent, withdrawn=False).select_related("project")
 
@@ -151,6 +167,7 @@ def _resume(actor: Actor, known: Session, *, asked: Session) -> tuple[Session, b
         )
     was_open = known.ended_at is None
     if not was_open:
+        require_may_steer(actor, known)
         known.ended_at = None
         known.save(update_fields=["ended_at"])
         audit.record(actor, "session.continued", known, trust=known.trust)
