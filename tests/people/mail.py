@@ -11,11 +11,13 @@ from aiosmtpd.smtp import SMTP
 
 
 class Mailbox(list):
+    answer = "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         message = message_from_bytes(envelope.content, policy=policy.default)
         message.recipients = envelope.rcpt_tos
         self.append(message)
-        return "250 OK"
+        return self.answer
 
     @property
     def recipients(self):

@@ -1,3 +1,4 @@
+import pytest
 from django.test import Client
 
 from tests.people.mail import links_in
@@ -72,8 +73,20 @@ def test_with_no_mail_server_the_page_names_the_operators_command(acme):
     assert "changepassword" in ask_for_reset(acme.member.email).text
 
 
-def test_a_dead_mail_server_is_said_plainly(acme, dead_mail_server):
-    response = ask_for_reset(acme.member.email)
+@pytest.mark.parametrize("email", ["member@acme.example", "nobody@acme.example"])
+def test_a_dead_mail_server_is_said_plainly_with_or_without_an_account(
+    acme, dead_mail_server, email
+):
+    response = ask_for_reset(email)
 
     assert response.status_code == 503
     assert "no email was sent" in response.text
+
+
+def test_a_refused_message_is_logged_and_answered_as_for_no_account(acme, mailbox, caplog):
+    mailbox.answer = "451 Try later"
+
+    answers = [ask_for_reset(email) for email in (acme.member.email, "nobody@acme.example")]
+
+    assert len({(answer.status_code, answer["Location"]) for answer in answers}) == 1
+    assert "The mail server didn't take a message" in caplog.text

@@ -5,13 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
 from django.http import HttpRequest
 
 from governance import encryption
-from governance.admin.views import errors
 from memory.models import User
 
 logger = logging.getLogger(__name__)
@@ -41,15 +39,11 @@ class AccountAdapter(DefaultAccountAdapter):
         return f"{settings.MINUTEBOOK_URL}{path}"
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Log a failure, and show none: only an address that has an account is sent anything."""
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:
             logger.error("The mail server didn't take a message: %s", error)
-            message = (
-                "The mail server isn't taking messages, so no email was sent. Try again later."
-            )
-            response = errors.show(self.request, 503, "unavailable", message)
-            raise ImmediateHttpResponse(response) from error
 
     def add_message(
         self,
