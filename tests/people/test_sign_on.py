@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from governance.actions import people
+from governance.actions import sign_on as sign_on_actions
 from governance.models import SignOn
 from memory.models import User
 from tests.cast import PASSWORD, ok
@@ -172,6 +173,42 @@ def test_signing_on_again_confirms_its_you(acme, provider):
     assert issues_key(browser)
     with later(minutes=31):
         assert not issues_key(browser)
+
+
+@pytest.mark.parametrize(
+    "auth_time", [None, 1_700_000_000, 10**400, "just now"], ids=["none", "old", "future", "words"]
+)
+def test_a_provider_that_did_not_just_ask_confirms_nobody(acme, provider, auth_time):
+    browser = acme.admin.browser(confirmed=False)
+
+    answer = provider.sign_on(
+        browser, "acme", acme.admin.email, then="/accounts/sign-on/confirmed/", auth_time=auth_time
+    )
+
+    assert "this confirms nothing" in answer.text
+    assert not issues_key(browser)
+
+
+def test_signing_in_from_the_providers_old_session_opens_but_does_not_confirm(acme, provider):
+    browser = Client()
+
+    provider.sign_on(browser, "acme", acme.admin.email, auth_time=1_700_000_000)
+
+    assert opens(browser)
+    assert not issues_key(browser)
+
+
+def test_where_sign_on_is_required_a_password_confirms_only_if_the_provider_cannot(acme, provider):
+    sign_on_actions.set_required(actor=acme.operator, required=True, signed_on=True)
+    told, untold = Client(), Client()
+    provider.sign_on(told, "acme", acme.admin.email)
+    provider.sign_on(untold, "acme", acme.admin.email, auth_time=None)
+
+    with later(minutes=31):
+        assert 'id="confirm-password"' in untold.post("/admin/keys/", {"scopes": "read"}).text
+        assert issues_key(untold, password=PASSWORD)
+        assert not issues_key(told, password=PASSWORD)
+    assert not opens(sign_in(acme.admin.email))
 
 
 def test_signing_on_as_someone_else_confirms_nothing(acme, provider):

@@ -40,6 +40,8 @@ def ask(
 
     `entering` means that the company doesn't accept the way that this browser signed in.
     """
+    fell_short = not entering and proofs.sign_on_fell_short(request, membership)
+    takes_password = fell_short or proofs.takes_password(membership)
     context = {
         "typed": [
             (name, value)
@@ -50,7 +52,8 @@ def ask(
         "error": error,
         "entering": entering,
         "company": membership.company,
-        "by_password": proofs.takes_password(membership) and membership.user.has_usable_password(),
+        "sign_on_fell_short": fell_short,
+        "by_password": takes_password and membership.user.has_usable_password(),
         "by_code": not entering and is_mfa_enabled(membership.user),
         "by_sign_on": proofs.sign_on_of(membership) is not None,
     }

@@ -137,9 +137,16 @@ def _let_in(request: HttpRequest, answer: SocialLogin) -> HttpResponse:
         if destination == reverse("sign_on_confirmed"):
             raise Refusal(f"You signed on as {membership.user.email}, who isn't signed in here.")
         logout(request)
-    proofs.record_sign_on(request, membership.user, sign_on)
+    proofs.record_sign_on(request, membership.user, sign_on, token.get("auth_time"))
     request.session["company"] = sign_on.company.slug
     if request.user.is_authenticated:
+        is_confirming = destination == reverse("sign_on_confirmed")
+        if is_confirming and not proofs.is_confirmed(request, membership):
+            raise Refusal(
+                "Your provider didn't say that it had just asked who you are, so this confirms "
+                "nothing. Go back to the other tab and press Continue, to confirm another way.",
+                code="not_asked_again",
+            )
         return redirect(destination)
     response: HttpResponse = perform_login(request, membership.user, redirect_url=destination)
     return response
