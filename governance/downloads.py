@@ -22,7 +22,8 @@ def export(actor: Actor, agent: Agent | None, format: str) -> StreamingHttpRespo
     return StreamingHttpResponse(pieces, content_type=media_type, headers=headers)
 
 
-def decisions(actions: QuerySet[Action]) -> StreamingHttpResponse:
+def decisions(actor: Actor, actions: QuerySet[Action]) -> StreamingHttpResponse:
+    exporting.begin_decisions_export(actor=actor)
     headers = {"Content-Disposition": 'attachment; filename="decisions.csv"'}
     lines = decision_log.as_csv(actions)
     return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)

@@ -101,6 +101,12 @@ def begin_export(*, actor: Actor, agent: Agent | None, format: str) -> None:
     audit.record(actor, "memory.exported", agent or actor.company, format=format)
 
 
+def begin_decisions_export(*, actor: Actor) -> None:
+    actor.require(Can.READ)
+    actor.require_confirmed()
+    audit.record(actor, "decision_log.exported", actor.company)
+
+
 def begin_audit_export(*, actor: Actor) -> None:
     actor.require(Can.OVERSEE)
     actor.require_confirmed()

@@ -80,6 +80,10 @@ class Row:
         """A POST that needn't change anything."""
         return replace(self, writes=False)
 
+    def logged(self):
+        """A GET that leaves an audit event."""
+        return replace(self, writes=True)
+
     def confirmed(self):
         """A step that needs “Confirm it's you”."""
         return replace(self, confirms=True)

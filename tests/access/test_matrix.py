@@ -78,7 +78,7 @@ def test_those_allowed_succeed_and_the_rest_change_nothing(world, untouched, row
                     wrong.append(f"{caller} is allowed, and got {status}")
                 elif row.writes and not changed():
                     wrong.append(f"{caller} is allowed, and changed nothing")
-                elif row.method == "GET" and not row.is_api and changed():
+                elif row.method == "GET" and not (row.is_api or row.writes) and changed():
                     wrong.append(f"{caller} changed something by opening a page")
             elif not turned_away(row, caller, response):
                 wrong.append(f"{caller} isn't allowed, and got {status}")

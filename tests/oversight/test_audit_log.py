@@ -123,3 +123,18 @@ def test_a_long_export_holds_each_row_once_even_when_times_are_equal(acme):
     rows = export(acme, action="note.created")
 
     assert sorted(row["target_id"] for row in rows) == sorted(str(e.target_id) for e in events)
+
+
+def test_each_export_of_the_decision_log_is_logged_and_a_refused_one_is_not(acme):
+    address = "/admin/decisions/export/"
+    acme.member.browser().get(address)
+    acme.manager.api.get("decisions/export")
+    acme.admin.browser(confirmed=False).get(address)
+    acme.support.get("decisions/export")
+
+    rows = export(acme, action="decision_log.exported")
+
+    assert [(row["actor_name"], row["channel"]) for row in rows] == [
+        ("manager", "api"),
+        ("member", "page"),
+    ]

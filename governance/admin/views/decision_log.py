@@ -32,11 +32,10 @@ def log(visit: Visit) -> HttpResponse:
 @page(Can.READ)
 def export(visit: Visit) -> HttpResponseBase:
     """A link leads here, and “Confirm it's you” posts back."""
-    visit.actor.require_confirmed()
     form = LogFilters(visit.request.GET, actor=visit.actor)
     for name, errors in form.errors.items():
         raise Invalid(f"The filter “{form[name].label}” can't be used. {errors[0]}")
-    return downloads.decisions(_rows(visit, form))
+    return downloads.decisions(visit.actor, _rows(visit, form))
 
 
 def _rows(visit: Visit, form: LogFilters) -> QuerySet[Action]:

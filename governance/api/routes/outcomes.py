@@ -207,7 +207,8 @@ class DecisionsExport(Route):
     def get(self, call: Call) -> Any:
         """For people: the decision log as CSV, with a row for each metric."""
         _within(call)
-        return downloads.decisions(_placed(call, decision_log.rows(_person(call), call.data)))
+        actions = _placed(call, decision_log.rows(_person(call), call.data))
+        return downloads.decisions(call.actor, actions)
 
 
 def _within(call: Call) -> Scope | None:
