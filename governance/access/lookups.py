@@ -3,7 +3,7 @@
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from governance import validation
@@ -51,13 +51,12 @@ from memory.trust import MARKED, Trust
 
 M = TypeVar("M", bound=Model)
 
-AUDIT_FILTERS = {
+_AUDIT_FILTERS = {
     "action": "action",
     "actor": "actor_id",
     "actor_type": "actor_type",
     "channel": "channel",
     "key": "key_prefix",
-    "target": "target_id",
     "since": "created_at__gte",
     "until": "created_at__lte",
 }
@@ -356,9 +355,29 @@ def receipts(actor: Actor) -> QuerySet[Receipt]:
     return Receipt.objects.filter(company=actor.company).select_related("agent")
 
 
-def audit_events(actor: Actor) -> QuerySet[AuditEvent]:
+def audit_events(actor: Actor, /, **filters: object) -> QuerySet[AuditEvent]:
+    """Return the events that match. A `target` takes in the proposals approved into it."""
     actor.require(Can.OVERSEE)
-    return AuditEvent.objects.filter(company=actor.company)
+    wanted = {path: filters[name] for name, path in _AUDIT_FILTERS.items() if filters.get(name)}
+    rows = AuditEvent.objects.filter(company=actor.company, **wanted)
+    if target := filters.get("target"):
+        proposal_ids = _approvals(actor, target).values_list("target_id", flat=True)
+        return rows.filter(target_id__in=[target, *proposal_ids])
+    return rows
+
+
+def approvals(actor: Actor, item_id: UUID) -> QuerySet[AuditEvent]:
+    """Return the events that approved a proposal into this item. They outlive the proposals."""
+    actor.require(Can.READ)
+    if actor.agent:
+        raise Forbidden("Only people read who approved an item.")
+    return _approvals(actor, item_id)
+
+
+def _approvals(actor: Actor, item_id: object) -> QuerySet[AuditEvent]:
+    into = [Q(details__contains={name: str(item_id)}) for name in ("note", "document", "task")]
+    rows = AuditEvent.objects.filter(company=actor.company, action="proposal.approved")
+    return rows.filter(Q(*into, _connector=Q.OR))
 
 
 def batches(actor: Actor) -> QuerySet[Batch]:
@@ -372,13 +391,25 @@ def memberships(actor: Actor) -> QuerySet[Membership]:
 
 
 def keys(actor: Actor) -> QuerySet[ApiKey]:
-    rows = ApiKey.objects.filter(company=actor.company).select_related("agent", "user", "use")
+    """Return the keys that the actor may see, each with who issued it, from the audit log."""
+    issued = AuditEvent.objects.filter(target_id=OuterRef("id"), action="key.issued")
+    rows: QuerySet[ApiKey] = ApiKey.objects.filter(company=actor.company).annotate(
+        issuer_id=Subquery(issued.values("actor_id")),
+        issuer_name=Subquery(issued.values("actor_name")),
+    )
+    rows = rows.select_related("agent", "user", "use")
     if actor.can(Can.MANAGE_COMPANY):
         return rows
     visible = Q(user=actor.id)
     if actor.can(Can.MANAGE_AGENTS):
         visible |= Q(agent__isnull=False)
     return rows.filter(visible)
+
+
+def keys_issued_by(actor: Actor, user_id: UUID) -> list[ApiKey]:
+    """Return the working keys of agents and apps whose secrets this person was shown."""
+    theirs = keys(actor).filter(Q(issuer_id=user_id), user=None).order_by("created_at")
+    return [key for key in theirs if key.usable]
 
 
 def destinations(actor: Actor) -> QuerySet[Destination]:

@@ -1,5 +1,7 @@
 """Who belongs to a company, and in which role."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from uuid import UUID
 
 from allauth.mfa.models import Authenticator
@@ -12,9 +14,19 @@ from governance import audit, locks, validation
 from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
+from governance.actions import keys
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import ApiKey, Channel, Invitation, Membership, Role
-from memory.models import User
+from memory.models import Agent, User
+
+
+@dataclass(frozen=True)
+class Losses:
+    """What rests on a person's role, and ends if they lose it."""
+
+    invitations: list[Invitation]
+    # With no manager, an agent's lessons go to all admins and managers rather than to nobody.
+    agents: list[Agent]
 
 
 def account_of(email: str) -> User | None:
@@ -40,9 +52,22 @@ def add(
     )
     if not is_new:
         raise Conflict(f"{email} is already in this company.", field="email", code="duplicate")
-    Invitation.objects.filter(company=actor.company, email=email).delete()
-    audit.record(actor, "person.added", user, role=role)
+    invited = Invitation.objects.filter(company=actor.company, email=email)
+    invitation_id = invited.values_list("id", flat=True).first()
+    invited.delete()
+    audit.record(actor, "person.added", user, role=role, invitation=invitation_id)
     return membership
+
+
+def losses(actor: Actor, membership: Membership, role: str | None) -> Losses:
+    """Return what giving the person this role would end. With no role, they are leaving."""
+    rights = roles.OF_ROLE[role] if role else frozenset()
+    invited = Invitation.objects.filter(invited_by=membership).order_by("email")
+    managed = lookups.agents(actor).filter(manager=membership.user).order_by("name")
+    return Losses(
+        invitations=[] if Can.MANAGE_COMPANY in rights else list(invited),
+        agents=[] if Can.DECIDE_MANAGED_LESSONS in rights else list(managed),
+    )
 
 
 @transaction.atomic
@@ -51,22 +76,26 @@ def change_role(*, actor: Actor, membership_id: UUID, role: str) -> Membership:
     membership = _take(actor, membership_id, staying_admin=role == Role.ADMIN)
     before, membership.role = membership.role, role
     membership.save(update_fields=["role"])
-    if Can.DECIDE_MANAGED_LESSONS not in roles.OF_ROLE[role]:
-        _release_agents(actor, membership)
-    if role != Role.ADMIN:
-        Invitation.objects.filter(invited_by=membership).delete()
-    audit.record(actor, "person.role_changed", membership.user, before=before, role=role)
+    ended = _end(losses(actor, membership, role))
+    audit.record(actor, "person.role_changed", membership.user, before=before, role=role, **ended)
     return membership
 
 
 @transaction.atomic
-def remove(*, actor: Actor, membership_id: UUID) -> None:
-    """Their keys, sign-ins and open invitations end with them. What they wrote keeps their name."""
+def remove(*, actor: Actor, membership_id: UUID, revoke: Collection[UUID] = ()) -> list[ApiKey]:
+    """Remove a person, and return the keys that they issued for others and that still work.
+
+    Their own keys, sign-ins and open invitations end with them. Of the keys that they issued,
+    only those in `revoke` do, as an agent may be running on one. What they wrote keeps their name.
+    """
     membership = _take(actor, membership_id, staying_admin=False)
-    _release_agents(actor, membership)
+    ended = _end(losses(actor, membership, None))
+    for key in lookups.keys_issued_by(actor, membership.user_id):
+        if key.id in revoke:
+            keys.revoke(actor=actor, key_id=key.id)
     their_keys = ApiKey.objects.filter(company=actor.company, user=membership.user)
     revoked = their_keys.filter(revoked_at=None).update(revoked_at=timezone.now())
-    audit.record(actor, "person.removed", membership.user, keys_revoked=revoked)
+    audit.record(actor, "person.removed", membership.user, keys_revoked=revoked, **ended)
     membership.delete()
     locks.named(f"account/{membership.user.email}")
     user = User.objects.get(id=membership.user_id)
@@ -76,6 +105,7 @@ def remove(*, actor: Actor, membership_id: UUID) -> None:
         user.set_unusable_password()
         Authenticator.objects.filter(user=user).delete()
     user.save()
+    return lookups.keys_issued_by(actor, user.id)
 
 
 @transaction.atomic
@@ -114,9 +144,11 @@ def _take(actor: Actor, membership_id: UUID, *, staying_admin: bool) -> Membersh
     return membership
 
 
-def _release_agents(actor: Actor, membership: Membership) -> None:
-    """With no manager, an agent's lessons go to all admins and managers rather than to nobody."""
-    lookups.agents(actor).filter(manager=membership.user).update(manager=None)
+def _end(lost: Losses) -> dict[str, int]:
+    """End them, and return the counts for the audit log."""
+    Invitation.objects.filter(id__in=[one.id for one in lost.invitations]).delete()
+    Agent.objects.filter(id__in=[one.id for one in lost.agents]).update(manager=None)
+    return {"invitations_ended": len(lost.invitations), "agents_released": len(lost.agents)}
 
 
 def _new_user(email: str, name: str, password: str | None) -> User:

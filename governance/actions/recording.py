@@ -11,7 +11,7 @@ from governance.access.actor import Actor
 from governance.errors import Conflict, NotFound, Stale
 from governance.models import Channel, JobKind
 from memory import sql
-from memory.models import Change, Company, Link, LinkKind
+from memory.models import Action, Change, Company, Link, LinkKind
 from memory.models.base import Record
 from memory.search import embedders
 from memory.store import versions as store
@@ -79,6 +79,8 @@ def save(actor: Actor, item: Kept, how: Change, *, reason: str = "", checked: bo
     else:
         store.change(item, how, stamp)
     details = {"version": item.version, "trust": item.trust, "checked": checked}
+    if isinstance(item, Action):
+        details["status"] = item.status
     audit.record(actor, f"{item.type_name}.{how}", item, **details)
     embed_soon(item.company_id)
 

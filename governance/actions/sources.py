@@ -162,7 +162,7 @@ def connect_notion(*, actor: Actor, token: str | None) -> None:
         raise Invalid("The token holds characters that no token has.", field="token")
     actor.company.encrypted_notion_token = stored = encryption.encrypt(token)
     Company.objects.filter(id=actor.company.id).update(encrypted_notion_token=stored)
-    audit.record(actor, f"notion.{'connected' if token else 'disconnected'}", actor.company)
+    audit.record(actor, "notion.connected" if token else "notion.disconnected", actor.company)
 
 
 def _notion_token(actor: Actor) -> str:

@@ -42,3 +42,6 @@ class Invitation(Record):
         constraints = (
             models.UniqueConstraint(fields=["company", "email"], name="invitation_once"),
         )
+
+    def __str__(self) -> str:
+        return self.email

@@ -136,13 +136,6 @@ def as_time(written: str) -> datetime:
 
 
 @register.filter
-def in_brief(value: Any) -> str:
-    if value is True:
-        return "yes"
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-@register.filter
 def first_of(rows: list[Any], most: int) -> list[Any]:
     return rows[:most]
 

@@ -10,6 +10,7 @@ from governance.access.roles import Can
 from governance.actions import companies
 from governance.admin.forms import fields
 from governance.admin.forms.fields import Form
+from governance.admin.forms.oversight import Ids
 from governance.models import DestinationKind, KeyScope, Role, Topic
 from memory.models import ModelSettings, ReadsOutside
 
@@ -126,6 +127,10 @@ class ProjectForm(Form):
 
 class RoleForm(Form):
     role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect, initial=Role.MANAGER)
+
+
+class RemovalForm(Form):
+    revoke = Ids(required=False)
 
 
 class InviteForm(RoleForm):

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 
 from governance import audit
 from governance.access import lookups
@@ -11,6 +12,7 @@ from governance.access.actor import Actor
 from governance.admin.forms import fields
 from governance.admin.forms.fields import Form
 from governance.models import Channel, Membership
+from memory.models import User
 
 
 class Ids(forms.Field):
@@ -58,6 +60,7 @@ class AuditFilters(Form):
         super().__init__(*args, **options)
         people = Membership.objects.filter(company=actor.company).select_related("user")
         who = [(str(person.user_id), str(person.user)) for person in people]
+        who += [(str(user.id), f"{user} (left)") for user in _leavers(actor)]
         who += [(str(agent.id), f"{agent} (agent)") for agent in lookups.agents(actor)]
         choices = {
             "action": [(action, audit.in_plain_words(action)) for action in audit.actions(actor)],
@@ -65,3 +68,8 @@ class AuditFilters(Form):
         }
         for name, listed in choices.items():
             self.fields[name].choices = [("", "Any"), *listed]  # type: ignore[attr-defined]
+
+
+def _leavers(actor: Actor) -> QuerySet[User]:
+    removed = lookups.audit_events(actor, action="person.removed").values("target_id")
+    return User.objects.filter(id__in=removed).exclude(memberships__company=actor.company)

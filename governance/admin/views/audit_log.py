@@ -2,18 +2,17 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
-from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
-from django.urls import reverse
 from django.utils import timezone
 
-from governance import audit, paging, spreadsheets
+from governance import paging, spreadsheets
 from governance.access import lookups
+from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import exporting
-from governance.admin import items
+from governance.admin.audit_log import naming, sentences
 from governance.admin.forms.oversight import AuditFilters
 from governance.admin.visit import Visit, page
 from governance.models import AuditEvent
@@ -35,52 +34,47 @@ _COLUMNS = (
 def log(visit: Visit) -> HttpResponseBase:
     """A POST exports what the address's filters show."""
     form = AuditFilters(visit.request.GET, actor=visit.actor)
-    events = lookups.audit_events(visit.actor)
     if not form.is_valid():
         return visit.render("audit_log", nav="audit_log", form=form, filtered=True)
-    wanted = {
-        lookups.AUDIT_FILTERS[name]: value for name, value in form.cleaned_data.items() if value
-    }
-    events = events.filter(**wanted)
+    events = lookups.audit_events(visit.actor, **form.cleaned_data)
     if visit.posted:
         exporting.begin_audit_export(actor=visit.actor)
         name = f"audit-log-{timezone.localdate()}.csv"
+        header = ("time", *_COLUMNS, "details", "sentence")
         return StreamingHttpResponse(
-            _in_chunks(spreadsheets.csv_lines(("time", *_COLUMNS, "details"), _rows(events))),
+            _in_chunks(spreadsheets.csv_lines(header, _rows(visit.actor, events))),
             content_type="text/csv; charset=utf-8",
             headers={"Content-Disposition": f'attachment; filename="{name}"'},
         )
     shown = visit.page(events)
-    targets = items.by_id(visit.actor, [event.target_id for event in shown.rows])
+    said = sentences.of(visit.actor, shown.rows, quoting=True)
     return visit.render(
         "audit_log",
         nav="audit_log",
         form=form,
-        filtered=bool(wanted),
+        filtered=any(form.cleaned_data.values()),
         rows=[
-            (event, audit.in_plain_words(event.action), _link(event, targets))
-            for event in shown.rows
+            (event, parts, naming.noun(event.target_type))
+            for event, parts in zip(shown.rows, said, strict=True)
         ],
         next_cursor=shown.next_cursor,
     )
 
 
-def _link(event: AuditEvent, targets: dict[UUID, Any]) -> str | None:
-    """What has since been erased has no page."""
-    if event.target_type == "batch":
-        return reverse("admin:batch", args=[event.target_id])
-    target = targets.get(event.target_id)
-    return items.address(target) if target else None
+def _rows(actor: Actor, events: QuerySet[AuditEvent]) -> Iterator[list[Any]]:
+    """Yield a page at a time, so that a log of any size fits in memory.
 
-
-def _rows(events: QuerySet[AuditEvent]) -> Iterator[list[Any]]:
-    """A page at a time, so that a log of any size fits in memory."""
+    Erasing can't reach a file, so its sentences quote no item.
+    """
     cursor = None
     while True:
         part = paging.page(events, cursor, 2000)
-        for event in part.rows:
+        for event, parts in zip(
+            part.rows, sentences.of(actor, part.rows, quoting=False), strict=True
+        ):
             cells = [getattr(event, column) for column in _COLUMNS]
-            yield [event.created_at.isoformat(), *cells, json.dumps(event.details)]
+            said = sentences.as_text(event, parts)
+            yield [event.created_at.isoformat(), *cells, json.dumps(event.details), said]
         if not (cursor := part.next_cursor):
             return
 

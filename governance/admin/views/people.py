@@ -1,13 +1,15 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions import invitations, people
-from governance.admin.forms.company import InviteForm, RoleForm
+from governance.admin.forms.company import InviteForm, RemovalForm, RoleForm
 from governance.admin.visit import Visit, button, page, refusals_on
+from governance.errors import Invalid
 
 
 @page(Can.MANAGE_COMPANY)
@@ -32,17 +34,34 @@ def person(visit: Visit, id: UUID) -> HttpResponse:
     form = visit.form(RoleForm, initial={"role": membership.role})
     if form.is_valid():
         with refusals_on(form):
+            lost = people.losses(visit.actor, membership, form.cleaned_data["role"])
             changed = people.change_role(actor=visit.actor, membership_id=id, **form.cleaned_data)
             to = "admin:index" if changed.user_id == visit.actor.id else "admin:people"
-            return visit.done(f"{changed.user}'s role is now {changed.role}.", to)
-    return visit.render("person", nav="people", person=membership, form=form)
+            said = [f"{changed.user}'s role is now {changed.role}.", *_ended(lost)]
+            return visit.done(" ".join(said), to)
+    return visit.render(
+        "person",
+        nav="people",
+        person=membership,
+        form=form,
+        at_stake=people.losses(visit.actor, membership, None),
+        issued=lookups.keys_issued_by(visit.actor, membership.user_id),
+    )
 
 
 @button(Can.MANAGE_COMPANY)
 def remove(visit: Visit, id: UUID) -> HttpResponse:
+    form = visit.form(RemovalForm)
+    if not form.is_valid():
+        raise Invalid("That isn't a list of keys.", field="revoke")
     with visit.saying_conflicts():
-        people.remove(actor=visit.actor, membership_id=id)
-        return visit.done("They were removed, and their keys no longer work.", "admin:people")
+        working = people.remove(actor=visit.actor, membership_id=id, **form.cleaned_data)
+        visit.say("They were removed, and their own keys no longer work.")
+        if working:
+            listed = ", ".join(f"{key.prefix}… ({key.holder})" for key in working)
+            said = f"Keys that they issued still work, until you revoke them under Keys: {listed}."
+            visit.say(said, level=messages.WARNING)
+        return redirect("admin:people")
     return redirect("admin:person", id)
 
 
@@ -50,3 +69,12 @@ def remove(visit: Visit, id: UUID) -> HttpResponse:
 def cancel_invitation(visit: Visit, id: UUID) -> HttpResponse:
     invitations.cancel(actor=visit.actor, invitation_id=id)
     return visit.done("That invitation's link no longer works.", "admin:people")
+
+
+def _ended(lost: people.Losses) -> list[str]:
+    said = []
+    if lost.invitations:
+        said.append(f"Invitations that ended: {', '.join(one.email for one in lost.invitations)}.")
+    if lost.agents:
+        said.append(f"Now without a manager: {', '.join(map(str, lost.agents))}.")
+    return said

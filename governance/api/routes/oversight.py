@@ -21,7 +21,9 @@ class AuditFilters(Paging):
     actor_type = s.ChoiceField(ActorType.values, required=False)
     channel = s.ChoiceField(Channel.values, required=False)
     key = Text("A key's public prefix.")
-    target = s.UUIDField(required=False)
+    target = s.UUIDField(
+        required=False, help_text="An item's id. The proposals approved into it count too."
+    )
     since = Time(required=False)
     until = Until(required=False)
 
@@ -43,5 +45,5 @@ class AuditEvents(Route):
     @route("list_audit_events", query=AuditFilters, gives={200: list_of(AuditEventSerializer)})
     def get(self, call: Call) -> Response:
         """For admins and auditors: every action, newest first."""
-        rows = call.matching(lookups.audit_events(call.actor), **lookups.AUDIT_FILTERS)
+        rows = lookups.audit_events(call.actor, **call.data)
         return call.paged(AuditEventSerializer, rows)
