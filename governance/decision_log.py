@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from governance import paging, spreadsheets
 from governance.access import lookups
 from governance.access.actor import Actor
 from memory.models import Action, ActionStatus, Episode
 from memory.scope import Scope
+from memory.versions import all_versions
 
 _LOOKUPS = {
     "agent": "agent__slug",
@@ -21,7 +22,8 @@ _LOOKUPS = {
 }
 _HEADER = (
     "recommended_at agent project title description priority trust decision decided_at decided_by "
-    "reason outcome measured_at metric before after difference percent action_id"
+    "reason outcome measured_at metric before after difference percent action_id "
+    "approved_at approved_by"
 ).split()
 
 
@@ -34,7 +36,18 @@ def rows(actor: Actor, filters: Mapping[str, Any], within: Scope | None = None) 
     if filters.get("measured") is not None:
         measured = Q(episode__measured_at__isnull=False, episode__withdrawn=False)
         found = found.filter(measured if filters["measured"] else ~measured)
-    return found
+    return with_approval(found)
+
+
+def with_approval(actions: QuerySet[Action]) -> QuerySet[Action]:
+    """Add `approved_at` and `approved_by` from history, as a later decision replaces them."""
+    approved = all_versions(Action).filter(id=OuterRef("id"), status=ActionStatus.APPROVED)
+    first = approved.order_by("version")[:1]
+    annotated: QuerySet[Action] = actions.annotate(
+        approved_at=Subquery(first.values("decided_at")),
+        approved_by=Subquery(first.values("decided_by_name")),
+    )
+    return annotated
 
 
 def episode_of(action: Action) -> Episode | None:
@@ -48,10 +61,10 @@ def episode_of(action: Action) -> Episode | None:
 
 def as_csv(actions: QuerySet[Action]) -> Iterator[str]:
     """A row for each metric, and one for an action that has none."""
-    return spreadsheets.csv_lines(_HEADER, _cells(actions))
+    return spreadsheets.csv_lines(_HEADER, _cells(with_approval(actions)))
 
 
-def _cells(actions: QuerySet[Action]) -> Iterator[list[object]]:
+def _cells(actions: QuerySet[Any]) -> Iterator[list[object]]:
     cursor = None
     while True:
         page = paging.page(actions, cursor, 500)
@@ -74,8 +87,9 @@ def _cells(actions: QuerySet[Action]) -> Iterator[list[object]]:
                 [one.metric, one.before, one.after, *map(_rounded, (one.difference, one.percent))]
                 for one in (episode.shifts if episode else ())
             ]
+            approval = [action.approved_at and action.approved_at.isoformat(), action.approved_by]
             for figures in measured or [[None] * 5]:
-                yield [*said, *figures, action.id]
+                yield [*said, *figures, action.id, *approval]
         if not (cursor := page.next_cursor):
             return
 

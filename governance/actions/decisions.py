@@ -79,7 +79,10 @@ def approve(
         written = result.fields | verdict.as_fields(actor, checked=checked)
         _write_note(actor, proposal, edit, written | {"person_approved": True}, checked)
     made = {n: id_ for n in ("note", "document", "task") if (id_ := getattr(proposal, f"{n}_id"))}
-    return _close(actor, proposal, ProposalStatus.APPROVED, checked=checked, **made)
+    # None if memory held the words already.
+    version = 1 if proposal.is_task else proposal.note_version or proposal.document_version
+    approved = ProposalStatus.APPROVED
+    return _close(actor, proposal, approved, checked=checked, version=version, **made)
 
 
 @transaction.atomic

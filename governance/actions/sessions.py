@@ -82,7 +82,7 @@ def report_outside_content(
 ) -> Session:
     """Mark the session and all that it has written since `at`.
 
-    A refused report would leave words trusted, so nothing about a report is a reason to refuse:
+    A refused report would leave words trusted, so nothing in a report is a reason to refuse:
     not the session's end, a time in the future or a description that is too long.
     """
     session = own_session(actor, session_id)

@@ -7,8 +7,9 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 
+from governance.admin import sign_offs
 from governance.admin.visit import Visit
-from memory.versions import Version, apply_late_marks
+from memory.versions import Kept, Version, apply_late_marks
 
 # Each version costs a diff, and a document can be long.
 VERSIONS_A_PAGE = 10
@@ -19,6 +20,7 @@ Wording = Callable[[Any], dict[str, str]]
 
 def page(
     visit: Visit,
+    item: Kept,
     history: QuerySet[Version],
     wording: Wording,
     update_trust: Callable[[list[Version]], None] = apply_late_marks,
@@ -28,8 +30,13 @@ def page(
     # One more than the page, to compare its oldest version with.
     versions = list(every[max(part.start_index() - 1, 0) : part.end_index() + 1])
     update_trust(versions)
+    signed = sign_offs.of(visit.actor, item)
     steps = [
-        {"version": version, "changes": changes(before, version, wording)}
+        {
+            "version": version,
+            "caption": sign_offs.caption(version, signed),
+            "changes": changes(before, version, wording),
+        }
         for version, before in zip_longest(versions, versions[1:])
     ]
     return {"steps": steps[:VERSIONS_A_PAGE], "part": part}

@@ -1,3 +1,4 @@
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 
 from memory.models import ActorType, Company
@@ -37,4 +38,11 @@ class AuditEvent(Record):
             models.Index(fields=["company", "action", "-created_at", "-id"], name="audit_action"),
             models.Index(fields=["actor_id", "-created_at", "-id"], name="audit_actor"),
             models.Index(fields=["target_id"], name="audit_target"),
+            # Finds the approvals of an item, whose events have the proposal as their target.
+            GinIndex(
+                fields=["details"],
+                opclasses=["jsonb_path_ops"],
+                condition=models.Q(action="proposal.approved"),
+                name="audit_approved_item",
+            ),
         )

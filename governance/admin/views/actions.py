@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from governance import guardrails
+from governance import decision_log, guardrails
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import recommending
@@ -24,7 +24,8 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     form = ActionFilters(visit.request.GET)
     form.is_valid()
     wanted = {name: value for name, value in form.cleaned_data.items() if value}
-    shown = visit.page(lookups.actions(visit.actor).filter(agent=agent, withdrawn=False, **wanted))
+    rows = lookups.actions(visit.actor).filter(agent=agent, withdrawn=False, **wanted)
+    shown = visit.page(decision_log.with_approval(rows))
     return visit.render(
         "agent_actions",
         nav="agents",
@@ -57,7 +58,7 @@ def action(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
     shown = find(visit, id)
-    listed = histories.page(visit, shown.history.all(), _wording)
+    listed = histories.page(visit, shown, shown.history.all(), _wording)
     return visit.render("action_history", nav="decision_log", tab="history", action=shown, **listed)
 
 

@@ -82,7 +82,9 @@ def document(visit: Visit, id: UUID, version: int | None = None) -> HttpResponse
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.document(visit.actor, id)
-    listed = histories.page(visit, shown.history.all(), _wording, _take_trust_from_paragraphs)
+    listed = histories.page(
+        visit, shown, shown.history.all(), _wording, _take_trust_from_paragraphs
+    )
     return visit.render("document_history", tab="history", **listed, **about(visit, shown))
 
 

@@ -62,7 +62,7 @@ def record(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
     shown = find(visit, id)
-    listed = histories.page(visit, shown.history.all(), _wording)
+    listed = histories.page(visit, shown, shown.history.all(), _wording)
     return visit.render("episode_history", tab="history", **listed, **_about(visit, shown))
 
 

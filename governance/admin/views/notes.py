@@ -12,7 +12,7 @@ from django.utils.timezone import localtime
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
-from governance.admin import effect, items, readers, rule_list
+from governance.admin import effect, items, readers, rule_list, sign_offs
 from governance.admin.visit import PAGE_SIZE, Visit, page
 from governance.models import Batch
 from memory.models import Link, LinkKind, Note, Origin, Status
@@ -57,8 +57,14 @@ def history(visit: Visit, id: UUID) -> HttpResponse:
     part = Paginator(every, PAGE_SIZE).get_page(visit.request.GET.get("page"))
     # One more than the page, to compare its oldest version with.
     versions = list(every[part.start_index() - 1 : part.end_index() + 1])
+    signed = sign_offs.of(visit.actor, shown)
     steps = [
-        {"version": version, "before": before, "changes": _changes(before, version)}
+        {
+            "version": version,
+            "caption": sign_offs.caption(version, signed),
+            "before": before,
+            "changes": _changes(before, version),
+        }
         for version, before in zip_longest(versions, versions[1:])
     ]
     return visit.render(

@@ -54,7 +54,7 @@ def edit(visit: Visit, slug: str | None = None) -> HttpResponse:
 @page(Can.READ)
 def history(visit: Visit, slug: str | None = None) -> HttpResponse:
     shown = _profile(visit, slug)
-    listed = histories.page(visit, shown.history.all(), _wording)
+    listed = histories.page(visit, shown, shown.history.all(), _wording)
     return visit.render("profile_history", tab="history", **listed, **_about(shown))
 
 

@@ -69,7 +69,7 @@ def task(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.task(visit.actor, id)
-    listed = histories.page(visit, shown.history.select_related("agent"), wording)
+    listed = histories.page(visit, shown, shown.history.select_related("agent"), wording)
     return visit.render("task_history", tab="history", **listed, **about(visit, shown))
 
 

@@ -109,6 +109,8 @@ class DecidedSerializer(WithEpisode):
 class DecisionSerializer(WithEpisode):
     action = ActionSerializer(source="*")
     decision = s.ChoiceField(ActionStatus.values, source="status")
+    approved_at = s.DateTimeField(allow_null=True, help_text="Kept after a later decision.")
+    approved_by = s.CharField(allow_null=True)
 
 
 class ConclusionSerializer(Output):
