@@ -106,7 +106,9 @@ def test_an_own_action_can_be_checked_as_it_is_decided(acme, browser):
     decide(browser, action, "approved", checked="on")
 
     assert action.trust == "trusted"
-    assert "I checked this" not in words_on(browser.get(url("action", action.id)))
+    after = browser.get(url("action", action.id))
+    assert 'name="checked"' not in after.text
+    assert "who ticked “I checked this”" in words_on(after)
 
 
 def test_an_own_episode_says_so_and_can_be_checked(acme, browser):
