@@ -14,6 +14,7 @@ from tests.browser.chromium import button, follow, link, screenshot
 from tests.cast import PASSWORD, Api, ok
 from tests.running import PATIENCE, free_port, running, wait_for
 from tests.scripted_model import ScriptedModel
+from tests.steps import own_notes
 
 ADMIN, MANAGER, CLIENT = "ada@acme.example", "marek@acme.example", "priya@client.example"
 CLEAN_NOTE = "Dana handles damaged goods."
@@ -170,10 +171,10 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
 
     # Each agent reads what is meant for it, with the trust that it earned.
     context = support.next_context()
-    for text in (staff_lesson, client_lesson, CLEAN_NOTE):
+    for text in (staff_lesson, client_lesson):
         assert text in context["instructions"]
         assert text not in context["information"]
-    for text in (OUTSIDE_NOTE, COMPANY_NOTE):
+    for text in (CLEAN_NOTE, OUTSIDE_NOTE, COMPANY_NOTE):
         assert text in context["information"]
         assert text not in context["instructions"]
     context = sales.next_context()
@@ -187,7 +188,7 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
     follow(link(admin, "Edit"))
     admin.get_by_label("Note", exact=True).fill("Omar handles damaged goods.")
     follow(button(admin, "Save changes"))
-    assert "Omar handles" in support.next_context()["instructions"]
+    assert "Omar handles" in own_notes(support.next_context())
     follow(link(admin, "History"))
     expect(admin.locator("del")).to_have_text("Dana")
     expect(admin.locator("ins")).to_have_text("Omar")
@@ -195,7 +196,7 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
     follow(button(admin, "Restore version 1"))
     expect(admin.get_by_role("status")).to_contain_text("Restored version 1 as version 3.")
     context = support.next_context()
-    assert CLEAN_NOTE in context["instructions"]
+    assert CLEAN_NOTE in own_notes(context)
     assert "Omar" not in context["text"]
 
     assert "Traceback" not in server.output

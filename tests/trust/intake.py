@@ -68,5 +68,7 @@ class IntakeActions(OverseerActions, Worker):
     @action(2, which=picks)
     def withdraw_import(self, which):
         root = one_of(Import.objects.filter(withdrawn=False).order_by("created_at"), which)
-        made = root.lines.filter(outcome="new").values_list("item_id", flat=True)
+        made = (
+            root.lines.filter(outcome="new").exclude(item_id=None).values_list("item_id", flat=True)
+        )
         self.withdraw("withdraw import", root, set(map(str, made)))
