@@ -59,11 +59,15 @@ _ASKING_A_MODEL: dict[str, Any] = {
 
 
 class Result(NamedTuple):
-    """How many rows went, how many lost words and stayed, and how many offers weren't taken."""
+    # How many rows of each type went, as the audit log names them.
+    counts: dict[str, int]
+    # How many lost words and stayed, and how many offers weren't taken.
+    edited: int = 0
+    left: int = 0
 
-    erased: int
-    edited: int
-    left: int
+    @property
+    def erased(self) -> int:
+        return sum(self.counts.values())
 
 
 def preview(*, actor: Actor, root: Erasable) -> Erasure:
@@ -90,7 +94,9 @@ def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] = ()) -> Resul
     """`also` picks among the related items of the preview."""
     _begin(actor)
     lookups.one(type(root).objects.filter(company=actor.company), root.type_name, id=root.id)
-    return _erase(actor, plans.of_item(root), also, f"{root.type_name}.erased", root)
+    result = _erase(actor.company, plans.of_item(root), also)
+    audit.record(actor, f"{root.type_name}.erased", root, **result.counts)
+    return result
 
 
 @transaction.atomic
@@ -105,10 +111,11 @@ def erase_subject(
     _begin(actor)
     plan = preview_subject(actor=actor, subject=subject, terms=terms)
     if plan.is_empty:
-        return Result(0, 0, 0)
+        return Result({})
+    result = _erase(actor.company, plan, plan.suggested if also is None else also)
     # The log can't be erased, so it doesn't say who the subject was.
-    also = plan.suggested if also is None else also
-    return _erase(actor, plan, also, "subject.erased", actor.company)
+    audit.record(actor, "subject.erased", actor.company, **result.counts)
+    return result
 
 
 @transaction.atomic
@@ -127,16 +134,15 @@ def _begin(actor: Actor) -> None:
     locks.whole_company(actor.company.id)
 
 
-def _erase(actor: Actor, plan: Erasure, also: Collection[UUID], event: str, target: Any) -> Result:
+def _erase(company: Company, plan: Erasure, also: Collection[UUID]) -> Result:
     changes, also = plan.changes(also), set(also)
-    entry = Erased.objects.create(company=actor.company, changes=changes.as_json())
-    counts = _carry_out(actor.company, changes)
-    audit.record(actor, event, target, **counts)
+    entry = Erased.objects.create(company=company, changes=changes.as_json())
+    counts = _carry_out(company, changes)
     # Before the commit, so that no erasure can be missing from it.
     ledger.keep_in_home(entry)
     edited = sum(one.item.id in also and bool(one.cuts) for one in plan.related)
     left = sum(one.item.id not in also for one in plan.related)
-    return Result(sum(counts.values()), edited + len(plan.waiting), left)
+    return Result(counts, edited + len(plan.waiting), left)
 
 
 def _carry_out(company: Company, changes: Changes) -> dict[str, int]:

@@ -49,7 +49,9 @@ def test_the_list_holds_no_words_and_does_the_same_again(acme, listed):
     acme.support.start(subject="cust-7").save(f"Lives at {WORD} Lane.")
     company_note(acme, f"{WORD} pays late.")
     kept = company_note(acme, "Ship by post.")
-    [message] = say(acme.sales.start(), turn(f"Found:\n{WORD} Lane\nDone.", "tool", tool="crm"))
+    [message] = say(
+        acme.sales.start(), turn(f"Found:\n{WORD} Lane\nDone.", "tool", tool="crm", outside=False)
+    )
     erase_and_forget(acme)
     assert tables_holding() and not Erased.objects.exists()
     assert WORD.lower() not in listed.read_text().lower() and "cust-7" not in listed.read_text()
@@ -63,7 +65,9 @@ def test_the_list_holds_no_words_and_does_the_same_again(acme, listed):
 
 
 def test_words_that_differ_in_the_backup_go_whole(acme, listed):
-    [message] = say(acme.sales.start(), turn(f"Found:\n{WORD}\nDone.", "tool", tool="crm"))
+    [message] = say(
+        acme.sales.start(), turn(f"Found:\n{WORD}\nDone.", "tool", tool="crm", outside=False)
+    )
     erase_and_forget(acme)
     Message.objects.update(content=f"It was otherwise then: {WORD}")
 

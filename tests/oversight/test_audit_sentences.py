@@ -10,7 +10,7 @@ import pytest
 from governance.admin.accounts import events
 from governance.admin.audit_log import sentences
 from governance.admin.audit_log.wording import SENTENCES
-from governance.erasure import Erasable
+from governance.erasure.plans import Erasable
 from governance.models import AuditEvent
 from memory.models import Change
 from memory.models.action import Urgency

@@ -126,7 +126,7 @@ def test_feedback_can_be_erased_by_itself(acme):
 )
 def test_a_search_hit_that_another_session_stored_loses_them(acme, stored):
     acme.support.start(subject="cust-7").save(f"Zoë Marsh\nlives at {HOME}")
-    [message] = say(acme.support.start(), turn(stored, "tool", tool="search"))
+    [message] = say(acme.support.start(), turn(stored, "tool", tool="search", outside=False))
 
     assert erase(acme, "cust-7")[1] == 1
 
@@ -253,7 +253,10 @@ def plant(cast, dice, subject, word):
         lambda n: propose(cast, session, f"Remember {word} ({n})."),
         lambda n: company_note(cast, f"{subject} lives at {word} Lane ({n})."),
         lambda n: give(cast.manager.api, f"They wrote: {said}"),
-        lambda n: say(general, turn(f"Found:\n{subject}, {word} Lane\nDone.", "tool", tool="crm")),
+        lambda n: say(
+            general,
+            turn(f"Found:\n{subject}, {word} Lane\nDone.", "tool", tool="crm", outside=False),
+        ),
         lambda n: general.save(f"Somebody said “{said}” ({n})"),
         lambda n: write(general, "topics/calls.md", append=f"- {subject} is {word} ({n})."),
         lambda n: ok(general.post("tasks", title=f"Write to {subject}", description=word)),

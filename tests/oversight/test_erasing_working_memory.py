@@ -282,7 +282,7 @@ def served_ann(acme, model):
 
 
 def test_a_subject_leaves_every_type_and_others_stay(acme, served_ann):
-    ok(acme.admin.api.delete("subjects/ann"))
+    ok(acme.admin.api.delete("subjects/ann", derived="all"))
 
     assert tables_holding() == set()
     assert found(served_ann, "own words", types=["message", "document"]) == ["Bob's own words"] * 2

@@ -135,6 +135,7 @@ def test_an_export_holds_all_of_theirs_and_nobody_elses(acme, globex, model):
 )
 def test_approved_notes_go_as_chosen(acme, model, derived, left):
     session = acme.support.start(subject="customer-7")
+    session.save("Their parcel went to Leeds.")
     notes = {
         "own": approve(acme, propose(acme, session, "Their parcel went to Leeds.")),
         "general": approve(acme, draft(acme, model, session=session.session)),
@@ -149,6 +150,7 @@ def test_approved_notes_go_as_chosen(acme, model, derived, left):
 
 def test_their_words_go_from_a_company_note_that_they_changed(acme):
     shared, session = company_note(acme, "Ship by post."), acme.support.start(subject="ann")
+    session.save(f"Ship to {WORD}.")
     approve_checked(acme, propose(acme, session, f"Ship to {WORD}.", note=shared["id"]))
     ok(acme.manager.api.patch(at(shared), text="Ship by courier."))
     assert "memory_historicalnote" in tables_holding()

@@ -47,7 +47,7 @@ VARIES_BY = {"action.decided": "status", "proposal.approved": "type"}
 
 SENTENCES: dict[str, str] = {
     **{f"{type_}.{how}": said for type_ in _KEPT_TYPES for how, said in _CHANGES.items()},
-    **{f"{type_}.erased": _ERASED for type_ in (*_KEPT_TYPES, "session", "source")},
+    **{f"{type_}.erased": _ERASED for type_ in (*_KEPT_TYPES, "session", "source", "feedback")},
     "action.created": "recommended {it}",
     "action.decided/applied": "marked {it} as applied" + _TICKED,
     "action.decided/approved": "approved {it}" + _TICKED,
@@ -140,6 +140,7 @@ SENTENCES: dict[str, str] = {
     "source.audited": "audited {it}[, with the verdict “{verdict}”]",
     "source.deleted": "deleted {it}[, and {proposals:#proposal} from it]",
     "source.distilled_again": "had {it} distilled again",
+    "company.erased_again": "repeated an erasure that a backup didn't have[ ({counts})]",
     "subject.erased": "erased a subject for good[ ({counts})]",
     "subject.exported": "exported what is held about a subject",
 }

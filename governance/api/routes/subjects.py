@@ -44,8 +44,9 @@ class OneSubject(Route):
         if call.data["derived"] == "all":
             related = erasing.preview_subject(**asked).related
             also = [one.item.id for one in related if one.is_theirs]
-        counts = erasing.erase_subject(**asked, also=also)._asdict()
-        headers = {f"Minutebook-{name.title()}": str(count) for name, count in counts.items()}
+        result = erasing.erase_subject(**asked, also=also)
+        counts = {"Erased": result.erased, "Edited": result.edited, "Left": result.left}
+        headers = {f"Minutebook-{name}": str(count) for name, count in counts.items()}
         return Response(status=204, headers=headers)
 
 

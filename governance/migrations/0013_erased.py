@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("governance", "0011_standings"),
+        ("governance", "0012_approvals_by_item"),
         ("memory", "0010_standings"),
     ]
 
