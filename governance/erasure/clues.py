@@ -16,13 +16,15 @@ import regex
 
 from memory.text import particulars
 from memory.text.characters import UNSPACED
+from memory.text.keywords import keywords
 from memory.text.repeats import WORDS_IN_A_RUN, Reading, Units, places, read, run_bounds
 from memory.text.sentences import sentences
 
 # Shorter words than these turn up inside other text by chance, so they match only a whole value.
 SHORTEST_QUOTE = 12
-# Part of a sentence, with no name in it, is this many words long before it is somebody's.
-_TELLING_RUN = 8
+# Words with no name among them are somebody's if they are this many, or are a whole text with this
+# many that aren't common.
+_TELLING_RUN, _TELLING_KEYWORDS = 8, 4
 # Words that this many rows had before the customer did are a stock phrase.
 _STOCK_PHRASE = 3
 
@@ -174,7 +176,9 @@ class Clues:
 
 
 def _is_telling(text: str) -> bool:
-    return len(read(text).units) >= WORDS_IN_A_RUN or _NAMES_SOMETHING.search(text) is not None
+    length = len(read(text).units)
+    says_much = length >= WORDS_IN_A_RUN and len(keywords(text)) >= _TELLING_KEYWORDS
+    return says_much or length >= _TELLING_RUN or _NAMES_SOMETHING.search(text) is not None
 
 
 def _is_template(text: str, quote: Quote) -> bool:

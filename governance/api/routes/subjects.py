@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers as s
@@ -40,7 +41,7 @@ class OneSubject(Route):
             "subject": id,
             "terms": call.data.get("term") or (),
         }
-        also = None if call.data["derived"] == "repeating" else []
+        also: list[UUID] | None = None if call.data["derived"] == "repeating" else []
         if call.data["derived"] == "all":
             related = erasing.preview_subject(**asked).related
             also = [one.item.id for one in related if one.is_theirs]
