@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q, QuerySet
 
 from governance.models import Event, Feedback, Standing, Warned
+from memory import sql
 from memory.models import ReadsOutside, Session, Task
 from memory.text.repeats import repeats
 from memory.text.screening import suspicion
@@ -72,13 +73,16 @@ def of_origin(feedback: Feedback) -> list[Warned]:
         | Q(id__in=tasks.values("session_id"))
         | _same_task(feedback)
     )
-    outside = Session.objects.filter(company_id=feedback.company_id, trust=Trust.OUTSIDE)
+    sessions = Session.objects.filter(did_the_work, company_id=feedback.company_id)
+    # They may be another agent's, whose lock the caller doesn't hold. This keeps reports out.
+    query, parameters = sessions.values("trust").query.sql_with_params()
+    trusts = {trust for (trust,) in sql.rows(f"{query} FOR SHARE", parameters)}
     always_outside = feedback.agent.reads_outside_content == ReadsOutside.ALWAYS
     found = {
         Warned.OUTSIDE_TASK: same_work.filter(task_from_outside=True).exists()
         or tasks.filter(from_outside=True).exists(),
         Warned.OUTSIDE_SESSION: always_outside
-        or outside.filter(did_the_work).exists()
+        or Trust.OUTSIDE in trusts
         or tasks.filter(trust=Trust.OUTSIDE, from_outside=False).exists()
         or same_work.filter(author_read_outside=True).exists(),
     }

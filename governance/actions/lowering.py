@@ -123,6 +123,7 @@ class Lowering:
             recording.marks_changed(self.actor.company.id)
 
     def _session(self, taint: Taint, why: str) -> Wave:
+        """Lower the session. `report_locks.has_work_since` must look wherever this does."""
         session, at = Session.objects.get(id=taint.id), taint.at or _THE_START
         session.trust = lowest(session.trust, self.trust)
         if self.trust == Trust.OUTSIDE:

@@ -10,10 +10,10 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from governance import audit, locks, user_words, validation
+from governance import audit, user_words, validation
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import marking, recording, sessions
+from governance.actions import marking, recording, report_locks, sessions
 from governance.errors import Conflict, Invalid, Refusal
 from governance.vetting import Vetter
 from memory.models import Message, MessageRole, Session
@@ -35,7 +35,7 @@ def add(*, actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]
         if any(fields.get("outside") for fields in messages):
             refusal.message += (
                 " Nothing was stored, so the session isn't marked for this outside content. "
-                "Report it at `outside-content`, which is never refused."
+                "Report it at `outside-content`, which refuses no report for what it says."
             )
         raise
 
@@ -54,9 +54,14 @@ def _add(actor: Actor, session_id: UUID, messages: Sequence[Mapping[str, Any]]) 
     batch = [unsaved(session, number, fields, now) for number, fields in enumerate(messages)]
     # With no time of its own, an outside message may have been read at any point.
     untimed = [one for one, fields in zip(batch, messages, strict=True) if _is_untimed(one, fields)]
-    if _falls_at(session, batch, now) or marking.written_in_words_of(session, untimed):
-        locks.whole_company(actor.company.id)
-    else:
+    falls_at = _falls_at(session, batch, now)
+
+    def marks_more() -> bool:
+        if falls_at and report_locks.has_work_since(session, falls_at):
+            return True
+        return bool(marking.written_in_words_of(session, untimed))
+
+    if (falls_at or untimed) and not report_locks.take(session, marks_more):
         untimed = []
     recording.begin(actor, session.agent_id)
     session.refresh_from_db()

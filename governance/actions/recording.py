@@ -40,7 +40,10 @@ def begin(actor: Actor, *owner_ids: UUID | None) -> None:
     locks.memory_of(actor.company.id, *owner_ids)
     if not actor.session:
         return
-    found = sql.rows("SELECT trust, ended_at FROM memory_session WHERE id = %s", [actor.session.id])
+    # Sharing the row keeps a report out, even when the owner isn't the session's agent.
+    found = sql.rows(
+        "SELECT trust, ended_at FROM memory_session WHERE id = %s FOR SHARE", [actor.session.id]
+    )
     # The passes write in a session's name once it is over.
     if not found or (found[0][1] and actor.channel != Channel.JOB):
         raise Conflict(

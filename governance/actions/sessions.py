@@ -11,7 +11,7 @@ from governance import audit, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import marking
+from governance.actions import marking, report_locks
 from governance.errors import Conflict, Forbidden, Invalid
 from memory.models import OutsideReport, Session, Task
 from memory.models.base import SUBJECT_LENGTH
@@ -82,13 +82,14 @@ def report_outside_content(
     """Mark the session and all that it has written since `at`.
 
     A refused report would leave words trusted, so nothing about a report is a reason to refuse:
-    not the session's end, a time in the future or a description that is too long.
+    not the session's end, a time in the future or a description that is too long. One that meets
+    a busy company must be sent again, with its `at`.
     """
     session = own_session(actor, session_id)
     now = timezone.now()
     at = min(at or now, now)
     if session.outside_since is None or at < session.outside_since:
-        locks.whole_company(actor.company.id)
+        report_locks.take(session, lambda: report_locks.has_work_since(session, at))
         session = own_session(actor, session_id)
         marking.session_read_outside(actor, session, at)
     shortened = (description or "")[: validation.QUERY_LENGTH]

@@ -6,10 +6,12 @@ from itertools import count
 import pytest
 from django.utils import timezone
 
-from governance.models import Proposal
+from governance.jobs import runner
+from governance.models import Feedback, Job, Proposal
 from memory.models import Note
 from tests.cast import ok
-from tests.races.threads import interleavings
+from tests.races.threads import at_once, interleavings
+from tests.steps import now
 
 _numbers = count()
 
@@ -84,3 +86,46 @@ def test_ending_a_session_doesnt_undo_a_report(acme):
         session = ok(acme.support.get(f"sessions/{ok(ended)['id']}"))
         assert session["trust"] == "outside"
         assert session["ended_at"]
+
+
+@pytest.mark.parametrize("held", ["write", "message"])
+@pytest.mark.slow
+def test_a_proposal_that_races_an_outside_message_is_marked(acme, held):
+    order = 1 if held == "write" else -1
+
+    def prepare():
+        working = acme.support.start()
+        said = {"role": "tool", "content": "Hello.", "outside": True, "at": now()}
+        send = partial(working.post, f"sessions/{working.session}/messages", messages=[said])
+        return [propose(acme, working), send][::order]
+
+    for results in interleavings(prepare):
+        written, _ = map(ok, results[::order])
+        assert Proposal.objects.get(id=written["id"]).trust == "outside"
+
+
+@pytest.mark.slow
+def test_another_agents_draft_about_the_same_work_is_warned_of_a_report_that_it_races(acme):
+    def prepare():
+        ref = f"ticket-{next(_numbers)}"
+        working, drafting = acme.support.start(task_ref=ref), acme.add_agent(ref)
+
+        def complain_and_draft():
+            about = {"agent": ref, "task_ref": ref}
+            given = drafting.post("feedback", event="negative", text=words(), **about)
+            runner.run(Job.objects.get(target_id=ok(given)["id"]).id)
+            return Feedback.objects.get(id=ok(given)["id"]).proposal_id
+
+        return working.read_outside, complain_and_draft
+
+    for _, draft_id in interleavings(prepare):
+        assert Proposal.objects.get(id=draft_id).trust == "outside"
+
+
+def test_two_late_reports_at_once_do_not_deadlock(acme):
+    at, sessions = now(), [acme.support.start(), acme.sales.start()]
+    notes = [working.save(words())["id"] for working in sessions]
+
+    at_once(*(partial(working.read_outside, at=at) for working in sessions))
+
+    assert {Note.objects.get(id=note).trust for note in notes} == {"outside"}
