@@ -13,13 +13,15 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from django_q import cluster
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
 from django_q.worker import worker
+
+from governance.jobs import seats
 
 logger = logging.getLogger(__name__)
 
@@ -29,10 +31,15 @@ _FORK = multiprocessing.get_context("fork")
 
 
 class Cluster:
-    """The workers of one queue. The caller must have no open connection, as this forks."""
+    """The workers of one queue. The caller must have no open connection, as this forks.
 
-    def __init__(self, queue: str, *, runs_schedules: bool) -> None:
-        self.queue = queue
+    It has `spare` more than one company may use, which are there for the others.
+    """
+
+    def __init__(
+        self, queue: str, kinds: Collection[str], *, spare: int, runs_schedules: bool
+    ) -> None:
+        self.queue, self.kinds, self.spare = queue, kinds, spare
         self.runs_schedules = runs_schedules
         self._start()
 
@@ -56,6 +63,8 @@ class Cluster:
 
     def _guard(self) -> None:
         Conf.SCHEDULER = self.runs_schedules
+        seats.current = seats.Seats(self.kinds, share=Conf.WORKERS, spare=self.spare)
+        Conf.WORKERS = seats.current.size
         # Python 3.14 has another default, whose locks a killed process leaves behind.
         multiprocessing.set_start_method("fork", force=True)
         _Sentinel(self._stop, _FORK.Event(), uuid.uuid4(), ORM(list_key=self.queue))
@@ -76,6 +85,8 @@ class _Sentinel(cluster.Sentinel):
         # A worker holds no lock during a job, so the jobs beside it needn't be cut short.
         if was_killed and not (process in self.pool and process.timer.value > 0):
             os._exit(1)
+        if seats.current:
+            seats.current.vacate(process.pid)
         super().reincarnate(process)
 
     def status(self) -> Any:

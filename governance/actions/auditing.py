@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from governance import audit, locks, validation
+from governance import audit, jobs, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
@@ -73,14 +74,16 @@ def start(*, actor: Actor, source: Source) -> SourceAudit:
     return work
 
 
-def start_those_due() -> None:
+def start_those_due(only: UUID | None = None) -> None:
     """It runs every week, for the sources that are flagged or have never been audited."""
     audited = SourceAudit.objects.filter(source=OuterRef("id")).exclude(verdict="")
     due = Source.objects.filter(~Exists(audited) | Q(review_due_at__isnull=False))
+    sweep = jobs.Sweep(start_those_due, only)
     for source in due.filter(status=Status.ACTIVE).select_related("company", "agent").defer("text"):
         if budget.model_of(source.company, source.agent):
             with suppress(Conflict, NotFound):  # It has gone since it was listed.
-                start(actor=Actor.system(source.company), source=source)
+                begin = partial(start, actor=Actor.system(source.company), source=source)
+                sweep.do(source.company_id, begin)
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
@@ -51,14 +52,19 @@ def start(session: Session) -> None:
         _queue(session_pass)
 
 
-def start_for_idle_sessions() -> None:
+def start_for_idle_sessions(only: UUID | None = None) -> None:
     """It runs every hour. An idle session stays open, and is read further if it goes on."""
     idle = Session.objects.filter(unread_since__lte=timezone.now() - IDLE)
+
+    @transaction.atomic
+    def start_if_idle(session_id: UUID, company_id: UUID, agent_id: UUID) -> None:
+        locks.memory_of(company_id, agent_id)
+        for session in idle.filter(id=session_id):
+            start(session)
+
+    sweep = jobs.Sweep(start_for_idle_sessions, only)
     for session_id, company_id, agent_id in idle.values_list("id", "company_id", "agent_id"):
-        with transaction.atomic():
-            locks.memory_of(company_id, agent_id)
-            for session in idle.filter(id=session_id):
-                start(session)
+        sweep.do(company_id, partial(start_if_idle, session_id, company_id, agent_id))
 
 
 @transaction.atomic

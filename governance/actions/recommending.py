@@ -1,15 +1,16 @@
 """An agent recommends an action, and a person decides it."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from governance import audit, guardrails, locks, metrics, validation, vetting
+from governance import audit, guardrails, jobs, locks, metrics, validation, vetting
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
@@ -116,10 +117,11 @@ def decide(
     return action
 
 
-def remind_of_stale() -> None:
+def remind_of_stale(only: UUID | None = None) -> None:
     """It runs every hour. People hear once when an action is stale, and once when it is urgent."""
     now = timezone.now()
     waiting = Action.objects.filter(status=ActionStatus.PENDING, withdrawn=False)
+    sweep = jobs.Sweep(remind_of_stale, only)
     for urgency, due in (
         (Urgency.REMINDER, waiting.filter(created_at__lte=now - STALE_AFTER)),
         (Urgency.URGENT, waiting.filter(created_at__lte=now - URGENT_AFTER, priority__in=PRESSING)),
@@ -129,11 +131,16 @@ def remind_of_stale() -> None:
             ~Exists(AuditEvent.objects.filter(target_id=OuterRef("id"), action=event))
         )
         for action in untold.select_related("company", "agent"):
-            with transaction.atomic():
-                locks.memory_of(action.company_id, action.agent_id)
-                if action.urgency == urgency and untold.filter(id=action.id).exists():
-                    audit.record(Actor.system(action.company), event, action)
-                    notifications.action_is_stale(action)
+            if action.urgency == urgency:
+                sweep.do(action.company_id, partial(_remind, action, untold, event))
+
+
+@transaction.atomic
+def _remind(action: Action, untold: QuerySet[Action], event: str) -> None:
+    locks.memory_of(action.company_id, action.agent_id)
+    if untold.filter(id=action.id).exists():
+        audit.record(Actor.system(action.company), event, action)
+        notifications.action_is_stale(action)
 
 
 @transaction.atomic

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -81,11 +83,13 @@ def start(
     return reflection
 
 
-def start_for_the_week() -> None:
+def start_for_the_week(only: UUID | None = None) -> None:
     """It runs on Mondays. However often or late that is, each agent gets one for the week."""
     monday = jobs.last_monday()
+    sweep = jobs.Sweep(start_for_the_week, only)
     for agent in Agent.objects.select_related("company"):
-        start(actor=Actor.system(agent.company), agent=agent, scheduled_for=monday)
+        actor = Actor.system(agent.company)
+        sweep.do(agent.company_id, partial(start, actor=actor, agent=agent, scheduled_for=monday))
 
 
 def under_way(job: Job) -> Reflection | None:

@@ -1,12 +1,14 @@
 """Deletes what is kept only for a time. It runs every hour, and is safe to run twice."""
 
 from datetime import timedelta
+from functools import partial
+from uuid import UUID
 
 from django.contrib.sessions.models import Session as SignIn
 from django.db import transaction
 from django.utils import timezone
 
-from governance import audit, locks
+from governance import audit, jobs, locks
 from governance.access.actor import Actor
 from governance.actions import chat_messages
 from governance.models import (
@@ -30,13 +32,18 @@ PREVIEWS_KEPT = timedelta(days=7)
 MESSAGES_AT_ONCE = 5000
 
 
-def clean_up() -> None:
+def clean_up(only: UUID | None = None) -> None:
+    sweep = jobs.Sweep(clean_up, only)
     for company in Company.objects.all():
-        _clean_up(Actor.system(company))
-        chat_messages.clean_up(company)
-        while company.transcript_days and _delete_some_messages(Actor.system(company)):
-            pass
+        sweep.do(company.id, partial(_clean_up_company, company))
     SignIn.objects.filter(expire_date__lt=timezone.now()).delete()
+
+
+def _clean_up_company(company: Company) -> None:
+    _clean_up(Actor.system(company))
+    chat_messages.clean_up(company)
+    while company.transcript_days and _delete_some_messages(Actor.system(company)):
+        pass
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 """Puts jobs on django-q2's queue, in the same transaction as whatever called for them."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
@@ -17,6 +18,7 @@ EVERY_MINUTE = "governance.jobs.upkeep.revive"
 # Whatever may wait on a model has a queue and workers of its own, so these never wait behind it.
 SLOW_QUEUE = "minutebook-slow"
 QUICK_KINDS = (JobKind.EMBED, JobKind.GATHER_NOTIFICATIONS, JobKind.DELIVER)
+SLOW_KINDS = tuple(kind for kind in JobKind if kind not in QUICK_KINDS)
 SCHEDULES = {
     EVERY_MINUTE: {"schedule_type": Schedule.MINUTES, "minutes": 1},
     "governance.actions.passes.start_for_idle_sessions": {"schedule_type": Schedule.HOURLY},
@@ -80,6 +82,13 @@ def offer(job: Job, at: datetime) -> None:
     """Offering a job twice is harmless: one worker claims it."""
     queue = None if job.kind in QUICK_KINDS else SLOW_QUEUE
     async_task("governance.jobs.runner.run", job.id, broker=_BrokerFrom(at, queue))
+
+
+def run_later(scheduled: Callable[[UUID], None], company_id: UUID, seconds: float) -> None:
+    at = timezone.now() + timedelta(seconds=seconds)
+    async_task(
+        f"{scheduled.__module__}.{scheduled.__name__}", company_id, broker=_BrokerFrom(at, None)
+    )
 
 
 @transaction.atomic

@@ -1,7 +1,9 @@
 """Runs one job in a worker: claims it, calls its handler, and records how it went."""
 
 import logging
+import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -11,10 +13,11 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance import tracing
+from governance import locks, tracing
 from governance.actions import notifications
 from governance.errors import Refusal
-from governance.jobs.queue import requeue
+from governance.jobs import choosing, seats
+from governance.jobs.queue import offer, requeue
 from governance.models import Job, JobKind, JobState
 from governance.models.job import LIVE
 
@@ -25,6 +28,9 @@ HANDLERS: dict[str, Callable[[Job], None]] = {}
 RETRY_SECONDS: dict[str, tuple[int, ...]] = {JobKind.DELIVER: (10, 60, 300, 1800, 7200)}
 DEFAULT_RETRY_SECONDS = (5, 20)
 LEASE = timedelta(seconds=30)
+# A worker goes from job to job for this long, as each trip through the queue costs a poll.
+STINT_SECONDS = 2
+BUSY_RETRY_SECONDS = 5
 
 
 class Failed(Exception):
@@ -47,15 +53,51 @@ class NotYet(Exception):
 
 
 def run(job_id: UUID) -> None:
-    job = _claim(job_id)
-    if job is not None:
-        with tracing.of(job=str(job.id), kind=job.kind, attempt=job.attempts):
+    """Answer the offer of a job.
+
+    In a cluster, an offer only wakes a worker, which runs whichever jobs have the turn. One that
+    is passed over is found again by the next worker to finish.
+    """
+    if seats.current:
+        _run_in_turn(seats.current)
+    elif job := _claim(job_id):
+        _run(job)
+
+
+def _run_in_turn(cluster: seats.Seats) -> None:
+    until = time.monotonic() + STINT_SECONDS
+    while True:
+        try:
+            if (job := _claim_next(cluster)) is None:
+                return
             _run(job)
+        finally:
+            cluster.vacate(os.getpid())
+        if time.monotonic() > until:
+            # Schedules and the order to stop come through the queue, so go back to it.
+            offer(job, timezone.now())
+            return
+
+
+@transaction.atomic
+def _claim_next(cluster: seats.Seats) -> Job | None:
+    locks.named(cluster.lock_name)
+    for candidate, want in choosing.candidates(cluster):
+        # An erasure may hold the row, and every other worker is waiting for this one.
+        if job := _claim(candidate.id, skip_locked=True):
+            cluster.take(want)
+            return job
+    return None
 
 
 def _run(job: Job) -> None:
+    with tracing.of(job=str(job.id), kind=job.kind, attempt=job.attempts):
+        _attempt(job)
+
+
+def _attempt(job: Job) -> None:
     try:
-        with _keeping_lease(job):
+        with _keeping_lease(job), locks.bounded():
             HANDLERS[job.kind](job)
     except NotYet as wait:
         _again(job, attempts=job.attempts - 1, delay=wait.seconds)
@@ -66,6 +108,10 @@ def _run(job: Job) -> None:
     except Refusal as refusal:
         _fail(job, refusal.message, retry=True)
     except Exception as error:
+        if locks.timed_out(error):
+            logger.warning("A job gave up waiting for a lock, and will run again")
+            _again(job, attempts=job.attempts - 1, delay=BUSY_RETRY_SECONDS)
+            return
         logger.exception("A job failed")
         message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."
         _fail(job, message, retry=True)
@@ -82,11 +128,11 @@ def _waits(job: Job) -> tuple[int, ...]:
 
 
 @transaction.atomic
-def _claim(job_id: UUID) -> Job | None:
+def _claim(job_id: UUID, *, skip_locked: bool = False) -> Job | None:
     """Count the attempt before the work starts, so that one which kills its worker counts too."""
     now = timezone.now()
-    due = Job.objects.select_for_update().filter(id=job_id, state__in=LIVE, due_at__lte=now)
-    job = due.first()
+    rows = Job.objects.select_for_update(skip_locked=skip_locked, no_key=True)
+    job = rows.filter(id=job_id, state__in=LIVE, due_at__lte=now).first()
     if job is None:
         return None
     if job.attempts > len(_waits(job)):

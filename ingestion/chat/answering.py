@@ -8,8 +8,10 @@ import logging
 import time
 from collections.abc import Sequence
 
+from django.db import OperationalError
 from django.utils import timezone
 
+from governance import locks
 from governance.actions import chat_links, chat_messages
 from governance.errors import Refusal
 from governance.jobs.runner import DEFAULT_RETRY_SECONDS, Failed, NotYet
@@ -38,6 +40,9 @@ def answer(job: Job) -> None:
     except ServiceError as error:
         last_try |= not error.passing
         raise Failed(str(error), retry=error.passing) from None
+    except OperationalError as error:
+        last_try &= not locks.timed_out(error)
+        raise
     finally:
         if last_try:
             chat_messages.forget_words(message)

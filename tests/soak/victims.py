@@ -8,6 +8,8 @@ from tests.config.processes import child_of, postgres_of
 from tests.running import wait_for
 
 WORKERS = 2
+# Each queue's workers with their spares, and its monitor and pusher.
+MEMBERS = (WORKERS + 1 + 2) + (WORKERS + 2 + 2)
 
 
 class Victims:
@@ -36,14 +38,14 @@ class Victims:
         return [self._sentinels()[self.turn % 2]]
 
     def pusher(self):
-        return self._newest_cluster()[WORKERS + 1 :]
+        return self._newest_cluster()[-1:]
 
     def monitor(self):
-        return self._newest_cluster()[WORKERS : WORKERS + 1]
+        return self._newest_cluster()[-2:-1]
 
     def idle_workers(self):
         """All of them, as one holds the queue's lock."""
-        workers = self._newest_cluster()[:WORKERS]
+        workers = self._newest_cluster()[:-2]
         return wait_for(lambda: [worker for worker in workers if not self._is_asking(worker)])
 
     def busy_worker(self):
@@ -58,9 +60,12 @@ class Victims:
 
     def _newest_cluster(self):
         """A new cluster starts its workers, then its monitor, then its pusher."""
-        return wait_for(
-            lambda: len(found := _children(self._sentinels()[-1])) == WORKERS + 2 and found
-        )
+
+        def once_whole():
+            older, newer = map(_children, self._sentinels())
+            return len(older) + len(newer) == MEMBERS and newer
+
+        return wait_for(once_whole)
 
     def _is_asking(self, process):
         with suppress(psutil.Error):

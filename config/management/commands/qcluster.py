@@ -10,7 +10,7 @@ from config.clusters import Cluster
 from config.errors import SetupError
 from config.signals import StopRequest
 from governance import jobs
-from governance.jobs.queue import SLOW_QUEUE
+from governance.jobs.queue import QUICK_KINDS, SLOW_KINDS, SLOW_QUEUE
 
 
 class Command(BaseCommand):
@@ -28,8 +28,9 @@ class Command(BaseCommand):
         connection.close()
         stop = StopRequest()
         clusters = [
-            Cluster(Conf.CLUSTER_NAME, runs_schedules=True),
-            Cluster(SLOW_QUEUE, runs_schedules=False),
+            Cluster(Conf.CLUSTER_NAME, QUICK_KINDS, spare=1, runs_schedules=True),
+            # One for another company's model, and one for jobs that need no model.
+            Cluster(SLOW_QUEUE, SLOW_KINDS, spare=2, runs_schedules=False),
         ]
         try:
             while not stop:
