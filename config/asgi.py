@@ -13,10 +13,13 @@ from django.utils.module_loading import import_string
 from config.bodies import WholeBodies
 from config.observing.requests import Observed
 from config.proxy import BehindTls
+from governance import turns
 from governance.plugs import UPLOAD_BYTES
 
-# Requests beyond this many wait their turn here, holding no database connection.
-THREADS = 16
+MCP_PATHS = ("/mcp", "/mcp/")
+# These have threads and connections of their own, so they never wait behind work.
+PROBE_PATHS = ("/healthz", "/readyz")
+PROBE_THREADS = 2
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 _django = get_wsgi_application()
@@ -30,18 +33,26 @@ def _without_charset(environ: dict[str, Any], start_response: Any) -> Any:
     return _django(environ, start_response)
 
 
-django_app = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=THREADS)
-# Its models can't be imported until Django has been set up.
+django_app = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=turns.AT_WORK + turns.ASIDE)
+probe_app = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=PROBE_THREADS)
+# Their models can't be imported until Django has been set up.
 mcp_app = import_string("governance.mcp.server.McpApp")(django_app.executor)
+
+
+async def _work(scope: Any, receive: Receive, send: Send) -> None:
+    await (mcp_app if scope["path"] in MCP_PATHS else django_app)(scope, receive, send)
+
+
+admitting_app = import_string("config.admission.Admission")(_work, streaming_paths=MCP_PATHS)
 
 
 async def route(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "lifespan":
         await _live(receive, send)
-    elif scope["path"] in ("/mcp", "/mcp/"):
-        await mcp_app(scope, receive, send)
+    elif scope["path"] in PROBE_PATHS:
+        await probe_app(scope, receive, send)
     else:
-        await django_app(scope, receive, send)
+        await admitting_app(scope, receive, send)
 
 
 async def _live(receive: Receive, send: Send) -> None:

@@ -4,6 +4,8 @@
 class Refusal(Exception):
     status = 400
     code = "invalid"
+    # Seconds, if the same call may succeed later.
+    retry_after: int | None = None
 
     def __init__(self, message: str, *, field: str | None = None, code: str | None = None) -> None:
         super().__init__(message)
@@ -48,3 +50,11 @@ class Conflict(Refusal):
 
 class Stale(Conflict):
     code = "stale_version"
+
+
+class Busy(Refusal):
+    """Nothing was done, so any call may be sent again."""
+
+    status = 429
+    code = "busy"
+    retry_after = 2

@@ -5,12 +5,34 @@ from errno import ENOSPC
 from django.db import OperationalError
 from psycopg.errors import DiskFull
 
+from governance import locks
+from governance.errors import Busy, Refusal
 
-def described(error: BaseException | None) -> tuple[int, str, str]:
-    """Its status, code and message."""
+
+class _NoSpace(Refusal):
+    status = 507
+    code = "disk_full"
+
+
+class _Unavailable(Refusal):
+    status = 503
+    code = "unavailable"
+    retry_after = 2
+
+
+class _Fault(Refusal):
+    status = 500
+    code = "server_error"
+
+
+def described(error: BaseException | None) -> Refusal:
+    """Return the answer to give in the error's place."""
+    if locks.timed_out(error):
+        return Busy("A long change to this company's memory is under way, so nothing was done.")
     if isinstance(error and error.__cause__, DiskFull) or getattr(error, "errno", None) == ENOSPC:
-        message = "The server's disk is full, so nothing was saved. Its operator must free space."
-        return 507, "disk_full", message
+        return _NoSpace(
+            "The server's disk is full, so nothing was saved. Its operator must free space."
+        )
     if isinstance(error, OperationalError):
-        return 503, "unavailable", "The database isn't answering. Try again shortly."
-    return 500, "server_error", "The server's log has the cause."
+        return _Unavailable("The database isn't answering. Try again shortly.")
+    return _Fault("The server's log has the cause.")

@@ -12,7 +12,7 @@ import httpx2
 import requests
 from requests.adapters import BaseAdapter
 
-from governance import outbound
+from governance import outbound, turns
 
 # While set: the addresses that this thread's look-ups have cleared, and what has been refused.
 _guard: ContextVar[tuple[set[str], list[str]] | None] = ContextVar("guard", default=None)
@@ -73,7 +73,7 @@ class _ThroughOutbound(BaseAdapter):
 
     def send(self, request: Any, *args: Any, **kwargs: Any) -> requests.Response:
         try:
-            with outbound.client(**self.limits) as client:
+            with turns.aside(), outbound.client(**self.limits) as client:
                 answer = client.request(
                     request.method, request.url, headers=dict(request.headers), content=request.body
                 )

@@ -9,6 +9,7 @@ from psycopg import Connection
 
 from config import embedded
 from config.embedded.programs import packaged_programs
+from governance import locks
 
 
 class DatabaseClient(client.DatabaseClient):
@@ -36,6 +37,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
             connection.close()
             self.pool.putconn(connection)
         return super().get_new_connection(conn_params)
+
+    def _configure_connection(self, connection: Connection) -> bool:
+        """Bound a web process's waits for rows, also where it has taken none of our own locks.
+
+        Behind a pooler, which gives a process id of its own, the setting would reach other clients.
+        """
+        if self.pool:
+            connection.execute(
+                "SELECT set_config('lock_timeout', %s, false) WHERE pg_backend_pid() = %s",
+                [locks.timeout_setting(), connection.info.backend_pid],
+            )
+        return bool(super()._configure_connection(connection))  # type: ignore[misc]
 
 
 def _hung_up(connection: Connection) -> bool:

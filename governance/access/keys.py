@@ -30,9 +30,9 @@ class TooFast(Refusal):
     status = 429
     code = "too_fast"
 
-    @property
-    def retry_after(self) -> int:
-        return 60 - timezone.now().second
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.retry_after = 60 - timezone.now().second
 
 
 def secret_in(authorization: str) -> str:
@@ -43,7 +43,7 @@ def secret_in(authorization: str) -> str:
 
 
 def actor_for(secret: str, session_id: str | None = None) -> Actor:
-    key = _find(secret)
+    key = find(secret)
     tracing.add(company=key.company.slug, key=key.prefix)
     membership = None
     if key.user_id:
@@ -56,7 +56,7 @@ def actor_for(secret: str, session_id: str | None = None) -> Actor:
     return in_session(actor, session_id) if session_id else actor
 
 
-def _find(secret: str) -> ApiKey:
+def find(secret: str) -> ApiKey:
     keys = ApiKey.objects.select_related("company", "agent", "user")
     well_formed = secret.isascii() and secret.isprintable()
     for key in keys.filter(prefix=secret[:PREFIX_LENGTH]) if well_formed else ():

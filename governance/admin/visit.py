@@ -102,7 +102,7 @@ def page(*any_of: Can, methods: tuple[str, ...] = ("GET", "HEAD", "POST")) -> Ca
             try:
                 return _visit(request, any_of, lambda visit: view(visit, **path))
             except Refusal as refusal:
-                return errors.show(request, refusal.status, refusal.code, refusal.message)
+                return errors.of_refusal(request.path, refusal)
 
         return guarded
 

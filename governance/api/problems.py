@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpResponse, JsonResponse
 from rest_framework import exceptions, serializers
 
-from governance.access.keys import NoValidKey, TooFast
+from governance.access.keys import NoValidKey
 from governance.errors import Refusal
 
 
@@ -44,7 +44,7 @@ def of_refusal(refusal: Refusal) -> JsonResponse:
     response = problem(refusal.status, refusal.code, refusal.message, errors)
     if isinstance(refusal, NoValidKey):
         response["WWW-Authenticate"] = "Bearer"
-    if isinstance(refusal, TooFast):
+    if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     return response
 

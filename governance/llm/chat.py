@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import monotonic, sleep
 from typing import Any, Generic, TypeVar
 
+from governance import turns
 from governance.llm.dialect import REFUSAL_STATUSES, Dialect
 from governance.llm.endpoint import (
     BadSettings,
@@ -118,7 +119,8 @@ class _Call:
             messages = [_message("system", rules), _message("user", user), *correction]
             parameters = {"messages": messages, **self._dialect.parameters(max_tokens)}
             try:
-                completion = Completion(post(self._endpoint, parameters, self._seconds_left()))
+                with turns.aside():
+                    completion = Completion(post(self._endpoint, parameters, self._seconds_left()))
             except ModelFailure as failure:
                 if not self._adapt_to(failure):
                     self._pause_or_raise(failure)
@@ -148,7 +150,8 @@ class _Call:
         # A longer wait is better spent in the queue than in a worker.
         if pause > MAX_RETRY_AFTER or monotonic() + pause >= self._deadline:
             raise failure
-        sleep(pause)
+        with turns.aside():
+            sleep(pause)
 
     def _meter(self, messages: Messages, completion: Completion) -> None:
         prompt = "\n".join(message["content"] for message in messages)

@@ -18,7 +18,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
-from governance import json_input, outages, tracing
+from governance import json_input, locks, outages, tracing
 from governance.access import keys
 from governance.access.actor import Actor
 from governance.api import problems
@@ -43,7 +43,6 @@ class McpApp:
     """An ASGI app. Django's middleware doesn't run here, so it checks the host and key itself."""
 
     def __init__(self, threads: Executor) -> None:
-        # Django's own, so that the two together never want more connections than the pool has.
         self._threads = threads
         server: Server[Any] = Server(
             "minutebook",
@@ -72,7 +71,7 @@ class McpApp:
             problem = problems.of_refusal(refusal)
         except Exception as error:
             logger.exception("An MCP caller's key couldn't be checked")
-            problem = problems.problem(*outages.described(error))
+            problem = problems.of_refusal(outages.described(error))
         else:
             return await self.manager.handle_request({**scope, "actor": actor}, replay, send)
         refused = Response(problem.content, problem.status_code, dict(problem.headers))
@@ -105,9 +104,13 @@ class McpApp:
             )
         except Exception as error:
             # Left to the SDK, the error's own words would go to the model.
-            logger.exception("An MCP tool failed")
-            _, code, message = outages.described(error)
-            text, is_error = f"The call failed. {message} ({code})", True
+            if locks.timed_out(error):
+                logger.warning("An MCP tool gave up waiting for a lock")
+            else:
+                logger.exception("An MCP tool failed")
+            why = outages.described(error)
+            advice = f" Call it again in {why.retry_after} seconds." if why.retry_after else ""
+            text, is_error = f"The call failed. {why.message}{advice} ({why.code})", True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:

@@ -1,34 +1,26 @@
 """Turns a file, an address or a Notion page into text. This module is `plugs.sources`."""
 
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
-from governance import plugs
-from governance.access.keys import TooFast
+from governance import plugs, turns
 from governance.errors import Invalid
+from governance.shares import Shares
 from ingestion.readers.sources import child, formats
 from ingestion.readers.sources.formats import Format
 from ingestion.readers.sources.parsed import too_long
 from ingestion.sources import fetching, notion
 
-SLOW_READS = 6
+# One company alone may have six.
+SLOW_READS = 9
 WAIT_SECONDS = 10
 # Parsed, CSV and JSON can take thirty times their size.
 IN_PROCESS_BYTES = 1024 * 1024
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_slots = threading.BoundedSemaphore(SLOW_READS)
-
-
-class Busy(TooFast):
-    code = "busy"
-
-    @property
-    def retry_after(self) -> int:
-        return WAIT_SECONDS
+_slots = Shares(SLOW_READS)
 
 
 def file(name: str, content: bytes) -> plugs.Text:
@@ -66,13 +58,10 @@ def notion_pages(
 
 @contextmanager
 def _slot() -> Iterator[None]:
-    """Slow reads hold a web thread each, and must leave some for agents."""
-    if not _slots.acquire(timeout=WAIT_SECONDS):
-        raise Busy("Too many sources are being read just now. Try again in a moment.")
-    try:
+    """Slow reads can each take much memory, so few run at once."""
+    too_many = "Too many sources are being read just now. Try again in a moment."
+    with turns.aside(), _slots.place(turns.company_id(), WAIT_SECONDS, too_many):
         yield
-    finally:
-        _slots.release()
 
 
 def _needs_child(format: Format, content: bytes) -> bool:

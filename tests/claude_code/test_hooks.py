@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from governance import locks
 from governance.mcp.tools import TOOLS
 from memory.models import Note, OutsideReport, Session
 from minutebook_client.claude_code import tools
@@ -10,6 +11,7 @@ from tests.cast import ok
 from tests.claude_code.desk import CLIENT, Chat
 from tests.mcp_server.serving import over_mcp
 from tests.mcp_server.steps import use
+from tests.neighbours.stalling import locked
 
 WRITE = "mcp__minutebook__write_memory"
 
@@ -46,6 +48,16 @@ def test_a_report_that_fails_is_kept_and_holds_back_writes(acme, url, chat):
     chat.desk.point_at(url)
     assert trust_of_next_note(acme, chat, "Parcels go by sea.") == "outside"
     assert Note.objects.get(text="In between.").trust == "outside"
+
+
+def test_a_report_that_meets_a_busy_company_is_kept_and_sent_again(acme, chat, monkeypatch):
+    chat.start()
+    monkeypatch.setattr(locks, "WAIT_SECONDS", 0.05)
+    with locked(acme):
+        assert "couldn't be reported" in chat.call("mcp__mail__read")["systemMessage"]
+        assert chat.call(WRITE, text="Wait.")["permissionDecision"] == "deny"
+    monkeypatch.setattr(locks, "WAIT_SECONDS", 60)
+    assert trust_of_next_note(acme, chat, "Parcels go by sea.") == "outside"
 
 
 def test_with_the_server_down_it_starts_with_a_warning_and_writes_are_marked(acme, url, chat):

@@ -26,14 +26,19 @@ def _cap():
         resource.setrlimit(name, (most, resource.getrlimit(name)[1]))
 
 
-@contextmanager
-def capped(*command, env=None, ready=""):
+def database_url():
+    """Of the test's own database, for another process."""
     options = embedded.server().connection_options()
     url = "postgresql://{user}:{password}@{host}:{port}/".format_map(
         {name: quote(str(value), safe="") for name, value in options.items()}
     )
+    return url + connection.settings_dict["NAME"]
+
+
+@contextmanager
+def capped(*command, env=None, ready=""):
     # NumPy would reserve memory for a thread on each core.
-    settings = {"DATABASE_URL": url + connection.settings_dict["NAME"], "OPENBLAS_NUM_THREADS": "1"}
+    settings = {"DATABASE_URL": database_url(), "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.NamedTemporaryFile("a") as log:
         output = Path(log.name).read_text
         process = Home(home.home(), settings | (env or {})).start(

@@ -29,7 +29,8 @@ def serving():
     finally:
         server.should_exit = True
         thread.join()
-        asgi.django_app.executor.shutdown()
+        for app in (asgi.django_app, asgi.probe_app, asgi.admitting_app):
+            app.executor.shutdown()
 
 
 @asynccontextmanager

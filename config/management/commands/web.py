@@ -7,9 +7,10 @@ import uvicorn
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from config import address, asgi, schema
+from config import address, admission, asgi, schema
 from config.backend.pool import use_pool
 from config.signals import on_termination
+from governance import turns
 from memory.search import embedders
 
 SPARE_CONNECTIONS = 2  # For threads that serve no request.
@@ -28,7 +29,7 @@ class Command(BaseCommand):
         listener = address.listen(host, port) if fd is None else socket.socket(fileno=fd)
         address.adopt(host, listener)
         schema.require_not_newer()
-        use_pool(asgi.THREADS + SPARE_CONNECTIONS)
+        use_pool(turns.AT_WORK + asgi.PROBE_THREADS + admission.LOOKUP_THREADS + SPARE_CONNECTIONS)
         import_module(settings.ROOT_URLCONF)
         server = Server(
             uvicorn.Config(

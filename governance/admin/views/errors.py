@@ -8,12 +8,30 @@ from django.template.loader import render_to_string
 
 from governance import outages
 from governance.api import problems
+from governance.errors import Refusal
 
-_TITLES = {403: "That isn't open to you", 404: "Nothing here", 500: "Something went wrong"}
+_TITLES = {
+    403: "That isn't open to you",
+    404: "Nothing here",
+    429: "Try again in a moment",
+    500: "Something went wrong",
+}
+_FOR_PROGRAMS = ("/api/", "/mcp")
 
 
 def show(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    return _response(request.path, status, code, message)
+
+
+def of_refusal(path: str, refusal: Refusal) -> HttpResponse:
+    response = _response(path, refusal.status, refusal.code, refusal.message)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    return response
+
+
+def _response(path: str, status: int, code: str, message: str) -> HttpResponse:
+    if path.startswith(_FOR_PROGRAMS):
         return problems.problem(status, code, message)
     # Rendered without the request, so that it works with no database and no session.
     context = {"title": _TITLES.get(status, "That didn't work"), "message": message}
@@ -44,4 +62,4 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return show(request, *outages.described(sys.exception()))
+    return of_refusal(request.path, outages.described(sys.exception()))

@@ -1,10 +1,10 @@
 import sys
-import threading
 
 import pytest
 
 from governance import plugs
-from governance.access.keys import TooFast
+from governance.errors import Busy
+from governance.shares import Shares
 from ingestion.readers.sources import child
 from ingestion.sources import reader
 from tests.readers.sources.refusals import refusal
@@ -49,14 +49,14 @@ def test_a_file_over_the_limit_is_refused(monkeypatch):
 
 
 def test_with_every_slot_taken_only_slow_reads_are_refused(monkeypatch):
-    slots = threading.BoundedSemaphore(1)
+    slots = Shares(1)
     monkeypatch.setattr(reader, "_slots", slots)
     monkeypatch.setattr(reader, "WAIT_SECONDS", 0)
     assert refusal(reader.url, "nowhere").startswith("address_refused")
-    assert slots.acquire(blocking=False), "A refusal kept its slot."
+    assert slots.ask(None).done(), "A refusal kept its slot."
     assert reader.file("a.txt", b"Quick.").text == "Quick."
     assert refusal(reader.url, "nowhere").startswith("busy")
     assert refusal(reader.notion_page, "", "").startswith("busy")
     assert refusal(reader.notion_pages, "", "", None).startswith("busy")
-    with pytest.raises(TooFast):
+    with pytest.raises(Busy):
         reader.file("a.html", b"Slow.")
