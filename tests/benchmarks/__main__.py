@@ -18,6 +18,7 @@ SUITES = (
     "transfer",
     "hook",
     "load",
+    "neighbours",
 )
 WITH_DATA = ("recall", "loading", "scale")
 
@@ -27,14 +28,16 @@ parser.add_argument(
 )
 parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, for the last three.")
 parser.add_argument("--chart", type=Path, help="Where recall draws its chart, as SVG.")
-parser.add_argument("--notes", type=int, default=100_000, help="The larger size for transfer.")
+parser.add_argument(
+    "--notes", type=int, help="The larger size for transfer (100,000), and for neighbours (20,000)."
+)
 parser.add_argument("--seconds", type=int, default=300, help="How long load runs.")
 given = parser.parse_args()
 if unknown := set(given.suites) - {*SUITES, *WITH_DATA}:
     parser.error(f"There is no suite {', '.join(unknown)}.")
 if given.locomo and not given.locomo.is_file():
     parser.error(f"There is no file {given.locomo}.")
-if given.notes < 10:
+if given.notes is not None and given.notes < 10:
     parser.error("--notes is at least 10.")
 if given.seconds < 5:
     parser.error("--seconds is at least 5.")
@@ -45,7 +48,7 @@ if len(given.suites) == 1:
     [name] = given.suites
     print(f"\n{name}", flush=True)
     suite = importlib.import_module(f"tests.benchmarks.{name}")
-    suite.run(given) if name in (*WITH_DATA, "transfer", "load") else suite.run()
+    suite.run(given) if name in (*WITH_DATA, "transfer", "load", "neighbours") else suite.run()
 else:
     # A process each, as some load Django on a home of their own.
     passed_on = ("locomo", "chart", "notes", "seconds")

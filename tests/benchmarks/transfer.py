@@ -15,7 +15,7 @@ _COUNT = "from memory.models import Note; print(Note.objects.count())"
 
 
 def run(given):
-    notes = given.notes
+    notes = given.notes or 100_000
     small, large = _steps(notes // 10), _steps(notes)
     sizes = f"{notes:,} / {notes // 10:,}"
     for step in small:
@@ -33,7 +33,7 @@ def _steps(count):
         table, folder, zipped, archive = (
             str(Path(scratch, name)) for name in ("notes.csv", "out", "out.zip", "out.json")
         )
-        _write_table(table, count)
+        write_table(table, count)
         for company in ("from-csv", "from-markdown", "from-archive"):
             home.manage("add_company", company)
         # An agent's, because a company's own memory has a limit.
@@ -53,7 +53,7 @@ def _steps(count):
         return taken
 
 
-def _write_table(path, count):
+def write_table(path, count):
     sample = Sample(7)
     with Path(path).open("w", newline="") as file:
         table = csv.writer(file)
