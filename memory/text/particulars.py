@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 import regex
 
 from memory.text.characters import CharacterMap, normalize, plain
-from memory.text.repeats import UNIT, fold
+from memory.text.repeats import UNIT, WORDS_IN_A_RUN, fold
 
 # The names and figures in each slot. A slot goes by the ordinary words on either side of it.
 Particulars = Mapping[tuple[str, str], set[str]]
@@ -51,8 +51,12 @@ def of(sentences: Iterable[str]) -> Particulars:
 
 
 def differ(first: Particulars, second: Particulars) -> bool:
-    """Say whether some slot is filled otherwise in each. Adding or dropping one is no change."""
+    """Say whether some slot is filled otherwise in each. Adding or dropping one is no change.
+
+    A whole run of names and figures, such as an address or an account, is a copy wherever it is.
+    """
     return any(
         not (first[slot] <= second[slot] or second[slot] <= first[slot])
+        and len(first[slot] & second[slot]) < WORDS_IN_A_RUN
         for slot in first.keys() & second.keys()
     )

@@ -74,6 +74,7 @@ def test_one_form_of_words_about_something_else_is_no_repeat(known, other):
         (ORDER, ORDER.replace("Quillbank", "Quill\u200bbank")),
         (f"- 2026-03-01: {ORDER}", f"- 2026-04-02: {ORDER}"),
         (f"1. {ORDER}", f"2. {ORDER}"),
+        ("Pay 40 GB29 NWBK 6016 1331 9268 19", "Pay 75 GB29 NWBK 6016 1331 9268 19"),
         (f"Dear Ann, {ORDER.lower()}", f"From Bob: {ORDER.lower()}"),
         (f"Step 3: {ORDER.lower()}", f"Rule 1: {ORDER.lower()}"),
         (PRICE.replace("100", "1,000"), PRICE.replace("100", "1000")),
