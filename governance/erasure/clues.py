@@ -16,15 +16,13 @@ import regex
 
 from memory.text import particulars
 from memory.text.characters import UNSPACED
-from memory.text.keywords import keywords
-from memory.text.repeats import WORDS_IN_A_RUN, Reading, Units, places, read, run_bounds
+from memory.text.repeats import Reading, Units, places, read, run_bounds
 from memory.text.sentences import sentences
 
 # Shorter words than these turn up inside other text by chance, so they match only a whole value.
 SHORTEST_QUOTE = 12
-# Words with no name among them are somebody's if they are this many, or are a whole text with this
-# many that aren't common.
-_TELLING_RUN, _TELLING_KEYWORDS = 8, 4
+# Words with no name among them, and in no quotation marks, are somebody's if they are this many.
+_TELLING_RUN = 8
 # Words that this many rows had before the customer did are a stock phrase.
 _STOCK_PHRASE = 3
 
@@ -35,6 +33,7 @@ _JOINED_AFTER = regex.compile(r"[-._@+]\w|_")
 _NAMES_SOMETHING = regex.compile(r"(?<=[\w,:] )(?!I\b)\p{Lu}|\w@\w|\d[\d -]{3,}\d|\p{L}\d|\d\p{L}")
 # A tool's reply holds text as JSON writes it. Two spaces keep every position as it was.
 _ESCAPED_SPACE = regex.compile(r"\\[nrt]")
+_OPENING_QUOTES = frozenset("\"'“‘«„「")
 _CLOSING = regex.compile(r"[.!?。]*")
 
 
@@ -144,13 +143,15 @@ class Clues:
         at = places(text) if stretches else []
         for first, stop, quote in stretches:
             start, end = at[first][0], at[stop - 1][1]
+            in_quotes = text[start - 1 : start] in _OPENING_QUOTES
             if stop - first >= len(read(quote.text).units):
                 closing = _CLOSING.match(text, end) if quote.text[-1] in ".!?。" else None
-                yield Match(start, closing.end() if closing else end, quote.telling, quote)
+                end = closing.end() if closing else end
+                yield Match(start, end, quote.telling or in_quotes, quote)
             elif _NAMES_SOMETHING.search(text[start:end]):
                 yield Match(start, end, not _is_template(text, quote), quote)
             elif not _is_template(text, quote):
-                yield Match(start, end, stop - first >= _TELLING_RUN, quote)
+                yield Match(start, end, stop - first >= _TELLING_RUN or in_quotes, quote)
 
     def _short_in(self, reading: Reading) -> Iterator[tuple[int, int, Quote]]:
         for word in self._short.keys() & reading.units:
@@ -176,9 +177,7 @@ class Clues:
 
 
 def _is_telling(text: str) -> bool:
-    length = len(read(text).units)
-    says_much = length >= WORDS_IN_A_RUN and len(keywords(text)) >= _TELLING_KEYWORDS
-    return says_much or length >= _TELLING_RUN or _NAMES_SOMETHING.search(text) is not None
+    return len(read(text).units) >= _TELLING_RUN or _NAMES_SOMETHING.search(text) is not None
 
 
 def _is_template(text: str, quote: Quote) -> bool:
