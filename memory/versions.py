@@ -1,12 +1,25 @@
 """Reading history. A version is a row of django-simple-history's table."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.models import Action, Document, Episode, LateMark, Note, Profile, Task
-from memory.trust import lowest
+from memory.models import (
+    Action,
+    ActorType,
+    Change,
+    Document,
+    Episode,
+    LateMark,
+    Note,
+    Profile,
+    Task,
+)
+from memory.models.task import CLOSED
+from memory.trust import Trust, lowest
 
 # django-simple-history builds the class at run time, so type checkers can't name it.
 Version = Any
@@ -28,10 +41,68 @@ def all_versions(of: type[Kept] = Note) -> QuerySet[Version]:
 
 
 def apply_late_marks(versions: Sequence[Version]) -> None:
-    """Give loaded versions the trust that their words deserve today. Nothing is saved."""
-    for mark in LateMark.objects.filter(note_id__in={version.id for version in versions}):
+    """Give loaded versions of any type the trust that their words deserve today. None is saved."""
+    for name, model in BY_VERSION.items():
+        by_item = defaultdict(list)
         for version in versions:
-            covered = mark.first_version <= version.version <= mark.last_version
-            if version.id == mark.note_id and covered:
-                version.trust = lowest(version.trust, mark.trust)
-                version.trust_reason = version.trust_reason or "These words were marked later."
+            if version.instance_type is model:
+                by_item[version.id].append(version)
+        for mark in LateMark.objects.filter(**{f"{name}__in": list(by_item)}):
+            _apply(mark, by_item[getattr(mark, f"{name}_id")])
+
+
+def reopenings(history: Sequence[Version]) -> list[int]:
+    """Return the numbers of a task's versions in which an agent opened it again."""
+    return [
+        after.version
+        for before, after in pairwise(history)
+        if before.status in CLOSED
+        and after.status not in CLOSED
+        and after.changed_by_type == ActorType.AGENT
+    ]
+
+
+def bringing_back(marked: Sequence[Version], later: Sequence[Version]) -> list[Version]:
+    """Return the later versions that went back to marked words, which no check has covered.
+
+    A mark stops at a person's check, but restoring or undoing can reach back past that.
+    """
+    words = {said for version in marked for said in _told_apart(version)}
+    covered = {said for version in later if version.checked for said in _told_apart(version)}
+    found = []
+    for version in later:
+        came_back = words & _told_apart(version)
+        if version.trust == Trust.TRUSTED or version.instance_type is Task:
+            came_back -= covered
+        if came_back and version.change in (Change.RESTORED, Change.PUT_BACK):
+            found.append(version)
+    return found
+
+
+def _told_apart(version: Version) -> set[Any]:
+    """Return what distinguishes this version's words. A task goes back a field at a time."""
+    if version.instance_type is Task:
+        return {getattr(version, name) for name in Task.WORDED} - {""}
+    if version.instance_type is Episode:
+        return {version.measured_at}
+    return {version.fingerprint}
+
+
+def _apply(mark: LateMark, versions: Sequence[Version]) -> None:
+    covered = [one for one in versions if mark.first_version <= one.version <= mark.last_version]
+    assigned_at = _assignment_falls_at(mark) if mark.task_id and covered else None
+    for version in covered:
+        if lowest(version.trust, mark.trust) != version.trust:
+            version.trust = Trust(mark.trust)
+            version.trust_reason = "These words were marked later."
+        if assigned_at and version.version >= assigned_at:
+            version.assignment_trusted = False
+
+
+def _assignment_falls_at(mark: LateMark) -> int | None:
+    """Return the version at which the mark reaches the making or reopening of its task, if any."""
+    if mark.first_version == 1:
+        return 1
+    span = (mark.first_version - 1, mark.last_version)
+    history = all_versions(Task).filter(id=mark.task_id, version__range=span).order_by("version")
+    return min(reopenings(list(history)), default=None)

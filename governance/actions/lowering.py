@@ -33,10 +33,9 @@ from memory.models.task import CLOSED
 from memory.store import messages
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
-from memory.versions import BY_VERSION, Markable, Version, all_versions
+from memory.versions import BY_VERSION, Markable, Version, all_versions, bringing_back
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
-_TELLS_WORDS_APART = {"note": "fingerprint", "episode": "measured_at"}
 
 Wave = list[tuple[Taint, str]]
 
@@ -203,7 +202,7 @@ class Lowering:
             trust=self.trust,
             **{taint.type: item},
         )
-        following = _restorations(taint.type, affected, later)
+        following = [Taint(taint.type, item.id, v.version) for v in bringing_back(affected, later)]
         if isinstance(item, Episode):
             drawn = evidence.drawing_on(item, since)
             following += [
@@ -212,7 +211,7 @@ class Lowering:
                 if until is None or one.updated_at < until
             ]
         if isinstance(item, Task):
-            following = self._started_from(item, since, until)
+            following += self._started_from(item, since, until)
         return [(taint, why) for taint in following] + _children(item.id, since, until)
 
     def _started_from(self, task: Task, since: datetime, until: datetime | None) -> list[Taint]:
@@ -257,19 +256,6 @@ def _assigns(item: Markable, first_version: int) -> bool:
         and after.changed_by_type == ActorType.AGENT
         for before, after in pairwise(history)
     )
-
-
-def _restorations(type_name: str, affected: list[Version], later: list[Version]) -> list[Taint]:
-    if not (column := _TELLS_WORDS_APART.get(type_name)):
-        return []
-    words = {getattr(version, column) for version in affected}
-    return [
-        Taint(type_name, version.id, version.version)
-        for version in later
-        if version.change in (Change.RESTORED, Change.PUT_BACK)
-        and getattr(version, column) in words
-        and version.trust != Trust.TRUSTED
-    ]
 
 
 def _children(parent_id: UUID, since: datetime, until: datetime | None) -> Wave:

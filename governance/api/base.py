@@ -22,6 +22,7 @@ from governance.api.fields import Count, Input, Output, Text
 from governance.api.problems import ProblemSerializer
 from memory.scope import Scope
 from memory.text.cleaning import clean
+from memory.versions import apply_late_marks
 
 Handler = Callable[..., Response]
 
@@ -102,10 +103,11 @@ class Call:
         return paging.page(rows, cursor, self.data["limit"], oldest_first=oldest_first)
 
     def versions(self, item: Any, *related: str) -> tuple[list[Any], str | None]:
-        """A page of an item's history, newest first, and the cursor for the next."""
+        """A page of an item's history, newest first and at today's trust, and the next cursor."""
         rows = item.history.filter(version__lte=self.data.get("cursor", item.version))
         rows = rows.select_related(*related) if related else rows
         found = list(rows.order_by("-version")[: self.data["limit"]])
+        apply_late_marks(found)
         earlier = found[-1].version - 1 if found else 0
         return found, str(earlier) if earlier else None
 

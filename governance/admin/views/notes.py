@@ -17,7 +17,7 @@ from governance.admin.visit import PAGE_SIZE, Visit, page
 from governance.models import Batch
 from memory.models import Link, LinkKind, Note, Origin, Status
 from memory.search.similar import similar_notes
-from memory.versions import Version
+from memory.versions import Version, apply_late_marks
 
 _SEEN_FROM_TARGET = {
     LinkKind.DERIVED_FROM: "Source of",
@@ -57,6 +57,7 @@ def history(visit: Visit, id: UUID) -> HttpResponse:
     part = Paginator(every, PAGE_SIZE).get_page(visit.request.GET.get("page"))
     # One more than the page, to compare its oldest version with.
     versions = list(every[part.start_index() - 1 : part.end_index() + 1])
+    apply_late_marks(versions)
     steps = [
         {"version": version, "before": before, "changes": _changes(before, version)}
         for version, before in zip_longest(versions, versions[1:])

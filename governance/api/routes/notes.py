@@ -15,7 +15,6 @@ from memory.models import Kind, Note, Origin, Reading, Status
 from memory.models.note import SAVED_KINDS
 from memory.search.similar import similar_notes
 from memory.trust import Trust
-from memory.versions import apply_late_marks
 
 
 class NoteFields(Input):
@@ -206,7 +205,6 @@ class History(Route):
         """Every version, newest first."""
         note = reading.note_with_history(call.actor, id, call.data.get("subject"))
         versions, cursor = call.versions(note)
-        apply_late_marks(versions)
         reading.leave_receipt(call.actor, Reading.LOOKUP, versions)
         return call.listing(VersionSerializer, versions, cursor)
 
