@@ -154,6 +154,7 @@ def restore(
         checked=checked,
         status=Status.ACTIVE,
         expires_at=None if note.expired else note.expires_at,
+        dated_at=None,
         **fields,
     )
 

@@ -17,13 +17,15 @@ _RECENT_SUMMARIES = 200
 # Lines average no fewer characters than these, labels included.
 _SHORT_NOTE, _SHORT_LESSON = 50, 12
 
+# Being withdrawn and put back doesn't make a note new.
+_DATED = "coalesce(dated_at, updated_at)"
 _WEIGHT = f"CASE WHEN kind IN {RULE_KINDS} THEN 2 ELSE 1 END"
 # All scores decay alike, so their order needs no clock, and an index can hold it. The migration
 # that makes `note_best` and `note_best_lesson` has this same expression.
 _STANDING = f"""ln(greatest(importance * confidence, 1e-9) * {_WEIGHT})
-    + date_part('epoch', updated_at - '2000-01-01 00:00+00'::timestamptz) / {DECAY_DAYS * 86400}"""
+    + date_part('epoch', {_DATED} - '2000-01-01 00:00+00'::timestamptz) / {DECAY_DAYS * 86400}"""
 _SERVED = "status = 'active' AND (expires_at IS NULL OR expires_at > %s)"
-_COLUMNS = """id, updated_at, subject, length(text) AS size, kind, trust, importance,
+_COLUMNS = f"""id, {_DATED} AS updated_at, subject, length(text) AS size, kind, trust, importance,
               confidence, origin_id"""
 
 # A list ends once it alone would fill the budget.
@@ -85,10 +87,10 @@ def lists(scope: Scope, room: int, job: str) -> Lists:
     in_scope, scope_params = scope.where("n")
     lessons, summaries = room // _SHORT_LESSON // 2 + 1, _RECENT_SUMMARIES if job else SUMMARIES
     tops = [
-        f"kind <> 'episodic' ORDER BY updated_at DESC, id LIMIT {most}",
+        f"kind <> 'episodic' ORDER BY {_DATED} DESC, id LIMIT {most}",
         f"kind <> 'episodic' ORDER BY {_STANDING} DESC, id LIMIT {most}",
         f"kind IN {LESSON_KINDS} ORDER BY {_STANDING} DESC, id LIMIT {lessons}",
-        f"kind = 'episodic' ORDER BY updated_at DESC, id LIMIT {summaries}",
+        f"kind = 'episodic' ORDER BY {_DATED} DESC, id LIMIT {summaries}",
     ]
     own = scope.shelves("n", scope.agent_id)
     parts = [(f"{shelf} AND {top}", params) for shelf, params in own for top in tops]
@@ -114,9 +116,9 @@ def items(ids: Collection[str]) -> dict[str, Item]:
     if not ids:
         return {}
     found = sql.rows(
-        """SELECT id::text, version, trust, kind, CASE WHEN fields_marked THEN '' ELSE key END,
+        f"""SELECT id::text, version, trust, kind, CASE WHEN fields_marked THEN '' ELSE key END,
                   text,
-                  date_part('epoch', CASE kind WHEN 'episodic' THEN updated_at ELSE created_at END),
+                  date_part('epoch', CASE kind WHEN 'episodic' THEN {_DATED} ELSE created_at END),
                   CASE kind WHEN 'episodic' THEN summary ELSE '' END
            FROM (SELECT * FROM memory_note WHERE id = ANY(%s::uuid[]) OFFSET 0) n
            WHERE status = 'active'""",

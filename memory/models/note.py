@@ -77,6 +77,9 @@ class Note(Record, Scoped, Authored, Vetted, Versioned):
     fingerprint = models.CharField(max_length=64)
     # Its text is the user's, but a marked session chose its key, tags and other worded fields.
     fields_marked = models.BooleanField(default=False, db_default=False)
+    # Set by withdrawing and putting back, which make a version but no news: the time that its
+    # age counts from in a context, in place of `updated_at`.
+    dated_at = models.DateTimeField(null=True, blank=True)
 
     # A person wrote or approved these words, so no agent may change them.
     person_approved = models.BooleanField(default=False)

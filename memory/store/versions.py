@@ -1,6 +1,7 @@
 """Writes that keep an item, its history and its passages in step."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from django.db import connection
@@ -60,6 +61,7 @@ def change(item: Kept, how: Change, stamp: Stamp) -> None:
 def sign(item: Kept, how: Change, stamp: Stamp) -> None:
     if isinstance(item, Note):
         item.fingerprint = fingerprint(item.text)
+        item.dated_at = _dated_at(item, how)
     item.updated_at = timezone.now()
     item.change = how
     item.change_reason = stamp.reason
@@ -68,3 +70,11 @@ def sign(item: Kept, how: Change, stamp: Stamp) -> None:
     item.changed_by_id = stamp.actor_id
     item.changed_by_name = stamp.actor_name
     item.session_id = stamp.session_id
+
+
+def _dated_at(note: Note, how: Change) -> datetime | None:
+    """Return the time that an undone note's age counts from. Any other change makes it new."""
+    if how in (Change.WITHDRAWN, Change.PUT_BACK):
+        return note.dated_at or note.updated_at
+    # A person restores words too, and clears it.
+    return note.dated_at if how == Change.RESTORED else None
