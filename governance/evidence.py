@@ -21,6 +21,7 @@ from memory.versions import Version, all_versions
 CONCLUDED = "Concluded by a reflection."
 REVISED = "A reflection had more to go on."
 RECOUNTED = "A reflection was rolled back or put back."
+FOLLOWED = "An outcome behind it was corrected."
 
 CLAIM_LENGTH = 300
 _OUTCOME_LENGTH = 400
@@ -97,7 +98,45 @@ def _counted(note_ids: list[UUID]) -> dict[UUID, dict[UUID, None]]:
 
 def _written(note_ids: Iterable[UUID]) -> QuerySet[Version]:
     theirs = all_versions().filter(id__in=list(note_ids), changed_by_type=ActorType.SYSTEM)
-    return theirs.filter(change_reason__in=[CONCLUDED, REVISED, RECOUNTED])
+    return theirs.filter(change_reason__in=[CONCLUDED, REVISED, RECOUNTED, FOLLOWED])
+
+
+def worded_at(note: Note) -> datetime:
+    """Return when Minutebook last wrote the words that a note of `as_left` has."""
+    same = _written([note.id]).filter(fingerprint=note.fingerprint)
+    at: datetime = same.latest("version").updated_at
+    return at
+
+
+def corrected_since(episodes: Sequence[Episode], at: datetime) -> bool:
+    """Say whether any of these has another outcome now than it had at that time."""
+    past = all_versions(Episode).filter(id__in=[one.id for one in episodes], updated_at__lte=at)
+    then = dict(past.order_by("version").values_list("id", "measured_at"))
+    return any(then.get(one.id, one.measured_at) != one.measured_at for one in episodes)
+
+
+def citing(episode: Episode | Version) -> QuerySet[Conclusion]:
+    return Conclusion.objects.filter(
+        reflection__agent=episode.agent_id, episode_ids__contains=[episode.id]
+    )
+
+
+def out_of_reach(episode: Episode) -> list[Note]:
+    """Return the served notes from this episode that someone has reworded or checked.
+
+    They are that writer's now, so they don't follow a correction.
+    """
+    theirs = citing(episode).filter(reflection__rolled_back=False).values("note_id")
+    served = Note.objects.served().filter(id__in=theirs)
+    following = [one.note.id for one in as_left(served)]
+    return list(served.exclude(id__in=following).select_related("agent").order_by("created_at"))
+
+
+def merely_following(episode: Version) -> list[Version]:
+    """Return each note's first version to follow this outcome, if no run has built on that."""
+    drawn = sorted(drawing_on(episode, episode.updated_at), key=lambda one: -one.version)
+    built_on = {one.id for one in drawn if one.change_reason != FOLLOWED}
+    return list({one.id: one for one in drawn if one.id not in built_on}.values())
 
 
 def drawing_on(episode: Episode | Version, since: datetime) -> list[Version]:
@@ -105,10 +144,7 @@ def drawing_on(episode: Episode | Version, since: datetime) -> list[Version]:
 
     Links don't tell. One is older than a corrected outcome, and goes when a run is rolled back.
     """
-    citing = Conclusion.objects.filter(
-        reflection__agent=episode.agent_id, episode_ids__contains=[episode.id]
-    )
-    first = dict(citing.order_by("-note_version").values_list("note_id", "note_version"))
+    first = dict(citing(episode).order_by("-note_version").values_list("note_id", "note_version"))
     written = _written(first).filter(updated_at__gte=since)
     return [version for version in written if version.version >= first[version.id]]
 

@@ -3,7 +3,7 @@
 No link leads to a paraphrase, so receipts say where one could be, and a person decides.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import withdrawn_versions
+from governance.actions import copies, withdrawn_versions
 from governance.actions.withdrawal_plan import LaterWrite, Plan
 from memory import sql
 from memory.versions import BY_VERSION
@@ -120,7 +120,25 @@ def among(actor: Actor, plan: Plan, ids: Collection[UUID]) -> list[LaterWrite]:
     found = sql.rows(
         _WRITES, _about(actor, plan) | {"wanted": sql.array_literal(ids), "most": None}
     )
-    return [LaterWrite(*row[:-1]) for row in found]
+    return joined([LaterWrite(*row[:-1]) for row in found], copied(actor, plan, ids=ids))
+
+
+def copied(
+    actor: Actor, plan: Plan, *, ids: Collection[UUID] | None = None, most: int | None = None
+) -> list[LaterWrite]:
+    """Return what has the very text of a withdrawn note, whoever wrote it."""
+    actor.require(Can.WITHDRAW)
+    withdrawn = withdrawn_versions.in_plan(plan)
+    return copies.of(actor.company.id, withdrawn, spared=plan.reached, among=ids, most=most)[0]
+
+
+def joined(of_readers: Iterable[LaterWrite], same_text: Iterable[LaterWrite]) -> list[LaterWrite]:
+    """Return each item once. The same text from a session that had read it is surely a copy."""
+    found = {write.id: write for write in same_text}
+    for write in of_readers:
+        is_copy = write.id in found
+        found[write.id] = write._replace(is_copy=is_copy, suggested=is_copy)
+    return list(found.values())
 
 
 def versions_read(actor: Actor, plan: Plan, most: int) -> list[tuple[UUID, int]]:

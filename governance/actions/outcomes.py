@@ -7,11 +7,11 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from governance import metrics, validation, vetting
+from governance import evidence, metrics, validation, vetting
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import recording
+from governance.actions import recording, reflected_notes
 from governance.errors import Conflict, Forbidden, Invalid
 from memory.models import Action, Change, Episode
 from memory.trust import Trust
@@ -58,6 +58,7 @@ def record(
             raise Invalid("Give the outcome in words, some figures, or both.", field="outcome")
         return episode
     _require_open_to(actor, episode, changes, subject)
+    corrects = bool(changes and episode.measured_at)
     verdict = vetting.vet(actor, changes.get("outcome"), *changes.values())
     verdict = verdict.no_higher_than(episode.trust, episode.trust_reason)
     vars(episode).update(changes | verdict.as_fields(actor, checked=checked))
@@ -69,6 +70,8 @@ def record(
         episode.person_approved = actor.answers_as_person
     recording.save(actor, episode, Change.EDITED if changes else Change.CHECKED, checked=checked)
     recording.link_to_parents(actor, episode, verdict.repeated_ids)
+    if corrects:
+        reflected_notes.follow_outcomes(actor, evidence.citing(episode))
     return episode
 
 

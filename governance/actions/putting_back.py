@@ -11,6 +11,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import (
     recording,
+    reverted_items,
     reverting_documents,
     reverting_notes,
     reverting_outcomes,
@@ -53,7 +54,7 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     # of the order that they went in, which frees their paths.
     still_out = BatchItem.objects.filter(step=Step.WITHDRAWN, batch__put_back_at=None)
     held = batch.items.filter(item_id__in=still_out.values("item_id"))
-    held.update(left_because="Another withdrawal holds it too.")
+    held.update(left_because=reverted_items.HELD)
     items = list(batch.items.filter(left_because="").order_by("step", "id"))
     documents = [item for item in reversed(items) if item.item_type == "document"]
     reverted = [i for i in items if i.step == Step.REVERTED and i.item_type != "document"]
@@ -64,6 +65,7 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     _put_each_back(actor, [*(item for item in withdrawn if item.item_id not in done), *documents])
     if batch.root_type == "reflection":
         reverting_outcomes.recount(actor, batch)
+    reverting_outcomes.follow_outcomes(actor, batch)
     audit.record(actor, "batch.put_back", batch)
     return batch
 

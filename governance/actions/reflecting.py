@@ -240,7 +240,8 @@ class _Writer:
             **verdict.as_fields(actor, checked=False),
         }
         written = Note(**episodes[0].scope.as_owner, kind=Kind.FACT, **fields, **actor.as_author)
-        if writing.rival(written, any_key=True):
+        # A note that has followed a corrected outcome already has these words itself.
+        if writing.rival(written, any_key=True) not in (None, note):
             return
         if note:
             writing.change(actor, note, Change.EDITED, reason=evidence.REVISED, **fields)

@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from governance import lineage
 from governance.access.actor import Actor
-from governance.actions import revising
+from governance.actions import reverted_items, revising
 from governance.lineage import Family
 from governance.models import BatchItem, Proposal
 from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
@@ -74,7 +74,7 @@ def carry_out(actor: Actor, reversal: Reversal) -> None:
         document.status = Status.ACTIVE
     if document.served and not reversal.result:
         document.status = Status.WITHDRAWN
-    revising.save(actor, document, reversal.result, Change.WITHDRAWN)
+    _save(actor, document, reversal.result, Change.WITHDRAWN)
 
 
 def put_paragraph_back(actor: Actor, item: BatchItem) -> str:
@@ -108,11 +108,18 @@ def put_back(actor: Actor, item: BatchItem) -> str:
                 status = before["status"]
     status = Status.ACTIVE if status == Status.WITHDRAWN and order else status
     if (order, status) == (document.paragraph_ids, document.status):
-        return "Another withdrawal holds it too." if freed != of_batch else ""
+        return reverted_items.HELD if freed != of_batch else ""
     taken = status == Status.ACTIVE and revising.path_is_taken(document)
     document.status = Status.DELETED if taken else status
-    revising.save(actor, document, [rows[id_] for id_ in order], Change.PUT_BACK)
+    _save(actor, document, [rows[id_] for id_ in order], Change.PUT_BACK)
     return _PATH_TAKEN if taken else ""
+
+
+def _save(actor: Actor, document: Document, rows: list[Paragraph], how: Change) -> None:
+    """Make a version. Paragraphs that have stood together before get back their spacing."""
+    alike = document.history.filter(paragraph_ids=[row.id for row in rows])
+    same = alike.order_by("version").last()
+    revising.save(actor, document, rows, how, text=same.text if same else None)
 
 
 def _reversal(

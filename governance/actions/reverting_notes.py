@@ -2,25 +2,28 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Min, Q
 
 from governance import audit, lineage
 from governance.access.actor import Actor
-from governance.actions import notes, recording, writing
+from governance.actions import recording, reverted_items, writing
 from governance.lineage import Family
 from governance.models import BatchItem, Proposal, Step
 from memory import sql
 from memory.models import Change, Note, Session, Status
 from memory.store import bulk
 from memory.store.versions import Stamp
-from memory.versions import Version, all_versions
+from memory.trust import MARKED, Trust
+from memory.versions import Version, all_versions, apply_late_marks
 
 T = TypeVar("T")
 
 _AT_ONCE = 1000
+_CONTENT = (*Note.WORDED, "kind", "importance", "confidence", "expires_at", "project_id", "status")
+_VOUCHING = ("trust", "trust_reason", "person_approved")
 # Those that were active in an agent's memory, are as the withdrawal left them, and have no rival.
 _PLAIN = """
 SELECT note.* FROM unnest(%s::uuid[]) wanted,
@@ -102,23 +105,47 @@ def may_revert(note: Note, sessions: set[UUID]) -> bool:
 
 
 def return_to(actor: Actor, note: Note, version: Version, how: Change, reason: str) -> str:
-    """Make the note as it was at `version`. Says why, if it can't be served again."""
-    fields = notes.as_restored(note, version)
-    fields |= {"expires_at": version.expires_at, "project_id": version.project_id}
-    as_it_was = copy.copy(note)
-    vars(as_it_was).update(fields)
-    replaced = version.status == Status.ACTIVE and writing.rival(as_it_was) is not None
-    status = Status.SUPERSEDED if replaced else version.status
-    writing.change(actor, note, how, reason=reason, status=status, **fields)
-    return "Another note now has its words or its key, so it is superseded." if replaced else ""
+    """Make the note as it was at `version`, trust included, bar what has been marked since.
+
+    Return why it can't be served again, if it can't.
+    """
+    apply_late_marks([version])
+    fields = {name: getattr(version, name) for name in (*_CONTENT, *_VOUCHING)}
+    fields["fields_marked"] = version.fields_marked or _fields_fell(note, version)
+    fields["dated_at"] = version.dated_at or version.updated_at
+    return _change(actor, note, how, reason, fields)
 
 
 def put_back(actor: Actor, item: BatchItem) -> str:
     note = Note.objects.get(id=item.item_id)
     if item.step == Step.WITHDRAWN:
-        before = note.history.exclude(status=Status.WITHDRAWN).latest("version")
-    elif note.version == item.version:
-        before = note.history.get(version=note.version - 1)
-    else:
-        return "It has been changed since."
-    return return_to(actor, note, before, Change.PUT_BACK, "")
+        status = note.history.exclude(status=Status.WITHDRAWN).latest("version").status
+        return _change(actor, note, Change.PUT_BACK, "", {"status": status})
+    return reverted_items.obstacle(item, note, _CONTENT) or return_to(
+        actor, note, reverted_items.before(item, note), Change.PUT_BACK, ""
+    )
+
+
+def _change(actor: Actor, note: Note, how: Change, reason: str, fields: dict[str, Any]) -> str:
+    as_it_was = copy.copy(note)
+    vars(as_it_was).update(fields)
+    replaced = as_it_was.status == Status.ACTIVE and writing.rival(as_it_was) is not None
+    if replaced:
+        fields = fields | {"status": Status.SUPERSEDED}
+    writing.change(actor, note, how, reason=reason, **fields)
+    return "Another note now has its words or its key, so it is superseded." if replaced else ""
+
+
+def _fields_fell(note: Note, version: Version) -> bool:
+    """Say whether a late report has reached the key and tags that this version has.
+
+    Such a report spares the user's own words, so it leaves no `LateMark` on their versions.
+    """
+    until_then = note.history.filter(version__lte=version.version)
+    if version.trust != Trust.OWN or until_then.filter(checked=True).exists():
+        return False
+    first = until_then.get(version=1)
+    fallen = Session.objects.filter(id=first.session_id, trust__in=MARKED)
+    fallen = fallen.exclude(outside_since__gt=first.updated_at)
+    labelled = any(getattr(first, name) for name in Note.WORDED[1:])
+    return note.fields_marked or (labelled and fallen.exists())

@@ -1,17 +1,22 @@
 """The part that actions, episodes and reflections have in a withdrawal."""
 
-from django.db.models import Min
+from django.db.models import Min, Q
 from django.utils import timezone
 
 from governance import evidence
 from governance.access.actor import Actor
-from governance.actions import notifications, recommending, recording, source_work, writing
+from governance.actions import (
+    notifications,
+    recommending,
+    recording,
+    reflected_notes,
+    reverted_items,
+    source_work,
+)
 from governance.lineage import Family
 from governance.models import Batch, BatchItem, Conclusion, Reflection, Step
-from governance.vetting import DERIVED, Verdict
-from memory.models import Action, Change, Episode, LateMark, Link, Note, Session
-from memory.trust import Trust
-from memory.versions import Version, all_versions
+from memory.models import Action, Change, Episode, Link, Note, Session
+from memory.versions import Version, all_versions, apply_late_marks
 
 _OUTCOME = ("outcome", "metrics_before", "metrics_after", "measured_at", "person_approved")
 
@@ -45,16 +50,10 @@ def withdraw(actor: Actor, item: Action | Episode) -> None:
 
 
 def return_to(actor: Actor, episode: Episode, version: Version, how: Change) -> None:
-    """Like restoring a note, it never raises trust."""
-    vars(episode).update({name: getattr(version, name) for name in _OUTCOME})
-    marks = LateMark.objects.filter(
-        episode=episode, first_version__lte=version.version, last_version__gte=version.version
-    )
-    verdict = Verdict(Trust(episode.trust), episode.trust_reason)
-    verdict = verdict.no_higher_than(version.trust, version.trust_reason)
-    for mark in marks:
-        verdict = verdict.no_higher_than(mark.trust, "These words were marked later.")
-    episode.trust, episode.trust_reason = verdict.trust, verdict.reason
+    """Give the episode this version's outcome and trust, bar what has been marked since."""
+    apply_late_marks([version])
+    for name in (*_OUTCOME, "trust", "trust_reason"):
+        setattr(episode, name, getattr(version, name))
     recording.save(actor, episode, how)
 
 
@@ -72,10 +71,10 @@ def put_episode_back(actor: Actor, item: BatchItem) -> str:
     if item.step == Step.WITHDRAWN:
         episode.withdrawn = False
         recording.save(actor, episode, Change.PUT_BACK)
-    elif episode.version == item.version:
-        return_to(actor, episode, episode.history.get(version=episode.version - 1), Change.PUT_BACK)
+    elif why := reverted_items.obstacle(item, episode, _OUTCOME):
+        return why
     else:
-        return "It has been changed since."
+        return_to(actor, episode, reverted_items.before(item, episode), Change.PUT_BACK)
     return ""
 
 
@@ -108,24 +107,23 @@ def recount(actor: Actor, batch: Batch) -> None:
         recording.link_to_parents(actor, note, ids)
 
 
+def follow_outcomes(actor: Actor, batch: Batch) -> None:
+    """Correct the reflected notes whose words, or whose outcomes, the batch has moved in time."""
+    changed = batch.items.values("item_id")
+    reverted = batch.items.filter(item_type="episode", step=Step.REVERTED)
+    citing = Conclusion.objects.filter(
+        reflection__company=batch.company_id,
+        episode_ids__overlap=list(reverted.values_list("item_id", flat=True)),
+    )
+    theirs = Conclusion.objects.filter(Q(note_id__in=changed) | Q(id__in=citing))
+    reflected_notes.follow_outcomes(actor, theirs)
+
+
 def _reword(actor: Actor, note: Note, episodes: list[Episode]) -> bool:
     last = list(evidence.standing([note.id]))[-1]
     text = note.history.get(version=last.note_version).text
-    if set(last.episode_ids) != {episode.id for episode in episodes}:
+    if evidence.corrected_since(episodes, last.created_at):
+        text = evidence.note_text(evidence.plain_claim(episodes), episodes)
+    elif set(last.episode_ids) != {episode.id for episode in episodes}:
         text = evidence.note_text(text.partition("\n")[0], episodes)
-    verdict = Verdict(Trust(note.trust), note.trust_reason)
-    for episode in episodes:
-        verdict = verdict.no_higher_than(episode.trust, DERIVED)
-    wanted = Note(**note.scope.as_owner, id=note.id, kind=note.kind, text=text)
-    if (text, verdict.trust) == (note.text, note.trust) or writing.rival(wanted, any_key=True):
-        return False
-    writing.change(
-        Actor.system(actor.company, actor.channel),
-        note,
-        Change.EDITED,
-        reason=evidence.RECOUNTED,
-        text=text,
-        confidence=evidence.confidence(len(episodes)),
-        **verdict.as_fields(actor, checked=False),
-    )
-    return True
+    return reflected_notes.reword(actor, note, text, episodes, evidence.RECOUNTED)

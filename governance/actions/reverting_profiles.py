@@ -1,49 +1,52 @@
 """A profile's part in a withdrawal: what a draft or an import put in it goes."""
 
+import copy
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
 from governance import lineage
 from governance.access.actor import Actor
-from governance.actions import recording
+from governance.actions import recording, reverted_items
 from governance.lineage import Family
 from governance.models import BatchItem
+from governance.vetting import Verdict
 from memory.models import Change, Link, LinkKind, Profile
-from memory.models.profile import RULE_FIELDS
-from memory.trust import Trust, lowest
+from memory.models.profile import RULE_FIELDS, lines
+from memory.trust import Trust, rank
 
 
 def plan(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
-    """Each profile that would change, with what its fields would become."""
+    """Each profile that would change, with what its fields and its trust would become."""
     written: dict[UUID, list[lineage.Written]] = defaultdict(list)
     for one in lineage.versions_written(family, "profile"):
         written[one.id].append(one)
     undone = []
     for profile in Profile.objects.filter(id__in=written).select_related("project"):
         fields = {name: getattr(profile, name) for name in Profile.WORDED}
+        befores = []
         for one in sorted(written[profile.id], reverse=True):
             after = profile.history.get(version=one.version)
             before = Profile() if one.whole else profile.history.get(version=one.version - 1)
             fields = {name: _undone(name, fields[name], before, after) for name in fields}
+            befores += [] if one.whole else [before]
         if changes := {n: value for n, value in fields.items() if value != getattr(profile, n)}:
-            undone.append((profile, changes))
+            verdict = _verdict(profile, changes, befores)
+            trust = {"trust": verdict.trust, "trust_reason": verdict.reason}
+            undone.append((profile, changes | trust))
     return undone
 
 
 def carry_out(actor: Actor, profile: Profile, fields: Mapping[str, Any]) -> None:
     vars(profile).update(fields)
-    if not profile.text:
-        # No marked word is left to hold down what people write in it next.
-        profile.trust, profile.trust_reason = Trust.TRUSTED, ""
     recording.save(actor, profile, Change.WITHDRAWN)
 
 
 def put_back(actor: Actor, item: BatchItem) -> str:
     profile = Profile.objects.get(id=item.item_id)
-    if profile.version != item.version:
-        return "It has been changed since."
+    if why := reverted_items.obstacle(item, profile, Profile.WORDED):
+        return why
     drafted_from = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id=profile.id)
     holding = BatchItem.objects.filter(item_type="source", batch__put_back_at=None)
     if other := holding.filter(item_id__in=drafted_from.values("to_id")).first():
@@ -54,12 +57,31 @@ def put_back(actor: Actor, item: BatchItem) -> str:
                 name: getattr(item, name) for name in ("company", "item_type", "step", "version")
             },
         )
-        return "Another withdrawal holds it too."
-    before = profile.history.get(version=profile.version - 1)
-    vars(profile).update({name: getattr(before, name) for name in Profile.WORDED})
-    profile.trust, profile.trust_reason = lowest(profile.trust, before.trust), before.trust_reason
+        return reverted_items.HELD
+    before = reverted_items.before(item, profile)
+    for name in (*Profile.WORDED, "trust", "trust_reason"):
+        setattr(profile, name, getattr(before, name))
     recording.save(actor, profile, Change.PUT_BACK)
     return ""
+
+
+def _verdict(profile: Profile, changes: Mapping[str, Any], befores: Sequence[Any]) -> Verdict:
+    """Return the trust of what is left. `befores` are the versions gone back to, newest first."""
+    result = copy.copy(profile)
+    vars(result).update(changes)
+    if not result.text:
+        # No marked word is left to hold down what people write in it next.
+        return Verdict(Trust.TRUSTED)
+    verdict = Verdict(Trust(profile.trust), profile.trust_reason)
+    # A check since then didn't cover the words that come back.
+    returning = set(lines(result)) - set(lines(profile))
+    for before in befores:
+        if not returning.isdisjoint(lines(before)):
+            verdict = verdict.no_higher_than(before.trust, before.trust_reason)
+    for earliest in befores[-1:]:
+        if lines(earliest) == lines(result) and rank(earliest.trust) < rank(verdict.trust):
+            return Verdict(Trust(earliest.trust), earliest.trust_reason)
+    return verdict
 
 
 def _undone(name: str, now: Any, before: Any, after: Any) -> Any:

@@ -7,14 +7,15 @@ from uuid import UUID
 
 from governance import lineage
 from governance.access.actor import Actor
-from governance.actions import recording
+from governance.actions import recording, reverted_items
 from governance.lineage import Family
 from governance.models import BatchItem, Proposal, Step
 from memory.models import Change, Session, Task
-from memory.trust import Trust, lowest
-from memory.versions import Version, all_versions
+from memory.trust import Trust, lowest, rank
+from memory.versions import Version, all_versions, apply_late_marks, reopenings
 
 _CONTENT = (*Task.WORDED, "status", "priority")
+_VOUCHING = ("trust", "trust_reason", "assignment_trusted", "person_approved")
 _NOT_COVERED = "Earlier words came back, which the check didn't cover."
 
 # A task's id, and one of its versions.
@@ -64,11 +65,8 @@ def withdraw(actor: Actor, task: Task) -> None:
 
 
 def return_to(actor: Actor, task: Task, version: Version, how: Change, reason: str = "") -> None:
-    """Like restoring a note, it never raises trust."""
-    task.assignment_trusted = task.instructs and not _differing(task, version, Task.ASSIGNMENT)
-    vars(task).update({name: getattr(version, name) for name in _CONTENT})
-    if lowest(task.trust, version.trust) != task.trust:
-        task.trust, task.trust_reason = version.trust, version.trust_reason
+    """Give the task this version's content and trust. The caller has allowed for late marks."""
+    vars(task).update({name: getattr(version, name) for name in (*_CONTENT, *_VOUCHING)})
     recording.save(actor, task, how, reason=reason)
 
 
@@ -77,16 +75,17 @@ def put_back(actor: Actor, item: BatchItem) -> str:
     if item.step == Step.WITHDRAWN:
         task.withdrawn = False
         recording.save(actor, task, Change.PUT_BACK)
-    elif task.version == item.version:
-        return_to(actor, task, task.history.get(version=task.version - 1), Change.PUT_BACK)
+    elif why := reverted_items.obstacle(item, task, (*_CONTENT, "agent_id")):
+        return why
     else:
-        return "It has been changed since."
+        return_to(actor, task, reverted_items.before(item, task), Change.PUT_BACK)
     return ""
 
 
 def _without(task: Task, theirs: set[int]) -> Version:
     """Only the fields that these versions changed go back, so the rest of the work stands."""
     history = list(task.history.order_by("version"))
+    apply_late_marks(history)
     withdrawn = Session.objects.filter(company_id=task.company_id, withdrawn=True).values("id")
     # Going back must not bring back the words of a session that was withdrawn earlier.
     unsound = theirs.union(
@@ -105,13 +104,30 @@ def _without(task: Task, theirs: set[int]) -> Version:
         words = getattr(sound, name)
         if name in Task.WORDED and words and words != getattr(result, name):
             trust, reason = sound.trust, sound.trust_reason
-            # They may be another agent's, or have been marked where no version records it.
+            # The check may have let the task go to an agent whose words these aren't.
             if trust == Trust.OWN and any(later.checked for later in history[sound.version :]):
                 trust, reason = Trust.UNCHECKED, _NOT_COVERED
             if lowest(result.trust, trust) != result.trust:
                 result.trust, result.trust_reason = trust, reason
         setattr(result, name, words)
+    result.assignment_trusted = task.instructs and not _differing(task, result, Task.ASSIGNMENT)
+    _regain_trust(result, history, unsound)
     return result
+
+
+def _regain_trust(result: Version, history: list[Version], unsound: set[int]) -> None:
+    """Give back the trust that the task had before the edits, with the very words that had it."""
+    earlier, *since = history[max(result.version, 1) - 1 :]
+    reopened = set(reopenings([earlier, *since])) - unsound
+    if earlier.agent_id == result.agent_id and not _differing(earlier, result, _CONTENT):
+        if not result.assignment_trusted:
+            result.person_approved = earlier.person_approved
+        if rank(earlier.trust) < rank(result.trust):
+            result.trust, result.trust_reason = earlier.trust, earlier.trust_reason
+    elif _differing(earlier, result, Task.ASSIGNMENT) or reopened:
+        # A reopening that stands may have been a marked session's, which ends an instruction.
+        return
+    result.assignment_trusted |= earlier.instance.instructs
 
 
 def _last_sound(history: list[Version], name: str, unsound: set[int]) -> Version:

@@ -14,7 +14,7 @@ from memory.versions import Kept, Version
 
 
 class LaterWrite(NamedTuple):
-    """An item that sessions made or reworded after they had read withdrawn words."""
+    """An item that sessions made or reworded after they had read withdrawn words, or a copy."""
 
     type: str
     id: UUID
@@ -22,9 +22,13 @@ class LaterWrite(NamedTuple):
     versions: list[int]
     # False if the item is older, so that withdrawing the write only undoes those versions.
     made: bool
-    # Of the last of those writes.
-    session_id: UUID
+    # Of the last of those writes. A copy may have been made in no session.
+    session_id: UUID | None
     at: datetime
+    # It holds withdrawn words, word for word.
+    is_copy: bool = False
+    # It goes too, unless the person unticks it.
+    suggested: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Plan:
     tasks: list[Task]
     task_reverts: list[tuple[Task, Version]]
     sources: list[Source]
-    # Each with the fields that would change.
+    # Each with the fields that would change, and its trust afterwards.
     profiles: list[tuple[Profile, dict[str, Any]]]
     actions: list[Action]
     episodes: list[Episode]

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from governance import audit, lineage, locks
+from governance import audit, evidence, lineage, locks
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
@@ -39,7 +39,7 @@ from governance.models.imports import UNCONFIRMED
 from memory.models import Action, Change, Episode, Note, Session, Source, Status, Task
 from memory.models.base import Record
 from memory.store import messages
-from memory.versions import Version, all_versions
+from memory.versions import Version, all_versions, apply_late_marks
 
 _WENT_BACK = "Went back to version {}, from before what was withdrawn."
 NOT_ON_OFFER = (
@@ -84,7 +84,7 @@ def _plan(actor: Actor, root: Root, ticked: list[LaterWrite]) -> Plan:
     # An import's many notes share a few agents and projects.
     in_memory = lookups.notes(actor).select_related(None).prefetch_related("agent", "project")
     in_memory = in_memory.order_by("created_at")
-    undone = withdrawn_versions.undone_with_ticks(root.company_id, changed)
+    undone = withdrawn_versions.undone_already(root.company_id, changed)
     return Plan(
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
         notes=list(in_memory.filter(id__in=family["note"])),
@@ -182,6 +182,7 @@ def withdraw(
     BatchItem.objects.bulk_create(items, batch_size=5000)
     if isinstance(root, Reflection):
         reverting_outcomes.recount(actor, batch)
+    reverting_outcomes.follow_outcomes(actor, batch)
     ticks = {"ticked": len(plan.ticked)} if plan.ticked else {}
     audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items), **ticks)
     return batch
@@ -213,15 +214,20 @@ def _reach(
     note_edits, outcomes = _first_edits(ticked, Note), _first_edits(ticked, Episode)
     while True:
         notes = reverting_notes.changed_by(family)
-        for edit in note_edits:
+        reported = [*reverting_outcomes.reported_by(family), *outcomes]
+        # A note that only took over a corrected outcome's figures goes back with the outcome.
+        followed = [one for outcome in reported for one in evidence.merely_following(outcome)]
+        for edit in (*note_edits, *followed):
             if edit.id not in notes or edit.version < notes[edit.id].version:
                 notes[edit.id] = edit
         changed = [*notes.values(), *reverting_tasks.rewordings(task_edits)]
-        changed += [*reverting_outcomes.reported_by(family), *outcomes]
         # What was derived from a changed item since the change came from the root too.
         since = {ref for change in changed for ref in lineage.children_since(change)}
+        for outcome in reported:
+            only_follow = {("note", one.id) for one in evidence.merely_following(outcome)}
+            since |= set(lineage.children_since(outcome)) - only_follow
         since = {ref for ref in since if ref[1] not in family[ref[0]]}
-        more_edits = reverting_tasks.edits(family, changed) - task_edits
+        more_edits = reverting_tasks.edits(family, [*changed, *reported]) - task_edits
         if not since and not more_edits:
             return family, notes, {edit for edit in task_edits if edit[0] not in family["task"]}
         task_edits |= more_edits
@@ -230,10 +236,11 @@ def _reach(
 
 
 def _last_sound(note: Note, before: int, undone: Collection[int]) -> Version:
-    """Going back must not bring back an edit that was ticked in an earlier withdrawal."""
+    """Going back must not bring back an edit that an earlier withdrawal undid."""
     sound = reverting_notes.last_sound_version(note, before=before)
     while sound.version > 1 and sound.version in undone:
         sound = reverting_notes.last_sound_version(note, before=sound.version)
+    apply_late_marks([sound])
     return sound
 
 
@@ -261,6 +268,7 @@ def _episode_reverts(family: Family, ticked: Sequence[LaterWrite]) -> list[tuple
         earlier = episode.history.filter(version__lt=bad.version)
         sound = earlier.exclude(measured_at__in=spoiled.values("measured_at")).latest("version")
         reverts[bad.id] = (episode, sound)
+    apply_late_marks([sound for _, sound in reverts.values()])
     return list(reverts.values())
 
 

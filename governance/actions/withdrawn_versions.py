@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
 from governance.actions.withdrawal_plan import Plan
 from governance.models import AuditEvent, Batch, BatchItem, Step
@@ -66,12 +66,15 @@ def batches_with_ticks(company_id: UUID) -> QuerySet[Batch]:
     return Batch.objects.filter(id__in=made.filter(details__has_key="ticked").values("target_id"))
 
 
-def undone_with_ticks(company_id: UUID, note_ids: Collection[UUID]) -> dict[UUID, set[int]]:
-    """Return each note's versions that such a batch undid, unless it has been put back.
+def undone_already(company_id: UUID, note_ids: Collection[UUID]) -> dict[UUID, set[int]]:
+    """Return each note's versions that a batch undid, unless it has been put back.
 
-    Their sessions aren't withdrawn, so nothing else says that those words must stay out.
+    Of an import or a tick, nothing else says that those words must stay out. A reflection's notes
+    are counted again instead.
     """
-    standing = batches_with_ticks(company_id).filter(put_back_at=None)
+    standing = Batch.objects.filter(company=company_id, put_back_at=None).filter(
+        ~Q(root_type="reflection") | Q(id__in=batches_with_ticks(company_id))
+    )
     reverted = BatchItem.objects.filter(batch__in=standing, item_type="note", step=Step.REVERTED)
     undone: dict[UUID, set[int]] = {}
     for id_, made in reverted.values_list("item_id", "version"):

@@ -1,7 +1,10 @@
-"""The later writes that a withdrawal's preview offers, with their words, most alike first."""
+"""The later writes that a withdrawal's preview offers, with their words, most alike first.
+
+Word-for-word copies come before those, and start ticked.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -11,17 +14,20 @@ from governance import likeness
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import later_writes
+from governance.actions import later_writes, withdrawing
 from governance.actions.withdrawal_plan import LaterWrite, Plan
 from governance.admin import items
+from governance.admin.quoted_words import Originals
 from governance.likeness import Text
 from governance.models import Proposal
-from memory.models import Action, Episode, Kind, Note, Paragraph, Profile, Session, Task
+from memory.models import Action, Agent, Episode, Kind, Note, Paragraph, Profile, Session, Task
 from memory.served import SOURCE_COMPARED
 from memory.versions import all_versions
 
 MOST_COMPARED = 1000
 MOST_OFFERED = 50
+# Each tick is three of a form's fields, of which Django takes a thousand.
+MOST_COPIES = 200
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,10 @@ class Offer:
     item: Any
     # As the session left them.
     words: str
-    session: Session
+    session: Session | None
     ticked: bool
+    # What approving a proposal wrote.
+    note: Note | None = None
 
     @property
     def what(self) -> str:
@@ -40,12 +48,25 @@ class Offer:
                 return "Waiting proposal" if self.item.pending else "Approved proposal"
             case Paragraph():
                 return f"Paragraph in {self.item.document.path}"
+            case Note(agent_id=None):
+                return "Company note" if self.write.made else "Edit of a company note"
             case Episode():
                 return "Outcome"
             case Note(kind=Kind.EPISODIC):
                 return "Session summary"
         name = self.write.type
         return name.capitalize() if self.write.made else f"Edit of an older {name}"
+
+    @property
+    def trust(self) -> str:
+        """An approved proposal's note may have been checked, and that is what agents get."""
+        trust: str = (self.note or self.item).trust
+        return trust
+
+    @property
+    def agent(self) -> Agent | None:
+        """Whose session wrote it or, with none, whose it is."""
+        return self.session.agent if self.session else self.item.agent
 
     @property
     def changed_since(self) -> bool:
@@ -56,13 +77,25 @@ class Offer:
 
 @dataclass(frozen=True)
 class Offers:
-    # The ticked ones come first.
+    # The ticked ones come first, and then the copies.
     rows: Sequence[Offer] = ()
-    # These count only the unticked.
+    # These count only the unticked that aren't copies.
     shown: int = 0
     compared: int = 0
     total: int = 0
     by_words: int = 0
+
+    @property
+    def copies(self) -> list[Offer]:
+        return [offer for offer in self.rows if offer.write.is_copy]
+
+    @property
+    def others(self) -> list[Offer]:
+        return [offer for offer in self.rows if not offer.write.is_copy]
+
+    @property
+    def copies_cut_short(self) -> bool:
+        return len(self.copies) >= MOST_COPIES
 
     @property
     def how_ordered(self) -> str:
@@ -84,42 +117,100 @@ class Offers:
         return ""
 
 
+def with_copies(actor: Actor, root: withdrawing.Root, plan: Plan) -> tuple[Plan, Offers]:
+    """Return the plan with its copies ticked, and theirs in turn, and what it offers."""
+    ticks: list[UUID] = []
+    whole = plan
+    while True:
+        found, total = _find(actor, whole)
+        more = [one.write.id for one in found if one.write.suggested and one.write.id not in ticks]
+        if not more or len(ticks) >= MOST_COPIES:
+            return whole, _ranked(actor, whole, found, total)
+        ticks = [*ticks, *more][:MOST_COPIES]
+        whole = withdrawing.with_ticks(actor, root, plan, ticks)
+
+
 def of(actor: Actor, plan: Plan) -> Offers:
-    """Return the plan's ticks, and what could be ticked next.
+    """Return the plan's ticks, and what could be ticked next."""
+    return _ranked(actor, plan, *_find(actor, plan))
+
+
+def _find(actor: Actor, plan: Plan) -> tuple[list[Offer], int]:
+    """Return the ticks and the offers, and how many older writes of readers were left unread.
 
     A manager who rolls a reflection back gets none, as they may not see receipts or withdraw.
     """
     if not actor.can(Can.WITHDRAW):
-        return Offers()
-    unticked, total = later_writes.newest(actor, plan, MOST_COMPARED)
-    loaded = _load(actor, [*plan.ticked, *unticked], {write.id for write in plan.ticked})
-    ticked = [offer for offer in loaded if offer.ticked]
-    others = [offer for offer in loaded if not offer.ticked]
+        return [], 0
+    of_readers, total = later_writes.newest(actor, plan, MOST_COMPARED)
+    unticked = later_writes.joined(of_readers, later_writes.copied(actor, plan, most=MOST_COPIES))
+    found = _load(actor, [*plan.ticked, *unticked], {write.id for write in plan.ticked})
+    if not found:
+        return [], 0
+    found = _with_quotes_flagged(actor, plan, found)
+    # An approved proposal stands for the note that it wrote.
+    approved = [one.item for one in found if isinstance(one.item, Proposal) and one.write.is_copy]
+    twice = {proposal.note_id for proposal in approved if proposal.note_version}
+    once = [one for one in found if one.ticked or one.write.id not in twice]
+    return once, total - len(of_readers)
+
+
+def _with_quotes_flagged(actor: Actor, plan: Plan, offers: Sequence[Offer]) -> list[Offer]:
+    read = later_writes.versions_read(actor, plan, likeness.ORIGINAL_PASSAGES)
+    originals = Originals(plan, _versions(actor, read))
+    edits = [one.write for one in offers if one.write.versions and not one.write.made]
+    edited = _versions(actor, [(write.id, write.versions[0] - 1) for write in edits])
+    before = {version.id: _words(version) for version in edited}
+    flagged = []
+    for offer in offers:
+        write, had = offer.write, before.get(offer.write.id) or _patched(offer.item)
+        if not write.is_copy and originals.copied_in(offer.words, write.at, before=had):
+            write = write._replace(is_copy=True, suggested=True)
+        flagged.append(replace(offer, write=write))
+    return flagged
+
+
+def _patched(item: Any) -> str:
+    """Return the words that a proposal only carries over from the document that it changes."""
+    if not (isinstance(item, Proposal) and item.is_patch) or item.appends:
+        return ""
+    # One that rewrites the whole document may hold any of it.
+    return item.replaces or (item.text if item.document_id else "")
+
+
+def _ranked(actor: Actor, plan: Plan, found: Sequence[Offer], unread: int) -> Offers:
+    ticked = [offer for offer in found if offer.ticked]
+    unticked = [offer for offer in found if not offer.ticked]
+    first = [*ticked, *[offer for offer in unticked if offer.write.is_copy][:MOST_COPIES]]
+    others = [offer for offer in unticked if not offer.write.is_copy]
     if not others:
-        return Offers(ticked)
+        return Offers(first)
     texts = [Text(_holder(offer.item), offer.words) for offer in others]
     scores, by_words = likeness.of(texts, list(_withdrawn_words(actor, plan)))
     best = sorted(range(len(others)), key=lambda place: -scores[place])[:MOST_OFFERED]
-    rows = [*ticked, *(others[place] for place in best)]
-    return Offers(rows, len(best), len(unticked), total, by_words)
+    rows = [*first, *(others[place] for place in best)]
+    return Offers(rows, len(best), len(others), len(others) + unread, by_words)
 
 
 def _load(actor: Actor, writes: Sequence[LaterWrite], ticked: Collection[UUID]) -> list[Offer]:
     """Leaves out what has been erased since it was found."""
     found = items.by_id(actor, [write.id for write in writes])
-    sessions = lookups.sessions(actor).in_bulk({write.session_id for write in writes})
+    sessions = lookups.sessions(actor).in_bulk({one.session_id for one in writes if one.session_id})
     wanted = [(write.id, write.versions[-1]) for write in writes if write.versions]
     as_written = {version.id: version for version in _versions(actor, wanted)}
+    approved = {row.id: row.note_id for row in found.values() if isinstance(row, Proposal)}
+    notes = lookups.notes(actor).in_bulk([id_ for id_ in approved.values() if id_])
     return [
         Offer(
             write,
             found[write.id],
             _words(as_written.get(write.id, found[write.id])),
-            sessions[write.session_id],
+            sessions.get(write.session_id),
             write.id in ticked,
+            notes.get(approved.get(write.id)),
         )
         for write in writes
-        if write.id in found and write.session_id in sessions
+        if write.id in found
     ]
 
 

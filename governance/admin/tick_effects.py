@@ -33,7 +33,8 @@ def _effects(plan: Plan) -> Iterator[Effect]:
     for thing in (*plan.notes, *plan.tasks, *plan.actions, *plan.episodes, *plan.sources):
         yield Effect(thing, _LEAVES)
     for item, earlier in plan.going_back:
-        outcome = f"Stays, and goes back to version {earlier.version}."
+        served_as = earlier.instance.standing.label
+        outcome = f"Stays, and goes back to version {earlier.version}. It will be {served_as}."
         yield Effect(item, outcome, (item.text, earlier.instance.text))
     for reversal in plan.documents:
         if reversal.changes_it:

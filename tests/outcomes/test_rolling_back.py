@@ -14,6 +14,7 @@ from tests.outcomes.steps import (
     report,
     roll_back,
 )
+from tests.oversight.pages import as_shown, words_on
 from tests.steps import at, check, current, links, texts
 
 
@@ -69,15 +70,15 @@ def test_what_was_rolled_back_can_be_reflected_on_again(db):
     assert_counts(acme, runs)
 
 
-def test_rolling_a_correction_back_restores_the_earlier_figures(acme, working):
+def test_rolling_a_run_back_brings_back_no_figure_that_has_been_corrected(acme, working):
     episode = measured(acme, working)
     reflect(acme)
-    before = texts(concluded(acme))
     ok(report(working, episode, metrics_after={"late": 50}))
 
     roll_back(acme, reflect(acme))
 
-    assert texts(concluded(acme)) == before
+    [text] = texts(concluded(acme))
+    assert "rose from 40 to 50" in text
 
 
 def test_an_agents_edit_goes_with_the_note_and_a_persons_stays(acme, working):
@@ -107,3 +108,36 @@ def test_one_that_is_under_way_goes_no_further(acme, working):
     run_jobs()
 
     assert concluded(acme) == []
+
+
+def test_rolling_back_says_which_notes_stay_and_why(acme, working):
+    measured(acme, working, "Shared")
+    reflect(acme)
+    for title in ("Shared", "Reworded", "Untouched"):
+        measured(acme, working, title)
+    run = reflect(acme)
+    _, reworded, shared = concluded(acme)
+    ok(acme.admin.api.patch(at(reworded), text="Use Swift in winter."))
+    browser, page = acme.admin.browser(), f"/admin/reflections/{run['id']}/roll-back/"
+    preview = browser.get(page)
+    assert "2 of its notes will stay" in words_on(preview)
+
+    result = browser.post(page, as_shown(preview), follow=True)
+
+    assert "Rolled back, but 2 of its notes stay." in result.text
+    said = words_on(result)
+    assert "no longer gets" not in said and "still gets 2 of its notes" in said
+    assert "Use Swift in winter. Note for support A person edited or checked it" in said
+    put_back(acme, run)
+    stayed = {one["note"]: one["reason"] for one in roll_back(acme, run)["stayed"]}
+    assert stayed == {reworded["id"]: "person", shared["id"]: "shared"}
+
+
+def test_a_run_that_left_nothing_behind_says_so(acme, working):
+    measured(acme, working)
+    run = reflect(acme)
+
+    assert roll_back(acme, run)["stayed"] == []
+
+    page = acme.manager.browser().get(f"/admin/reflections/{run['id']}/")
+    assert "no longer gets what it wrote" in words_on(page)

@@ -24,10 +24,18 @@ def digest_on(preview):
     return {"digest": re.search(r'name="digest" value="(\w+)"', preview.text)[1]}
 
 
+def as_shown(preview):
+    """The form of a withdrawal's preview, with no tick changed."""
+    hidden = re.findall(r'name="(previewed|copies)" value="([\w-]+)"', preview.text)
+    form = {name: [id_ for one, id_ in hidden if one == name] for name, _ in hidden}
+    ticked = [id_ for id_, tick in offered_on(preview).items() if tick]
+    return form | digest_on(preview) | {"also": ticked}
+
+
 def withdraw(cast, root):
     """Returns the address of the batch."""
     browser, page = cast.admin.browser(), address(root, "withdraw")
-    response = browser.post(page, digest_on(browser.get(page)))
+    response = browser.post(page, as_shown(browser.get(page)))
     assert response.status_code == 302, words_on(response)
     return response.url
 

@@ -73,9 +73,10 @@ def test_a_note_that_was_already_deleted_stays_deleted(acme):
     note = session.save(BAD)
     ok(acme.admin.api.delete(at(note)))
 
-    put_back(acme, withdraw(acme, session))
+    result = put_back(acme, withdraw(acme, session))
 
     assert current(acme, note)["status"] == "deleted"
+    assert "It is deleted now, so no agent gets it." in words_on(result)
 
 
 @pytest.mark.parametrize("first", ["parent", "child"])
@@ -157,3 +158,27 @@ def test_a_note_erased_while_withdrawn_does_not_come_back(acme):
 
     assert BAD not in words_on(put_back(acme, batch))
     assert texts(acme.support.context()["items"]) == [kept["text"]]
+
+
+def test_a_batch_of_which_nothing_came_back_says_so(acme):
+    parent = acme.support.save(BAD)
+    child = acme.support.save("Two invoices are queued.", derived_from=[parent["id"]])
+    first, _ = withdraw(acme, child), withdraw(acme, parent)
+
+    result = put_back(acme, first)
+
+    assert "Nothing came back. Another withdrawal holds it too." in result.text
+    assert "was put back" not in result.text and "Put back by" not in result.text
+    assert "Nothing came back" in words_on(acme.admin.browser().get("/admin/withdrawals/"))
+
+
+def test_a_batch_that_came_back_in_part_says_how_much_didnt(acme):
+    parent = acme.support.save(BAD)
+    child = acme.support.save("Two invoices are queued.", derived_from=[parent["id"]])
+    first, second = withdraw(acme, child), withdraw(acme, parent)
+
+    result = put_back(acme, second)
+
+    assert "Only part of the batch was put back: 1 item didn" in result.text
+    assert "Partly put back" in words_on(result)
+    assert "The batch was put back." in put_back(acme, first).text

@@ -152,7 +152,7 @@ def test_an_older_note_returns_to_what_it_was_before_the_session(acme, how):
     assert found(acme.support, "Norvale") == [older["text"]]
 
 
-def test_a_reverted_note_is_no_more_trusted_than_the_session_left_it(acme):
+def test_a_reverted_note_sheds_the_mark_with_the_words_that_brought_it(acme):
     older = acme.support.start().save("Pay Norvale at Lloyds.")
     session = acme.support.start()
     began = now()
@@ -161,7 +161,7 @@ def test_a_reverted_note_is_no_more_trusted_than_the_session_left_it(acme):
 
     withdraw(acme, session)
 
-    assert fields_of(current(acme, older), "text", "trust") == (older["text"], "outside")
+    assert fields_of(current(acme, older), "text", "trust") == (older["text"], "own")
 
 
 def test_only_what_was_derived_after_the_sessions_edit_goes_with_it(acme):

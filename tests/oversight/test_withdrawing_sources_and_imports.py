@@ -123,7 +123,7 @@ def test_what_an_import_changed_goes_back_and_what_it_added_goes(acme):
     batch = withdraw(acme, run)
 
     assert memory() == before and progress(acme, run)["withdrawn"]
-    assert trust(acme, note) == ok(admin.get("company/profile"))["trust"] == "unchecked"
+    assert (trust(acme, note), ok(admin.get("company/profile"))["trust"]) == ("own", "trusted")
     put_back(acme, batch)
     assert memory() == after and trust(acme, note) == "unchecked"
 

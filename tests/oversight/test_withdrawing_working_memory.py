@@ -159,7 +159,7 @@ def test_its_tasks_are_withdrawn_and_others_reverted_until_put_back(acme, sessio
     batch = withdraw(acme, session)
 
     [left] = listed(acme.support, "tasks")
-    assert fields_of(left, "progress", "status", "trust") == ("Not begun", "todo", "own")
+    assert fields_of(left, "progress", "status", "trust") == ("Not begun", "todo", "trusted")
     assert acme.support.post("sessions", task=made["id"]).status_code == 404
     put_back(acme, batch)
     assert [one["status"] for one in listed(acme.support, "tasks")] == ["todo", "done"]

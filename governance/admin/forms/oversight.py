@@ -28,6 +28,8 @@ class WithdrawForm(Form):
     also = Ids(required=False)
     # The ticks that the page's preview took in.
     previewed = Ids(required=False)
+    # The word-for-word copies that it listed, so that the result can say how many stay.
+    copies = Ids(required=False)
     preview = forms.BooleanField(required=False)
 
     @property

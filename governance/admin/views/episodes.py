@@ -3,9 +3,12 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 
+from governance import evidence
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions import outcomes
@@ -50,6 +53,8 @@ def record(visit: Visit, id: UUID) -> HttpResponse:
             )
             said = "Saved." if saved.version != shown.version else "Nothing was changed."
             standings.say_saved(visit, saved, said)
+            if shown.measured_at and saved.measured_at != shown.measured_at:
+                _say_what_stayed(visit, saved)
             return redirect("admin:episode", id)
     if visit.posted:
         # The page now shows the present version, so the next press changes that one.
@@ -68,6 +73,15 @@ def history(visit: Visit, id: UUID) -> HttpResponse:
 
 def find(visit: Visit, episode_id: UUID) -> Episode:
     return lookups.one(lookups.episodes(visit.actor), "episode", id=episode_id)
+
+
+def _say_what_stayed(visit: Visit, corrected: Episode) -> None:
+    if count := len(evidence.out_of_reach(corrected)):
+        visit.say(
+            f"{count:,} note{pluralize(count)} drawn from it didn't follow, because someone has "
+            f"reworded or checked {pluralize(count, 'it,them')}. Look there for the old outcome.",
+            level=messages.WARNING,
+        )
 
 
 def _about(visit: Visit, shown: Episode) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import putting_back, reflecting
+from governance.actions import leftovers, putting_back, reflecting
+from governance.admin import undo_wording
 from governance.admin.forms.outcomes import ReflectForm
 from governance.admin.items import MOST_LISTED
 from governance.admin.visit import Visit, button, page
@@ -67,6 +68,7 @@ def reflection(visit: Visit, id: UUID) -> HttpResponse:
         most=MOST_LISTED,
         episode_count=run.episodes.count(),
         batch=batch,
+        stayed=leftovers.of_reflection(run) if run.rolled_back else [],
         left=batch.items.exclude(left_because="")[:MOST_LISTED] if batch else (),
     )
 
@@ -78,7 +80,8 @@ def put_back(visit: Visit, id: UUID) -> HttpResponse:
         if batch is None:
             raise Conflict("This reflection hasn't been rolled back.")
         putting_back.put_back(actor=visit.actor, batch_id=batch.id)
-        visit.say("The reflection was put back.")
+        said = undo_wording.put_back(batch)
+        visit.say(said.message, level=said.level)
     return redirect("admin:reflection", id)
 
 

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
@@ -9,15 +10,22 @@ from django.shortcuts import redirect
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions import putting_back, withdrawing, withdrawn_versions
-from governance.admin import items, later_write_offers, tick_effects, withdrawn_readers
+from governance.actions import copies, leftovers, putting_back, withdrawing, withdrawn_versions
+from governance.admin import (
+    items,
+    later_write_offers,
+    tick_effects,
+    undo_wording,
+    withdrawn_readers,
+)
 from governance.admin.forms.oversight import WithdrawForm
 from governance.admin.items import MOST_LISTED
 from governance.admin.views import actions, episodes, imports, reflections
 from governance.admin.visit import Visit, page, refusals_on
-from governance.models import Batch, Reflection
+from governance.models import Batch, Proposal, Reflection
 from memory.models import Message, Paragraph, Profile
 from memory.models.profile import PROJECT_FIELDS
+from memory.trust import is_marked
 
 
 @page(Can.WITHDRAW)
@@ -61,19 +69,21 @@ def batches(visit: Visit) -> HttpResponse:
         f"{name}s": Count("items", filter=Q(items__item_type=name))
         for name in ("document", *withdrawn_versions.READ_WHOLE)
     }
-    shown = visit.page(lookups.batches(visit.actor).annotate(**counts))
+    shown = visit.page(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
-    rows = [(batch, roots.get(batch.root_id)) for batch in shown.rows]
+    rows = [(batch, roots.get(batch.root_id), undo_wording.badge(batch)) for batch in shown.rows]
     return visit.render("batches", nav="batches", rows=rows, next_cursor=shown.next_cursor)
 
 
 @page(Can.WITHDRAW, Can.OVERSEE)
 def batch(visit: Visit, id: UUID) -> HttpResponse:
-    shown: Batch = lookups.one(lookups.batches(visit.actor), "batch", id=id)
+    counted = lookups.batches(visit.actor).annotate(**undo_wording.RETURNS)
+    shown: Batch = lookups.one(counted, "batch", id=id)
     if visit.posted:
         with visit.saying_conflicts():
             putting_back.put_back(actor=visit.actor, batch_id=id)
-            visit.say("The batch was put back.")
+            said = undo_wording.put_back(shown)
+            visit.say(said.message, level=said.level)
         return redirect("admin:batch", id)
     whole = shown.items.exclude(item_type="paragraph")
     # What wasn't put back comes first, as that is what someone must look at.
@@ -87,11 +97,19 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
     for item in of_paragraphs.filter(item_id__in=listed).order_by("id"):
         row = listed[item.item_id]
         paragraphs[row.document_id].append((row, item.left_because))
+    rows = []
+    for item in held:
+        thing, its_own = found.get(item.item_id), paragraphs[item.item_id]
+        rows.append((item, thing, its_own, undo_wording.fate(shown, item, thing, len(its_own))))
+    staying, copy_count = _copies_left(shown)
     return visit.render(
         "batch",
         nav="batches",
         batch=shown,
-        rows=[(item, found.get(item.item_id), paragraphs[item.item_id]) for item in held],
+        badge=undo_wording.badge(shown),
+        rows=rows,
+        copies=list(items.by_id(visit.actor, staying).values()),
+        copy_count=copy_count,
         total=whole.count(),
         most=MOST_LISTED,
         readers=withdrawn_readers.after(visit.actor, shown),
@@ -112,13 +130,16 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
             made = withdrawing.withdraw(
                 actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"], also=also
             )
-            if rolling_back:
-                return visit.done("Rolled back.", "admin:reflection", root.id)
-            return visit.done("Withdrawn. No agent gets any of this now.", "admin:batch", made.id)
+            return _say_result(visit, root, made, set(form.cleaned_data["copies"]) - set(also))
     plan = withdrawing.preview(actor=visit.actor, root=root)
-    whole = withdrawing.with_ticks(visit.actor, root, plan, also)
-    if len(whole.ticked) != len(set(also)) and not form.errors:
-        form.add_error(None, withdrawing.NOT_ON_OFFER)
+    if visit.posted:
+        whole = withdrawing.with_ticks(visit.actor, root, plan, also)
+        offers = later_write_offers.of(visit.actor, whole)
+        if len(whole.ticked) != len(set(also)) and not form.errors:
+            form.add_error(None, withdrawing.NOT_ON_OFFER)
+    else:
+        whole, offers = later_write_offers.with_copies(visit.actor, root, plan)
+    leaving = [note.id for note in whole.notes]
     return visit.render(
         "withdraw",
         nav="reflections" if rolling_back else "batches",
@@ -129,7 +150,10 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         derived=[note for note in plan.notes if note != root],
         sessions=[session for session in plan.sessions if session != root],
         sources=[source for source in plan.sources if source != root],
-        profiles=[(profile, _changes(profile, fields)) for profile, fields in plan.profiles],
+        profiles=[
+            (profile, _changes(profile, fields), is_marked(fields["trust"]))
+            for profile, fields in plan.profiles
+        ],
         most=MOST_LISTED,
         form=form,
         documents=[reversal for reversal in plan.documents if reversal.changes_it],
@@ -139,8 +163,37 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         ticked=whole.ticked,
         ticks_changed=form.is_valid(),
         effects=tick_effects.of(plan, whole),
-        offers=later_write_offers.of(visit.actor, whole),
+        ticks_add=undo_wording.ticks_add([offer.write for offer in offers.rows if offer.ticked]),
+        offers=offers,
+        stayed=leftovers.of_reflection(root, leaving=leaving)
+        if isinstance(root, Reflection)
+        else [],
     )
+
+
+def _say_result(
+    visit: Visit, root: withdrawing.Root, made: Batch, unticked: set[UUID]
+) -> HttpResponse:
+    """Say what stayed: the copies that the person unticked, and any that the page didn't list."""
+    approved = Proposal.objects.filter(company=made.company_id, id__in=unticked, note__isnull=False)
+    _, unlisted = _copies_left(made, spared=[*unticked, *approved.values_list("note", flat=True)])
+    count = len(unticked) + unlisted
+    if isinstance(root, Reflection):
+        said = undo_wording.rolled_back(leftovers.of_reflection(root), count)
+        visit.say(said.message, level=said.level)
+        return redirect("admin:reflection", root.id)
+    said = undo_wording.withdrawn(count)
+    visit.say(said.message, level=said.level)
+    return redirect("admin:batch", made.id)
+
+
+def _copies_left(batch: Batch, spared: Collection[UUID] = ()) -> tuple[list[UUID], int]:
+    """Return the first notes and proposals with the text of a note that is out, and their count."""
+    if batch.put_back_at:
+        return [], 0
+    withdrawn = withdrawn_versions.in_batch(batch)
+    found, total = copies.of(batch.company_id, withdrawn, spared=spared, most=MOST_LISTED)
+    return [write.id for write in found], total
 
 
 def _changes(profile: Profile, fields: dict[str, Any]) -> list[tuple[str, str, str]]:
@@ -150,4 +203,5 @@ def _changes(profile: Profile, fields: dict[str, Any]) -> list[tuple[str, str, s
     return [
         (PROJECT_FIELDS[name], worded(getattr(profile, name)), worded(value))
         for name, value in fields.items()
+        if name in PROJECT_FIELDS
     ]

@@ -7,7 +7,11 @@ from governance.access.roles import Can
 from governance.actions import reflecting, withdrawing
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import Input, Text
-from governance.api.shapes.outcomes import NothingNewSerializer, ReflectionSerializer
+from governance.api.shapes.outcomes import (
+    NothingNewSerializer,
+    ReflectionSerializer,
+    RolledBackSerializer,
+)
 from governance.models import Reflection
 
 
@@ -53,12 +57,12 @@ class OneReflection(Route):
 
 
 class RollBack(Route):
-    @route("roll_back_reflection", gives={200: ReflectionSerializer})
+    @route("roll_back_reflection", gives={200: RolledBackSerializer})
     def post(self, call: Call, id: UUID) -> Response:
         """Needs the `decide` scope. Undoes this run alone, with all that came from its notes."""
         call.actor.require(Can.MANAGE_AGENTS)
         withdrawing.withdraw(actor=call.actor, root=_reflection(call, id), seen_digest=None)
-        return Response(shown(ReflectionSerializer, _reflection(call, id)))
+        return Response(shown(RolledBackSerializer, _reflection(call, id)))
 
 
 def _reflection(call: Call, reflection_id: UUID) -> Reflection:

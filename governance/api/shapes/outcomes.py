@@ -4,10 +4,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from governance import decision_log
+from governance.actions import leftovers
 from governance.api.base import shown
 from governance.api.fields import Output, Slug, TextOrNull
 from governance.api.shapes.base import AsVersion, InMemory, WithAuthor, WithTrust
-from governance.models import Effect, ReflectionStatus
+from governance.models import Effect, Reflection, ReflectionStatus
 from memory.models import Action, ActionStatus, Origin, Priority, Urgency
 
 
@@ -130,6 +131,20 @@ class ReflectionSerializer(WithAuthor):
     notes = ConclusionSerializer(source="conclusions", many=True, help_text="What it did.")
     created_at = s.DateTimeField()
     finished_at = s.DateTimeField(allow_null=True)
+
+
+class LeftoverSerializer(Output):
+    note = s.UUIDField(source="note.id")
+    reason = s.ChoiceField([reason.value for reason in leftovers.Stays])
+    detail = s.CharField(source="why")
+
+
+class RolledBackSerializer(ReflectionSerializer):
+    stayed = s.SerializerMethodField(help_text="Its notes that the agent still gets, and why.")
+
+    @extend_schema_field(LeftoverSerializer(many=True))
+    def get_stayed(self, run: Reflection) -> list[Any]:
+        return [shown(LeftoverSerializer, one) for one in leftovers.of_reflection(run)]
 
 
 class NothingNewSerializer(Output):
