@@ -33,6 +33,7 @@ BY_VERSION: dict[str, type[Markable]] = {
     "action": Action,
     "episode": Episode,
 }
+_GOING_BACK = (Change.RESTORED, Change.PUT_BACK)
 
 
 def all_versions(of: type[Kept] = Note) -> QuerySet[Version]:
@@ -62,6 +63,21 @@ def reopenings(history: Sequence[Version]) -> list[int]:
     ]
 
 
+def assignment_reached_at(history: Sequence[Version], first_version: int) -> int | None:
+    """Return where a mark from this version on reaches a task's assignment, if it does.
+
+    That is at its making, at an undo that brought it back, or at an agent's reopening. The history
+    starts at the version before.
+    """
+    if first_version == 1:
+        return 1
+    before, first = history[:2]
+    reworded = any(getattr(before, name) != getattr(first, name) for name in Task.ASSIGNMENT)
+    if reworded and first.change in _GOING_BACK:
+        return first_version
+    return min(reopenings(history), default=None)
+
+
 def bringing_back(marked: Sequence[Version], later: Sequence[Version]) -> list[Version]:
     """Return the later versions that went back to marked words, which no check has covered.
 
@@ -74,7 +90,7 @@ def bringing_back(marked: Sequence[Version], later: Sequence[Version]) -> list[V
         came_back = words & _told_apart(version)
         if version.trust == Trust.TRUSTED or version.instance_type is Task:
             came_back -= covered
-        if came_back and version.change in (Change.RESTORED, Change.PUT_BACK):
+        if came_back and version.change in _GOING_BACK:
             found.append(version)
     return found
 
@@ -100,9 +116,6 @@ def _apply(mark: LateMark, versions: Sequence[Version]) -> None:
 
 
 def _assignment_falls_at(mark: LateMark) -> int | None:
-    """Return the version at which the mark reaches the making or reopening of its task, if any."""
-    if mark.first_version == 1:
-        return 1
     span = (mark.first_version - 1, mark.last_version)
     history = all_versions(Task).filter(id=mark.task_id, version__range=span).order_by("version")
-    return min(reopenings(list(history)), default=None)
+    return assignment_reached_at(list(history), mark.first_version)

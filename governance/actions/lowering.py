@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import pairwise
 from uuid import UUID
 
 from django.db.models import Q
@@ -16,7 +15,6 @@ from governance.vetting import DERIVED
 from governance.written import Taint
 from memory.documents import paragraphs_of
 from memory.models import (
-    ActorType,
     Change,
     Document,
     Episode,
@@ -29,11 +27,17 @@ from memory.models import (
     Session,
     Task,
 )
-from memory.models.task import CLOSED
 from memory.store import messages
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
-from memory.versions import BY_VERSION, Markable, Version, all_versions, bringing_back
+from memory.versions import (
+    BY_VERSION,
+    Markable,
+    Version,
+    all_versions,
+    assignment_reached_at,
+    bringing_back,
+)
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
 
@@ -250,12 +254,7 @@ def _assigns(item: Markable, first_version: int) -> bool:
     if not isinstance(item, Task):
         return False
     history = item.history.filter(version__gte=first_version - 1).order_by("version")
-    return first_version == 1 or any(
-        before.status in CLOSED
-        and after.status not in CLOSED
-        and after.changed_by_type == ActorType.AGENT
-        for before, after in pairwise(history)
-    )
+    return assignment_reached_at(list(history), first_version) is not None
 
 
 def _children(parent_id: UUID, since: datetime, until: datetime | None) -> Wave:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+from governance import evidence
 from governance.models import BatchItem, Step
+from memory.models import ActorType
 from memory.versions import Kept, Version, apply_late_marks
 
 HELD = "Another withdrawal holds it too."
@@ -18,6 +20,9 @@ def obstacle(item: BatchItem, now: Kept, content: Iterable[str]) -> str:
     if standing.filter(item_id=item.item_id, version__gt=item.version).exists():
         return HELD
     as_left, *since = now.history.filter(version__gte=item.version).order_by("version")
+    # A reflected note that went back may have taken today's figures in the same breath.
+    while since and _only_follows(since[0]):
+        as_left = since.pop(0)
     differs = any(getattr(now, name) != getattr(as_left, name) for name in content)
     return CHANGED if differs or any(version.checked for version in since) else ""
 
@@ -27,3 +32,7 @@ def before(item: BatchItem, now: Kept) -> Version:
     found = now.history.filter(version__lt=item.version).latest("version")
     apply_late_marks([found])
     return found
+
+
+def _only_follows(version: Version) -> bool:
+    return (version.changed_by_type, version.change_reason) == (ActorType.SYSTEM, evidence.FOLLOWED)

@@ -10,7 +10,7 @@ from governance import lineage
 from governance.access.actor import Actor
 from governance.actions import recording, reverted_items
 from governance.lineage import Family
-from governance.models import BatchItem
+from governance.models import BatchItem, Import
 from governance.vetting import Verdict
 from memory.models import Change, Link, LinkKind, Profile
 from memory.models.profile import RULE_FIELDS, lines
@@ -26,7 +26,7 @@ def plan(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
     for profile in Profile.objects.filter(id__in=written).select_related("project"):
         fields = {name: getattr(profile, name) for name in Profile.WORDED}
         befores = []
-        for one in sorted(written[profile.id], reverse=True):
+        for one in _with_buried(profile, written[profile.id]):
             after = profile.history.get(version=one.version)
             before = Profile() if one.whole else profile.history.get(version=one.version - 1)
             fields = {name: _undone(name, fields[name], before, after) for name in fields}
@@ -63,6 +63,24 @@ def put_back(actor: Actor, item: BatchItem) -> str:
         setattr(profile, name, getattr(before, name))
     recording.save(actor, profile, Change.PUT_BACK)
     return ""
+
+
+def _with_buried(profile: Profile, theirs: list[lineage.Written]) -> list[lineage.Written]:
+    """Return these versions, newest first, and those of withdrawn imports that they wrote over.
+
+    Such a withdrawal found its words gone already, and going back mustn't uncover them.
+    """
+    first = min(theirs).version
+    undoings = profile.history.filter(change=Change.WITHDRAWN, version__lt=first)
+    last_undone = max(undoings.values_list("version", flat=True), default=0)
+    out = Import.objects.filter(company=profile.company_id, withdrawn=True)
+    family: Family = defaultdict(set, {"import": set(out.values_list("id", flat=True))})
+    buried = [
+        one
+        for one in lineage.versions_written(family, "profile")
+        if one.id == profile.id and last_undone < one.version < first
+    ]
+    return sorted([*theirs, *buried], reverse=True)
 
 
 def _verdict(profile: Profile, changes: Mapping[str, Any], befores: Sequence[Any]) -> Verdict:

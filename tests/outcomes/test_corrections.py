@@ -102,6 +102,8 @@ def test_undoing_an_agents_rewording_doesnt_bring_back_the_old_figures(acme, wor
     withdraw(acme, session)
 
     assert NEW in current(acme, note)["text"]
+    put_back(acme, session)
+    assert current(acme, note)["text"] == "Couriers matter."
 
 
 def test_a_persons_note_stays_and_whoever_corrects_the_outcome_is_told(acme, episode):

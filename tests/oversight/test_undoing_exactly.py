@@ -190,13 +190,22 @@ def test_an_assignment_instructs_again_while_later_progress_keeps_its_mark(acme,
     assert given_task["title"] in context["instructions"] and THIRD not in unmarked(context)
 
 
-def test_a_task_that_turned_out_to_begin_outside_doesnt_instruct_again(acme, given_task):
+@pytest.mark.parametrize("reported_first", [True, False])
+def test_a_task_that_turns_out_to_have_begun_outside_doesnt_instruct(
+    acme, given_task, reported_first
+):
     run = import_title(acme, given_task)
-    edit_task(acme.admin.api, given_task, from_outside=True)
+    check_task(acme, given_task)
+    steps = [
+        lambda: edit_task(acme.admin.api, given_task, from_outside=True),
+        lambda: undoing.withdraw(acme, run),
+    ]
 
-    undoing.withdraw(acme, run)
+    for step in steps if reported_first else reversed(steps):
+        step()
 
-    assert given_task["title"] not in unmarked(acme.support.context())
+    context = acme.support.context()
+    assert given_task["title"] in context["text"] and given_task["title"] not in unmarked(context)
 
 
 def test_a_task_that_a_marked_session_reopened_doesnt_instruct_again(acme, given_task):
@@ -268,6 +277,20 @@ def test_a_profiles_check_covers_no_earlier_words_that_come_back(acme):
     assert OTHER in context["text"] and OTHER not in unmarked(context)
     put_back(acme, batch)
     assert THIRD in acme.sales.context()["instructions"]
+
+
+def test_a_profile_never_goes_back_to_the_words_of_a_withdrawn_import(acme):
+    ok(acme.admin.api.patch("company/profile", brand_voice="Warm."))
+    known = ok(acme.admin.api.get("company/profile"))["id"]
+    first = imported_archive(acme, profiles=[{"id": known, "brand_voice": "Rude."}])
+    profiles.save(actor=acme.admin.actor, project=None, fields={}, checked=True)
+    second = imported_archive(acme, profiles=[{"id": known, "brand_voice": "Curt."}])
+
+    for run in (first, second):
+        undoing.withdraw(acme, run)
+
+    profile = ok(acme.admin.api.get("company/profile"))
+    assert fields_of(profile, "brand_voice", "trust") == ("Warm.", "trusted")
 
 
 def test_a_document_gets_back_its_own_spacing(acme):
