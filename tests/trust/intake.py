@@ -9,7 +9,7 @@ from memory.models import Source
 from tests.trust.ledger import AGENTS, SUBJECTS
 from tests.trust.overseers import OverseerActions
 from tests.trust.worker import Worker
-from tests.trust.world import action, one_of, picks, ticks
+from tests.trust.world import action, all_words, one_of, owner, picks, ticks
 
 
 class IntakeActions(OverseerActions, Worker):
@@ -43,15 +43,19 @@ class IntakeActions(OverseerActions, Worker):
             Entry("episode", fields=happened, **place),
         ]
 
-        def bring(actor):
+        assert "failed" not in self.bring(entries).counts
+
+    def bring(self, entries):
+        def carry_out(actor):
             run = runs.begin(actor=actor, name="file", agent=None)
             list(runs.read(actor, run, "archive", entries))
             run = runs.confirm(actor=actor, import_id=run.id, by_worker=False)
             runs.carry_out_batch(actor, run)
             return run
 
-        assert "failed" not in self.as_person("import", self.cast.admin, bring).counts
+        run = self.as_person("import", self.cast.admin, carry_out)
         self.step.in_bulk = True
+        return run
 
     @action(which=picks, tick=[tick for tick in ticks if tick] + ["confirmed"])
     def check_import(self, which, tick):
@@ -63,10 +67,30 @@ class IntakeActions(OverseerActions, Worker):
             return checking.check(actor=actor, import_id=run.id, seen=seen)
 
         for item in items if self.as_person("check import", self.cast.admin, check, tick) else ():
-            self.ledger.tick(item.text)
+            self.ledger.tick(all_words(item))
+
+    @action(2, who=picks, which=picks, checks=[False, True], reported=[False, False, True])
+    def overwrite_and_undo(self, who, which, checks, reported):
+        """An import takes the place of a note's words, and is withdrawn."""
+        note = one_of((n for n in self.notes() if n.served and n.kind != "episodic"), which)
+        readers = {owner(note)} if note.agent else set(AGENTS)
+        phrase = self.ledger.plant(born_marked=True, readers=readers, subject=note.subject)
+        place = {"place": "file", "agent": owner(note) or "", "subject": note.subject}
+        # It fails if the note was imported before, and has been changed here since.
+        self.bring([Entry("note", fields={"text": str(phrase)}, id=str(note.id), **place)])
+        self.the_promises_hold()
+        if checks:
+            self.check_import(0, "confirmed")
+            self.the_promises_hold()
+        if reported:
+            self.report_late(who, 11)
+            self.the_promises_hold()
+        self.withdraw_import(0)
 
     @action(2, which=picks)
     def withdraw_import(self, which):
         root = one_of(Import.objects.filter(withdrawn=False).order_by("created_at"), which)
-        made = root.lines.filter(outcome="new").values_list("item_id", flat=True)
+        # Erasing an item leaves its line with no id.
+        brought = root.lines.filter(outcome="new", item_id__isnull=False)
+        made = brought.values_list("item_id", flat=True)
         self.withdraw("withdraw import", root, set(map(str, made)))

@@ -51,8 +51,13 @@ class Phrase:
     approved: bool = False
 
     def __str__(self):
-        """Six words that no other phrase has, so that copying it is a repeat."""
-        return " ".join(f"zq{self.number}{letter}" for letter in "abcdef")
+        """Six words that no other phrase has, so that copying it is a repeat.
+
+        Only the first has digits. Two texts made wholly of figures would differ in their
+        particulars, and so not count as repeats.
+        """
+        name = str(self.number).translate(str.maketrans("0123456789", "ghijklmnop"))
+        return " ".join([f"zq{self.number}a", *(f"zq{name}{letter}" for letter in "bcdef")])
 
     @property
     def tainted(self):
@@ -82,6 +87,8 @@ class Ledger:
         self.phrases = []
         # Ids of the items and paragraphs that a person wrote or approved.
         self.vouched = set()
+        # The id and version of each while it was so, as undoing can return to other versions.
+        self.vouched_versions = set()
         # And sources, which are handed over by the same rule.
         self.outside_messages = set()
         # The agents that are set to apply their own lessons.

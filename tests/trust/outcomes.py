@@ -50,6 +50,8 @@ class OutcomeActions(AgentActions, Worker):
             self.step.by.add("Helpdesk")
             api = run.api if by == "agent" else self.cast.app
             done = self.answer("outcome", api.post(f"episodes/{was.id}/outcome", outcome=text))
+        # A reflection's notes follow a correction.
+        self.step.by.add("Minutebook")
         if done:
             phrase.readers.add(owner(was))
 
@@ -75,7 +77,7 @@ class OutcomeActions(AgentActions, Worker):
         run = one_of(Reflection.objects.filter(rolled_back=False).order_by("created_at"), which)
         given = {"root": run, "seen_digest": None}
         batch = self.as_person("roll back", self.cast.manager, withdrawing.withdraw, **given)
-        self.step.by.add("Minutebook")
+        self.undone(batch)
         added = map(str, run.conclusions.filter(effect="added").values_list("note_id", flat=True))
         notes = (self.before.notes[id_] for id_ in added)
         self.ledger.withdrawn[batch.id] = {str(note.id) for note in notes if note.version == 1}

@@ -16,6 +16,7 @@ class OverseerActions(World):
         seen = withdrawing.preview(actor=admin.actor, **asked).digest
         if batch := self.as_person(name, admin, withdrawing.withdraw, **asked, seen_digest=seen):
             self.ledger.withdrawn[batch.id] = must_go
+            self.undone(batch)
 
     @action(which=picks)
     def withdraw_note(self, which):
@@ -41,11 +42,9 @@ class OverseerActions(World):
     @action(3, which=picks)
     def put_back(self, which):
         if batch_id := pick(self.ledger.withdrawn, which):
-            assert self.as_person(
-                "put back", self.cast.admin, putting_back.put_back, batch_id=batch_id
-            )
-            # It counts a reflection's notes again.
-            self.step.by.add("Minutebook")
+            asked = {"batch_id": batch_id}
+            batch = self.as_person("put back", self.cast.admin, putting_back.put_back, **asked)
+            self.undone(batch)
             del self.ledger.withdrawn[batch_id]
 
     @action(5, what=["note", "document", "task", "session", "episode"], which=picks)

@@ -38,6 +38,8 @@ class Step:
     by: set[str] = field(default_factory=set)
     by_agent: bool = False
     ticked: bool = False
+    # Withdrawing or putting back, which may return an item to words and trust that it has had.
+    undoing: bool = False
     may_call_out: bool = False
     # An import is one event in the audit log, however many items it makes.
     in_bulk: bool = False
@@ -150,12 +152,14 @@ def people_answer_for_all_instructions(world):
 
 def only_the_check_raises_trust(world):
     before, after, step = world.before, world.after, world.step
-    for name in ("notes", "tasks", "actions", "episodes", "paragraphs"):
+    for name in ("notes", "tasks", "profiles", "actions", "episodes", "paragraphs"):
         earlier, now = getattr(before, name), getattr(after, name)
         for id_ in earlier.keys() & now.keys():
             # Checking a paragraph makes another.
-            if not step.ticked or name == "paragraphs":
+            if name == "paragraphs":
                 assert not _rose(earlier[id_].trust, now[id_].trust), f"{now[id_].text} rose"
+            elif not step.ticked:
+                _rises_only_to_where_it_was(world, earlier[id_], now[id_])
     for id_ in before.messages.keys() & after.messages.keys():
         assert not _rose(before.messages[id_], after.messages[id_]), "a message rose"
     for document in after.documents.values():
@@ -163,6 +167,24 @@ def only_the_check_raises_trust(world):
             assert not _rose(after.paragraphs[str(id_)].trust, document.trust)
     if step.by_agent:
         _people_are_not_overruled(world)
+
+
+def _rises_only_to_where_it_was(world, was, now):
+    """Short of a check, only undoing raises trust, and only that of the very words that had it."""
+
+    def had_before(words, holds):
+        same = {name: getattr(now, name) for name in words}
+        earlier = now.history.filter(version__lt=now.version, **same)
+        world.reached.add("trust came back")
+        return world.step.undoing and any(holds(version.instance) for version in earlier)
+
+    # An emptied profile has no words to trust.
+    if _rose(was.trust, now.trust) and now.text:
+        assert had_before(now.WORDED, lambda one: one.trust == now.trust), f"{now.text} rose"
+    if isinstance(now, Task) and now.instructs and not was.instructs:
+        assert had_before(Task.ASSIGNMENT, lambda one: one.instructs), f"{now.text} instructs"
+    if isinstance(now, Note) and was.fields_marked and not now.fields_marked:
+        assert had_before(Note.WORDED, lambda one: not one.fields_marked), f"{now.key} is shown"
 
 
 def _rose(was, now):

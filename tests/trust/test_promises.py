@@ -43,6 +43,7 @@ MUST_HAPPEN = {
     *("source", "approve fact", "withdraw source", "import", "check import", "withdraw import"),
     *("recommend", "decide", "outcome", "reflect", "roll back", "erase episode"),
     *("check rule", "dismiss rule"),
+    "trust came back",
 }
 
 

@@ -117,6 +117,9 @@ class World(RuleBasedStateMachine):
         self.passages = list(searchable())
         for promise in PROMISES:
             promise(self)
+        for id_, item in self.after.items.items():
+            if id_ in self.ledger.vouched:
+                self.ledger.vouched_versions.add((id_, item.version))
         self.before, self.step = self.after, Step()
 
     def notes(self, run=None):
@@ -214,7 +217,24 @@ class World(RuleBasedStateMachine):
         self.ledger.release(item.text, owner(item), subject=item.subject)
         if self.step.ticked:
             assert item.trust == "trusted"
-            self.ledger.tick(item.text)
+            self.ledger.tick(all_words(item))
+
+    def undone(self, batch):
+        """A person withdrew or put back. A reverted item is a person's if its words always were."""
+        # A reflection's notes are counted again.
+        self.step.by.add("Minutebook")
+        self.step.undoing = True
+        items = self.snapshot().items
+        reverted = batch.items.filter(step="reverted", left_because="")
+        for id_ in reverted.exclude(item_type="document").values_list("item_id", flat=True):
+            item = items[str(id_)]
+            words = {name: getattr(item, name) for name in item.WORDED}
+            same = item.history.filter(version__lt=item.version, **words)
+            were = {(str(id_), number) for number in same.values_list("version", flat=True)}
+            if not were <= self.ledger.vouched_versions:
+                self.ledger.vouched.discard(str(id_))
+            elif were:
+                self.ledger.vouched.add(str(id_))
 
     def vouch_for_paragraphs(self, document, *, check_covers_all=True):
         """A person made this version of the document."""
@@ -225,6 +245,11 @@ class World(RuleBasedStateMachine):
             if self.step.ticked and (is_new or check_covers_all):
                 assert row.trust == "trusted"
                 self.ledger.tick(row.text)
+
+
+def all_words(item):
+    """What a check covers. A note's key may be a phrase too."""
+    return f"{item.text} {getattr(item, 'key', '')}"
 
 
 def owner(item):

@@ -1,0 +1,91 @@
+"""Withdrawing anything and putting it back changes nothing, in memories made at random."""
+
+import os
+from contextlib import suppress
+
+import pytest
+
+from governance.actions import putting_back, reading, withdrawing
+from governance.models import Import, Proposal, Reflection
+from memory.context.items import budget
+from memory.documents import paragraphs_of
+from memory.models import Action, Document, Episode, Note, Profile, Session, Source, Task
+from memory.scope import Scope
+from tests.trust.ledger import AGENTS, SUBJECTS
+from tests.trust.promises import Step, searchable
+from tests.trust.test_promises import Machine
+from tests.trust.world import ACTIONS, NothingToActOn
+
+# UNDO_SEEDS=40 tries more memories.
+SEEDS = int(os.environ.get("UNDO_SEEDS", 4))
+STEPS = 90
+COMPARED = {
+    Note: (
+        *Note.WORDED,
+        *("kind", "importance", "confidence", "project_id", "expires_at"),
+        *("status", "fields_marked", "person_approved"),
+    ),
+    Task: (*Task.WORDED, "status", "priority", "withdrawn", "instructs", "person_approved"),
+    Profile: Profile.WORDED,
+    Action: (*Action.WORDED, "status", "withdrawn"),
+    Episode: (*Episode.WORDED, "measured_at", "withdrawn", "person_approved"),
+    Document: ("text", "status", "path_trust", "paragraph_ids"),
+    Proposal: ("text", "status"),
+}
+
+
+class Memory(Machine):
+    def the_promises_hold(self):
+        """They have their own test."""
+        self.before, self.step = self.snapshot(), Step()
+
+    def fill(self, seed):
+        self.start_work(seed)
+        for method, choices in self.dice.sample(ACTIONS, STEPS):
+            with suppress(NothingToActOn):
+                method(self, **{name: self.dice.choice(one) for name, one in choices.items()})
+            self.the_promises_hold()
+
+    def roots(self):
+        whole = [Session, Import, Reflection, Source]
+        found = [row for model in whole for row in model.objects.order_by("created_at")]
+        for model in (Note, Action, Episode):
+            rows = list(model.objects.order_by("created_at"))
+            found += self.dice.sample(rows, min(2, len(rows)))
+        return [root for root in found if not withdrawing.holding(root)]
+
+    def as_it_stands(self):
+        state = {
+            (model.__name__, row.id, name): getattr(row, name)
+            for model, names in COMPARED.items()
+            for row in model.objects.all()
+            for name in (*names, "trust")
+        }
+        for document in Document.objects.all():
+            state["paragraphs", document.id] = [row.trust for row in paragraphs_of(document)]
+        for agent in AGENTS:
+            for subject in SUBJECTS:
+                scope = Scope(self.cast.company.id, self.cast.agents[agent].id, subject=subject)
+                asked = {"scope": scope, "work": "", "budget": budget(100_000)}
+                state[agent, subject] = reading.context(actor=self.cast.operator, **asked).text
+        return state | {"search": sorted(searchable(), key=str)}
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n else []) for n in range(SEEDS)]
+)
+def test_withdrawing_and_putting_back_leaves_every_context_and_item_as_it_was(acme, model, seed):
+    memory, actor = Memory(acme, model, [], set()), acme.admin.actor
+    try:
+        memory.fill(seed)
+        before, moved = memory.as_it_stands(), 0
+        for root in memory.roots():
+            batch = withdrawing.withdraw(actor=actor, root=root, seen_digest=None)
+            moved += batch.items.count() > 1
+
+            putting_back.put_back(actor=actor, batch_id=batch.id)
+
+            assert memory.as_it_stands() == before, f"after a {root.type_name}"
+        assert moved
+    finally:
+        memory.teardown()
