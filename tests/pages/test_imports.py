@@ -134,13 +134,13 @@ def change_a_note_and_the_profile_by_import(acme, browser):
     return bring(browser, edited.getvalue(), "edited.zip")
 
 
-def test_withdrawing_says_that_a_changed_note_and_profile_stay_unchecked(acme):
+def test_withdrawing_says_that_a_changed_note_and_profile_get_their_trust_back(acme):
     run = change_a_note_and_the_profile_by_import(acme, browser := acme.admin.browser())
 
     page = browser.get(url("withdraw_import", run.id)).text
 
-    assert "That version was an instruction" in page
-    assert "Its rules are off until someone checks it again" in page
+    assert "so it will be an instruction" in page
+    assert "its rules are off" not in page
 
 
 def test_withdrawing_a_change_names_only_the_sessions_that_read_the_changed_words(acme):
