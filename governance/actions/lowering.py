@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import pairwise
 from uuid import UUID
 
 from django.db.models import Q
@@ -16,7 +15,6 @@ from governance.vetting import DERIVED
 from governance.written import Taint
 from memory.documents import paragraphs_of
 from memory.models import (
-    ActorType,
     Change,
     Document,
     Episode,
@@ -29,14 +27,19 @@ from memory.models import (
     Session,
     Task,
 )
-from memory.models.task import CLOSED
 from memory.store import messages
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
-from memory.versions import BY_VERSION, Markable, Version, all_versions
+from memory.versions import (
+    BY_VERSION,
+    Markable,
+    Version,
+    all_versions,
+    assignment_reached_at,
+    bringing_back,
+)
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
-_TELLS_WORDS_APART = {"note": "fingerprint", "episode": "measured_at"}
 
 Wave = list[tuple[Taint, str]]
 
@@ -204,7 +207,7 @@ class Lowering:
             trust=self.trust,
             **{taint.type: item},
         )
-        following = _restorations(taint.type, affected, later)
+        following = [Taint(taint.type, item.id, v.version) for v in bringing_back(affected, later)]
         if isinstance(item, Episode):
             drawn = evidence.drawing_on(item, since)
             following += [
@@ -213,7 +216,7 @@ class Lowering:
                 if until is None or one.updated_at < until
             ]
         if isinstance(item, Task):
-            following = self._started_from(item, since, until)
+            following += self._started_from(item, since, until)
         return [(taint, why) for taint in following] + _children(item.id, since, until)
 
     def _started_from(self, task: Task, since: datetime, until: datetime | None) -> list[Taint]:
@@ -252,25 +255,7 @@ def _assigns(item: Markable, first_version: int) -> bool:
     if not isinstance(item, Task):
         return False
     history = item.history.filter(version__gte=first_version - 1).order_by("version")
-    return first_version == 1 or any(
-        before.status in CLOSED
-        and after.status not in CLOSED
-        and after.changed_by_type == ActorType.AGENT
-        for before, after in pairwise(history)
-    )
-
-
-def _restorations(type_name: str, affected: list[Version], later: list[Version]) -> list[Taint]:
-    if not (column := _TELLS_WORDS_APART.get(type_name)):
-        return []
-    words = {getattr(version, column) for version in affected}
-    return [
-        Taint(type_name, version.id, version.version)
-        for version in later
-        if version.change in (Change.RESTORED, Change.PUT_BACK)
-        and getattr(version, column) in words
-        and version.trust != Trust.TRUSTED
-    ]
+    return assignment_reached_at(list(history), first_version) is not None
 
 
 def _children(parent_id: UUID, since: datetime, until: datetime | None) -> Wave:
