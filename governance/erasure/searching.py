@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import regex
 from django.db.models import F, Value
 
 from governance.erasure.changes import Cut
@@ -14,6 +15,9 @@ from governance.lineage import Family
 from memory.text.wording import strings_in
 
 _ROWS_AT_ONCE = 2000
+# The nearest brace on each side that isn't paired off on that side.
+_OPENING = regex.compile(r"(?r)\{(?:[^{}]|\{[^{}]*+\})*+$")
+_CLOSING = regex.compile(r"(?:[^{}]|\{[^{}]*+\})*+\}")
 
 
 class Find(NamedTuple):
@@ -95,5 +99,9 @@ def _rows(place: Place, match: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
 
 
 def _line_around(text: str, match: Match) -> tuple[int, int]:
-    end = text.find("\n", match.end)
-    return text.rfind("\n", 0, match.start) + 1, len(text) if end < 0 else end
+    """Return its line or, where a line lists many records as JSON, the inside of its own."""
+    start, end = text.rfind("\n", 0, match.start) + 1, text.find("\n", match.end)
+    end = len(text) if end < 0 else end
+    opening = _OPENING.match(text, start, match.start)
+    closing = _CLOSING.match(text, match.end, end)
+    return (opening.start() + 1, closing.end() - 1) if opening and closing else (start, end)

@@ -134,6 +134,18 @@ def test_a_search_hit_that_another_session_stored_loses_them(acme, stored):
     assert content(message)[:8] == stored[:8] and content(message)[-4:] == stored[-4:]
 
 
+def test_other_customers_on_the_same_line_of_json_stay_and_arent_exported(acme):
+    zoe = {"name": "Zoë", "home": {"street": HOME}, "id": "cust-7", "phone": {"work": "0770"}}
+    stored = json.dumps([{"id": "cust-6", "name": "Al"}, zoe, {"id": "cust-8", "name": "Bob"}])
+    [message] = say(acme.support.start(), turn(stored, "tool", tool="crm", outside=False))
+    export = acme.admin.api.get("subjects/cust-7/export").text
+    assert HOME in export and "Bob" not in export
+
+    erase(acme, "cust-7")
+
+    assert content(message) == stored.replace(json.dumps(zoe), "{[erased]}")
+
+
 def test_words_that_the_company_had_first_arent_the_customers(acme):
     rule = "Refunds reach your card within five working days of the return."
     first = company_note(acme, rule)
