@@ -29,7 +29,13 @@ def gathered(given: Path | None = None) -> Ledger:
         except OSError as error:
             raise SetupError(f"Can't read {path}: {error.strerror}.") from error
         except ValueError as error:
-            raise SetupError(f"{path} isn't a list of erasures, or is damaged. {error}.") from error
+            mend = (
+                " Move it away, and it is written afresh from the database."
+                if path == in_home
+                else ""
+            )
+            said = f"{path} isn't a list of erasures, or is damaged. {error}.{mend}"
+            raise SetupError(said) from error
     if given and in_home:
         save(in_home, whole)
     return whole

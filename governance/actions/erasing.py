@@ -14,7 +14,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import erasing_intake, erasing_words, recording
 from governance.erasure import ledger, plans
-from governance.erasure.changes import Changes
+from governance.erasure.changes import Changes, of_import_line
 from governance.erasure.plans import Erasable, Erasure
 from governance.errors import Invalid
 from governance.lineage import Family
@@ -123,7 +123,7 @@ def erase_again(entry: Erased) -> None:
     """Do what an entry from the ledger says, on a database that is older than it."""
     actor = Actor.system(entry.company)
     locks.whole_company(actor.company.id)
-    counts = _carry_out(actor.company, Changes.from_json(entry.changes))
+    counts = _carry_out(actor.company, Changes.from_json(entry.changes)).counts
     entry.save(force_insert=True)
     audit.record(actor, "company.erased_again", actor.company, **counts)
 
@@ -136,16 +136,18 @@ def _begin(actor: Actor) -> None:
 
 def _erase(company: Company, plan: Erasure, also: Collection[UUID]) -> Result:
     changes, also = plan.changes(also), set(also)
-    entry = Erased.objects.create(company=company, changes=changes.as_json())
-    counts = _carry_out(company, changes)
+    done = _carry_out(company, changes)
+    # All that went, as a backup may have a proposal and not yet the note that it became.
+    entry = Erased.objects.create(company=company, changes=done.as_json())
     # Before the commit, so that no erasure can be missing from it.
     ledger.keep_in_home(entry)
     edited = sum(one.item.id in also and bool(one.cuts) for one in plan.related)
     left = sum(one.item.id not in also for one in plan.related)
-    return Result(counts, edited + len(plan.waiting), left)
+    return Result(done.counts, edited + len(plan.waiting), left)
 
 
-def _carry_out(company: Company, changes: Changes) -> dict[str, int]:
+def _carry_out(company: Company, changes: Changes) -> Changes:
+    """Return the changes with all that they took along."""
     doomed: Family = defaultdict(set, {name: set(ids) for name, ids in changes.doomed.items()})
     paragraphs = Paragraph.objects.filter(id__in=doomed["paragraph"])
     rewritten = set(paragraphs.values_list("document", flat=True)) - doomed["document"]
@@ -166,7 +168,7 @@ def _carry_out(company: Company, changes: Changes) -> dict[str, int]:
 
     edited = erasing_words.make_cuts(changes.cuts)
     erasing_intake.forget_links(company, doomed["source"])
-    erasing_intake.forget_imported(company, everything, changes.cuts)
+    lines = erasing_intake.forget_imported(company, everything, changes.cuts)
     _forget_reasons(doomed["session"])
     recording.marks_changed(company.id)
     _forget_replies(company.id, everything | rewritten | edited)
@@ -186,7 +188,7 @@ def _carry_out(company: Company, changes: Changes) -> dict[str, int]:
     _forget_reflections(doomed)
     store.erase(doomed)
     recording.embed_soon(company.id)
-    return {f"{name}_count": len(ids) for name, ids in doomed.items() if ids}
+    return Changes(doomed, [*changes.cuts, *map(of_import_line, lines)])
 
 
 def _patches(paragraphs: set[UUID], documents: set[UUID]) -> set[UUID]:

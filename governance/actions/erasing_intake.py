@@ -21,8 +21,11 @@ def unread_uploads(company: Company) -> QuerySet[Import]:
     return Import.objects.filter(company=company, upload__isnull=False)
 
 
-def forget_imported(company: Company, ids: set[UUID], cuts: Sequence[Cut]) -> None:
-    """A line's place may be a file that was named after the words. One that waits holds them."""
+def forget_imported(company: Company, ids: set[UUID], cuts: Sequence[Cut]) -> list[int]:
+    """Empty the lines of these items, and return their ids.
+
+    A line's place may be a file that was named after the words. One that waits holds them.
+    """
     for run in unread_uploads(company):
         runs.give_up(run, _STOPPED, name=ERASED)
     lines = ImportLine.objects.filter(run__company=company)
@@ -30,7 +33,8 @@ def forget_imported(company: Company, ids: set[UUID], cuts: Sequence[Cut]) -> No
     theirs = Q(id__in=[cut.row for cut in cuts if cut.place == "importline"]) | Q(item_id__in=ids)
     # A preview from before the item was made has no id for it, but stands for the same one.
     theirs |= Q(identity__in=set(lines.filter(theirs).values_list("identity", flat=True)) - {""})
-    touched = set(lines.filter(theirs).values_list("run", flat=True))
+    run_of = dict(lines.filter(theirs).values_list("id", "run"))
+    touched = set(run_of.values())
     lines.filter(theirs, entry__isnull=True).update(remark="", **blank)
     waiting = lines.filter(theirs, entry__isnull=False)
     waiting.update(entry=None, outcome=Outcome.SKIPPED, remark="It was erased meanwhile.", **blank)
@@ -39,6 +43,7 @@ def forget_imported(company: Company, ids: set[UUID], cuts: Sequence[Cut]) -> No
         run.save(update_fields=["counts"])
     others = ImportLine.objects.filter(run=OuterRef("id")).exclude(identity="")
     Import.objects.filter(~Exists(others), id__in=touched).update(name=ERASED)
+    return list(run_of)
 
 
 def forget_links(company: Company, sources: set[UUID]) -> None:

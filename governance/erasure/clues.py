@@ -15,7 +15,7 @@ from typing import NamedTuple
 import regex
 
 from memory.text import particulars
-from memory.text.characters import UNSPACED
+from memory.text.characters import UNSPACED, normalize
 from memory.text.repeats import Reading, Units, places, read, run_bounds
 from memory.text.sentences import sentences
 
@@ -24,7 +24,9 @@ SHORTEST_QUOTE = 12
 # Words with no name among them, and in no quotation marks, are somebody's if they are this many.
 _TELLING_RUN = 8
 # Words that this many rows had before the customer did are a stock phrase.
-_STOCK_PHRASE = 3
+_STOCK = 3
+# Barring a figure or an address, this many words may be in a rule too: with a name, and without.
+_NAMED_RUN, _PLAIN_RUN = 5, 11
 
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]"
 # As in "cust-7-b" and "jo.ann@example.com", which may be another's id.
@@ -34,6 +36,7 @@ _NAMES_SOMETHING = regex.compile(r"(?<=[\w,:] )(?!I\b)\p{Lu}|\w@\w|\d[\d -]{3,}\
 # A tool's reply holds text as JSON writes it. Two spaces keep every position as it was.
 _ESCAPED_SPACE = regex.compile(r"\\[nrt]")
 _OPENING_QUOTES = frozenset("\"'“‘«„「")
+_FIGURE_OR_ADDRESS = regex.compile(r"\d|\w@\w")
 _CLOSING = regex.compile(r"[.!?。]*")
 
 
@@ -46,7 +49,8 @@ class Quote:
     telling: bool
     # When the customer first had them. None if they are to go whoever had them first.
     since: datetime | None
-    earlier_rows: set[object] = field(default_factory=set)
+    # For each stretch of it that the company had before that, the rows that had it.
+    earlier: dict[frozenset[str], set[object]] = field(default_factory=dict)
 
     @cached_property
     def particulars(self) -> particulars.Particulars:
@@ -59,14 +63,27 @@ class Match(NamedTuple):
     telling: bool
     # None for an id or a term.
     quote: Quote | None = None
+    # What matched, and whether it is so particular that no rule would say the same by chance.
+    words: frozenset[str] = frozenset()
+    personal: bool = True
+
+    def was_there_before(self, row: object) -> None:
+        """Note that a row had these words before the customer did."""
+        if self.quote and len(rows := self.quote.earlier.setdefault(self.words, set())) < _STOCK:
+            rows.add(row)
 
     @property
     def is_theirs_first(self) -> bool:
-        return not (self.quote and self.quote.earlier_rows)
+        return not self._earlier_rows()
 
     @property
     def is_stock_phrase(self) -> bool:
-        return self.quote is not None and len(self.quote.earlier_rows) >= _STOCK_PHRASE
+        return len(self._earlier_rows()) >= _STOCK
+
+    def _earlier_rows(self) -> set[object]:
+        """Return those that had all of these words, and not just a common opening."""
+        earlier = self.quote.earlier.items() if self.quote else ()
+        return {row for words, rows in earlier if self.words <= words for row in rows}
 
 
 class Clues:
@@ -84,7 +101,9 @@ class Clues:
 
     def add_term(self, term: str, *, telling: bool = True) -> None:
         """Look for it as whole words, in any case and with any spacing."""
-        for form in _as_json_writes(term):
+        plain = term.replace("\u2019", "'")
+        spellings = {normalize("NFC", plain), normalize("NFD", plain), plain.replace("'", "\u2019")}
+        for form in {form for spelling in spellings for form in _as_json_writes(spelling)}:
             words = r"\s+".join(map(regex.escape, form.split()))
             before = f"(?<!{_LETTER})" if regex.match(_LETTER, form[0], regex.V1) else ""
             after = f"(?!{_LETTER})" if regex.match(_LETTER, form[-1], regex.V1) else ""
@@ -96,9 +115,7 @@ class Clues:
             self._add(words.strip(), True, None, shortest=1)
 
     def add_id(self, subject: str) -> None:
-        plain = "".join(filter(str.isalnum, subject))
-        shortest = 6 if plain.isdigit() else 5 if plain.isalpha() else 4
-        self.add_term(subject, telling=len(plain) >= shortest)
+        self.add_term(subject, telling=means_something(subject))
 
     def add_words(self, text: str, *, since: datetime | None = None) -> None:
         """Look for a text, its lines and its sentences. Add the earliest first.
@@ -121,7 +138,8 @@ class Clues:
             for one in term.finditer(text)
         ]
         if quote := self._whole.get(text.strip().casefold()):
-            return [*found, Match(0, len(text), quote.telling, quote)]
+            words = frozenset(read(text).units)
+            return [*found, Match(0, len(text), quote.telling, quote, words)]
         return [*found, *self._quotes_in(text)] if self._whole else found
 
     def _add(
@@ -143,15 +161,22 @@ class Clues:
         at = places(text) if stretches else []
         for first, stop, quote in stretches:
             start, end = at[first][0], at[stop - 1][1]
-            in_quotes = text[start - 1 : start] in _OPENING_QUOTES
-            if stop - first >= len(read(quote.text).units):
+            in_quotes, length = text[start - 1 : start] in _OPENING_QUOTES, stop - first
+            if length >= len(read(quote.text).units):
                 closing = _CLOSING.match(text, end) if quote.text[-1] in ".!?。" else None
-                end = closing.end() if closing else end
-                yield Match(start, end, quote.telling or in_quotes, quote)
+                end, telling = closing.end() if closing else end, quote.telling or in_quotes
             elif _NAMES_SOMETHING.search(text[start:end]):
-                yield Match(start, end, not _is_template(text, quote), quote)
-            elif not _is_template(text, quote):
-                yield Match(start, end, stop - first >= _TELLING_RUN or in_quotes, quote)
+                telling = not _is_template(text, quote)
+            elif _is_template(text, quote):
+                continue
+            else:
+                telling = length >= _TELLING_RUN or in_quotes
+            longest_by_chance = (
+                _NAMED_RUN if _NAMES_SOMETHING.search(text[start:end]) else _PLAIN_RUN
+            )
+            personal = length > longest_by_chance or _FIGURE_OR_ADDRESS.search(text, start, end)
+            words = frozenset(reading.units[first:stop])
+            yield Match(start, end, telling, quote, words, bool(personal or quote.since is None))
 
     def _short_in(self, reading: Reading) -> Iterator[tuple[int, int, Quote]]:
         for word in self._short.keys() & reading.units:
@@ -174,6 +199,12 @@ class Clues:
                     stretches[quote].append([first, stop])
         for quote, bounds in stretches.items():
             yield from ((first, stop, quote) for first, stop in bounds)
+
+
+def means_something(subject: str) -> bool:
+    """Say whether an id is too long to be an everyday word or number by chance."""
+    plain = "".join(filter(str.isalnum, subject))
+    return len(plain) >= (6 if plain.isdigit() else 5 if plain.isalpha() else 4)
 
 
 def _is_telling(text: str) -> bool:

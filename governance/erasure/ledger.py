@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from governance.erasure.changes import Changes
 from governance.erasure.places import PLACES
+from governance.errors import Conflict
 from governance.models import Erased
 from memory.models import Company
 
@@ -41,7 +42,13 @@ def of_database() -> Ledger:
 def keep_in_home(entry: Erased) -> None:
     """Add an erasure to the list beside an embedded database."""
     if path := settings.ERASURES_FILE:
-        add_to(path, Ledger({entry.id: entry}, {entry.company_id: entry.created_at}))
+        try:
+            add_to(path, Ledger({entry.id: entry}, {entry.company_id: entry.created_at}))
+        except (OSError, ValueError) as error:
+            raise Conflict(
+                f"Nothing was erased, because {path.name} in the server's home is damaged or can't "
+                "be written. Ask whoever runs the server to mend it, or to move it away."
+            ) from error
 
 
 def read(path: Path) -> Ledger:

@@ -1,16 +1,21 @@
 """Turns what was found, and what was derived, into choices for the person who erases."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
-from governance.erasure.changes import Cut, merged
-from governance.erasure.clues import Match
+import regex
+
+from governance.erasure.changes import Cut, merged, texts_in
+from governance.erasure.clues import Match, means_something
 from governance.erasure.places import PLACES
 from governance.erasure.searching import Find, Finds
 from governance.lineage import Family
+
+_QUOTING = ("feedback", "proposal")
+_ID_LIKE = regex.compile(r"\w(?:[\w@.+/-]*\w)?")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,23 @@ def of(finds: Finds, lineage: Lineage, subject: str) -> list[Related]:
     return sorted(offers, key=lambda offer: (not offer.suggested, not offer.derived))
 
 
+def sparing_others(offers: Sequence[Related], subjects: Collection[str]) -> list[Related]:
+    """Return the choices, with any unticked that would take words naming one of these customers."""
+    others = {subject.casefold(): subject for subject in subjects if means_something(subject)}
+    taken = {offer.item.id: list(offer.words) for offer in offers}
+    for name, place in PLACES.items() if others else ():
+        whole = [one.item.id for one in offers if one.item.type_name == name and not one.cuts]
+        rows = place.every_wording().filter(id__in=whole).values_list("id", *place.columns)
+        for id_, *values in rows if whole else ():
+            taken[id_] += texts_in(values)
+    spared = []
+    for offer in offers:
+        words = _ID_LIKE.findall("\n".join(taken[offer.item.id]).casefold())
+        named = offer.others or next((others[word] for word in words if word in others), "")
+        spared.append(replace(offer, others=named, suggested=offer.suggested and not named))
+    return sorted(spared, key=lambda offer: not offer.suggested)
+
+
 def _for_lineage(item: Any, lineage: Lineage, subject: str) -> Related:
     others = _other((item.document if item.type_name == "paragraph" else item).subject, subject)
     return Related(item, lineage.why, lineage.suggested and not others, True, others)
@@ -78,7 +100,10 @@ def _for_finds(item: Any, finds: Sequence[Find], subject: str, derived: bool) ->
     def is_sure(find: Find, match: Match) -> bool:
         # Even everyday words are no chance in what came from them, or in the same customer's rows.
         near = match.quote is not None and (derived or bool(subject and find.subject == subject))
-        return (match.telling or near) and match.is_theirs_first
+        # Feedback exists to quote. Memory that shares a brand or a question may be about anybody.
+        is_memory = find.column in find.place.essence and find.place.name not in _QUOTING
+        telling = match.telling and (match.personal or not is_memory)
+        return (telling or near) and match.is_theirs_first
 
     sure = _keeping(finds, is_sure)
     ours = [find for find in sure if not _other(find.subject, subject)]

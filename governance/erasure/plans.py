@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from governance import lineage
 from governance.erasure import offers, searching
-from governance.erasure.changes import Changes, Cut
+from governance.erasure.changes import Changes, Cut, of_import_line
 from governance.erasure.clues import Clues
 from governance.erasure.offers import Lineage, Related
 from governance.erasure.places import PLACES
@@ -119,8 +119,16 @@ def of_subject(company: Company, subject: str, terms: Sequence[str] = ()) -> Era
     ids: Family = defaultdict(set, {name: family[name] - certain[name] for name in _DERIVED})
     why = Lineage(ids, "It came from serving them, but isn't in their words.", suggested=False)
     lines = ImportLine.objects.filter(run__company=company, entry__subject=subject)
-    waiting = [Cut("importline", str(id_), 0, "entry", 0, 0, []) for id_ in _column(lines, "id")]
-    return Erasure(certain, offers.of(finds, why, subject), waiting)
+    waiting = [of_import_line(id_) for id_ in _column(lines, "id")]
+    related = offers.of(finds, why, subject)
+    return Erasure(certain, offers.sparing_others(related, _others(company, subject)), waiting)
+
+
+def _others(company: Company, subject: str) -> set[str]:
+    sessions, notes = (
+        _column(one.objects.filter(company=company), "subject") for one in (Session, Note)
+    )
+    return {one for one in sessions.union(notes) if one.casefold() != subject.casefold()}
 
 
 def _add_dependants(certain: Family) -> None:
@@ -187,7 +195,7 @@ def _reworded_in(sessions: set[UUID]) -> dict[str, set[UUID]]:
 
 
 def _changed_notes(**match: object) -> Iterable[UUID]:
-    return _column(Proposal.objects.filter(**match, note_version__isnull=False), "note")
+    return set(_column(Proposal.objects.filter(**match, note_version__isnull=False), "note"))
 
 
 def _words_of(root: Erasable) -> set[str]:
@@ -250,7 +258,7 @@ def _refs(family: Family) -> list[lineage.Ref]:
     return [(name, id_) for name, ids in family.items() for id_ in ids]
 
 
-def _column(rows: Any, name: str) -> Iterable[Any]:
+def _column(rows: Any, name: str) -> Any:
     return rows.values_list(name, flat=True)
 
 

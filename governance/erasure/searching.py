@@ -8,13 +8,13 @@ from uuid import UUID
 import regex
 from django.db.models import F, Value
 
-from governance.erasure.changes import Cut
+from governance.erasure.changes import Cut, texts_in
 from governance.erasure.clues import Clues, Match
 from governance.erasure.places import PLACES, Place
 from governance.lineage import Family
-from memory.text.wording import strings_in
 
 _ROWS_AT_ONCE = 2000
+_JSON = regex.compile(r'[\s[]*\{\s*"')
 # The nearest brace on each side that isn't paired off on that side.
 _OPENING = regex.compile(r"(?r)\{(?:[^{}]|\{[^{}]*+\})*+$")
 _CLOSING = regex.compile(r"(?:[^{}]|\{[^{}]*+\})*+\}")
@@ -71,12 +71,12 @@ def _search(
         if row_id in skipped:
             continue
         for column, value in zip(place.columns, values, strict=True):
-            for nth, text in enumerate(strings_in(value) if value else ()):
+            for nth, text in enumerate(texts_in(value) if value else ()):
                 if not (matches := clues.in_text(text)):
                     continue
-                for quote in (one.quote for one in matches):
-                    if quote and quote.since and at < quote.since:
-                        quote.earlier_rows.add(listed_id)
+                for one in matches:
+                    if one.quote and one.quote.since and at < one.quote.since:
+                        one.was_there_before(listed_id)
                 where = (place, str(row_id), version, subject or "", column, nth)
                 found[listed_type, listed_id].append(Find(*where, text, matches))
 
@@ -99,9 +99,10 @@ def _rows(place: Place, match: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
 
 
 def _line_around(text: str, match: Match) -> tuple[int, int]:
-    """Return its line or, where a line lists many records as JSON, the inside of its own."""
+    """Return its line or, in JSON, the inside of its record."""
     start, end = text.rfind("\n", 0, match.start) + 1, text.find("\n", match.end)
     end = len(text) if end < 0 else end
-    opening = _OPENING.match(text, start, match.start)
-    closing = _CLOSING.match(text, match.end, end)
+    first, last = (0, len(text)) if _JSON.match(text) else (start, end)
+    opening = _OPENING.match(text, first, match.start)
+    closing = _CLOSING.match(text, match.end, last)
     return (opening.start() + 1, closing.end() - 1) if opening and closing else (start, end)

@@ -16,7 +16,7 @@ from memory.models import Message, Note
 from tests.cast import ok
 from tests.oversight.scanning import WORD, tables_holding
 from tests.running import temporary_home
-from tests.steps import company_note
+from tests.steps import approve, company_note, propose
 from tests.working.steps import say, turn
 
 SAVE = """
@@ -62,6 +62,26 @@ def test_the_list_holds_no_words_and_does_the_same_again(acme, listed):
     assert [str(note.id) for note in Note.objects.all()] == [kept["id"]]
     assert Message.objects.get(id=message["id"]).content == "Found:\n[erased]\nDone."
     assert erasures.apply(ledger.read(listed)).erasures == 0
+
+
+def test_a_proposal_that_was_approved_after_the_backup_goes_too(acme, listed):
+    waiting = propose(acme, acme.support.start(), f"VIP cust-7 lives at {WORD} Lane.")
+    with transaction.atomic():
+        approve(acme, waiting)
+        ok(acme.admin.api.delete("subjects/cust-7"))
+        transaction.set_rollback(True)
+
+    look_after_home()
+
+    assert tables_holding() == set()
+
+
+def test_nothing_is_erased_while_the_list_cant_be_kept(acme, listed):
+    company_note(acme, "VIP cust-7 pays late.")
+    listed.write_text("")
+    response = acme.admin.api.delete("subjects/cust-7")
+    assert response.status_code == 409 and "erasures.json" in response.text
+    assert Note.objects.exists()
 
 
 def test_words_that_differ_in_the_backup_go_whole(acme, listed):

@@ -84,7 +84,7 @@ def test_another_customers_rows_change_only_if_they_are_ticked(acme):
     waiting = propose(acme, bob, "Bob wants a full refund by Friday.")
     preview = acme.admin.browser().get(address(note, "erase"))
     assert offered_on(preview) == {message["id"]: False, waiting["id"]: False}
-    assert "Another customer's: bob" in words_on(preview)
+    assert "Concerns another customer: bob" in words_on(preview)
 
     erase_at(acme, address(note, "erase"))
 
@@ -134,16 +134,18 @@ def test_a_search_hit_that_another_session_stored_loses_them(acme, stored):
     assert content(message)[:8] == stored[:8] and content(message)[-4:] == stored[-4:]
 
 
-def test_other_customers_on_the_same_line_of_json_stay_and_arent_exported(acme):
+@pytest.mark.parametrize("indent", [None, 2])
+def test_other_customers_records_in_the_same_json_stay_and_arent_exported(acme, indent):
     zoe = {"name": "Zoë", "home": {"street": HOME}, "id": "cust-7", "phone": {"work": "0770"}}
-    stored = json.dumps([{"id": "cust-6", "name": "Al"}, zoe, {"id": "cust-8", "name": "Bob"}])
+    al, bob = {"id": "cust-6", "name": "Al"}, {"id": "cust-8", "name": "Bob"}
+    stored = json.dumps([al, zoe, bob], indent=indent)
     [message] = say(acme.support.start(), turn(stored, "tool", tool="crm", outside=False))
     export = acme.admin.api.get("subjects/cust-7/export").text
     assert HOME in export and "Bob" not in export
 
     erase(acme, "cust-7")
 
-    assert content(message) == stored.replace(json.dumps(zoe), "{[erased]}")
+    assert json.loads(content(message).replace("[erased]", "")) == [al, {}, bob]
 
 
 def test_words_that_the_company_had_first_arent_the_customers(acme):
@@ -153,6 +155,47 @@ def test_words_that_the_company_had_first_arent_the_customers(acme):
     later = acme.sales.start().save(rule)
     polite = company_note(acme, "Close with thanks very much.")
     assert offered(acme, "cust-7") == dict.fromkeys([first["id"], later["id"], polite["id"]], False)
+
+
+def test_an_opening_that_many_customers_use_doesnt_hide_a_quote(acme):
+    opening = "I would like to know what happened to my"
+    for other in ("cust-1", "cust-2", "cust-3"):
+        say(acme.support.start(subject=other), f"{opening} refund.")
+    say(acme.support.start(subject="cust-7"), said := f"{opening} parcel for {HOME}.")
+    feedback = give(acme.manager.api, f"She wrote: {said}")
+    assert offered(acme, "cust-7")[feedback["id"]]
+
+
+def test_a_later_rule_that_shares_a_brand_or_a_question_with_them_isnt_ticked(acme):
+    session = acme.support.start(subject="cust-7")
+    say(session, "How long does it take to get a refund?")
+    session.save("Prefers Royal Mail")
+    company_note(acme, "When a customer prefers Royal Mail, waive the courier fee.")
+    company_note(acme, "If asked how long does it take to get a refund, say five days.")
+    assert list(offered(acme, "cust-7").values()) == [False, False]
+
+
+def test_what_names_another_customer_too_is_neither_ticked_nor_exported(acme):
+    acme.support.start(subject="cust-8")
+    shelve(acme, "vips.md", "| Id | Home |\n|---|---|\n| cust-7 | York |\n| cust-8 | Elm Road |")
+    note = company_note(acme, "VIP of the month: cust-8, of Elm Road")
+    ok(acme.manager.api.patch(at(note), text="VIP of the month: cust-7"))
+
+    assert list(offered(acme, "cust-7").values()) == [False, False]
+    assert "Elm" not in acme.admin.api.get("subjects/cust-7/export").text
+
+
+@pytest.mark.parametrize(
+    ("subject", "query", "fields"),
+    [
+        ("8812345", "", {"metadata": {"customer": 8812345}}),
+        ("cust-7", "?term=Ann+O'Brien", {"summary": "Ann O\u2019Brien"}),
+        ("cust-7", "?term=Zo\u00eb", {"summary": "Zoe\u0308"}),
+    ],
+)
+def test_an_id_or_a_term_is_found_however_it_is_stored(acme, subject, query, fields):
+    acme.support.save("Pays late.", **fields)
+    assert erase(acme, subject, query) == [1, 0, 0]
 
 
 def test_the_same_form_of_words_about_somebody_else_isnt_listed(acme):
