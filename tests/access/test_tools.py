@@ -149,6 +149,10 @@ def test_a_key_that_only_reads_or_only_writes_does_just_that(owner, scoped, unto
 
         reply = run(owner, scoped[allowed], call)
 
+    # A source's words would mark the session, and another key opened it.
+    if call.tool == "search_knowledge":
+        assert "This key only reads" in reply.text and WORD not in reply.text
+        return
     assert not reply.is_error, reply.text
     assert (WORD in reply.text) == (allowed == "read")
 

@@ -160,6 +160,7 @@ ALIKE = {
         "/accounts/password/change/",
         "/admin/",
         "/admin/agents/support/add-note/",
+        "/admin/feedback/{feedback}/erase/",
         "/admin/agents/support/documents/add/",
         "/admin/agents/support/tasks/add/",
         "/admin/company-memory/add/",
