@@ -110,9 +110,8 @@ def erase_subject(
     """With no choice given, the preview's suggestions stand."""
     _begin(actor)
     plan = preview_subject(actor=actor, subject=subject, terms=terms)
-    if plan.is_empty:
-        return Result({})
-    result = _erase(actor.company, plan, plan.suggested if also is None else also)
+    also = plan.suggested if also is None else also
+    result = Result({}) if plan.is_empty else _erase(actor.company, plan, also)
     # The log can't be erased, so it doesn't say who the subject was.
     audit.record(actor, "subject.erased", actor.company, **result.counts)
     return result

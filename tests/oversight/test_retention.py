@@ -85,7 +85,8 @@ def test_a_session_is_still_followed_to_its_notes_once_their_proposals_are_delet
 
 
 def test_a_subjects_approved_words_are_still_erased_once_the_proposal_is_deleted(acme):
-    approve(acme, propose(acme, acme.support.start(subject="customer-7"), "Ann lives in Leeds."))
+    session = acme.support.start(subject="customer-7")
+    approve(acme, propose(acme, session, session.save("Ann lives in Leeds.")["text"]))
     clean_up_after(days=91)
 
     ok(acme.admin.api.delete("subjects/customer-7"))

@@ -128,7 +128,7 @@ def test_a_subject_with_only_a_task_is_listed(acme):
     ok(acme.support.post("tasks", title="Ring them", subject="customer-7"))
 
     assert "1 task" in shown(acme, "/admin/subjects/")
-    assert "1 task go too" in shown(acme, "/admin/subjects/erase/", subject="customer-7")
+    assert "always goes: 1 task" in shown(acme, "/admin/subjects/erase/", subject="customer-7")
 
 
 def test_the_context_preview_takes_a_job(acme):
