@@ -185,7 +185,7 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
     open_agent(admin, "Support")
     shot(admin, "memory")
     follow(link(admin, CLEAN_NOTE))
-    follow(link(admin, "Edit"))
+    follow(link(admin, "Edit or check"))
     admin.get_by_label("Note", exact=True).fill("Omar handles damaged goods.")
     follow(button(admin, "Save changes"))
     assert "Omar handles" in own_notes(support.next_context())
