@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -27,6 +27,8 @@ _TELLING_RUN = 8
 _STOCK = 3
 # Barring a figure or an address, this many words may be in a rule too: with a name, and without.
 _NAMED_RUN, _PLAIN_RUN = 5, 11
+# A run that many sought texts share, as a log's lines do, leads to only the first few of them.
+_MOST_LED_TO = 2
 
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]"
 # As in "cust-7-b" and "jo.ann@example.com", which may be another's id.
@@ -51,6 +53,10 @@ class Quote:
     since: datetime | None
     # For each stretch of it that the company had before that, the rows that had it.
     earlier: dict[frozenset[str], set[object]] = field(default_factory=dict)
+
+    @cached_property
+    def length(self) -> int:
+        return len(read(self.text).units)
 
     @cached_property
     def particulars(self) -> particulars.Particulars:
@@ -92,7 +98,8 @@ class Clues:
     def __init__(self) -> None:
         self._terms: list[tuple[regex.Pattern[str], bool]] = []
         self._whole: dict[str, Quote] = {}
-        self._by_run: dict[Units, list[Quote]] = defaultdict(list)
+        self._by_run: dict[Units, set[Quote]] = defaultdict(set)
+        self._led_to: dict[Units, list[Quote]] = defaultdict(list)
         # Those too short for a run, by their longest word.
         self._short: dict[str, list[tuple[Units, Quote]]] = defaultdict(list)
 
@@ -150,8 +157,11 @@ class Clues:
         quote = self._whole[text.casefold()] = Quote(text, telling, since)
         for form in _as_json_writes(text) if len(text) >= shortest else ():
             reading = read(_ESCAPED_SPACE.sub("  ", form))
+            rarest = min(sorted(reading.runs), key=lambda run: len(self._by_run[run]), default=None)
             for run in reading.runs:
-                self._by_run[run].append(quote)
+                self._by_run[run].add(quote)
+                if run == rarest or len(self._led_to[run]) < _MOST_LED_TO:
+                    self._led_to[run].append(quote)
             if reading.units and not reading.runs:
                 self._short[max(reading.units, key=len)].append((reading.units, quote))
 
@@ -159,21 +169,20 @@ class Clues:
         reading = read(text)
         stretches = [*self._short_in(reading), *self._runs_in(reading)]
         at = places(text) if stretches else []
+        names = cache(lambda start, end: _NAMES_SOMETHING.search(text[start:end]) is not None)
         for first, stop, quote in stretches:
             start, end = at[first][0], at[stop - 1][1]
             in_quotes, length = text[start - 1 : start] in _OPENING_QUOTES, stop - first
-            if length >= len(read(quote.text).units):
+            if length >= quote.length:
                 closing = _CLOSING.match(text, end) if quote.text[-1] in ".!?。" else None
                 end, telling = closing.end() if closing else end, quote.telling or in_quotes
-            elif _NAMES_SOMETHING.search(text[start:end]):
+            elif names(start, end):
                 telling = not _is_template(text, quote)
             elif _is_template(text, quote):
                 continue
             else:
                 telling = length >= _TELLING_RUN or in_quotes
-            longest_by_chance = (
-                _NAMED_RUN if _NAMES_SOMETHING.search(text[start:end]) else _PLAIN_RUN
-            )
+            longest_by_chance = _NAMED_RUN if names(start, end) else _PLAIN_RUN
             personal = length > longest_by_chance or _FIGURE_OR_ADDRESS.search(text, start, end)
             words = frozenset(reading.units[first:stop])
             yield Match(start, end, telling, quote, words, bool(personal or quote.since is None))
@@ -188,11 +197,12 @@ class Clues:
 
     def _runs_in(self, reading: Reading) -> Iterator[tuple[int, int, Quote]]:
         """Give each stretch of units that a quote shares, as long as it goes."""
-        if self._by_run.keys().isdisjoint(reading.runs):
+        shared = filter(self._led_to.__contains__, reading.runs)
+        if not (candidates := {quote for run in shared for quote in self._led_to[run]}):
             return
         stretches: dict[Quote, list[list[int]]] = defaultdict(list)
         for first, stop in run_bounds(reading.weights):
-            for quote in self._by_run.get(reading.units[first:stop], ()):
+            for quote in candidates & self._by_run.get(reading.units[first:stop], set()):
                 if stretches[quote] and first < stretches[quote][-1][1]:
                     stretches[quote][-1][1] = stop
                 else:

@@ -34,6 +34,7 @@ UNIT = regex.compile(
     rf"|(?P<word>{_SPACED}[{_SPACED}\p{{M}}]*)",
     regex.V1,
 )
+_ASCII_UNIT = regex.compile("[A-Za-z0-9]+")
 _CASELESS = CharacterMap(caseless)
 
 Units = tuple[str, ...]
@@ -137,6 +138,8 @@ def _repeated_units(text: Reading, other: Reading) -> Iterator[Span]:
 
 def places(text: str) -> list[Span]:
     """Where each unit stands in the text as it was written."""
+    if text.isascii() and text.isprintable():
+        return [match.span() for match in _ASCII_UNIT.finditer(text)]
     origin = [index for index, character in enumerate(text) for _ in _CASELESS[ord(character)]]
     return [
         (origin[match.start()], origin[match.end() - 1] + 1) for match in UNIT.finditer(fold(text))
