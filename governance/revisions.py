@@ -9,7 +9,7 @@ from governance import paths, validation
 from governance.errors import Conflict, Invalid
 from governance.vetting import Verdict
 from memory import excerpts
-from memory.documents import paragraphs_of
+from memory.documents import paragraphs_of, paragraphs_to_revise
 from memory.models import Document, Paragraph
 from memory.text import merging, paragraphs
 from memory.text.cleaning import clean
@@ -85,7 +85,7 @@ class Revision:
 
 def revise(document: Document, patch: Patch) -> Revision:
     """Nothing is saved. A document that doesn't exist yet is an unsaved, empty one."""
-    old = paragraphs_of(document)
+    old = paragraphs_to_revise(document)
     if patch.appends:
         # What is there isn't cut up again, so no addition can reach back into it.
         added = paragraphs.split(patch.text)

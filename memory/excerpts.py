@@ -6,19 +6,22 @@ already can't stand beside them, so a stand-in does, and they are served again b
 itself, at its trust.
 """
 
+import threading
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, Protocol, TypeVar
 
 from memory.models import Paragraph
 from memory.text import outline
-from memory.text.chunking import PASSAGE_LENGTH
 from memory.text.outline import Block, Leads, Shape
 from memory.trust import Trust, lowest, rank
 
 # Marked words have one standing, so they may stand under each other.
 _LOWEST_STANDING = rank(Trust.UNCHECKED)
+# The cuttings of this many documents are kept, of those with at least this many paragraphs.
+_MOST_RECENT, _WORTH_KEEPING = 16, 20
 _STAND_INS = {
     Shape.HEADING: "{hashes} (Under a heading that {why}.)",
     Shape.PROSE: "{indent}(After words that {why}:)",
@@ -49,13 +52,59 @@ class Excerpt(NamedTuple):
     trust: str
 
 
-def of(
-    rows: Sequence[Placed], *, only: Container[int] | None = None, most: int = PASSAGE_LENGTH
-) -> list[Excerpt]:
-    """Return the excerpts of all the paragraphs, or of `only` those with these numbers."""
+class _Row(NamedTuple):
+    text: str
+    trust: str
+    placed: int
+
+
+class _Cutting:
+    """A document's excerpts and leads, which can be carried on when it is appended to."""
+
+    def __init__(self, rows: list[_Row]) -> None:
+        self.rows = rows
+        self.leads: list[list[str]] = []
+        self._packers: dict[str, outline.Packer] = defaultdict(outline.Packer)
+        self._outline = outline.Outline()
+        self._take(_with_leads(rows, self._outline))
+
+    def carry_on(self, rows: list[_Row]) -> bool:
+        """Take in what these rows add to its own, unless any is older, and say whether it did."""
+        known, added = self.rows, rows[len(self.rows) :]
+        times = [max(row.placed for row in known), *(row.placed for row in added)]
+        if times != sorted(times):
+            return False
+        blocks, self.rows = outline.blocks_of((row.text for row in added), len(known)), rows
+        self._take([(block, self._outline.read(block)) for block in blocks])
+        return True
+
+    @property
+    def excerpts(self) -> list[Excerpt]:
+        by_trust = sorted(self._packers.items(), key=lambda pair: rank(pair[0]))
+        return [Excerpt(text, trust) for trust, packer in by_trust for text in packer.passages()]
+
+    def _take(self, placed: list[tuple[Block, Leads]]) -> None:
+        for trust, block, leads in _served(self.rows, placed):
+            self._packers[trust].add(block, leads)
+            if block.paragraph == len(self.leads):
+                self.leads.append([outline.shortened(lead) for lead in leads])
+
+
+# A log is cut at every append and in every context. These go by content alone, so none goes stale.
+_recent: deque[_Cutting] = deque(maxlen=_MOST_RECENT)
+_lock = threading.Lock()
+
+
+def of(rows: Sequence[Placed]) -> list[Excerpt]:
+    with _cutting(rows) as cutting:
+        return cutting.excerpts
+
+
+def of_some(rows: Sequence[Placed], numbers: Container[int], most: int) -> list[Excerpt]:
+    """Return the excerpts of the paragraphs with these numbers, each of about `most` characters."""
     by_trust: dict[str, list[tuple[Block, Leads]]] = defaultdict(list)
-    for trust, block, leads in served(rows):
-        if only is None or block.paragraph in only:
+    for trust, block, leads in _served(rows, _with_leads(rows)):
+        if block.paragraph in numbers:
             by_trust[trust].append((block, leads))
     return [
         Excerpt(text, trust)
@@ -66,23 +115,39 @@ def of(
 
 def leads_of_each(rows: Sequence[Placed]) -> list[list[str]]:
     """Return what each paragraph begins under, in words that may be served beside it."""
-    found: dict[int, Leads] = {}
-    for _, block, leads in served(rows):
-        found.setdefault(block.paragraph, leads)
-    return [[outline.shortened(lead) for lead in found[at]] for at in range(len(rows))]
+    with _cutting(rows) as cutting:
+        return list(cutting.leads)
 
 
-def served(rows: Sequence[Placed]) -> Iterator[tuple[str, Block, Leads]]:
+@contextmanager
+def _cutting(given: Sequence[Placed]) -> Iterator[_Cutting]:
+    """Lend one to this thread alone. That of a long document is kept afterwards."""
+    rows = [_Row(row.text, row.trust, row.placed) for row in given]
+    if len(rows) < _WORTH_KEEPING:
+        yield _Cutting(rows)
+        return
+    with _lock:
+        kept = next((one for one in _recent if one.rows == rows[: len(one.rows)]), None)
+        if kept:
+            _recent.remove(kept)
+    cutting = kept if kept and kept.carry_on(rows) else _Cutting(rows)
+    yield cutting
+    with _lock:
+        _recent.appendleft(cutting)
+
+
+def _served(
+    rows: Sequence[Placed], placed: Iterable[tuple[Block, Leads]]
+) -> Iterator[tuple[str, Block, Leads]]:
     """Give each block with its leads and their trust: twice, if a lead is of lower standing."""
-    standings = _standings(rows)
-    for block, leads in _with_leads(rows):
-        trust, standing = rows[block.paragraph].trust, standings[block.paragraph]
-        if any(standings[lead.paragraph] > standing for lead in leads):
-            shown = (
-                _stand_in(one) if standings[one.paragraph] > standing else one for one in leads
-            )
+    for block, leads in placed:
+        trust = rows[block.paragraph].trust
+        trusts = [rows[lead.paragraph].trust for lead in leads]
+        lower = [_standing(one) > _standing(trust) for one in trusts]
+        if any(lower):
+            shown = (_stand_in(one) if out else one for one, out in zip(leads, lower, strict=True))
             yield trust, block, tuple(shown)
-        yield lowest(trust, *(rows[lead.paragraph].trust for lead in leads)).value, block, leads
+        yield lowest(trust, *trusts).value, block, leads
 
 
 def has_instructions_under_unchecked(rows: Sequence[Placed]) -> bool:
@@ -131,9 +196,13 @@ def _instructions(rows: Sequence[P]) -> list[list[tuple[P, int]]]:
     ]
 
 
-def _with_leads(rows: Sequence[Placed]) -> list[tuple[Block, Leads]]:
-    blocks = outline.blocks_of(row.text for row in rows)
-    found, standings = outline.with_leads(blocks), _standings(rows)
+def _with_leads(
+    rows: Sequence[Placed], whole: outline.Outline | None = None
+) -> list[tuple[Block, Leads]]:
+    """`whole` is left having read every block."""
+    blocks, whole = outline.blocks_of(row.text for row in rows), whole or outline.Outline()
+    found = [(block, whole.read(block)) for block in blocks]
+    standings = [_standing(row.trust) for row in rows]
     for standing in set(standings) - {max(standings, default=0)}:
         lower = {at: row.placed for at, row in enumerate(rows) if standings[at] > standing}
         times = sorted(set(lower.values()))
@@ -155,8 +224,8 @@ def _with_leads(rows: Sequence[Placed]) -> list[tuple[Block, Leads]]:
     return found
 
 
-def _standings(rows: Sequence[Placed]) -> list[int]:
-    return [min(rank(row.trust), _LOWEST_STANDING) for row in rows]
+def _standing(trust: str) -> int:
+    return min(rank(trust), _LOWEST_STANDING)
 
 
 def _stand_in(lead: Block, why: str = "no person has checked") -> Block:

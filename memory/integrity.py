@@ -32,7 +32,7 @@ _WRONG = {
 # For each type with a history, the column that holds its main words.
 _WORDS = {
     "note": "text",
-    "document": "text",
+    "document": "path",
     "task": "title",
     "profile": "hard_rules",
     "action": "title",

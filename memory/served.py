@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from memory import sql
+from memory import document_history, sql
 from memory.text.wording import statements
 from memory.trust import MARKED, Trust, is_marked
 
@@ -53,9 +53,7 @@ _OTHERS = f"""
 WITH given AS ({_GIVEN})
 SELECT * FROM (
     (SELECT p.id::text, p.trust, ARRAY[p.text], NULL::jsonb FROM memory_paragraph p
-     WHERE p.id IN (SELECT unnest(h.paragraph_ids)
-                    FROM given JOIN memory_historicaldocument h USING (id, version))
-     ORDER BY p.created_at)
+     WHERE p.id = ANY(%(paragraphs)s::uuid[]) ORDER BY p.created_at)
     UNION ALL
     SELECT d.id::text,
            coalesce((SELECT trust FROM memory_paragraph WHERE document_id = d.id AND version = 1
@@ -115,16 +113,21 @@ def texts_of(given: Sequence[Given], *, marked_only: bool) -> Iterator[tuple[Ser
             text, trust = None, Trust.UNCHECKED.value
         said = statements(text, *labels, _parsed(metadata))
         yield from ((Served(item_id, trust), text) for text in said)
-    for item_id, trust, said, labels in _rows(_OTHERS, others, marked_only):
+    keys = [(UUID(one.item_id), one.version) for one in others]
+    listed = document_history.at(document_history.paragraph_ids, keys)
+    paragraphs = sql.array_literal(set().union(*listed.values()))
+    for item_id, trust, said, labels in _rows(_OTHERS, others, marked_only, paragraphs=paragraphs):
         said += statements(None, _parsed(labels))
         yield from ((Served(item_id, trust), text) for text in said if text)
 
 
-def _rows(query: str, given: Sequence[Given], marked_only: bool) -> list[tuple[Any, ...]]:
+def _rows(
+    query: str, given: Sequence[Given], marked_only: bool, **more: str
+) -> list[tuple[Any, ...]]:
     if not given:
         return []
     ids, versions = map(sql.array_literal, zip(*given, strict=True))
-    return sql.rows(query, {"ids": ids, "versions": versions, "all": not marked_only})
+    return sql.rows(query, {"ids": ids, "versions": versions, "all": not marked_only} | more)
 
 
 def _parsed(column: str | None) -> Any:

@@ -11,6 +11,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions import erasing
 from governance.models import Feedback, Proposal, Signal
+from memory import document_history
 from memory.models import (
     Action,
     Agent,
@@ -127,8 +128,12 @@ def _with_history(model: Any, ids: set[Any]) -> list[dict[str, Any]]:
     content, of_item = _KEPT[model]
     history = defaultdict(list)
     versions = all_versions(model).filter(id__in=ids).order_by("version")
-    for version in versions.values("id", "version", *content, *_CHANGE):
-        history[version.pop("id")].append(version)
+    loaded = list(versions)
+    if model is Document:
+        document_history.load(loaded)
+    for version in loaded:
+        said = {name: getattr(version, name) for name in ("version", *content, *_CHANGE)}
+        history[version.id].append(said)
     items = _rows(model, ids, ("version", *content, *of_item, "origin", "author_name"))
     return [item | {"history": history[item["id"]]} for item in items]
 

@@ -14,7 +14,7 @@ from governance.access.actor import Actor
 from governance.actions import reverted_items, revising
 from governance.lineage import Family
 from governance.models import BatchItem, Proposal
-from memory import excerpts
+from memory import document_history, excerpts
 from memory.documents import paragraphs_of
 from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
 from memory.store.stand_ins import stand_in
@@ -58,13 +58,11 @@ def plan(family: Family) -> list[Reversal]:
     links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=family["paragraph"])
     for child, parent in links.values_list("from_id", "to_id"):
         parents[child].add(parent)
-    histories = defaultdict(list)
-    versions = all_versions(Document).filter(id__in=touched.values("id")).order_by("version")
-    for version in versions.values("id", "version", "change", "paragraph_ids"):
-        histories[version["id"]].append(version)
+    in_order = list(touched.order_by("created_at"))
+    histories = _histories(in_order)
     return [
         _reversal(one, histories[one.id], theirs[one.id], family["paragraph"], parents)
-        for one in touched.order_by("created_at")
+        for one in in_order
     ]
 
 
@@ -102,9 +100,7 @@ def put_back(actor: Actor, item: BatchItem) -> str:
     of_batch = rows.keys() & set(item.batch.items.values_list("item_id", flat=True))
     freed = {id_ for id_ in of_batch if not rows[id_].withdrawn}
     order, status = list(document.paragraph_ids), document.status
-    history = document.history.order_by("version").values(
-        "version", "change", "status", "paragraph_ids"
-    )
+    history = _histories([document])[document.id]
     # A paragraph returns only if it was a withdrawal that last took it out.
     stood_since: set[UUID] = set()
     for before, after in reversed(list(pairwise(history))):
@@ -130,9 +126,23 @@ def put_back(actor: Actor, item: BatchItem) -> str:
 
 def _save(actor: Actor, document: Document, rows: list[Paragraph], how: Change) -> None:
     """Make a version. Paragraphs that have stood together before get back their spacing."""
-    alike = document.history.filter(paragraph_ids=[row.id for row in rows])
-    same = alike.order_by("version").last()
-    revising.save(actor, document, rows, how, text=same.text if same else None)
+    ids, past = [row.id for row in rows], document_history.paragraph_ids({document.id: 1})
+    same = next((key for key, listed in past if listed == ids), None)
+    text = document_history.at(document_history.texts, [same])[same] if same else None
+    revising.save(actor, document, rows, how, text=text)
+
+
+def _histories(documents: Sequence[Document]) -> dict[UUID, list[dict[str, Any]]]:
+    """Return each one's versions as far as it has been loaded, oldest first, without their text."""
+    latest = {document.id: document.version for document in documents}
+    listed = dict(document_history.paragraph_ids(dict.fromkeys(latest, 1)))
+    versions = all_versions(Document).filter(id__in=latest).order_by("version")
+    histories = defaultdict(list)
+    for version in versions.values("id", "version", "change", "status"):
+        key = (version["id"], version["version"])
+        if key in listed and version["version"] <= latest[version["id"]]:
+            histories[version["id"]].append(version | {"paragraph_ids": listed[key]})
+    return histories
 
 
 def _reversal(

@@ -93,7 +93,8 @@ def save(
     if text is None:
         text = document.text if ids == document.paragraph_ids else join(r.text for r in rows)
     document.text, document.paragraph_ids = text, ids
-    vars(document).update(documents.trust_of(rows, if_empty=document.trust))
+    # With its paragraphs at hand, neither its passages nor the reply has to load them again.
+    vars(document).update(documents.trust_of(rows, if_empty=document.trust), paragraphs=rows)
     recording.save(actor, document, how, reason=reason, checked=checked)
 
 

@@ -6,10 +6,11 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from governance.actions.withdrawal_plan import Plan
 from governance.models import AuditEvent, Batch, BatchItem, Step
+from memory import document_history
 from memory.models import Document, Episode, Message, Note, Paragraph, Profile, Task
 from memory.versions import all_versions
 
@@ -106,10 +107,13 @@ def _of(
     undone: Mapping[UUID, range],
 ) -> Withdrawn:
     """`paragraphs` gives the document of each that is withdrawn."""
-    holding = all_versions(Document).filter(
-        id__in=set(paragraphs.values()), paragraph_ids__overlap=list(paragraphs)
-    )
-    runs = holding.order_by().values_list("id").annotate(Min("version"), Max("version"))
-    documents = {id_: range(first, last + 1) for id_, first, last in runs}
+    documents: dict[UUID, range] = {}
+    for (id_, version), held in document_history.paragraph_ids(
+        dict.fromkeys(paragraphs.values(), 1)
+    ):
+        if not paragraphs.keys().isdisjoint(held):
+            documents[id_] = range(
+                version, documents[id_].stop if id_ in documents else version + 1
+            )
     said = Message.objects.filter(session__in=sessions).values_list("id", flat=True)
     return Withdrawn([*ids, *documents, *said], {**documents, **undone})

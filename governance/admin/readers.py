@@ -11,8 +11,9 @@ from django.db.models import Q
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from memory import sql
+from memory import document_history, sql
 from memory.models import Action, Document, Episode, Note, Profile, Session, Task
+from memory.models.document import SplicedVersion
 from memory.versions import Version, all_versions
 
 LISTED = 100
@@ -101,4 +102,5 @@ def given_to(actor: Actor, session: Session, *, skip: int = 0) -> list[tuple[Ver
     ids = [id_ for id_, *_ in found]
     every_type += [of(actor).filter(id__in=ids) for of in (lookups.messages, lookups.sources)]
     kept = {(row.id, row.version): row for rows in every_type for row in rows}
+    document_history.load([row for row in kept.values() if isinstance(row, SplicedVersion)])
     return [(kept.get((id_, version)), at) for id_, version, at in found]

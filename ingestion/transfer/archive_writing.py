@@ -3,14 +3,18 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
 from governance.models import AuditFinding, Conclusion
+from ingestion.transfer import spliced_versions
 from ingestion.transfer.holdings import Holdings, plain
-from ingestion.transfer.sections import MESSAGE_FIELDS, SECTIONS, STAMP, Section
-from memory.models import LateMark, OutsideReport, Paragraph, Session
+from ingestion.transfer.sections import MESSAGE_FIELDS, SECTION, SECTIONS, STAMP, Section
+from memory import document_history
+from memory.models import Document, LateMark, OutsideReport, Paragraph, Session
 from memory.trust import lowest
 from memory.versions import all_versions
 
@@ -29,7 +33,10 @@ def size(held: Holdings) -> int:
 
 
 def pieces(held: Holdings) -> Iterator[str]:
-    yield _json(held.heading()).removesuffix("}")
+    heading = held.heading()
+    if held.rows(SECTION["documents"]).filter(version__gt=spliced_versions.MOST_WHOLE).exists():
+        heading["minutebook"] = spliced_versions.FORMAT_VERSION
+    yield _json(heading).removesuffix("}")
     for section in SECTIONS:
         yield f',\n"{section.name}": '
         yield from _list(_records(held, section))
@@ -58,21 +65,19 @@ def _records(held: Holdings, section: Section) -> Iterator[Record]:
     columns = ("id", "created_at", *section.columns)
     for page in held.pages(held.rows(section), section.page):
         records = {row.id: held.values(row, columns) | _state(held, section, row) for row in page}
-        if section.has_history:
+        if section.has_history and section.model is not Document:
             _add_history(held, section, page, records)
         if add_parts := _PARTS.get(section.name):
             add_parts(held, page, records)
         yield from records.values()
 
 
-def _state(held: Holdings, section: Section, row: Any) -> Record:
+def _state(held: Holdings, section: Section, row: Any, *, but: str = "") -> Record:
     """What may differ from one version to the next."""
-    state = held.values(row, section.fields)
+    state = held.values(row, tuple(name for name in section.fields if name != but))
     if section.has_history:
         state |= held.values(row, ("version", "trust", "trust_reason"))
         state |= {name: plain(getattr(row, column)) for name, column in STAMP.items()}
-    if hasattr(row, "paragraph_ids"):
-        state["paragraph_ids"] = plain(row.paragraph_ids)
     return state
 
 
@@ -97,12 +102,34 @@ def _add_history(
 def _add_paragraphs(held: Holdings, page: list[Any], records: dict[Any, Record]) -> None:
     rows = Paragraph.objects.order_by("version", "created_at", "id")
     _nest(held, records, "paragraphs", rows, "document_id", _PARAGRAPH)
-    for record in records.values():
-        # A late mark lowers a paragraph in place, and so in every version that holds it.
-        today = {paragraph["id"]: paragraph["trust"] for paragraph in record["paragraphs"]}
-        for version in (record, *record["history"]):
-            for trust in {today[id_] for id_ in version["paragraph_ids"] if id_ in today}:
-                version["trust"] = lowest(version["trust"], trust)
+    for document in page:
+        _add_document_versions(held, document, records[document.id])
+
+
+def _add_document_versions(held: Holdings, document: Document, record: Record) -> None:
+    # A late mark lowers a paragraph in place, and so in every version that holds it.
+    today = {UUID(paragraph["id"]): paragraph["trust"] for paragraph in record["paragraphs"]}
+    record["paragraph_ids"] = plain(document.paragraph_ids)
+    record["trust"] = lowest(
+        record["trust"], *{today[id_] for id_ in document.paragraph_ids if id_ in today}
+    )
+    record["history"] = []
+    if document.version == 1:
+        return
+    versions = {one.version: one for one in document.history.order_by("version", "history_id")}
+    whole = document.version <= spliced_versions.MOST_WHOLE
+    texts = dict(document_history.texts({document.id: 1})) if whole else {}
+    for key, listed in islice(document_history.paragraph_ids({document.id: 1}), 1, None):
+        version, later = versions[key[1]], versions[key[1] + 1]
+        state = _state(held, SECTION["documents"], version, but="text")
+        state["trust"] = lowest(state["trust"], *{today[id_] for id_ in listed if id_ in today})
+        record["history"].append(
+            state | {"text": texts[key], "paragraph_ids": plain(listed)}
+            if whole
+            else state
+            | {"text_splices": later.text_undo, "paragraph_ids_splices": later.paragraph_ids_undo}
+        )
+    record["history"].reverse()
 
 
 def _add_transcripts(held: Holdings, page: list[Any], records: dict[Any, Record]) -> None:

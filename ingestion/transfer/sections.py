@@ -205,13 +205,13 @@ SECTIONS = (
 SECTION = {section.name: section for section in SECTIONS}
 
 
-def require_known_version(written: object) -> None:
+def require_known_version(written: object, newest: int = FORMAT_VERSION) -> None:
     said = str(written)[:20]
     if not (said.isascii() and said.isdigit() and int(said)):
         raise Invalid(f"“{said}” isn't a format version. It should be {FORMAT_VERSION}.")
-    if int(said) > FORMAT_VERSION:
+    if int(said) > newest:
         raise Invalid(
             f"This export is in format version {said}, and this Minutebook reads up to "
-            f"{FORMAT_VERSION}. Upgrade Minutebook to import it.",
+            f"{newest}. Upgrade Minutebook to import it.",
             code="newer_format",
         )

@@ -151,8 +151,9 @@ class Versioned(models.Model):
         abstract = True
 
 
-def history() -> Any:
+def history(**options: Any) -> Any:
     return HistoricalRecords(
+        **options,
         history_user_id_field=models.UUIDField(null=True),
         history_user_getter=_no_history_user,
         history_user_setter=_no_history_user,

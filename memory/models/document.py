@@ -1,8 +1,11 @@
 import re
+from functools import cached_property
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from memory import document_history
 from memory.models.base import (
     Authored,
     Origin,
@@ -23,6 +26,26 @@ ALWAYS_READ = ("business_context.md", "AGENTS.md")
 LOG_PATH = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}\.md$"
 
 
+class SplicedVersion(models.Model):
+    """A document's version. Its `text` and `paragraph_ids` are worked out when they are read."""
+
+    text_undo = models.JSONField(db_default=[])
+    paragraph_ids_undo = models.JSONField(db_default=[])
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def text(self) -> Any:
+        document_history.load([self])
+        return vars(self)["text"]
+
+    @cached_property
+    def paragraph_ids(self) -> Any:
+        document_history.load([self])
+        return vars(self)["paragraph_ids"]
+
+
 class Document(Record, Scoped, Authored, Vetted, Versioned):
     """Markdown at a path. With no agent it is the library's. Its trust is its lowest paragraph's.
 
@@ -39,7 +62,7 @@ class Document(Record, Scoped, Authored, Vetted, Versioned):
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     origin = models.CharField(max_length=20, choices=Origin)
 
-    history = history()
+    history = history(excluded_fields=["text", "paragraph_ids"], bases=[SplicedVersion])
 
     class Meta:
         constraints = (

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from memory import sql
-from memory.models import Change, Note, Passage
-from memory.store import passages
+from memory.models import Change, Document, Note, Passage
+from memory.store import document_history, passages
 from memory.store.versions import Stamp, sign
 from memory.versions import Kept
 
@@ -17,9 +17,13 @@ def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
     table = items[0]._meta.db_table
     sql.rows(
         f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)",
-        [_as_json(items)],
+        [_as_json(items, _columns(items[0]))],
     )
-    _remember(items[0], _as_json([*past, *items]))
+    _remember(items[0], _as_json([*past, *items], _remembered(items[0])))
+    for document in (item for item in items if isinstance(item, Document)):
+        earlier = [one for one in past if isinstance(one, Document) and one.id == document.id]
+        newest_first = [document, *reversed(earlier)]
+        document_history.record(document.id, map(document_history.Content.of, newest_first))
     passages.add(*items)
 
 
@@ -31,7 +35,7 @@ def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
         note.version += 1
         sign(note, how, stamp)
     columns = [f'"{field.column}"' for field in Note._meta.concrete_fields if not field.primary_key]
-    ids, written = sql.array_literal(note.id for note in notes), _as_json(notes)
+    ids, written = sql.array_literal(note.id for note in notes), _as_json(notes, _columns(notes[0]))
     sql.rows(
         f"""UPDATE memory_note note SET {", ".join(f"{name} = new.{name}" for name in columns)}
             FROM json_populate_recordset(NULL::memory_note, %s) new
@@ -45,7 +49,7 @@ def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
 
 def _remember(like: Kept, versions: str) -> None:
     meta = like._meta
-    columns = ", ".join(f'"{field.column}"' for field in meta.concrete_fields)
+    columns = ", ".join(f'"{name}"' for name in _remembered(like))
     sql.rows(
         f"""INSERT INTO memory_historical{meta.model_name} ({columns}, history_date, history_type)
             SELECT {columns}, updated_at, CASE WHEN version = 1 THEN '+' ELSE '~' END
@@ -54,9 +58,17 @@ def _remember(like: Kept, versions: str) -> None:
     )
 
 
-def _as_json(items: Sequence[Kept]) -> str:
+def _columns(like: Kept) -> list[str]:
+    return [field.attname for field in like._meta.concrete_fields]
+
+
+def _remembered(like: Kept) -> list[str]:
+    """Return the columns that history copies."""
+    return [field.attname for field in like.history.model.tracked_fields]
+
+
+def _as_json(items: Sequence[Kept], names: Sequence[str]) -> str:
     """As one value, because the ORM takes longer to write out a batch than the database does."""
-    names = [field.attname for field in items[0]._meta.concrete_fields]
     return json.dumps(
         [{name: getattr(item, name) for name in names} for item in items], default=str
     )

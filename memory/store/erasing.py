@@ -1,9 +1,10 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from uuid import UUID
 
 from django.db.models import Q
 
 from memory import documents, excerpts, sql
+from memory.document_history import paragraph_ids, texts
 from memory.models import (
     Document,
     LateMark,
@@ -15,7 +16,8 @@ from memory.models import (
     Source,
     UsefulReport,
 )
-from memory.store import messages, passages
+from memory.store import document_history, messages, passages
+from memory.store.document_history import Content
 from memory.store.stand_ins import stand_in
 from memory.text.paragraphs import join
 from memory.versions import BY_VERSION, Kept
@@ -62,12 +64,24 @@ def _cut_out(document: Document, ids: set[UUID]) -> None:
     now = [rows[id_] for id_ in document.paragraph_ids]
     for lead, text in excerpts.left_behind(now, [row for row in now if row.id in ids]).items():
         rows[lead.id] = stand_in(lead, text, version=lead.version)
-    holding = document.history.filter(paragraph_ids__overlap=list(ids))
-    for version, listed, trust in holding.values_list("version", "paragraph_ids", "trust"):
-        kept = [rows[id_] for id_ in listed if rows[id_].id not in ids]
-        fields = {
-            "text": join(row.text for row in kept),
-            "paragraph_ids": [row.id for row in kept],
-            **documents.trust_of(kept, if_empty=trust),
-        }
-        overwrite(document, version, fields)
+    document_history.record(document.id, _versions_without(document, rows, ids))
+    document.refresh_from_db()
+    passages.refresh(document)
+
+
+def _versions_without(
+    document: Document, rows: Mapping[UUID, Paragraph], ids: set[UUID]
+) -> Iterator[Content]:
+    """Give what each version is left with, newest first, and store all of that but its splices."""
+    trusts = dict(document.history.values_list("version", "trust"))
+    every = {document.id: 1}
+    for ((_, version), text), (_, listed) in zip(texts(every), paragraph_ids(every), strict=True):
+        if not ids.isdisjoint(listed):
+            kept = [rows[id_] for id_ in listed if rows[id_].id not in ids]
+            text, listed = join(row.text for row in kept), [row.id for row in kept]
+            trust = documents.trust_of(kept, if_empty=trusts[version])
+            document.history.filter(version=version).update(**trust)
+            if version == document.version:
+                latest = Document.objects.filter(id=document.id)
+                latest.update(text=text, paragraph_ids=listed, **trust)
+        yield Content(version, text, listed)

@@ -118,10 +118,8 @@ def _of_document(document: Document) -> Iterable[Row]:
     day = documents.day_of_log(document.path)
     at = datetime.combine(day, time(12), UTC) if day else document.updated_at
     shared = {"heading": document.path, "origin": document.origin, "at": at}
-    return (
-        shared | {"text": text, "trust": trust}
-        for text, trust in excerpts.of(documents.paragraphs_of(document))
-    )
+    rows = getattr(document, "paragraphs", None) or documents.paragraphs_of(document)
+    return (shared | {"text": text, "trust": trust} for text, trust in excerpts.of(rows))
 
 
 def _of_task(task: Task) -> Iterable[Row]:

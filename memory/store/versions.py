@@ -8,8 +8,8 @@ from django.db import connection
 from django.utils import timezone
 
 from memory import sql
-from memory.models import Change, Note
-from memory.store import passages
+from memory.models import Change, Document, Note
+from memory.store import document_history, passages
 from memory.text.cleaning import fingerprint
 from memory.versions import Kept
 
@@ -54,7 +54,10 @@ def change(item: Kept, how: Change, stamp: Stamp) -> None:
     """Make a new version. The whole row is saved, so history holds what was really stored."""
     item.version += 1
     sign(item, how, stamp)
+    before = document_history.stored(item.id) if isinstance(item, Document) else None
     item.save(force_update=True)
+    if before and isinstance(item, Document):
+        document_history.record(item.id, [document_history.Content.of(item), before])
     passages.refresh(item)
 
 

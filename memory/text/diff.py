@@ -1,6 +1,6 @@
 """What changed between two texts, word by word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -35,8 +35,8 @@ def word_diff(old: str, new: str) -> list[Piece]:
 
 def matched(before: list[str], after: list[str]) -> Iterator[tuple[bool, range, range]]:
     """Stretches of the two lists side by side, each with whether it is the same in both."""
-    head = _shared_length(before, after)
-    tail = _shared_length(before[head:][::-1], after[head:][::-1])
+    head = shared_length(before, after)
+    tail = shared_length(before[head:][::-1], after[head:][::-1])
     old_end, new_end = len(before) - tail, len(after) - tail
     matcher = _Matcher()
     matcher.set_seqs(before[head:old_end], after[head:new_end])
@@ -72,8 +72,8 @@ def _compare(
     """Match the texts as the first cutter cuts them, and what differs by the finer ones."""
     cutter = cutters[0] if cutters else _WORDS_AND_SPACES
     before, after = cutter.findall(old), cutter.findall(new)
-    head = _shared_length(before, after)
-    tail = _shared_length(before[head:][::-1], after[head:][::-1])
+    head = shared_length(before, after)
+    tail = shared_length(before[head:][::-1], after[head:][::-1])
     removed, added = before[head : len(before) - tail], after[head : len(after) - tail]
 
     yield Piece("same", "".join(before[:head]))
@@ -91,6 +91,6 @@ def _compare(
     yield Piece("same", "".join(before[len(before) - tail :]))
 
 
-def _shared_length(a: list[str], b: list[str]) -> int:
+def shared_length(a: Sequence[str], b: Sequence[str]) -> int:
     differences = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
     return next(differences, min(len(a), len(b)))

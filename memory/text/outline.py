@@ -109,9 +109,9 @@ class Outline:
         self._open = [*(one for one in self._open if one.rank < raised.rank), raised]
 
 
-def blocks_of(texts: Iterable[str]) -> list[Block]:
-    """Return the blocks of a text that `paragraphs.split` has cut up."""
-    return [block for number, text in enumerate(texts) for block in _blocks(text, number)]
+def blocks_of(texts: Iterable[str], first: int = 0) -> list[Block]:
+    """Return the blocks of a text that `paragraphs.split` has cut up, numbered from `first`."""
+    return [block for number, text in enumerate(texts, first) for block in _blocks(text, number)]
 
 
 def with_leads(blocks: Iterable[Block]) -> list[tuple[Block, Leads]]:
@@ -121,23 +121,38 @@ def with_leads(blocks: Iterable[Block]) -> list[tuple[Block, Leads]]:
 
 def cut(text: str) -> list[str]:
     """Return the passages of a whole text, each of which begins with its leads."""
-    return list(passages(with_leads(blocks_of(paragraphs.split(text)))))
+    return passages(with_leads(blocks_of(paragraphs.split(text))))
 
 
-def passages(placed: Iterable[tuple[Block, Leads]], most: int = PASSAGE_LENGTH) -> Iterator[str]:
-    """Pack blocks into passages of about `most` characters, besides their leads.
+def passages(placed: Iterable[tuple[Block, Leads]], most: int = PASSAGE_LENGTH) -> list[str]:
+    packer = Packer(most)
+    for block, leads in placed:
+        packer.add(block, leads)
+    return packer.passages()
+
+
+class Packer:
+    """Packs blocks into passages of about `most` characters, besides their leads.
 
     The blocks needn't be neighbours. One joins a passage only if it reads there as standing under
     exactly its own leads.
     """
-    passage = _Passage(())
-    for block, leads in placed:
-        for text in chunks(block.text, most):
-            if not passage.add(block, text, leads, most):
-                yield from passage.finished(before=leads)
-                passage = _Passage(leads)
-                passage.write(block, text)
-    yield from passage.finished(before=())
+
+    def __init__(self, most: int = PASSAGE_LENGTH) -> None:
+        self._most = most
+        self._finished: list[str] = []
+        self._open = _Passage(())
+
+    def add(self, block: Block, leads: Leads) -> None:
+        for text in chunks(block.text, self._most):
+            if not self._open.add(block, text, leads, self._most):
+                self._finished += self._open.finished(before=leads)
+                self._open = _Passage(leads)
+                self._open.write(block, text)
+
+    def passages(self) -> list[str]:
+        """Return those so far. More blocks may follow."""
+        return [*self._finished, *self._open.finished(before=())]
 
 
 def leads_at(text: str, offset: int) -> str:

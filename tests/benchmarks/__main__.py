@@ -11,6 +11,7 @@ SUITES = (
     "poisoning",
     "core",
     "long_session",
+    "appends",
     "pages",
     "outcomes",
     "transcripts",

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from governance.models import AuditEvent
+from memory import document_history
 from memory.models import (
     Action,
     Document,
@@ -67,7 +68,7 @@ class Snapshot:
         versions = {
             (str(row["id"]), row["version"]): _as_kept(model, row)
             for model, (words, rest) in KEPT.items()
-            for row in model.history.values("id", "version", *words, *rest, *STORY)
+            for row in _versions(model, ("id", "version", *words, *rest, *STORY))
         }
         messages = dict(Message.objects.values_list("id", "trust"))
         return cls(*items, _by_id(_every(Paragraph)), versions, messages, calls_out)
@@ -83,6 +84,13 @@ class Snapshot:
         """Ids of the paragraphs that are in memory now."""
         served = (document for document in self.documents.values() if document.served)
         return {str(id_) for document in served for id_ in document.paragraph_ids}
+
+
+def _versions(model, names):
+    if model is not Document:
+        return model.history.values(*names)
+    document_history.load(versions := list(model.history.all()))
+    return map(vars, versions)
 
 
 def _by_id(rows):

@@ -9,7 +9,9 @@ from governance.actions import distilling, documents
 from governance.revisions import Patch
 from memory import excerpts
 from memory.documents import paragraphs_of
-from memory.models import Document, Source
+from memory.models import Document, Paragraph, Source
+from memory.text.chunking import PASSAGE_LENGTH
+from memory.text.paragraphs import split
 from tests.cast import ok, refused
 from tests.mcp_server.steps import use
 from tests.memory.text.random_documents import RandomDocument
@@ -190,6 +192,28 @@ def spoiled(dice, text):
     return "\n".join(lines).strip() or "Empty."
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_document_that_is_cut_as_it_grows_reads_as_one_cut_afresh(seed):
+    dice = Random(seed)
+    texts = split(spoiled(dice, RandomDocument(dice, sections=12, longest=4).text))
+    rows = [
+        Paragraph(
+            text=text,
+            trust=dice.choice(["trusted", "trusted", "own", "outside"]),
+            version=at if dice.random() < 0.9 else dice.randint(0, at),
+        )
+        for at, text in enumerate(texts)
+    ]
+    assert len(rows) > 25
+
+    for count in range(1, len(rows) + 1):
+        afresh = excerpts.of_some(rows[:count], range(count), PASSAGE_LENGTH)
+        assert excerpts.of(rows[:count]) == afresh
+    leads = excerpts.leads_of_each(rows)
+    excerpts._recent.clear()
+    assert leads == excerpts.leads_of_each(rows)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_no_unchecked_change_alters_the_instructions_in_a_document(acme, seed):
     dice, admin = Random(seed), acme.admin.api
@@ -220,6 +244,8 @@ def test_no_unchecked_change_alters_the_instructions_in_a_document(acme, seed):
     served = acme.support.start(job="pack").context()["instructions"]
     assert landed and "spoiled" not in served
     rows = paragraphs_of(Document.objects.get(id=document["id"]))
-    as_written = excerpts.of(rows, only={at for at, row in enumerate(rows) if row.version == 1})
+    as_written = excerpts.of_some(
+        rows, {at for at, row in enumerate(rows) if row.version == 1}, PASSAGE_LENGTH
+    )
     made.assert_leads_come_first(text for text, trust in as_written if trust == "trusted")
     assert set(re.findall(r"w\d+x", made.text)) == set(re.findall(r"w\d+x", served))

@@ -4,12 +4,14 @@ from django.db.migrations.executor import MigrationExecutor
 
 from config.migrate import migrate_if_needed
 from governance.models import Proposal
-from memory.models import Passage
+from memory import document_history
+from memory.models import Document, Passage
 from tests.cast import ok
 from tests.sources.steps import add
 from tests.steps import approve, at, current, found, listed, proposal, propose
 from tests.working.steps import reread, say, shelve, write
 from tests.working.test_headings import POLICY, WAIVE, under_its_heading
+from tests.working.test_history import changed_at_random, stored_bytes, versions_of
 
 pytestmark = pytest.mark.slow
 
@@ -25,6 +27,7 @@ def our_tables():
 
 def rebuild_at(migrations, cursor):
     """Today's rows in an earlier schema. Migrating backwards would take twice as long."""
+    write_versions_whole(cursor)
     cursor.execute(
         "SET CONSTRAINTS ALL IMMEDIATE; CREATE SCHEMA today; SET CONSTRAINTS ALL DEFERRED"
     )
@@ -52,6 +55,15 @@ def rebuild_at(migrations, cursor):
     )
     cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
     return state
+
+
+def write_versions_whole(cursor):
+    document_history.load(versions := list(Document.history.all()))
+    cursor.execute("ALTER TABLE memory_historicaldocument ADD text text, ADD paragraph_ids uuid[]")
+    cursor.executemany(
+        "UPDATE memory_historicaldocument SET text = %s, paragraph_ids = %s WHERE history_id = %s",
+        [(one.text, one.paragraph_ids, one.history_id) for one in versions],
+    )
 
 
 def come_forward(state):
@@ -108,3 +120,17 @@ def test_a_database_from_before_standings_gets_headings_and_peoples_tasks_back(a
     assert reread(acme, document)["path_trust"] == "own"
     assert "Check before trusting" in acme.manager.browser().get("/admin/", follow=True).text
     assert approve(acme, drafted)["trust"] == "unchecked"
+
+
+def test_every_version_of_a_document_comes_forward_and_takes_less_room(acme):
+    document, texts = changed_at_random(acme, seed=3, changes=70)
+    before = versions_of(acme, document)
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_STANDINGS, cursor)
+    whole = stored_bytes(document)
+
+    come_forward(state)
+
+    assert versions_of(acme, document) == before
+    assert [version["text"] for version in before] == texts
+    assert stored_bytes(document) < whole / 2

@@ -33,7 +33,7 @@ def plan(incoming: Incoming) -> Step:
 
 def _as_known(document: Document, text: str, version: int | None) -> str:
     """An editor's own white space at the end is no edit."""
-    exported = document.history.filter(version=version or 0).values_list("text", flat=True)
+    exported = (one.text for one in document.history.filter(version=version or 0))
     return next((one for one in (document.text, *exported) if one.rstrip() == text.rstrip()), text)
 
 

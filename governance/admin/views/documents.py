@@ -14,7 +14,7 @@ from governance.access.roles import Can
 from governance.admin import histories, review, stretches
 from governance.admin.forms.documents import DocumentFilters
 from governance.admin.visit import PAGE_SIZE, Visit, page
-from memory import excerpts
+from memory import document_history, excerpts
 from memory.documents import paragraphs_of, paragraphs_of_each, trust_of
 from memory.models import Document, Status
 from memory.models.document import ALWAYS_READ, LOG_PATH, MEMORY
@@ -103,6 +103,7 @@ def _wording(version: Version) -> dict[str, str]:
 
 def _take_trust_from_paragraphs(versions: list[Version]) -> None:
     """A paragraph may have been marked since the version was saved."""
+    document_history.load(versions)
     for version, rows in zip(versions, paragraphs_of_each(versions), strict=True):
         vars(version).update(trust_of(rows, if_empty=version.trust))
 

@@ -17,6 +17,7 @@ from governance.api.shapes.working import (
 )
 from governance.errors import Invalid
 from governance.revisions import Patch
+from memory import document_history
 from memory.models import Document, Reading, Status
 from memory.scope import Scope
 from memory.trust import Trust
@@ -137,6 +138,7 @@ class History(Route):
         """Every version, newest first. An agent gets none that holds withdrawn words."""
         document = reading.document_with_history(call.actor, id, call.data.get("subject"))
         versions, cursor = call.versions(document)
+        document_history.load(versions)
         given = [
             version
             for version in with_paragraphs(versions)

@@ -58,7 +58,7 @@ def memory_read(actor: Actor, given: Reading) -> str:
         # Its own spacing, so that any stretch of it can be given to memory_edit.
         shown = [excerpts.Excerpt(document.text, rows[0].trust)]
     else:
-        shown = excerpts.of(rows, only=range(given.start, end), most=paths.DOCUMENT_LENGTH)
+        shown = excerpts.of_some(rows, range(given.start, end), paths.DOCUMENT_LENGTH)
     more = f"(There is more. Call again with start={end}.)" if end < len(rows) else ""
     lines = [Line("document", f"\n{text}", trust, exact=True) for text, trust in shown]
     return listing(lines, opening=more) or "It is empty."
