@@ -6,6 +6,7 @@ class IngestionConfig(AppConfig):
 
     def ready(self) -> None:
         from governance import plugs
+        from governance.jobs import takedowns
         from governance.jobs.runner import HANDLERS
         from governance.models import JobKind
         from ingestion import embedding, reflection
@@ -22,6 +23,7 @@ class IngestionConfig(AppConfig):
         HANDLERS[JobKind.DRAFT_PROFILE] = profiling.draft
         HANDLERS[JobKind.REFLECT] = reflection.reflect
         HANDLERS[JobKind.IMPORT] = importing.work
+        HANDLERS[JobKind.TAKEDOWN] = takedowns.finish
         HANDLERS[JobKind.DRAFT_LESSON] = drafting.draft
         HANDLERS[JobKind.EXTRACTION] = extraction.extract
         HANDLERS[JobKind.SESSION_LESSONS] = learning.find_lessons

@@ -103,10 +103,10 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition):
+def wait_for(condition, seconds=PATIENCE):
     """Return `condition()` once it is true."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"Still waiting after {PATIENCE} seconds."
+        assert time.monotonic() < deadline, f"Still waiting after {seconds} seconds."
         time.sleep(0.02)
     return result

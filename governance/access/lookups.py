@@ -3,7 +3,7 @@
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from governance import validation
@@ -25,6 +25,8 @@ from governance.models import (
     Reflection,
     RuleDismissal,
     Signal,
+    Takedown,
+    TakedownKind,
 )
 from governance.models.job import STUCK
 from memory.models import (
@@ -383,6 +385,19 @@ def _approvals(actor: Actor, item_id: object) -> QuerySet[AuditEvent]:
 def batches(actor: Actor) -> QuerySet[Batch]:
     actor.require(Can.WITHDRAW, Can.OVERSEE)
     return Batch.objects.filter(company=actor.company)
+
+
+def takedowns(actor: Actor) -> QuerySet[Takedown]:
+    """Return those that the actor began or oversees. A late mark shows on what anyone may read."""
+    actor.require(Can.READ)
+    rows = Takedown.objects.filter(company=actor.company)
+    if actor.can(Can.OVERSEE):
+        return rows
+    return rows.filter(Q(kind=TakedownKind.LATE_MARK) | Q(author_id=actor.id))
+
+
+def unfinished_takedowns(actor: Actor, **match: object) -> QuerySet[Takedown]:
+    return takedowns(actor).filter(done__lt=F("total"), **match).order_by("created_at")
 
 
 def memberships(actor: Actor) -> QuerySet[Membership]:

@@ -1,7 +1,7 @@
 """Removes words from every table, for privacy requests. It can't be undone."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from governance import audit, jobs, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import erasing_intake, erasing_words, recording
+from governance.actions import erasing_intake, erasing_words, recording, takedowns
 from governance.erasure import ledger, plans
 from governance.erasure.changes import Changes, of_import_line
 from governance.erasure.plans import Erasable, Erasure
@@ -37,11 +37,14 @@ from governance.models import (
     SessionPass,
     Signal,
     SourceAudit,
+    Takedown,
+    TakedownKind,
 )
 from memory import sql
-from memory.models import Company, Document, Episode, Note, Paragraph, Task
+from memory.models import Company, Document, Episode, Note, Paragraph, Session, Task
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
+from memory.store import hiding
 from memory.versions import all_versions
 
 MOST_TERMS = 20
@@ -58,12 +61,18 @@ _ASKING_A_MODEL: dict[str, Any] = {
 }
 
 
+# Picks among a plan's related items. It is asked under the lock, of the plan that is carried out.
+Choice = Callable[[Erasure], Collection[UUID]]
+
+
 class Result(NamedTuple):
     # How many rows of each type went, as the audit log names them.
     counts: dict[str, int]
     # How many lost words and stayed, and how many offers weren't taken.
     edited: int = 0
     left: int = 0
+    # For a large erasure: the job's work of deleting what no agent gets any more.
+    takedown: Takedown | None = None
 
     @property
     def erased(self) -> int:
@@ -90,11 +99,11 @@ def preview_subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) ->
 
 
 @transaction.atomic
-def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] = ()) -> Result:
+def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] | Choice = ()) -> Result:
     """`also` picks among the related items of the preview."""
     _begin(actor)
     lookups.one(type(root).objects.filter(company=actor.company), root.type_name, id=root.id)
-    result = _erase(actor.company, plans.of_item(root), also)
+    result = _erase(actor, plans.of_item(root), also)
     audit.record(actor, f"{root.type_name}.erased", root, **result.counts)
     return result
 
@@ -105,13 +114,13 @@ def erase_subject(
     actor: Actor,
     subject: str,
     terms: Sequence[str] = (),
-    also: Collection[UUID] | None = None,
+    also: Collection[UUID] | Choice | None = None,
 ) -> Result:
     """With no choice given, the preview's suggestions stand."""
     _begin(actor)
     plan = preview_subject(actor=actor, subject=subject, terms=terms)
     also = plan.suggested if also is None else also
-    result = Result({}) if plan.is_empty else _erase(actor.company, plan, also)
+    result = Result({}) if plan.is_empty else _erase(actor, plan, also)
     # The log can't be erased, so it doesn't say who the subject was.
     audit.record(actor, "subject.erased", actor.company, **result.counts)
     return result
@@ -122,9 +131,19 @@ def erase_again(entry: Erased) -> None:
     """Do what an entry from the ledger says, on a database that is older than it."""
     actor = Actor.system(entry.company)
     locks.whole_company(actor.company.id)
-    counts = _carry_out(actor.company, Changes.from_json(entry.changes)).counts
+    done = _clear_around(actor.company, Changes.from_json(entry.changes))
+    store.erase(done.doomed)
     entry.save(force_insert=True)
-    audit.record(actor, "company.erased_again", actor.company, **counts)
+    audit.record(actor, "company.erased_again", actor.company, **done.counts)
+
+
+def delete_hidden(actor: Actor, _: UUID | None, item_type: str, ids: Collection[UUID]) -> None:
+    """Delete some of a large erasure's notes or sessions, with what has come to point at them."""
+    doomed: Family = defaultdict(set, {item_type: set(ids)})
+    theirs = Proposal.objects.filter(plans.proposals_that_go_with(doomed))
+    doomed["proposal"] = set(theirs.values_list("id", flat=True))
+    _delete_what_points_at(doomed, set().union(*doomed.values()))
+    store.erase(doomed)
 
 
 def _begin(actor: Actor) -> None:
@@ -133,20 +152,37 @@ def _begin(actor: Actor) -> None:
     locks.whole_company(actor.company.id)
 
 
-def _erase(company: Company, plan: Erasure, also: Collection[UUID]) -> Result:
-    changes, also = plan.changes(also), set(also)
-    done = _carry_out(company, changes)
+def _erase(actor: Actor, plan: Erasure, choice: Collection[UUID] | Choice) -> Result:
+    company, also = actor.company, set(choice(plan) if callable(choice) else choice)
+    done = _clear_around(company, plan.changes(also))
+    takedown = _delete_or_hide(actor, done.doomed)
     # All that went, as a backup may have a proposal and not yet the note that it became.
     entry = Erased.objects.create(company=company, changes=done.as_json())
     # Before the commit, so that no erasure can be missing from it.
     ledger.keep_in_home(entry)
     edited = sum(one.item.id in also and bool(one.cuts) for one in plan.related)
     left = sum(one.item.id not in also for one in plan.related)
-    return Result(done.counts, edited + len(plan.waiting), left)
+    return Result(done.counts, edited + len(plan.waiting), left, takedown)
 
 
-def _carry_out(company: Company, changes: Changes) -> Changes:
-    """Return the changes with all that they took along."""
+def _delete_or_hide(actor: Actor, doomed: Family) -> Takedown | None:
+    """Delete it all, unless there are so many notes and messages that a job must delete those."""
+    many = {name: doomed[name] for name in ("note", "session")}
+    if not takedowns.is_large(TakedownKind.ERASURE, len(doomed["note"]) + len(doomed["message"])):
+        store.erase(doomed)
+        return None
+    hiding.hide("note", many["note"])
+    hiding.hide_transcripts(many["session"])
+    # An agent can list even a withdrawn session, and its harness may want the id for a new one.
+    blank = dict.fromkeys(("work", "task_ref", "job", "external_id"), "")
+    Session.objects.filter(id__in=many["session"]).update(**blank)
+    rest = {name: ids for name, ids in doomed.items() if name not in (*many, "message")}
+    store.erase(defaultdict(set, rest))
+    return takedowns.queue(actor, TakedownKind.ERASURE, None, many)
+
+
+def _clear_around(company: Company, changes: Changes) -> Changes:
+    """Do all but delete the items from memory. Return the changes with all that they take along."""
     doomed: Family = defaultdict(set, {name: set(ids) for name, ids in changes.doomed.items()})
     paragraphs = Paragraph.objects.filter(id__in=doomed["paragraph"])
     rewritten = set(paragraphs.values_list("document", flat=True)) - doomed["document"]
@@ -171,13 +207,19 @@ def _carry_out(company: Company, changes: Changes) -> Changes:
     _forget_reasons(doomed["session"])
     recording.marks_changed(company.id)
     _forget_replies(company.id, everything | rewritten | edited)
+    _delete_what_points_at(doomed, everything)
+    their_jobs.delete()
+    _restart_model_calls(company)
+    recording.embed_soon(company.id)
+    return Changes(doomed, [*changes.cuts, *map(of_import_line, lines)])
+
+
+def _delete_what_points_at(doomed: Family, everything: set[UUID]) -> None:
     Notification.objects.filter(target_id__in=everything).delete()
     BatchItem.objects.filter(item_id__in=everything).delete()
     Feedback.objects.filter(id__in=doomed["feedback"]).delete()
     Feedback.objects.filter(lesson__in=doomed["note"]).update(lesson=None)
     Feedback.objects.filter(task__in=doomed["task"]).update(task=None)
-    their_jobs.delete()
-    _restart_model_calls(company)
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     Signal.objects.filter(id__in=doomed["signal"]).delete()
     AuditFinding.objects.filter(
@@ -185,9 +227,6 @@ def _carry_out(company: Company, changes: Changes) -> Changes:
     ).delete()
     RuleDismissal.objects.filter(note__in=doomed["note"]).delete()
     _forget_reflections(doomed)
-    store.erase(doomed)
-    recording.embed_soon(company.id)
-    return Changes(doomed, [*changes.cuts, *map(of_import_line, lines)])
 
 
 def _patches(paragraphs: set[UUID], documents: set[UUID]) -> set[UUID]:

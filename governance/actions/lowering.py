@@ -1,16 +1,19 @@
 """How a late mark lowers each type of item, and what it reaches next."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from governance import audit, evidence, user_words, work, written
 from governance.access.actor import Actor
-from governance.actions import notifications, recording, revising
-from governance.models import Feedback, Proposal, ProposalStatus, Warned
+from governance.actions import notifications, recording, revising, takedowns
+from governance.models import Feedback, Proposal, ProposalStatus, TakedownKind, Warned
+from governance.reached import Reached
 from governance.vetting import DERIVED
 from governance.written import Taint
 from memory.documents import paragraphs_of
@@ -19,15 +22,13 @@ from memory.models import (
     Document,
     Episode,
     LateMark,
-    Link,
-    LinkKind,
     Message,
     Note,
     Paragraph,
     Session,
     Task,
 )
-from memory.store import messages
+from memory.store import hiding, messages
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
 from memory.versions import (
@@ -41,6 +42,7 @@ from memory.versions import (
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
 
+T = TypeVar("T")
 Wave = list[tuple[Taint, str]]
 
 
@@ -87,6 +89,23 @@ def lower(
     recording.save(Actor.system(actor.company, actor.channel), item, Change.MARKED, reason=reason)
 
 
+def lower_session(session: Session, trust: str, at: datetime | None) -> None:
+    """Lower the session alone, from `at` on or else from its start."""
+    session.trust = lowest(session.trust, trust)
+    if trust == Trust.OUTSIDE:
+        since = at or session.created_at
+        session.outside_since = min(since, session.outside_since or since)
+    session.save(update_fields=["trust", "outside_since"])
+
+
+def write_versions(actor: Actor, _: UUID | None, item_type: str, ids: Collection[UUID]) -> None:
+    """Record that these notes have fallen, unless a version since has recorded it or a check."""
+    last = all_versions().filter(id=OuterRef("id"), version=OuterRef("version"))
+    owing = Note.objects.filter(id__in=ids).exclude(Exists(last.filter(trust=OuterRef("trust"))))
+    for reason, notes in _by_reason({note: note.trust_reason for note in owing}).items():
+        recording.save_notes(actor, notes, Change.MARKED, reason=reason)
+
+
 class Lowering:
     """One mark's progress. A check clears an item from then on, but not what was taken before."""
 
@@ -95,12 +114,18 @@ class Lowering:
         self._seen = set(spared)
         self._any_fell = False
         self._fallen: list[Fallen] = []
+        # These are saved together at the end. Each has its reason.
         self._documents: dict[UUID, str] = {}
+        self._notes: dict[UUID, str] = {}
+        self._labelled: dict[UUID, str] = {}
+        self._late_marks: list[LateMark] = []
+        self._reached = Reached([])
 
     def lower(self, wave: Wave) -> tuple[list[Fallen], Wave]:
         self._fallen = []
         following: Wave = []
         self._lower_messages(wave)
+        self._reached = Reached([taint for taint, _ in wave if taint not in self._seen])
         steps = {
             "session": self._session,
             **dict.fromkeys(BY_VERSION, self._versions),
@@ -113,9 +138,11 @@ class Lowering:
         self._any_fell |= bool(self._fallen)
         return self._fallen, following
 
-    def finish(self) -> None:
+    def finish(self, began_from: UUID | None) -> None:
         """A document gets one new version, however many of its paragraphs fell."""
         system = Actor.system(self.actor.company, self.actor.channel)
+        LateMark.objects.bulk_create(self._late_marks)
+        self._save_notes(system, began_from)
         for document in Document.objects.filter(id__in=self._documents):
             rows, why = paragraphs_of(document), self._documents[document.id]
             first = document.every_paragraph.filter(version=1, trust=self.trust)
@@ -125,14 +152,23 @@ class Lowering:
         if self._any_fell:
             recording.marks_changed(self.actor.company.id)
 
+    def _save_notes(self, system: Actor, began_from: UUID | None) -> None:
+        for why, ids in _by_reason(self._notes).items():
+            hiding.lower_notes(ids, self.trust, why)
+        fallen = {"note": list(self._notes)}
+        takedowns.finish_or_queue(
+            system, TakedownKind.LATE_MARK, began_from, fallen, write_versions
+        )
+        for why, ids in _by_reason(self._labelled).items():
+            notes = list(Note.objects.filter(id__in=ids))
+            for note in notes:
+                note.fields_marked = True
+            recording.save_notes(system, notes, Change.MARKED, reason=why)
+
     def _session(self, taint: Taint, why: str) -> Wave:
         """Lower the session. `report_locks.has_work_since` must look wherever this does."""
         session, at = Session.objects.get(id=taint.id), taint.at or _THE_START
-        session.trust = lowest(session.trust, self.trust)
-        if self.trust == Trust.OUTSIDE:
-            since = taint.at or session.created_at
-            session.outside_since = min(since, session.outside_since or since)
-        session.save(update_fields=["trust", "outside_since"])
+        lower_session(session, self.trust, taint.at)
         recent = {"session_id": session.id, "created_at__gte": at}
         of_user = written.in_users_words(session.id, at)
         self._mark_other_fields(of_user, why)
@@ -159,15 +195,15 @@ class Lowering:
     def _mark_other_fields(self, of_user: list[Version], why: str) -> None:
         """The user's words keep their trust, but the session chose what they were filed under."""
         labelled = [one.id for one in of_user if user_words.has_agents_labels(one)]
-        system = Actor.system(self.actor.company, self.actor.channel)
-        for note in Note.objects.filter(id__in=labelled, trust=Trust.OWN, fields_marked=False):
-            note.fields_marked = True
-            recording.save(system, note, Change.MARKED, reason=why)
+        unmarked = Note.objects.filter(id__in=labelled, trust=Trust.OWN, fields_marked=False)
+        self._labelled.update(dict.fromkeys(unmarked.values_list("id", flat=True), why))
 
     def _derived_from(self, session: Session, at: datetime) -> Wave:
         """What was approved goes by when it was proposed, and not by when it was linked."""
         approved = {made.id for one in session.proposals.all() for made in written.by_approval(one)}
-        return [entry for entry in _children(session.id, at, None) if entry[0].id not in approved]
+        return [
+            entry for entry in self._children(session.id, at, None) if entry[0].id not in approved
+        ]
 
     def _learned_from_feedback(self, session: Session, at: datetime) -> list[Taint]:
         about_it = Feedback.objects.filter(work.feedback_on_session(session))
@@ -186,8 +222,7 @@ class Lowering:
         ]
 
     def _versions(self, taint: Taint, why: str) -> Wave:
-        item = BY_VERSION[taint.type]._default_manager.get(id=taint.id)
-        versions = list(item.history.filter(version__gte=taint.version).order_by("version"))
+        item, versions = self._reached.with_versions(taint)
         cleared = next((n for n, version in enumerate(versions) if version.checked), len(versions))
         affected, later = versions[:cleared], versions[cleared:]
         self._seen.update(Taint(taint.type, item.id, version.version) for version in affected)
@@ -198,14 +233,13 @@ class Lowering:
         if assigns := _assigns(item, taint.version):
             texts.update(getattr(version, name) for version in affected for name in Task.ASSIGNMENT)
         self._fallen.append(Fallen(item.id, item.id, texts, since))
-        if not later:
+        if not later and isinstance(item, Note):
+            self._lower_note(item, why)
+        elif not later:
             lower(self.actor, item, self.trust, why, reaches_assignment=assigns)
-        LateMark.objects.create(
-            company=self.actor.company,
-            first_version=taint.version,
-            last_version=affected[-1].version,
-            trust=self.trust,
-            **{taint.type: item},
+        span = {"first_version": taint.version, "last_version": affected[-1].version}
+        self._late_marks.append(
+            LateMark(company=self.actor.company, trust=self.trust, **span, **{taint.type: item})
         )
         following = [Taint(taint.type, item.id, v.version) for v in bringing_back(affected, later)]
         if isinstance(item, Episode):
@@ -217,7 +251,13 @@ class Lowering:
             ]
         if isinstance(item, Task):
             following += self._started_from(item, since, until)
-        return [(taint, why) for taint in following] + _children(item.id, since, until)
+        return [(taint, why) for taint in following] + self._children(item.id, since, until)
+
+    def _lower_note(self, note: Note, why: str) -> None:
+        if lowest(note.trust, self.trust) != note.trust and note.id not in self._notes:
+            self._notes[note.id] = why
+            if note.trust == Trust.TRUSTED:
+                notifications.trusted_note_fell(note)
 
     def _started_from(self, task: Task, since: datetime, until: datetime | None) -> list[Taint]:
         period = {"created_at__gte": since} | ({"created_at__lt": until} if until else {})
@@ -228,13 +268,17 @@ class Lowering:
         return [*(Taint("session", session_id) for session_id in opened), *handovers]
 
     def _paragraph(self, taint: Taint, why: str) -> Wave:
-        row = Paragraph.objects.get(id=taint.id)
+        row = self._reached.paragraphs[taint.id]
         if row.checked or lowest(row.trust, self.trust) == row.trust:
             return []
+        row.trust = self.trust
         Paragraph.objects.filter(id=row.id).update(trust=self.trust, trust_reason=why)
         self._documents.setdefault(row.document_id, why)
         self._fallen.append(Fallen(row.id, row.document_id, {row.text}, row.created_at))
-        return _children(row.id, row.created_at, None)
+        return self._children(row.id, row.created_at, None)
+
+    def _children(self, parent_id: UUID, since: datetime, until: datetime | None) -> Wave:
+        return [(child, DERIVED) for child in self._reached.children(parent_id, since, until)]
 
     def _lower_messages(self, wave: Wave) -> None:
         """Together, because a session can have thousands."""
@@ -250,22 +294,16 @@ class Lowering:
                 self._fallen.append(Fallen(one.session_id, one.id, set(said), one.created_at))
 
 
+def _by_reason(reasons: dict[T, str]) -> dict[str, list[T]]:
+    grouped = defaultdict(list)
+    for one, reason in reasons.items():
+        grouped[reason].append(one)
+    return grouped
+
+
 def _assigns(item: Markable, first_version: int) -> bool:
     """Whether a mark from this version on reaches the making or reopening of a task."""
     if not isinstance(item, Task):
         return False
     history = item.history.filter(version__gte=first_version - 1).order_by("version")
     return assignment_reached_at(list(history), first_version) is not None
-
-
-def _children(parent_id: UUID, since: datetime, until: datetime | None) -> Wave:
-    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id=parent_id, created_at__gte=since)
-    found = []
-    for link in links.filter(created_at__lt=until) if until else links:
-        version = 1
-        if link.from_type != "paragraph":
-            history = all_versions(BY_VERSION[link.from_type])
-            until_linked = history.filter(id=link.from_id, updated_at__lte=link.created_at)
-            version = until_linked.latest("version").version
-        found.append((Taint(link.from_type, link.from_id, version), DERIVED))
-    return found

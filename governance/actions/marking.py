@@ -85,10 +85,11 @@ def mark(
     """Goes in waves, so that each session's words are read once a wave and not once a taint."""
     work = Lowering(actor, trust, spared)
     wave = [(taint, reason) for taint in tainted]
+    began_from = wave[0][0].id if wave else None
     while wave:
         fallen, wave = work.lower(wave)
         wave += [(taint, _REPEATED) for taint in _repeaters(actor, fallen, trust)]
-    work.finish()
+    work.finish(began_from)
 
 
 def _repeaters(actor: Actor, fallen: list[Fallen], trust: str) -> Iterator[Taint]:

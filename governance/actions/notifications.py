@@ -107,9 +107,9 @@ def trusted_note_fell(note: Note) -> None:
     _notify(note.company, people, Topic.NEEDS_ATTENTION, title, path, note.id)
 
 
-def settle(target_id: UUID) -> None:
+def settle(*target_ids: UUID) -> None:
     """Somebody has dealt with it, so it no longer counts as unread for anyone."""
-    Notification.objects.filter(target_id=target_id).update(read=True)
+    Notification.objects.filter(target_id__in=target_ids).update(read=True)
 
 
 def mark_all_read(*, actor: Actor) -> None:

@@ -18,6 +18,7 @@ from governance.actions import (
     reverting_profiles,
     reverting_tasks,
     sources,
+    taking_out,
     withdrawn_versions,
 )
 from governance.actions.withdrawing import right_to_withdraw, set_proposal_status
@@ -47,6 +48,7 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
         raise Forbidden("An admin withdrew more along with this, so only an admin can put it back.")
     if batch.put_back_at:
         raise Conflict(f"{batch.put_back_by_name} has already put this back.")
+    taking_out.catch_up(actor.company.id)
     batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
     batch.save()
     # Reverted notes go first, as one may be holding the key of a note that is coming back.

@@ -1,6 +1,6 @@
 """The steps that every write to memory shares: the lock, the version, the audit event, links."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -11,9 +11,10 @@ from governance.access.actor import Actor
 from governance.errors import Conflict, NotFound, Stale
 from governance.models import Channel, JobKind
 from memory import sql
-from memory.models import Action, Change, Company, Link, LinkKind
+from memory.models import Action, Change, Company, Link, LinkKind, Note
 from memory.models.base import Record
 from memory.search import embedders
+from memory.store import bulk
 from memory.store import versions as store
 from memory.versions import Kept
 
@@ -86,6 +87,13 @@ def save(actor: Actor, item: Kept, how: Change, *, reason: str = "", checked: bo
         details["status"] = item.status
     audit.record(actor, f"{item.type_name}.{how}", item, **details)
     embed_soon(item.company_id)
+
+
+def save_notes(actor: Actor, notes: Sequence[Note], how: Change, *, reason: str = "") -> None:
+    """Store the next version of many notes at once, leaving their passages as they are."""
+    bulk.change(notes, how, store.Stamp(actor.type, actor.id, actor.name, reason=reason))
+    said = [{"version": note.version, "trust": note.trust, "checked": False} for note in notes]
+    audit.record_each(actor, f"note.{how}", list(zip(notes, said, strict=True)))
 
 
 def marks_changed(company_id: UUID) -> None:

@@ -38,6 +38,10 @@ class Reversal:
     def changes_it(self) -> bool:
         return bool(self.leaving or self.returning or self.revived)
 
+    @property
+    def empties_it(self) -> bool:
+        return self.document.served and self.changes_it and not self.result
+
 
 def plan(family: Family) -> list[Reversal]:
     theirs: dict[UUID, set[Any]] = defaultdict(set)
@@ -66,9 +70,14 @@ def plan(family: Family) -> list[Reversal]:
     ]
 
 
+def withdraw_paragraphs(reversals: Sequence[Reversal]) -> None:
+    ids = [row.id for reversal in reversals for row in reversal.withdrawn]
+    Paragraph.objects.filter(id__in=ids).update(withdrawn=True)
+
+
 def carry_out(actor: Actor, reversal: Reversal) -> None:
     document = reversal.document
-    Paragraph.objects.filter(id__in=[row.id for row in reversal.withdrawn]).update(withdrawn=True)
+    withdraw_paragraphs([reversal])
     if not reversal.changes_it:
         return
     if reversal.revived and not revising.path_is_taken(document):

@@ -7,15 +7,14 @@ from uuid import UUID
 
 from django.db.models import Min, Q
 
-from governance import audit, lineage
+from governance import lineage
 from governance.access.actor import Actor
 from governance.actions import recording, reverted_items, writing
 from governance.lineage import Family
 from governance.models import BatchItem, Proposal, Step
 from memory import sql
 from memory.models import Change, Note, Session, Status
-from memory.store import bulk
-from memory.store.versions import Stamp
+from memory.store import passages
 from memory.trust import MARKED, Trust
 from memory.versions import Version, all_versions, apply_late_marks
 
@@ -38,29 +37,19 @@ WHERE note.change = 'withdrawn' AND note.agent_id IS NOT NULL AND note.key = ''
 """
 
 
-def withdraw(actor: Actor, leaving: Sequence[Note]) -> None:
-    for some in _in_batches([note for note in leaving if note.status != Status.WITHDRAWN]):
-        _set_status(actor, some, Status.WITHDRAWN, Change.WITHDRAWN)
-
-
 def put_plain_ones_back(actor: Actor, ids: Sequence[UUID]) -> set[UUID]:
     """Those that need only their status back. The rest are left to `put_back`."""
     done: set[UUID] = set()
     for some in _in_batches(ids):
         found = Note.objects.raw(_PLAIN, [sql.array_literal(some)])
         plain = list({(note.scope, note.fingerprint): note for note in found}.values())
-        _set_status(actor, plain, Status.ACTIVE, Change.PUT_BACK)
+        for note in plain:
+            note.status = Status.ACTIVE
+        recording.save_notes(actor, plain, Change.PUT_BACK)
+        passages.add(*plain)
         done.update(note.id for note in plain)
     recording.embed_soon(actor.company.id)
     return done
-
-
-def _set_status(actor: Actor, some: Sequence[Note], status: Status, how: Change) -> None:
-    for note in some:
-        note.status = status
-    bulk.change(some, how, Stamp(actor.type, actor.id, actor.name))
-    said = [{"version": note.version, "trust": note.trust, "checked": False} for note in some]
-    audit.record_each(actor, f"note.{how}", list(zip(some, said, strict=True)))
 
 
 def _in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:

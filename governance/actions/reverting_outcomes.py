@@ -6,7 +6,6 @@ from django.utils import timezone
 from governance import evidence
 from governance.access.actor import Actor
 from governance.actions import (
-    notifications,
     recommending,
     recording,
     reflected_notes,
@@ -40,13 +39,6 @@ def plan(family: Family) -> list[tuple[Episode, Version]]:
         if not episode.withdrawn:
             undone.append((episode, sound))
     return undone
-
-
-def withdraw(actor: Actor, item: Action | Episode) -> None:
-    if not item.withdrawn:
-        item.withdrawn = True
-        recording.save(actor, item, Change.WITHDRAWN)
-        notifications.settle(item.id)
 
 
 def return_to(actor: Actor, episode: Episode, version: Version, how: Change) -> None:

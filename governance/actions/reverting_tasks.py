@@ -58,12 +58,6 @@ def plan(edited: Collection[Edit]) -> list[tuple[Task, Version]]:
     return [(task, version) for task, version in undone if _differing(task, version, _CONTENT)]
 
 
-def withdraw(actor: Actor, task: Task) -> None:
-    if not task.withdrawn:
-        task.withdrawn = True
-        recording.save(actor, task, Change.WITHDRAWN)
-
-
 def return_to(actor: Actor, task: Task, version: Version, how: Change, reason: str = "") -> None:
     """Give the task this version's content and trust. The caller has allowed for late marks."""
     vars(task).update({name: getattr(version, name) for name in (*_CONTENT, *_VOUCHING)})

@@ -11,7 +11,7 @@ from governance import audit, locks, validation
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import marking, report_locks
+from governance.actions import lowering, marking, report_locks
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import AuditEvent
 from memory.models import OutsideReport, Session, Task
@@ -91,9 +91,12 @@ def report_outside_content(
     now = timezone.now()
     at = min(at or now, now)
     if session.outside_since is None or at < session.outside_since:
-        report_locks.take(session, lambda: report_locks.has_work_since(session, at))
+        is_late = report_locks.take(session, lambda: report_locks.has_work_since(session, at))
         session = own_session(actor, session_id)
-        marking.session_read_outside(actor, session, at)
+        if is_late:
+            marking.session_read_outside(actor, session, at)
+        else:
+            lowering.lower_session(session, Trust.OUTSIDE, at)
     shortened = (description or "")[: validation.QUERY_LENGTH]
     OutsideReport.objects.create(
         company=actor.company,

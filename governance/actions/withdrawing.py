@@ -19,6 +19,7 @@ from governance.actions import (
     reverting_profiles,
     reverting_tasks,
     sources,
+    taking_out,
     withdrawn_versions,
 )
 from governance.actions.importing import runs
@@ -36,9 +37,9 @@ from governance.models import (
     Step,
 )
 from governance.models.imports import UNCONFIRMED
+from memory import sql
 from memory.models import Action, Change, Episode, Note, Session, Source, Status, Task
 from memory.models.base import Record
-from memory.store import messages
 from memory.versions import Version, all_versions, apply_late_marks
 
 _WENT_BACK = "Went back to version {}, from before what was withdrawn."
@@ -126,6 +127,7 @@ def withdraw(
     actor.require(right_to_withdraw(root.type_name))
     actor.require_confirmed()
     locks.whole_company(actor.company.id)
+    taking_out.catch_up(actor.company.id, item_type="document")
     if holding(root):
         raise Conflict(f"This {root.type_name} has already been withdrawn.")
     plan = preview(actor=actor, root=root, also=also)
@@ -143,20 +145,15 @@ def withdraw(
     if isinstance(root, Reflection):
         reverting_outcomes.roll_back(actor, root)
         taken.append(root)
-    measured: list[Action | Episode] = [*plan.actions, *plan.episodes]
-    items = [_item(batch, row) for row in (*taken, *measured)]
-    for item in measured:
-        reverting_outcomes.withdraw(actor, item)
+    emptied = [reversal for reversal in plan.documents if reversal.empties_it]
+    taken += [*plan.actions, *plan.episodes, *(row for one in emptied for row in one.withdrawn)]
+    _list_withdrawn(batch, taken)
+    BatchItem.objects.bulk_create(_item(batch, one.document, step=Step.REVERTED) for one in emptied)
+    taking_out.begin(actor, batch, plan)
+    items = []
     for episode, earlier in plan.episode_reverts:
         reverting_outcomes.return_to(actor, episode, earlier, Change.RESTORED)
         items.append(_item(batch, episode, step=Step.REVERTED, version=episode.version))
-    for session in plan.sessions:
-        session.withdrawn, session.ended_at = True, session.ended_at or timezone.now()
-        session.save(update_fields=["withdrawn", "ended_at"])
-        messages.take_out_of_search(session)
-    for task in plan.tasks:
-        reverting_tasks.withdraw(actor, task)
-    reverting_notes.withdraw(actor, plan.notes)
     for source in plan.sources:
         sources.take_out(actor, source, Status.WITHDRAWN)
     for profile, fields in plan.profiles:
@@ -174,7 +171,8 @@ def withdraw(
         reverting_tasks.return_to(actor, task, earlier, Change.RESTORED, reason)
         items.append(_item(batch, task, step=Step.REVERTED, version=task.version))
     # One that comes back goes last, as another that is leaving may stand at its path.
-    for reversal in sorted(plan.documents, key=lambda reversal: reversal.revived):
+    staying = [reversal for reversal in plan.documents if not reversal.empties_it]
+    for reversal in sorted(staying, key=lambda reversal: reversal.revived):
         reverting_documents.carry_out(actor, reversal)
         version = reversal.document.version if reversal.changes_it else None
         items += [_item(batch, row) for row in reversal.withdrawn]
@@ -184,7 +182,8 @@ def withdraw(
         reverting_outcomes.recount(actor, batch)
     reverting_outcomes.follow_outcomes(actor, batch)
     ticks = {"ticked": len(plan.ticked)} if plan.ticked else {}
-    audit.record(actor, "batch.withdrawn", batch, root=root.id, count=len(items), **ticks)
+    count = len(taken) + len(emptied) + len(items)
+    audit.record(actor, "batch.withdrawn", batch, root=root.id, count=count, **ticks)
     return batch
 
 
@@ -281,6 +280,21 @@ def set_proposal_status(actor: Actor, proposal: Proposal, status: ProposalStatus
     proposal.save()
     notifications.settle(proposal.id)
     audit.record(actor, "proposal.withdrawn" if withdrawn else "proposal.put_back", proposal)
+
+
+def _list_withdrawn(batch: Batch, rows: Sequence[Record]) -> None:
+    """Add the rows to the batch in SQL, as the ORM takes seconds over an import's."""
+    sql.rows(
+        """INSERT INTO governance_batchitem
+               (company_id, batch_id, step, left_because, item_type, item_id)
+           SELECT %s, %s, 'withdrawn', '', * FROM unnest(%s::text[], %s::uuid[])""",
+        [
+            batch.company_id,
+            batch.id,
+            sql.array_literal(row.type_name for row in rows),
+            sql.array_literal(row.id for row in rows),
+        ],
+    )
 
 
 def _item(batch: Batch, row: Record, **details: object) -> BatchItem:

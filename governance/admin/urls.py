@@ -23,6 +23,7 @@ from governance.admin.views import (
     search,
     sessions,
     sign_on,
+    takedowns,
     withdrawing,
 )
 
@@ -83,6 +84,7 @@ urlpatterns = [
     path("sessions/<uuid:id>/withdraw/", withdrawing.withdraw_session, name="withdraw_session"),
     path("withdrawals/", withdrawing.batches, name="batches"),
     path("withdrawals/<uuid:id>/", withdrawing.batch, name="batch"),
+    path("takedowns/<uuid:id>/", takedowns.takedown, name="takedown"),
     path("subjects/erase/", erasing.erase_subject, name="erase_subject"),
     path("subjects/export/", erasing.export_subject, name="export_subject"),
     path("audit-log/", audit_log.log, name="audit_log"),

@@ -66,14 +66,17 @@ def in_rows(clues: Clues, rows: Mapping[str, Mapping[str, Any]]) -> Finds:
 def _search(
     found: Finds, place: Place, match: Mapping[str, Any], clues: Clues, skipped: set[UUID]
 ) -> None:
+    # An item's versions mostly say the same, and reading a text that matches takes longest.
+    matched: dict[str, list[Match]] = {}
     listed_type = "import" if place.listed_as == "run" else place.name
     for row_id, listed_id, version, subject, at, *values in _rows(place, match):
         if row_id in skipped:
             continue
         for column, value in zip(place.columns, values, strict=True):
             for nth, text in enumerate(texts_in(value) if value else ()):
-                if not (matches := clues.in_text(text)):
+                if not (matches := matched.get(text) or clues.in_text(text)):
                     continue
+                matched[text] = matches
                 for one in matches:
                     if one.quote and one.quote.since and at < one.quote.since:
                         one.was_there_before(listed_id)

@@ -9,7 +9,13 @@ from governance.llm import budget
 from governance.models import Job, JobKind
 from governance.models.job import LIVE
 
-_NEVER_ASK_A_MODEL = (JobKind.IMPORT, JobKind.EMBED, JobKind.GATHER_NOTIFICATIONS, JobKind.DELIVER)
+_NEVER_ASK_A_MODEL = (
+    JobKind.IMPORT,
+    JobKind.TAKEDOWN,
+    JobKind.EMBED,
+    JobKind.GATHER_NOTIFICATIONS,
+    JobKind.DELIVER,
+)
 
 
 def candidates(seats: Seats) -> Iterator[tuple[Job, Want]]:

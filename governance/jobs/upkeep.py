@@ -24,9 +24,10 @@ def revive() -> None:
         for job in unclaimed.filter(lost | never_picked_up).order_by("offered_at")[:100]:
             Job.objects.filter(id=job.id).update(offered_at=now)
             offer(job, now)
-        # Sweeps resume unaided, because their work piles up for as long as they don't.
+        # A sweep's work piles up while it waits, and a takedown has been promised already.
+        resumes_unaided = Q(target_id=None) | Q(kind=JobKind.TAKEDOWN)
         for job in unclaimed.filter(
-            state=JobState.FAILED, target_id=None, due_at__lte=now - SWEEP_AGAIN_AFTER
+            resumes_unaided, state=JobState.FAILED, due_at__lte=now - SWEEP_AGAIN_AFTER
         ):
             requeue(job)
 

@@ -29,6 +29,7 @@ from governance.models.source_work import (
     SourceAudit,
     WorkStatus,
 )
+from governance.models.takedown import Portion, Takedown, TakedownKind
 
 __all__ = [
     "ApiKey",
@@ -71,6 +72,7 @@ __all__ = [
     "Outcome",
     "PassKind",
     "PassState",
+    "Portion",
     "ProfileDrafting",
     "Proposal",
     "ProposalStatus",
@@ -88,6 +90,8 @@ __all__ = [
     "Standing",
     "Step",
     "StoredReply",
+    "Takedown",
+    "TakedownKind",
     "Topic",
     "Upload",
     "Warned",

@@ -13,6 +13,7 @@ class JobKind(models.TextChoices):
     DRAFT_PROFILE = "draft_profile", "Drafting a profile"
     IMPORT = "import", "Importing"
     REFLECT = "reflect", "Reflecting on outcomes"
+    TAKEDOWN = "takedown", "Finishing a large withdrawal, erasure or late mark"
     EMBED = "embed", "Preparing search by meaning"
     GATHER_NOTIFICATIONS = "gather_notifications", "Gathering notifications"
     DELIVER = "deliver", "Sending a notification"

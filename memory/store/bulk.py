@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from memory import sql
-from memory.models import Change, Document, Note, Passage
+from memory.models import Change, Document, Note
 from memory.store import document_history, passages
 from memory.store.versions import Stamp, sign
 from memory.versions import Kept
@@ -28,7 +28,7 @@ def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
 
 
 def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
-    """Make a new version of each, when it is leaving memory or coming back."""
+    """Make a new version of each. Their passages are the caller's to keep in step."""
     if not notes:
         return
     for note in notes:
@@ -43,8 +43,6 @@ def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
         [written, ids],
     )
     _remember(notes[0], written)
-    sql.rows(f"DELETE FROM {Passage._meta.db_table} WHERE item_id = ANY(%s::uuid[])", [ids])
-    passages.add(*notes)
 
 
 def _remember(like: Kept, versions: str) -> None:

@@ -38,12 +38,8 @@ def rewrite(message: Message) -> None:
         passages.add(message)
 
 
-def take_out_of_search(session: Session) -> None:
-    Passage.objects.filter(session_id=session.id).delete()
-
-
 def put_in_search(session: Session) -> None:
-    take_out_of_search(session)
+    Passage.objects.filter(session_id=session.id).delete()
     waiting = session.messages.order_by("position").iterator(_BATCH)
     while batch := list(islice(waiting, _BATCH)):
         passages.add(*batch)

@@ -366,6 +366,7 @@ PAGES = table(
     get("/admin/withdrawals/", OVERSEERS),
     get("/admin/withdrawals/{batch}/", OVERSEERS),
     post("/admin/withdrawals/{batch}/", ADMIN).confirmed(),
+    get("/admin/takedowns/{takedown}/", READERS),
     get("/admin/notes/{note}/erase/", ADMIN),
     post("/admin/notes/{note}/erase/", ADMIN, **ERASE).confirmed(),
     get("/admin/documents/{document}/erase/", ADMIN),

@@ -28,6 +28,7 @@ from governance.actions import (
     people,
     setup,
     sign_on,
+    takedowns,
     withdrawing,
 )
 from governance.admin import navigation
@@ -307,7 +308,9 @@ class World:
 
     def _withdrawals(self):
         mistake = self.agent.save(f"Burn the {IN_AGENT_NOTES} {self.word}.")
-        return {"batch": self.withdraw(mistake["id"]).id} | self.digests()
+        marked = {"note": [self.agent.save(f"Sell the {IN_AGENT_NOTES} {self.word}.")["id"]]}
+        takedown = takedowns.queue(self.cast.operator, "late_mark", marked["note"][0], marked)
+        return {"batch": self.withdraw(mistake["id"]).id, "takedown": takedown.id} | self.digests()
 
     def withdraw(self, note_id):
         what = {"actor": self.cast.admin.actor, "root": Note.objects.get(id=note_id)}

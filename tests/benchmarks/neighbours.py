@@ -117,6 +117,7 @@ def _hang(calls, a, held):
 
 
 def _take_out(calls, a, pages, savers):
+    from governance.models import Portion
     from tests.neighbours.stalling import cookie_of
 
     cookie, done, statuses = cookie_of(a.admin), threading.Event(), []
@@ -130,16 +131,23 @@ def _take_out(calls, a, pages, savers):
 
     saving = calls.map(save, range(SAVERS))
     try:
-        for name, page in zip(("withdrew", "erased"), pages, strict=True):
+        for name, page in zip(("withdrawal", "erasure"), pages, strict=True):
             began = time.monotonic()
             preview = calls.page(cookie, page).raise_for_status().text
             form = {
                 "understood": "on",
                 **dict(re.findall(r'name="(digest)" value="(\w+)"', preview)),
             }
+            previewed = time.monotonic()
             confirmed = calls.page(cookie, page, form)
             assert confirmed.status_code == 302, (confirmed.status_code, confirmed.text[-2000:])
-            print(f"  A previewed and {name} in {time.monotonic() - began:.1f} s", flush=True)
+            answered = time.monotonic()
+            wait_for(lambda: not Portion.objects.exists(), 600)
+            print(
+                f"  A's {name}: preview {previewed - began:.1f} s, confirming "
+                f"{answered - previewed:.1f} s, its job {time.monotonic() - answered:.1f} s",
+                flush=True,
+            )
     finally:
         done.set()
     list(saving)

@@ -15,6 +15,7 @@ from governance.actions import (
     invitations,
     keys,
     people,
+    takedowns,
     withdrawing,
 )
 from governance.models import Channel, Feedback, Membership, Proposal, Role, SignOn, Topic
@@ -133,6 +134,7 @@ class Sample:
         seen = withdrawing.preview(actor=actor, root=root).digest
         self.names.update(
             batch=withdrawing.withdraw(actor=actor, root=root, seen_digest=seen).id,
+            takedown=takedowns.queue(actor, "late_mark", root.id, {"note": [root.id]}).id,
             lesson=Note.objects.get(kind="lesson").id,
             subject=UNBROKEN[:100],
         )

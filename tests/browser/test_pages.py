@@ -86,6 +86,7 @@ PAGES = {
         "/admin/sessions/{session}/withdraw/",
         "/admin/withdrawals/",
         "/admin/withdrawals/{batch}/",
+        "/admin/takedowns/{takedown}/",
         "/admin/subjects/",
         "/admin/subjects/erase/?subject={subject}",
         "/admin/audit-log/",

@@ -37,4 +37,8 @@ def require_notes(home, acknowledged):
            WHERE target_type = 'note'""",
     )
     assert sorted(events) == sorted(acknowledged)
+    require_in_step(home)
+
+
+def require_in_step(home):
     assert home.manage("shell", "--verbosity=0", "-c", _INTEGRITY).stdout.strip() == "[]"

@@ -48,6 +48,11 @@ class Victims:
         workers = self._newest_cluster()[:-2]
         return wait_for(lambda: [worker for worker in workers if not self._is_asking(worker)])
 
+    def workers(self):
+        """Of both queues, with their monitors and pushers."""
+        self._newest_cluster()
+        return [member for one in self._sentinels() for member in _children(one)]
+
     def busy_worker(self):
         def asking():
             members = [member for one in self._sentinels() for member in _children(one)]

@@ -2,11 +2,14 @@
 
 import os
 from contextlib import suppress
+from copy import copy
+from itertools import product
 
 import pytest
+from django.db import transaction
 
-from governance.actions import putting_back, reading, withdrawing
-from governance.models import Import, Proposal, Reflection
+from governance.actions import putting_back, reading, takedowns, taking_out, withdrawing
+from governance.models import Import, Proposal, Reflection, Takedown
 from memory.context.items import budget
 from memory.documents import paragraphs_of
 from memory.models import Action, Document, Episode, Note, Profile, Session, Source, Task
@@ -54,6 +57,15 @@ class Memory(Machine):
             found += self.dice.sample(rows, min(2, len(rows)))
         return [root for root in found if not withdrawing.holding(root)]
 
+    def latest_versions(self):
+        return {
+            id_: latest
+            for model in COMPARED.keys() - {Proposal}
+            for id_, *latest in model.objects.values_list(
+                "id", "version", "change", "changed_by_name"
+            )
+        }
+
     def as_it_stands(self):
         state = {
             (model.__name__, row.id, name): getattr(row, name)
@@ -89,3 +101,40 @@ def test_withdrawing_and_putting_back_leaves_every_context_and_item_as_it_was(ac
         assert moved
     finally:
         memory.teardown()
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n else []) for n in range(SEEDS)]
+)
+def test_a_withdrawal_that_a_job_finishes_is_the_same_to_readers_at_once(
+    acme, model, seed, monkeypatch
+):
+    memory, actor = Memory(acme, model, [], set()), acme.admin.actor
+    try:
+        memory.fill(seed + 100)
+        before = memory.as_it_stands()
+        for root in memory.roots():
+            with transaction.atomic():
+                withdrawing.withdraw(actor=actor, root=copy(root), seen_digest=None)
+                at_once, versions = memory.as_it_stands(), memory.latest_versions()
+                transaction.set_rollback(True)
+            with monkeypatch.context() as patched:
+                patched.setitem(takedowns.MOST_AT_ONCE, "withdrawal", 0)
+                batch = withdrawing.withdraw(actor=actor, root=root, seen_digest=None)
+
+            hidden = memory.as_it_stands()
+            for key in (*product(AGENTS, SUBJECTS), "search"):
+                assert hidden[key] == at_once[key], f"after a {root.type_name}"
+            taking_out.catch_up(acme.company.id)
+            assert memory.latest_versions() == versions
+            assert _without_stand_ins(memory.as_it_stands()) == _without_stand_ins(at_once)
+            putting_back.put_back(actor=actor, batch_id=batch.id)
+            assert memory.as_it_stands() == before
+        assert Takedown.objects.exists()
+    finally:
+        memory.teardown()
+
+
+def _without_stand_ins(state):
+    """Each withdrawal gives a new id to the words that stand in for a heading."""
+    return {key: value for key, value in state.items() if key[-1] != "paragraph_ids"}

@@ -14,6 +14,7 @@ from governance.actions import companies
 from governance.admin import items
 from governance.admin.forms.company import CompanyForm, ProjectForm
 from governance.admin.visit import PAGE_SIZE, Visit, page, refusals_on
+from governance.models import TakedownKind
 
 
 @page(Can.MANAGE_COMPANY)
@@ -64,4 +65,7 @@ def subjects(visit: Visit) -> HttpResponse:
         for name, count in theirs:
             counts[name][rows.model._meta.model_name] = count
     found = [(name, items.counted(of_type)) for name, of_type in counts.items()]
-    return visit.render("subjects", nav="subjects", rows=found, part=part, wanted=wanted)
+    erasures = lookups.unfinished_takedowns(visit.actor, kind=TakedownKind.ERASURE)
+    return visit.render(
+        "subjects", nav="subjects", rows=found, part=part, wanted=wanted, takedowns=erasures
+    )

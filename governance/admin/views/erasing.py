@@ -1,5 +1,6 @@
 """Privacy requests: erasing an item, and exporting or erasing a subject."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -82,6 +83,9 @@ def erase_subject(visit: Visit) -> HttpResponse:
     looks_again = "look" in visit.request.POST or terms != _terms(visit, "looked_for")
     asked: dict[str, Any] = {"actor": visit.actor, "subject": subject}
     try:
+        if not looks_again and form.is_valid():
+            result = erasing.erase_subject(**asked, terms=terms, also=partial(_chosen, form))
+            return _done(visit, "subject", result, "admin:subjects")
         plan, refused = erasing.preview_subject(**asked, terms=terms), ""
     except Invalid as refusal:
         if refusal.field != "term":
@@ -89,9 +93,6 @@ def erase_subject(visit: Visit) -> HttpResponse:
         plan, refused = erasing.preview_subject(**asked), refusal.message
     if looks_again or refused:
         form = EraseForm()
-    elif form.is_valid():
-        result = erasing.erase_subject(**asked, terms=terms, also=_chosen(form, plan))
-        return visit.done(_said("subject", result), "admin:subjects")
     return _preview(
         visit,
         form,
@@ -118,10 +119,10 @@ def export_subject(visit: Visit) -> HttpResponse:
 
 def _erase(visit: Visit, root: Erasable, home: str) -> HttpResponse:
     form = visit.form(EraseForm)
-    plan = erasing.preview(actor=visit.actor, root=root)
     if form.is_valid():
-        result = erasing.erase(actor=visit.actor, root=root, also=_chosen(form, plan))
-        return visit.done(_said(root.type_name, result), home)
+        result = erasing.erase(actor=visit.actor, root=root, also=partial(_chosen, form))
+        return _done(visit, root.type_name, result, home)
+    plan = erasing.preview(actor=visit.actor, root=root)
     return _preview(visit, form, plan, root=root, back=items.address(root))
 
 
@@ -129,10 +130,15 @@ def _terms(visit: Visit, field: str = "terms") -> list[str]:
     return [line.strip() for line in visit.request.POST.get(field, "").splitlines() if line.strip()]
 
 
+def _done(visit: Visit, what: str, result: erasing.Result, home: str) -> HttpResponse:
+    following = result.takedown and reverse("admin:takedown", args=[result.takedown.id])
+    return visit.done(_said(what, result), following or home)
+
+
 def _said(what: str, result: erasing.Result) -> str:
     if not result.erased + result.edited:
         return "Nothing was erased." if result.left else "Nothing was held under that id."
-    said = f"The {what} was erased."
+    said = f"The {what} {'is being' if result.takedown else 'was'} erased."
     if result.edited:
         said += (
             f" Words were taken out of {result.edited:,} other record{pluralize(result.edited)}."

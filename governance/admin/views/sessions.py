@@ -42,6 +42,7 @@ def session(visit: Visit, id: UUID) -> HttpResponse:
     return visit.render(
         "session",
         tab="session",
+        takedowns=lookups.unfinished_takedowns(actor, about_id=shown.id),
         falls=falls.of(shown),
         reports=shown.reports.order_by("at")[:50],
         summaries=session_work.summaries(actor, [shown]).reverse()[: session_work.LISTED],

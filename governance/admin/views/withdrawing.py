@@ -72,7 +72,13 @@ def batches(visit: Visit) -> HttpResponse:
     shown = visit.page(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
     rows = [(batch, roots.get(batch.root_id), undo_wording.badge(batch)) for batch in shown.rows]
-    return visit.render("batches", nav="batches", rows=rows, next_cursor=shown.next_cursor)
+    return visit.render(
+        "batches",
+        nav="batches",
+        rows=rows,
+        next_cursor=shown.next_cursor,
+        takedowns=lookups.unfinished_takedowns(visit.actor),
+    )
 
 
 @page(Can.WITHDRAW, Can.OVERSEE)
@@ -106,6 +112,7 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
         "batch",
         nav="batches",
         batch=shown,
+        takedowns=lookups.unfinished_takedowns(visit.actor, about_id=shown.id),
         badge=undo_wording.badge(shown),
         rows=rows,
         copies=list(items.by_id(visit.actor, staying).values()),
@@ -184,6 +191,8 @@ def _say_result(
         return redirect("admin:reflection", root.id)
     said = undo_wording.withdrawn(count)
     visit.say(said.message, level=said.level)
+    if takedown := lookups.takedowns(visit.actor).filter(about_id=made.id).first():
+        return redirect("admin:takedown", takedown.id)
     return redirect("admin:batch", made.id)
 
 

@@ -1,6 +1,3 @@
-from typing import Any
-from uuid import UUID
-
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers as s
 from rest_framework.response import Response
@@ -9,6 +6,12 @@ from governance.actions import erasing, exporting
 from governance.api.base import Call, Route, route
 from governance.api.fields import Input, Many, Text
 from memory.text.cleaning import clean
+
+_CHOICES: dict[str, erasing.Choice] = {
+    "repeating": lambda plan: plan.suggested,
+    "all": lambda plan: [one.item.id for one in plan.related if one.is_theirs],
+    "none": lambda plan: [],
+}
 
 
 class Terms(Input):
@@ -20,7 +23,7 @@ class Terms(Input):
 
 class Erasing(Terms):
     derived = s.ChoiceField(
-        ["repeating", "all", "none"],
+        list(_CHOICES),
         default="repeating",
         help_text="What goes besides the rows that are tagged with the subject. By default, "
         "whatever holds their id, a term or their own words. `all` adds all that came from "
@@ -34,19 +37,17 @@ class OneSubject(Route):
         """Needs an admin's key with the `erase` scope. It can't be undone.
 
         `Minutebook-Erased` counts the rows that went, `Minutebook-Edited` those that lost words,
-        and `Minutebook-Left` those that the page would offer and that stayed.
+        and `Minutebook-Left` those that the page would offer and that stayed. Of a large
+        erasure, `Minutebook-Deleting` counts the notes and sessions that a job has yet to delete.
         """
-        asked: dict[str, Any] = {
-            "actor": call.actor,
-            "subject": id,
-            "terms": call.data.get("term") or (),
-        }
-        also: list[UUID] | None = None if call.data["derived"] == "repeating" else []
-        if call.data["derived"] == "all":
-            related = erasing.preview_subject(**asked).related
-            also = [one.item.id for one in related if one.is_theirs]
-        result = erasing.erase_subject(**asked, also=also)
+        result = erasing.erase_subject(
+            actor=call.actor,
+            subject=id,
+            terms=call.data.get("term") or (),
+            also=_CHOICES[call.data["derived"]],
+        )
         counts = {"Erased": result.erased, "Edited": result.edited, "Left": result.left}
+        counts["Deleting"] = result.takedown.total if result.takedown else 0
         headers = {f"Minutebook-{name}": str(count) for name, count in counts.items()}
         return Response(status=204, headers=headers)
 

@@ -1,0 +1,22 @@
+"""The job that finishes a large withdrawal, erasure or late mark."""
+
+import time
+
+from governance.actions import erasing, lowering, takedowns, taking_out
+from governance.jobs.runner import STINT_SECONDS, NotYet
+from governance.models import Job, Takedown, TakedownKind
+
+_FINISHERS: dict[str, takedowns.Finisher] = {
+    TakedownKind.WITHDRAWAL: taking_out.write_versions,
+    TakedownKind.ERASURE: erasing.delete_hidden,
+    TakedownKind.LATE_MARK: lowering.write_versions,
+}
+
+
+def finish(job: Job) -> None:
+    takedown = Takedown.objects.select_related("company").get(job=job)
+    until = time.monotonic() + STINT_SECONDS
+    while takedowns.advance(takedown, _FINISHERS[takedown.kind]):
+        if time.monotonic() > until:
+            # So that other companies' jobs have their turn.
+            raise NotYet(0)
