@@ -145,11 +145,11 @@ def _links(**match: object) -> QuerySet[Link]:
 
 
 def _linked(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _links(company_id=company_id, to_id__in=ids).values_list("from_type", "from_id")
+    return _links(company_id=company_id, to_id__among=ids).values_list("from_type", "from_id")
 
 
 def _linked_but_for_edited_tasks(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    links = _links(company_id=company_id, to_id__in=ids).exclude(_BY_EDITING_A_TASK)
+    links = _links(company_id=company_id, to_id__among=ids).exclude(_BY_EDITING_A_TASK)
     return links.values_list("from_type", "from_id")
 
 
@@ -175,7 +175,7 @@ def _repeated_in_proposals(company_id: UUID, ids: Collection[UUID]) -> Iterable[
 
 
 def _proposed_changes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _proposals(company_id, target_id__in=ids)
+    return _proposals(company_id, target__among=ids)
 
 
 def _handovers(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:

@@ -18,11 +18,11 @@ class Reached:
         self.paragraphs = Paragraph.objects.in_bulk(ids["paragraph"])
         self._notes = Note.objects.in_bulk(ids["note"])
         self._histories: dict[UUID, list[Version]] = defaultdict(list)
-        for version in all_versions(Note).filter(id__in=ids["note"]).order_by("version"):
+        for version in all_versions(Note).filter(id__among=ids["note"]).order_by("version"):
             self._histories[version.id].append(version)
         self._links: dict[UUID, list[Link]] = defaultdict(list)
         parents = set().union(*ids.values())
-        for link in Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id__in=parents):
+        for link in Link.objects.filter(kind=LinkKind.DERIVED_FROM, to_id__among=parents):
             self._links[link.to_id].append(link)
 
     def with_versions(self, taint: Taint) -> tuple[Markable, list[Version]]:

@@ -215,17 +215,17 @@ def _clear_around(company: Company, changes: Changes) -> Changes:
 
 
 def _delete_what_points_at(doomed: Family, everything: set[UUID]) -> None:
-    Notification.objects.filter(target_id__in=everything).delete()
-    BatchItem.objects.filter(item_id__in=everything).delete()
+    Notification.objects.filter(target_id__among=everything).delete()
+    BatchItem.objects.filter(item_id__among=everything).delete()
     Feedback.objects.filter(id__in=doomed["feedback"]).delete()
-    Feedback.objects.filter(lesson__in=doomed["note"]).update(lesson=None)
+    Feedback.objects.filter(lesson__among=doomed["note"]).update(lesson=None)
     Feedback.objects.filter(task__in=doomed["task"]).update(task=None)
     Proposal.objects.filter(id__in=doomed["proposal"]).delete()
     Signal.objects.filter(id__in=doomed["signal"]).delete()
     AuditFinding.objects.filter(
-        Q(note__in=doomed["note"]) | Q(id__in=doomed["auditfinding"])
+        Q(note__among=doomed["note"]) | Q(id__in=doomed["auditfinding"])
     ).delete()
-    RuleDismissal.objects.filter(note__in=doomed["note"]).delete()
+    RuleDismissal.objects.filter(note__among=doomed["note"]).delete()
     _forget_reflections(doomed)
 
 
@@ -244,7 +244,7 @@ def _patches(paragraphs: set[UUID], documents: set[UUID]) -> set[UUID]:
 
 def _forget_reflections(doomed: Family) -> None:
     """Where a note goes with one of its episodes, the others are new to reflection again."""
-    conclusions = Conclusion.objects.filter(note_id__in=doomed["note"])
+    conclusions = Conclusion.objects.filter(note_id__among=doomed["note"])
     shared = conclusions.filter(episode_ids__overlap=list(doomed["episode"]))
     Reflected.objects.filter(
         episode__in=doomed["episode"].union(*shared.values_list("episode_ids", flat=True))

@@ -30,7 +30,9 @@ def forget_imported(company: Company, ids: set[UUID], cuts: Sequence[Cut]) -> li
         runs.give_up(run, _STOPPED, name=ERASED)
     lines = ImportLine.objects.filter(run__company=company)
     blank = {"place": ERASED, "digest": "", "identity": "", "item_id": None, "foreign_id": None}
-    theirs = Q(id__in=[cut.row for cut in cuts if cut.place == "importline"]) | Q(item_id__in=ids)
+    theirs = Q(id__in=[cut.row for cut in cuts if cut.place == "importline"]) | Q(
+        item_id__among=ids
+    )
     # A preview from before the item was made has no id for it, but stands for the same one.
     theirs |= Q(identity__in=set(lines.filter(theirs).values_list("identity", flat=True)) - {""})
     run_of = dict(lines.filter(theirs).values_list("id", "run"))

@@ -32,7 +32,7 @@ def edits(family: Family, changed: Iterable[Version]) -> set[Edit]:
         if task_id and version:
             found.add((task_id, version))
     found.update((one.id, one.version) for one in lineage.versions_written(family, "task"))
-    found.update(lineage.task_edits(to_id__in=set().union(*family.values())))
+    found.update(lineage.task_edits(to_id__among=set().union(*family.values())))
     for change in changed:
         found.update(lineage.task_edits(to_id=change.id, created_at__gte=change.updated_at))
     return {edit for edit in found if edit[0] not in family["task"]}

@@ -88,7 +88,7 @@ def _plan(actor: Actor, root: Root, ticked: list[LaterWrite]) -> Plan:
     undone = withdrawn_versions.undone_already(root.company_id, changed)
     return Plan(
         sessions=list(lookups.sessions(actor).filter(id__in=family["session"])),
-        notes=list(in_memory.filter(id__in=family["note"])),
+        notes=list(in_memory.filter(id__among=family["note"])),
         reverts=[
             (note, _last_sound(note, changed[note.id].version, undone.get(note.id, ())))
             for note in in_memory.filter(id__in=changed.keys() - family["note"])

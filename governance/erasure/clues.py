@@ -34,7 +34,10 @@ _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]"
 # As in "cust-7-b" and "jo.ann@example.com", which may be another's id.
 _JOINED_BEFORE = regex.compile(r"(?r)\w[-._@+]|_")
 _JOINED_AFTER = regex.compile(r"[-._@+]\w|_")
-_NAMES_SOMETHING = regex.compile(r"(?<=[\w,:] )(?!I\b)\p{Lu}|\w@\w|\d[\d -]{3,}\d|\p{L}\d|\d\p{L}")
+_NAMES_SOMETHING = regex.compile(
+    r"(?<=[\w,:] )(?!I\b|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b)\p{Lu}"
+    r"|\w@\w|\d[\d -]{3,}\d|\p{L}\d|\d\p{L}"
+)
 # A tool's reply holds text as JSON writes it. Two spaces keep every position as it was.
 _ESCAPED_SPACE = regex.compile(r"\\[nrt]")
 _OPENING_QUOTES = frozenset("\"'“‘«„「")

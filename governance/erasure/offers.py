@@ -62,8 +62,8 @@ def of(finds: Finds, lineage: Lineage, subject: str) -> list[Related]:
         wanted[name].add(id_)
     offers = []
     for name, place in PLACES.items():
-        rows = place.model.objects.filter(id__in=wanted[name]) if wanted[name] else None
-        for item in rows.select_related(*place.shown_with).order_by("created_at") if rows else ():
+        rows = place.model.objects.filter(id__in=wanted[name]).select_related(*place.shown_with)
+        for item in rows.order_by("created_at") if wanted[name] else ():
             derived = item.id in lineage.ids.get(name, ())
             offer = _for_finds(item, finds.get((name, item.id), []), subject, derived)
             if derived and (offer is None or (lineage.suggested and name != "profile")):

@@ -1,6 +1,7 @@
 """Every column that can hold a customer's words. A new one is added here, and nowhere else."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -56,7 +57,7 @@ class Place:
     def columns(self) -> tuple[str, ...]:
         return (*self.essence, *self.prose, *self.labels)
 
-    @property
+    @cached_property
     def has_history(self) -> bool:
         return hasattr(self.model, "history")
 

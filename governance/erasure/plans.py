@@ -143,7 +143,7 @@ def proposals_that_go_with(doomed: Family) -> Q:
     """Return the filter for those that made these rows, came from them or would change them."""
     pointing = {"note": "note", "target": "note", "document": "document", "source": "source"}
     pointing |= {"task": "task", "session": "session"}
-    return Q(**{f"{key}__in": doomed[name] for key, name in pointing.items()}, _connector=Q.OR)
+    return Q(**{f"{key}__among": doomed[name] for key, name in pointing.items()}, _connector=Q.OR)
 
 
 def _derived_from(root: Erasable, certain: Family) -> Family:
@@ -250,7 +250,7 @@ def _subjects_words(certain: Family) -> Iterator[tuple[datetime, str]]:
         ("source", Source.objects.all(), ["text"]),
     ):
         time = "updated_at" if PLACES[name].has_history else "created_at"
-        for at, *values in rows.filter(id__in=certain[name]).values_list(time, *columns):
+        for at, *values in rows.filter(id__among=certain[name]).values_list(time, *columns):
             yield from ((at, without_date(text)) for text in strings_in(values) if text)
 
 

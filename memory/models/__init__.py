@@ -1,5 +1,6 @@
 from memory.models.action import Action, ActionStatus, Episode, Urgency
 from memory.models.agent import Agent, ReadsOutside
+from memory.models.among import Among
 from memory.models.base import ActorType, Change, ItemType, Origin, Status
 from memory.models.company import Company, ModelSettings, Project
 from memory.models.document import Document, Paragraph
@@ -19,6 +20,7 @@ __all__ = [
     "ActionStatus",
     "ActorType",
     "Agent",
+    "Among",
     "Change",
     "Company",
     "Document",

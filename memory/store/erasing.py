@@ -30,10 +30,10 @@ def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
         Q(id__in=doomed["paragraph"]) | Q(document__in=doomed["document"])
     )
     gone = [*paragraphs.values_list("id", flat=True)] + [i for ids in doomed.values() for i in ids]
-    Link.objects.filter(Q(from_id__in=gone) | Q(to_id__in=gone)).delete()
+    Link.objects.filter(Q(from_id__among=gone) | Q(to_id__among=gone)).delete()
     for name in BY_VERSION:
         LateMark.objects.filter(**{f"{name}__in": doomed[name]}).delete()
-    Passage.objects.filter(item_id__in=gone).delete()
+    Passage.objects.filter(item_id__among=gone).delete()
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
     messages.delete(Message.objects.filter(session__in=sessions))
     Session.objects.filter(id__in=sessions).delete()

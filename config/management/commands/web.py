@@ -1,4 +1,5 @@
 import argparse
+import gc
 import socket
 from importlib import import_module
 from typing import Any
@@ -57,3 +58,5 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         embedders.warm_up()
+        # Or each full collection would go through all of Django, with every request at a halt.
+        gc.freeze()
