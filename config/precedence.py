@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from governance.turns import Turn
 
-LONG_SECONDS = 0.5
+LONG_SECONDS = 0.25
 SHORT_INTERVAL = 0.0001
 
 
