@@ -15,6 +15,7 @@ from governance import turns
 from memory.search import embedders
 
 SPARE_CONNECTIONS = 2  # For threads that serve no request.
+OBJECTS_BETWEEN_COLLECTIONS = 10_000  # Python's own is 700.
 
 
 class Command(BaseCommand):
@@ -58,5 +59,7 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         embedders.warm_up()
-        # Or each full collection would go through all of Django, with every request at a halt.
+        # A full collection halts every company's requests. So it needn't go through all of
+        # Django, nor come again and again while one request loads thousands of rows.
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
