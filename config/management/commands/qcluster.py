@@ -1,3 +1,4 @@
+import gc
 import time
 from typing import Any
 
@@ -26,6 +27,8 @@ class Command(BaseCommand):
         jobs.install_schedules()
         # Forked workers must not share a connection.
         connection.close()
+        # Their collectors would write to every object, and so copy the pages that they share.
+        gc.freeze()
         stop = StopRequest()
         clusters = [
             Cluster(Conf.CLUSTER_NAME, QUICK_KINDS, spare=1, runs_schedules=True),
