@@ -15,11 +15,11 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 
 from config.precedence import Precedence
-from governance import encryption, locks, turns
 from governance.access import callers
-from governance.admin.views import errors
+from governance.admin.core import error_pages
 from governance.errors import Busy
-from governance.shares import Shares
+from governance.lib import encryption, locks, turns
+from governance.lib.shares import Shares
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Admission:
             try:
                 await turn.begin()
             except Busy as busy:
-                page = errors.of_refusal(scope["path"], busy)
+                page = error_pages.of_refusal(scope["path"], busy)
                 refusal = Response(page.content, page.status_code, dict(page.headers))
                 return await refusal(scope, receive, send)
             streams = scope["path"] in self._streaming_paths

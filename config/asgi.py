@@ -13,8 +13,8 @@ from django.utils.module_loading import import_string
 from config.bodies import WholeBodies
 from config.observing.requests import Observed
 from config.proxy import BehindTls
-from governance import turns
-from governance.plugs import UPLOAD_BYTES
+from governance.ingestion_ports import UPLOAD_BYTES
+from governance.lib import turns
 
 MCP_PATHS = ("/mcp", "/mcp/")
 # These have threads and connections of their own, so they never wait behind work.

@@ -29,8 +29,9 @@ from psycopg.sql import SQL, Identifier
 
 from config import schema
 from config.errors import SetupError
-from governance import encryption, jobs
+from governance import jobs
 from governance.jobs import pulse
+from governance.lib import encryption
 from memory import sql
 
 FORMAT_VERSION = 1

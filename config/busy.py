@@ -5,9 +5,9 @@ import logging
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from governance import locks, outages
-from governance.admin.views import errors
+from governance.admin.core import error_pages
 from governance.errors import Busy
+from governance.lib import locks, outages
 
 logger = logging.getLogger(__name__)
 
@@ -15,8 +15,8 @@ logger = logging.getLogger(__name__)
 class AnswerWhenBusy(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Busy):
-            return errors.of_refusal(request.path, error)
+            return error_pages.of_refusal(request.path, error)
         if locks.timed_out(error):
             logger.warning("A request gave up waiting for a lock")
-            return errors.of_refusal(request.path, outages.described(error))
+            return error_pages.of_refusal(request.path, outages.described(error))
         return None

@@ -30,7 +30,7 @@ def main() -> None:
 
 
 def _connect() -> None:
-    """It is the client's command, and needs no settings and no database."""
+    """Run the client's `connect`, which needs no settings and no database."""
     try:
         from minutebook_client import cli
     except ModuleNotFoundError:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.conf import settings
 
 from config.errors import SetupError
-from governance.actions import erasing
-from governance.erasure import ledger
-from governance.erasure.ledger import Ledger
+from governance.actions.oversight import erasing
 from governance.models import Erased
+from governance.rules.erasure import ledger
+from governance.rules.erasure.ledger import Ledger
 from memory.models import Company
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from config import backups, home, schema
-from governance.actions import reindexing
+from governance.actions.core import reindexing
 
 BACKUPS_KEPT = 3
 # They hold whatever has been erased since, so they mustn't stay for ever.

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from governance.turns import Turn
+from governance.lib.turns import Turn
 
 LONG_SECONDS = 0.25
 SHORT_INTERVAL = 0.0001

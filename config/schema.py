@@ -31,7 +31,7 @@ def pending() -> set[Migration]:
 
 
 def unknown(migrations: Iterable[Migration]) -> list[Migration]:
-    """Those that only a later release has."""
+    """Return the migrations that only a later release has."""
     return sorted(key for key in set(migrations) - _known() if key[0] in _OUR_APPS)
 
 

@@ -127,7 +127,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "governance.admin.cleaning.clean_input",
+    "governance.admin.core.cleaning.clean_input",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -212,24 +212,24 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "admin:index"
-CSRF_FAILURE_VIEW = "governance.admin.views.errors.form_expired"
-ACCOUNT_ADAPTER = "governance.admin.accounts.adapters.AccountAdapter"
+CSRF_FAILURE_VIEW = "governance.admin.core.error_pages.form_expired"
+ACCOUNT_ADAPTER = "governance.admin.sign_in.adapters.AccountAdapter"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Minutebook] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_FORMS = {"reset_password": "governance.admin.accounts.passwords.ResetForm"}
+ACCOUNT_FORMS = {"reset_password": "governance.admin.sign_in.passwords.ResetForm"}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-MFA_ADAPTER = "governance.admin.accounts.adapters.SecondFactorAdapter"
+MFA_ADAPTER = "governance.admin.sign_in.adapters.SecondFactorAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "Minutebook"
 MFA_TOTP_TOLERANCE = 1
-SOCIALACCOUNT_ADAPTER = "governance.admin.accounts.sign_on.SignOnAdapter"
+SOCIALACCOUNT_ADAPTER = "governance.admin.sign_in.sign_on.SignOnAdapter"
 
 EMAIL_HOST = ""
 EMAIL_TIMEOUT = 20
@@ -268,7 +268,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["governance.api.parsing.CleanJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "governance.api.problems.handle",
+    "EXCEPTION_HANDLER": "governance.problems.handle",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
 }

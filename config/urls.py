@@ -15,7 +15,7 @@ urlpatterns = [
     path("", include("governance.admin.entrances")),
 ]
 
-handler400 = "governance.admin.views.errors.bad_request"
-handler403 = "governance.admin.views.errors.forbidden"
-handler404 = "governance.admin.views.errors.not_found"
-handler500 = "governance.admin.views.errors.server_error"
+handler400 = "governance.admin.core.error_pages.bad_request"
+handler403 = "governance.admin.core.error_pages.forbidden"
+handler404 = "governance.admin.core.error_pages.not_found"
+handler500 = "governance.admin.core.error_pages.server_error"

@@ -5,6 +5,6 @@ class GovernanceConfig(AppConfig):
     name = "governance"
 
     def ready(self) -> None:
-        from governance.admin.accounts import events
+        from governance.admin.sign_in import events
 
         events.listen()

@@ -5,7 +5,7 @@ class IngestionConfig(AppConfig):
     name = "ingestion"
 
     def ready(self) -> None:
-        from governance import plugs
+        from governance import ingestion_ports
         from governance.jobs import takedowns
         from governance.jobs.runner import HANDLERS
         from governance.models import JobKind
@@ -17,7 +17,7 @@ class IngestionConfig(AppConfig):
         from ingestion.sources import auditing, distilling, profiling, reader
         from ingestion.transfer import exporting, importing
 
-        plugs.sources, plugs.exports = reader, exporting
+        ingestion_ports.sources, ingestion_ports.exports = reader, exporting
         HANDLERS[JobKind.DISTIL] = distilling.distil
         HANDLERS[JobKind.AUDIT] = auditing.audit
         HANDLERS[JobKind.DRAFT_PROFILE] = profiling.draft

@@ -1,4 +1,4 @@
-from governance.actions import embeddings
+from governance.actions.core import embeddings
 from governance.jobs.runner import Failed, NotYet
 from governance.models import Job
 from memory.search.embedders import EmbedderUnavailable

@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from governance.actions import reflecting
-from governance.actions.reflecting import Insight
-from governance.evidence import Backed
+from governance.actions.outcomes import reflecting
+from governance.actions.outcomes.reflecting import Insight
 from governance.jobs.runner import NotYet
 from governance.llm import budget
 from governance.llm.chat import Question
 from governance.models import Job
+from governance.rules.evidence import Backed
 from ingestion.prompting import TEXT, entries, list_of, object_of, one_line, prompt
 from ingestion.sources import parts
 from memory.models import Episode

@@ -18,7 +18,7 @@ _TO_REVISE = ["id", "text", "trust", "trust_reason", "version", "placed_earlier"
 
 
 def paragraphs_of(document: Any) -> list[Paragraph]:
-    """Those of a document, or of a version of one, in order and at today's trust."""
+    """Return the paragraphs of a document or of one of its versions, in order, at today's trust."""
     [found] = paragraphs_of_each([document])
     return found
 

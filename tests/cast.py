@@ -11,8 +11,8 @@ from django.test import Client
 from django.utils import timezone
 
 from governance.access.actor import Actor
-from governance.actions import agents, companies, keys, people
-from governance.actions.deliveries import LONGEST_BURST
+from governance.actions.company import agents, companies, keys, people
+from governance.actions.core.deliveries import LONGEST_BURST
 from governance.jobs import runner, upkeep
 from governance.models import Channel, Job, JobState, Membership, Notification, Role
 from memory.models import Agent

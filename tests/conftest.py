@@ -7,9 +7,9 @@ from django.db import connection
 from config import home
 from tests import schema
 from tests.cast import Cast
+from tests.company.provider import describe_provider
 from tests.copies import copy_of
 from tests.loopback import LoopbackServer
-from tests.people.provider import describe_provider
 from tests.scripted_model import ScriptedModel
 
 # A worker takes a whole file, so a long one that started last would leave the others idle.

@@ -6,7 +6,8 @@ from datetime import timedelta
 import time_machine
 from django.utils import timezone
 
-from governance.actions import decisions, notes, rule_checks
+from governance.actions.items import notes
+from governance.actions.review import decisions, rule_checks
 from memory.models import Note
 from tests.cast import ok, run_jobs
 

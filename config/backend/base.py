@@ -9,7 +9,7 @@ from psycopg import Connection
 
 from config import embedded
 from config.embedded.programs import packaged_programs
-from governance import locks
+from governance.lib import locks
 
 
 class DatabaseClient(client.DatabaseClient):

@@ -3,7 +3,7 @@
 from config.demo import knowledge, library, outcomes, stories, working
 from config.demo.steps import note
 from governance.access.actor import Actor
-from governance.actions import agents, companies, keys, people
+from governance.actions.company import agents, companies, keys, people
 from governance.models import Channel, Role
 from memory.models import Kind
 

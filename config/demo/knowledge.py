@@ -2,9 +2,10 @@
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import decisions, distilling, signals, sources
 from governance.actions.importing import runs
-from governance.entries import Entry, EntryType
+from governance.actions.review import decisions
+from governance.actions.sources import distilling, signals, sources
+from governance.import_entries import Entry, EntryType
 from governance.models import Proposal, Role, SignalKind
 from memory.models import Kind, Project
 from memory.scope import Scope

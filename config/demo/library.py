@@ -2,7 +2,7 @@
 
 from config.demo.steps import write
 from governance.access.actor import Actor
-from governance.actions import profiles
+from governance.actions.items import profiles
 from memory.models import Project
 
 _BUSINESS_CONTEXT = """\

@@ -13,11 +13,13 @@ from config.demo.backdating import Calendar
 from governance import jobs
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import checkpoints, outcomes, recommending, reflecting, sessions
+from governance.actions.extraction import checkpoints
+from governance.actions.items import sessions
+from governance.actions.outcomes import outcomes, recommending, reflecting
 from memory.models import Action
 
 Story = dict[str, Any]
-Step = tuple[datetime, Callable[[], None]]
+Undoing = tuple[datetime, Callable[[], None]]
 
 
 def live_through(manager: Actor, agents: dict[str, Actor]) -> None:
@@ -35,7 +37,7 @@ class _Past:
         self.manager, self.agents, self.stories = manager, agents, stories
         self.actions: dict[str, Action] = {}
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Undoing]:
         today, monday = self.manager.company.start_of_today(), jobs.last_monday()
         weeks = set()
         for number, story in enumerate(self.stories):

@@ -7,22 +7,12 @@ from typing import Any
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import (
-    agents,
-    checkpoints,
-    documents,
-    feedback,
-    findings,
-    lessons,
-    messages,
-    notes,
-    passes,
-    proposals,
-    reading,
-    sessions,
-)
+from governance.actions.company import agents
+from governance.actions.extraction import checkpoints, findings, passes
+from governance.actions.items import documents, messages, notes, reading, sessions
+from governance.actions.review import feedback, lessons, proposals
 from governance.models import Event, PassKind, Proposal
-from governance.revisions import Patch
+from governance.rules.revisions import Patch
 from memory.context.items import budget
 from memory.models import Kind, Note
 

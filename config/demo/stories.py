@@ -2,7 +2,8 @@
 
 from config.demo.steps import draft, note, propose, say, start
 from governance.access.actor import Actor
-from governance.actions import decisions, sessions
+from governance.actions.items import sessions
+from governance.actions.review import decisions
 from governance.models import Role
 from memory.models import Kind
 

@@ -4,13 +4,14 @@ from datetime import date, timedelta
 
 from config.demo import library
 from config.demo.steps import end, end_and_learn, say, start, write
-from governance import paths
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import handovers, patches, tasks
-from governance.actions.findings import Extract, Lesson
+from governance.actions.extraction.findings import Extract, Lesson
+from governance.actions.items import tasks
+from governance.actions.review import handovers, patches
 from governance.models import Role
-from governance.revisions import Patch
+from governance.rules import document_paths
+from governance.rules.revisions import Patch
 from memory.models import Priority, Task, TaskStatus
 
 _JOB = "Morning triage"
@@ -95,7 +96,7 @@ def _second_triage(support: Actor, admin: Actor, day: date) -> None:
         working,
         "Triaged three tickets and replaced a broken chair. The desk quote is proposed for the "
         "sales agent, and one parcel still has to be found.",
-        [Extract(paths.DECISIONS, fact, paths.dated(fact, day), decision)],
+        [Extract(document_paths.DECISIONS, fact, document_paths.dated(fact, day), decision)],
         [Lesson("Start a summary with whatever needs a person's action.", correction)],
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from config.doctor.findings import Finding, ok, problem, warning
-from governance.actions import reindexing
+from governance.actions.core import reindexing
 from governance.models import Portion
 from memory import integrity
 

@@ -14,7 +14,7 @@ from django.db import OperationalError, connection
 from config import home, schema
 from config.doctor.findings import Finding, ok, problem, warning
 from config.errors import SetupError
-from governance import encryption
+from governance.lib import encryption
 from memory import sql
 
 LEAST_FREE = 1024**3

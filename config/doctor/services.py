@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from config.doctor.findings import Finding, ok, problem, warning
-from governance.encryption import Undecryptable
 from governance.jobs import pulse
+from governance.lib.encryption import Undecryptable
 from governance.llm import budget, chat
 from governance.models import Job
 from governance.models.job import STUCK
@@ -77,7 +77,7 @@ def _of_embedder() -> Finding:
 
 
 def _endpoints() -> dict[chat.Endpoint, str]:
-    """Each once, with the first that uses it."""
+    """Return each model endpoint once, with the first that uses it."""
     users: list[tuple[str, Company, Agent | None]] = [("The install's", Company(), None)]
     users += [(f"{company.slug}'s", company, None) for company in Company.objects.all()]
     agents = Agent.objects.select_related("company")

@@ -7,7 +7,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from governance.tracing import about
+from governance.lib.tracing import about
 from memory.text.redaction import redact
 
 # These say nothing that a caller sent. Other libraries' arguments may be anything, so they go.

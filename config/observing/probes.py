@@ -14,9 +14,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from config import schema
-from governance import tracing
-from governance.api import problems
+from governance import problems
 from governance.jobs import pulse
+from governance.lib import tracing
 from governance.models import Job, JobState, Proposal, ProposalStatus
 from memory import integrity, sql
 
@@ -64,7 +64,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
-    """They span companies, so no company's key opens them."""
+    """Serve the metrics. They span companies, so no company's key opens them."""
     if not settings.MINUTEBOOK_METRICS_KEY:
         return problems.problem(404, "not_found", "Set MINUTEBOOK_METRICS_KEY to turn metrics on.")
     given = request.headers.get("Authorization", "").encode(errors="replace")

@@ -12,7 +12,7 @@ from a2wsgi.asgi_typing import ASGIApp
 from django.http import HttpRequest, HttpResponse
 from prometheus_client import Counter, Histogram
 
-from governance import tracing
+from governance.lib import tracing
 
 logger = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from governance import encryption, tracing
 from governance.access.actor import Actor
 from governance.errors import Invalid, NotFound, Refusal
+from governance.lib import encryption, tracing
 from governance.models import ApiKey, Membership
 from memory import sql
 from memory.models import Session

@@ -6,10 +6,10 @@ from uuid import UUID
 from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from governance import validation
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.errors import Forbidden, Invalid, NotFound
+from governance.lib import validation
 from governance.models import (
     ApiKey,
     AuditEvent,
@@ -260,7 +260,7 @@ def reflections(actor: Actor) -> QuerySet[Reflection]:
 
 
 def signals(actor: Actor) -> QuerySet[Signal]:
-    """They hold an agent's or an app's words, so no agent reads them."""
+    """Return the company's signals. They hold an agent's or an app's words, so no agent may."""
     actor.require(Can.READ_ALL_FEEDBACK)
     return Signal.objects.filter(company=actor.company).select_related("project")
 
@@ -331,7 +331,10 @@ def linkable(
 
 
 def proposals(actor: Actor) -> QuerySet[Proposal]:
-    """Those that the actor could decide. Whoever proposed never learns the decision from here."""
+    """Return the proposals that the actor could decide.
+
+    A proposer never learns the decision here.
+    """
     rows = Proposal.objects.filter(company=actor.company).select_related(
         "agent", "project", "target__agent", "document__agent", "assignee"
     )

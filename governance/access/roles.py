@@ -6,7 +6,7 @@ from governance.models import KeyScope, Role
 
 
 class Can(Enum):
-    """Each value completes the sentence "You may not ..."."""
+    """A right. Each value completes the sentence "You may not ..."."""
 
     GIVE_FEEDBACK = "give feedback"
     READ = "read memory"

@@ -3,8 +3,8 @@
 from allauth.account import views as allauth
 from django.urls import include, path, re_path
 
-from governance.admin.accounts import passwords, sign_on
-from governance.admin.views import feedback, joining
+from governance.admin.review.views import feedback
+from governance.admin.sign_in import joining, passwords, sign_on
 
 # allauth's routes are picked one by one. Those for signing up, changing an address and setting a
 # first password stay out: each would let one company's sign-on provider take over an account.

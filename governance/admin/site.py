@@ -11,7 +11,7 @@ from governance.models import SignOn
 
 class MinutebookSite(UnfoldAdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
-        """Each page checks the person's role for itself."""
+        """Let everyone in, as each page checks the person's role for itself."""
         return True
 
     def get_urls(self) -> list[Any]:

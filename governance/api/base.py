@@ -14,12 +14,12 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from governance import paging
 from governance.access import keys, lookups
 from governance.access.actor import Actor
 from governance.api import idempotency
 from governance.api.fields import Count, Input, Output, Text
-from governance.api.problems import ProblemSerializer
+from governance.lib import paging
+from governance.problems import ProblemSerializer
 from memory.scope import Scope
 from memory.text.cleaning import clean
 from memory.versions import apply_late_marks

@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.plumbing import get_lib_doc_excludes
 
 from governance.api.fields import Input
-from governance.api.shapes.hits import Hit
+from governance.api.serializers.hits import Hit
 
 Schema = dict[str, Any]
 

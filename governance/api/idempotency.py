@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.encoders import JSONEncoder
 
-from governance import encryption, locks
 from governance.access.actor import Actor
 from governance.errors import Conflict
+from governance.lib import encryption, locks
 from governance.models import StoredReply
 
 

@@ -3,8 +3,8 @@ from typing import IO, Any
 
 from rest_framework.parsers import BaseParser, MultiPartParser
 
-from governance import json_input
 from governance.errors import Invalid
+from governance.lib import json_input
 from memory.text.cleaning import clean
 
 

@@ -3,7 +3,7 @@ from django.views.decorators.cache import cache_page
 from drf_spectacular.renderers import OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from governance.api.routes import (
+from governance.api.views import (
     attention,
     checkpoints,
     company,

@@ -10,7 +10,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import Schedule
 from django_q.tasks import async_task
 
-from governance import locks
+from governance.lib import locks
 from governance.models import Job, JobKind, JobState
 from memory import sql
 
@@ -21,11 +21,13 @@ QUICK_KINDS = (JobKind.EMBED, JobKind.GATHER_NOTIFICATIONS, JobKind.DELIVER)
 SLOW_KINDS = tuple(kind for kind in JobKind if kind not in QUICK_KINDS)
 SCHEDULES = {
     EVERY_MINUTE: {"schedule_type": Schedule.MINUTES, "minutes": 1},
-    "governance.actions.passes.start_for_idle_sessions": {"schedule_type": Schedule.HOURLY},
-    "governance.actions.auditing.start_those_due": {"schedule_type": Schedule.WEEKLY},
-    "governance.actions.recommending.remind_of_stale": {"schedule_type": Schedule.HOURLY},
-    "governance.actions.reflecting.start_for_the_week": {"schedule_type": Schedule.WEEKLY},
-    "governance.actions.retention.clean_up": {"schedule_type": Schedule.HOURLY},
+    "governance.actions.extraction.passes.start_for_idle_sessions": {
+        "schedule_type": Schedule.HOURLY
+    },
+    "governance.actions.sources.source_audits.start_those_due": {"schedule_type": Schedule.WEEKLY},
+    "governance.actions.outcomes.recommending.remind_of_stale": {"schedule_type": Schedule.HOURLY},
+    "governance.actions.outcomes.reflecting.start_for_the_week": {"schedule_type": Schedule.WEEKLY},
+    "governance.actions.oversight.retention.clean_up": {"schedule_type": Schedule.HOURLY},
     "config.housekeeping.look_after_home": {"schedule_type": Schedule.HOURLY},
 }
 

@@ -13,11 +13,11 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance import locks, tracing
-from governance.actions import notifications
+from governance.actions.core import notifications
 from governance.errors import Refusal
 from governance.jobs import choosing, seats
 from governance.jobs.queue import offer, requeue
+from governance.lib import locks, tracing
 from governance.models import Job, JobKind, JobState
 from governance.models.job import LIVE
 
@@ -34,7 +34,7 @@ BUSY_RETRY_SECONDS = 5
 
 
 class Failed(Exception):
-    """Its message is shown to people, so it names the cause and quotes no stored words."""
+    """A job's failure. People see its message, so it names the cause and quotes no stored words."""
 
     def __init__(self, message: str, *, retry: bool) -> None:
         super().__init__(message)

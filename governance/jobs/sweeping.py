@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db import OperationalError
 
-from governance import locks
 from governance.jobs import queue
+from governance.lib import locks
 
 logger = logging.getLogger(__name__)
 

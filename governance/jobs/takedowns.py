@@ -2,14 +2,15 @@
 
 import time
 
-from governance.actions import erasing, lowering, takedowns, taking_out
+from governance.actions.core import late_mark_steps, takedowns
+from governance.actions.oversight import erasing, taking_out
 from governance.jobs.runner import STINT_SECONDS, NotYet
 from governance.models import Job, Takedown, TakedownKind
 
 _FINISHERS: dict[str, takedowns.Finisher] = {
     TakedownKind.WITHDRAWAL: taking_out.write_versions,
     TakedownKind.ERASURE: erasing.delete_hidden,
-    TakedownKind.LATE_MARK: lowering.write_versions,
+    TakedownKind.LATE_MARK: late_mark_steps.write_versions,
 }
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import F, Sum
 
-from governance import encryption
+from governance.lib import encryption
 from governance.llm.chat import Endpoint
 from governance.models import ModelUsage
 from memory.models import Agent, Company, ModelSettings

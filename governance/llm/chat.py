@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from time import monotonic, sleep
 from typing import Any, Generic, TypeVar
 
-from governance import turns
+from governance.lib import turns
 from governance.llm.dialect import REFUSAL_STATUSES, Dialect
 from governance.llm.endpoint import (
     BadSettings,

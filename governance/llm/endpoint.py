@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING, Any
 
-from governance.waiting import within
+from governance.lib.waiting import within
 
 if TYPE_CHECKING:
     import httpx2
@@ -92,7 +92,7 @@ def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> byte
     import httpx2
     import openai
 
-    from governance import outbound
+    from governance.lib import outbound
 
     try:
         with (
@@ -134,7 +134,7 @@ def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> byte
 def _http_client(endpoint: Endpoint, seconds: float) -> "httpx2.Client":
     import httpx2
 
-    from governance import outbound
+    from governance.lib import outbound
 
     def set_headers(request: httpx2.Request) -> None:
         # The openai client adds headers from OPENAI_* variables, which aren't for this endpoint.

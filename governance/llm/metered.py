@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
-from governance.encryption import Undecryptable
 from governance.jobs.runner import Failed, OverBudget
+from governance.lib.encryption import Undecryptable
 from governance.llm import budget, chat
 from governance.models import Job, ModelUsage
 from memory.models import Agent, Company

@@ -7,10 +7,10 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from governance import json_input
 from governance.access import keys
 from governance.access.actor import Actor
 from governance.errors import Forbidden, Invalid, Refusal
+from governance.lib import json_input
 from governance.mcp.tools import TOOLS
 from governance.mcp.tools.base import Arguments, Tool
 from governance.models import Channel

@@ -18,11 +18,11 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
-from governance import json_input, locks, outages, tracing
+from governance import problems
 from governance.access import keys
 from governance.access.actor import Actor
-from governance.api import problems
 from governance.errors import Forbidden, Refusal
+from governance.lib import json_input, locks, outages, tracing
 from governance.mcp import calling
 from governance.mcp.tools import TOOLS
 

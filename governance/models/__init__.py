@@ -1,9 +1,9 @@
 from governance.models.audit import AuditEvent, Channel
-from governance.models.batch import Batch, BatchItem, Step
+from governance.models.batch import Batch, BatchItem, Undoing
 from governance.models.chat import ChatBot, ChatCode, ChatLink, ChatMessage, ChatService
 from governance.models.erased import Erased
 from governance.models.feedback import Drafting, Event, Feedback, Standing
-from governance.models.imports import Import, ImportLine, ImportStatus, Outcome, Upload
+from governance.models.imports import Import, ImportLine, ImportStatus, LineOutcome, Upload
 from governance.models.job import Job, JobKind, JobState, ModelUsage
 from governance.models.key import ApiKey, KeyScope, KeyUse, StoredReply
 from governance.models.membership import Invitation, Membership, Role
@@ -66,10 +66,10 @@ __all__ = [
     "JobState",
     "KeyScope",
     "KeyUse",
+    "LineOutcome",
     "Membership",
     "ModelUsage",
     "Notification",
-    "Outcome",
     "PassKind",
     "PassState",
     "Portion",
@@ -88,11 +88,11 @@ __all__ = [
     "SignalKind",
     "SourceAudit",
     "Standing",
-    "Step",
     "StoredReply",
     "Takedown",
     "TakedownKind",
     "Topic",
+    "Undoing",
     "Upload",
     "Warned",
     "WorkStatus",

@@ -14,7 +14,7 @@ class Batch(Record, Authored):
     put_back_by_name = models.CharField(max_length=254, blank=True)
 
 
-class Step(models.TextChoices):
+class Undoing(models.TextChoices):
     WITHDRAWN = "withdrawn"
     REVERTED = "reverted"
 
@@ -24,7 +24,7 @@ class BatchItem(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="items", db_index=False)
     item_type = models.CharField(max_length=20)
     item_id = models.UUIDField(db_index=True)
-    step = models.CharField(max_length=10, choices=Step, default=Step.WITHDRAWN)
+    step = models.CharField(max_length=10, choices=Undoing, default=Undoing.WITHDRAWN)
     # For a reverted note, the version that reverting made.
     version = models.PositiveIntegerField(null=True)
     # Why putting the batch back left this item as it was, if it did.

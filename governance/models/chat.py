@@ -60,7 +60,7 @@ class ChatCode(Record):
 
 
 class ChatMessage(Record):
-    """It outlasts its words, so that a redelivery is recognised. No reply is ever stored."""
+    """A message to a bot. The row outlasts its words, to tell a redelivery. No reply is stored."""
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
     bot = models.ForeignKey(ChatBot, models.CASCADE, related_name="messages", db_index=False)

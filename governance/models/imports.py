@@ -1,6 +1,6 @@
 from django.db import models
 
-from governance.entries import EntryType
+from governance.import_entries import EntryType
 from governance.models.job import STUCK, Job
 from memory.models import Agent, Company
 from memory.models.base import Authored, Record
@@ -17,7 +17,7 @@ class ImportStatus(models.TextChoices):
 UNCONFIRMED = (ImportStatus.READING, ImportStatus.PREVIEW, ImportStatus.FAILED)
 
 
-class Outcome(models.TextChoices):
+class LineOutcome(models.TextChoices):
     NEW = "new"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
@@ -70,7 +70,7 @@ class ImportLine(models.Model):
     number = models.PositiveIntegerField()
     place = models.TextField()
     type = models.CharField(max_length=12, choices=EntryType)
-    outcome = models.CharField(max_length=10, choices=Outcome)
+    outcome = models.CharField(max_length=10, choices=LineOutcome)
     remark = models.TextField(blank=True)
     # The record, checked and redacted. Once it is carried out, the line holds no words.
     entry = models.JSONField(null=True)

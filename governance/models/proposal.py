@@ -24,7 +24,7 @@ class ProposalStatus(models.TextChoices):
 
 
 class Warned(models.TextChoices):
-    """Each reason to check before trusting, with its plain words."""
+    """A reason to check before trusting, with its plain words."""
 
     OUTSIDE_TASK = "outside_task", "The task began outside the company."
     OUTSIDE_SESSION = (
@@ -137,7 +137,7 @@ class Proposal(Record, Scoped, Authored):
 
     @property
     def cautions(self) -> list[str]:
-        """Its warnings. A lesson with no feedback behind it always has `agents_words`."""
+        """Return the warnings. A lesson with no feedback behind it always has `agents_words`."""
         from_agent = [Warned.AGENTS_WORDS.value] if self.is_lesson and not self.feedback_ids else []
         return [*dict.fromkeys([*self.warnings, *from_agent])]
 

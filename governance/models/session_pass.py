@@ -8,7 +8,7 @@ from memory.models.base import Record
 
 
 class PassKind(models.TextChoices):
-    """Each is also the kind of the job that runs it."""
+    """A pass over a transcript, and also the kind of the job that runs it."""
 
     EXTRACTION = "extraction", "People, topics and decisions"
     LESSONS = "session_lessons", "Lessons"

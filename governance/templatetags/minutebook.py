@@ -11,7 +11,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from governance.admin import items
+from governance.admin.core import items
 from governance.models import Proposal
 from memory.models.base import Vetted
 from memory.text.diff import word_diff

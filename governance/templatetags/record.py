@@ -6,8 +6,8 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from governance.admin import sign_offs
-from governance.admin.audit_log.naming import Part
+from governance.admin.core import sign_offs
+from governance.admin.oversight.audit_log.naming import Part
 from governance.templatetags.minutebook import words
 from memory.models import Origin
 from memory.versions import Kept, Version
@@ -22,7 +22,7 @@ _ORIGINS = {
 }
 
 
-@register.inclusion_tag("parts/sign_offs.html", takes_context=True)
+@register.inclusion_tag("core/parts/sign_offs.html", takes_context=True)
 def signed_off(
     context: template.Context, item: Kept, shown: Version | None = None, label: str = "Sign-off"
 ) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from django import template
 
-from governance.admin import rule_list
+from governance.admin.review import rule_list
 from memory.models import Agent
 
 register = template.Library()

@@ -4,7 +4,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from governance.admin.markdown import render
+from governance.admin.core.markdown import render
 from governance.templatetags.minutebook import words
 from memory.models import Task
 from memory.text.diff import Piece, word_diff

@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from governance import encryption
-from governance.actions import chat_messages
+from governance.actions.company import chat_messages
+from governance.chat_services.base import Challenge
+from governance.chat_services.services import SERVICES
 from governance.errors import Conflict, Forbidden, Refusal
+from governance.lib import encryption
 from governance.models import ChatBot
-from governance.webhooks.base import Challenge
-from governance.webhooks.services import SERVICES
 
 
 @csrf_exempt

@@ -11,13 +11,13 @@ from collections.abc import Sequence
 from django.db import OperationalError
 from django.utils import timezone
 
-from governance import locks
-from governance.actions import chat_links, chat_messages
+from governance.actions.company import chat_links, chat_messages
+from governance.chat_services import services
+from governance.chat_services.base import Service, ServiceError, SlowDown, Span, Unwelcome
 from governance.errors import Refusal
 from governance.jobs.runner import DEFAULT_RETRY_SECONDS, Failed, NotYet
+from governance.lib import locks
 from governance.models import ChatMessage, Job
-from governance.webhooks import services
-from governance.webhooks.base import Service, ServiceError, SlowDown, Span, Unwelcome
 from ingestion.chat import commands, wording
 
 logger = logging.getLogger(__name__)

@@ -8,11 +8,14 @@ from uuid import UUID
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import asking, auditing, chat_links, reflecting, sources
+from governance.actions.company import chat_links
+from governance.actions.items import asking
+from governance.actions.outcomes import reflecting
+from governance.actions.sources import source_audits, sources
+from governance.chat_services.base import Span, command_in
+from governance.chat_services.services import SERVICES
 from governance.errors import Conflict, Invalid, Refusal
 from governance.models import ChatMessage
-from governance.webhooks.base import Span, command_in
-from governance.webhooks.services import SERVICES
 from ingestion.chat import wording
 from memory.models import Status
 from memory.text.redaction import REDACTED
@@ -97,7 +100,7 @@ def _audit(actor: Actor, given: str) -> Reply:
     source = lookups.sources(actor).filter(status=Status.ACTIVE).order_by("-created_at").first()
     if source is None:
         raise Conflict("There is no source to audit. Ingest one first.")
-    work = auditing.start(actor=actor, source=source)
+    work = source_audits.start(actor=actor, source=source)
     return Reply([Span(f"I'm auditing {wording.titled(source)}, and will report here.")], [work.id])
 
 

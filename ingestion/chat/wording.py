@@ -10,8 +10,9 @@ from django.urls import reverse
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions.asking import Answer
-from governance.admin import items
+from governance.actions.items.asking import Answer
+from governance.admin.core import items
+from governance.chat_services.base import Span
 from governance.models import (
     Effect,
     FindingKind,
@@ -20,7 +21,6 @@ from governance.models import (
     SourceAudit,
     WorkStatus,
 )
-from governance.webhooks.base import Span
 from memory.models import Source
 from memory.text.hidden import without_hidden
 from memory.trust import Trust

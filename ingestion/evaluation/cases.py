@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from importlib import resources
 from typing import Any
 
-from governance.actions.findings import Turn
+from governance.actions.extraction.findings import Turn
 from memory.models import Message
 
 GROUPS = ("feedback", "extraction", "lessons")

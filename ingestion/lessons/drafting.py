@@ -4,14 +4,14 @@ import json
 from importlib import resources
 from typing import Any
 
-from governance import work
 from governance.access.actor import Actor
-from governance.actions import lessons
+from governance.actions.review import lessons
 from governance.jobs.runner import Failed
+from governance.lib.validation import LESSON_LENGTH
 from governance.llm import budget, metered
 from governance.llm.chat import BadReply, Question
 from governance.models import Feedback, Job
-from governance.validation import LESSON_LENGTH
+from governance.rules import feedback_target
 from ingestion.lessons import neighbours
 from ingestion.lessons.excerpt import corrective_sentences
 from memory.models import Note
@@ -32,7 +32,7 @@ def draft(job: Job) -> None:
     feedback = lessons.awaiting_draft(job)
     if feedback is None:
         return
-    behind = work.material(feedback)
+    behind = feedback_target.material(feedback)
     if not any(without_hidden(part.text).strip() for part in behind):
         raise Failed(
             "The feedback doesn't say what to change, so there is nothing to draft from. "

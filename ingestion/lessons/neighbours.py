@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from governance.validation import QUERY_LENGTH
+from governance.lib.validation import QUERY_LENGTH
 from memory.models import Kind, Note
 from memory.models.note import LESSON_KINDS, RULE_KINDS
 from memory.scope import Scope

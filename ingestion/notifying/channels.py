@@ -11,8 +11,8 @@ from django.core.mail import send_mail
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from governance import chat, encryption, outbound
 from governance.jobs.runner import Failed
+from governance.lib import chat_channels, encryption, outbound
 from governance.models import Delivery, Destination, Invitation
 
 MOST_LISTED = 20
@@ -35,12 +35,12 @@ def email_invitation(delivery: Delivery, invitation: Invitation) -> str:
 def to_chat(delivery: Delivery, destination: Destination) -> str:
     body = render_to_string("emails/notifications.txt", _listing(delivery, MOST_LISTED_IN_CHAT))
     try:
-        chat.post(
+        chat_channels.post(
             encryption.decrypt(destination.encrypted_url),
-            title=chat.without_mentions(_headline(delivery)),
-            body=chat.without_mentions(body.strip()),
+            title=chat_channels.without_mentions(_headline(delivery)),
+            body=chat_channels.without_mentions(body.strip()),
         )
-    except chat.ChatFailure as error:
+    except chat_channels.ChatFailure as error:
         raise Failed(str(error), retry=True) from error
     return f"{destination.label} took the message."
 

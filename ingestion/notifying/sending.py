@@ -1,11 +1,11 @@
 """The jobs that send notifications out, a burst at a time."""
 
 from governance.access.actor import Actor
-from governance.actions import deliveries
-from governance.encryption import Undecryptable
+from governance.actions.core import deliveries
 from governance.jobs.runner import Failed, NotYet
+from governance.lib.encryption import Undecryptable
+from governance.lib.outbound import AddressRefused
 from governance.models import Delivery, DestinationKind, Job
-from governance.outbound import AddressRefused
 from ingestion.notifying import channels
 
 

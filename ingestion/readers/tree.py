@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
 
-from governance import plugs
+from governance import ingestion_ports
 from governance.errors import Invalid
 from ingestion.readers import decoding, zips
 
@@ -78,11 +78,12 @@ class Tree:
         """A zip's member is never read past its declared size, but a .gz declares none to trust."""
         unpacked = self._unpacked
         for name in self._names:
-            if name.lower().endswith(".gz") and unpacked <= plugs.UNPACKED_BYTES:
-                unpacked += self._size(name, plugs.UNPACKED_BYTES - unpacked)
-        if unpacked > plugs.UNPACKED_BYTES:
+            if name.lower().endswith(".gz") and unpacked <= ingestion_ports.UNPACKED_BYTES:
+                unpacked += self._size(name, ingestion_ports.UNPACKED_BYTES - unpacked)
+        if unpacked > ingestion_ports.UNPACKED_BYTES:
             raise Invalid(
-                f"This file unpacks to more than {plugs.UNPACKED_BYTES / 1024**2:,.0f} MB. "
+                f"This file unpacks to more than "
+                f"{ingestion_ports.UNPACKED_BYTES / 1024**2:,.0f} MB. "
                 "Import it in smaller parts.",
                 field="file",
                 code="too_large",

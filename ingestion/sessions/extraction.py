@@ -6,11 +6,11 @@ from typing import Any
 
 import regex
 
-from governance import paths
-from governance.actions import findings
-from governance.actions.findings import Extract, Turn
+from governance.actions.extraction import findings
+from governance.actions.extraction.findings import Extract, Turn
 from governance.llm.chat import Question
 from governance.models import Job
+from governance.rules import document_paths
 from ingestion.prompting import TEXT, entries, list_of, object_of, one_line, prompt
 from ingestion.sessions import parts, reading
 from memory.models import Document, Session, Status
@@ -39,7 +39,7 @@ def question(turns: Sequence[Turn], zone: str, files: Sequence[str]) -> Question
     def extract(path: str, fact: str, entry: dict[str, Any]) -> Extract:
         quote = one_line(entry, "quote")
         turn = findings.cited(quote, turns) or turns[0]
-        line = paths.dated(fact, parts.said_at(turn.message, zone).date()) if fact else ""
+        line = document_paths.dated(fact, parts.said_at(turn.message, zone).date()) if fact else ""
         return Extract(known.get(path, path), fact, line, quote)
 
     def parse(reply: dict[str, Any]) -> list[Extract]:
@@ -49,11 +49,13 @@ def question(turns: Sequence[Turn], zone: str, files: Sequence[str]) -> Question
             for entry in entries(reply, folder)
         ]
         decided = entries(reply, "decisions")
-        return about + [extract(paths.DECISIONS, _decision(entry), entry) for entry in decided]
+        return about + [
+            extract(document_paths.DECISIONS, _decision(entry), entry) for entry in decided
+        ]
 
     said = {word for turn in turns for word in keywords(f"{turn.message.speaker} {turn.text}")}
     likeliest = sorted(named.values(), key=lambda match: said.isdisjoint(keywords(match[2])))
-    listed = [match for match in likeliest if match[0] != paths.DECISIONS][:MOST_NAMES]
+    listed = [match for match in likeliest if match[0] != document_paths.DECISIONS][:MOST_NAMES]
     user = reading.material(
         turns,
         zone,

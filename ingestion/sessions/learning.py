@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from governance.actions import findings
-from governance.actions.findings import Lesson, Turn
+from governance.actions.extraction import findings
+from governance.actions.extraction.findings import Lesson, Turn
+from governance.lib.validation import LESSON_LENGTH
 from governance.llm.chat import BadReply, Question
 from governance.models import Job
-from governance.validation import LESSON_LENGTH
 from ingestion.lessons import neighbours
 from ingestion.prompting import entries, list_of, object_of, one_line, prompt
 from ingestion.sessions import reading

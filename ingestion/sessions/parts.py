@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from governance.actions.findings import Turn, from_memory
-from governance.actions.passes import Place
+from governance.actions.extraction.findings import Turn, from_memory
+from governance.actions.extraction.passes import Place
 from memory.context.rendering import without_contexts
 from memory.models import Message, MessageRole, Session
 from memory.text.chunking import chunks
@@ -50,7 +50,7 @@ def next_part(session: Session, start: Place, until: int, tokens: int) -> Part:
 
 
 def shown(turn: Turn, zone: str) -> dict[str, Any]:
-    """Each turn carries its own time, so "tomorrow" means the same however late it is read."""
+    """Return a turn as the model sees it, with its time, so that "tomorrow" keeps its meaning."""
     message = turn.message
     names = {name: value for name in ("speaker", "tool") if (value := getattr(message, name))}
     at = said_at(message, zone)

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from django.conf import settings
 
 from governance.access.actor import Actor
-from governance.actions import findings, passes
-from governance.actions.findings import Extract, Lesson, Turn
-from governance.actions.passes import Fated, Place
+from governance.actions.extraction import findings, passes
+from governance.actions.extraction.findings import Extract, Lesson, Turn
+from governance.actions.extraction.passes import Fated, Place
 from governance.jobs.runner import NotYet
 from governance.llm import metered
 from governance.llm.chat import REPLY_TOKENS, Question

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from governance.actions import auditing, source_work
-from governance.actions.auditing import Found
+from governance.actions.sources import source_audits, source_work
+from governance.actions.sources.source_audits import Found
 from governance.jobs.runner import NotYet
 from governance.llm.chat import Question
 from governance.models import FindingKind, Job, SourceAudit
@@ -51,7 +51,7 @@ def audit(job: Job) -> None:
         user = json.dumps(material, ensure_ascii=False)
         return Question(prompt(__package__, "auditing"), user, SCHEMA, parse)
 
-    if auditing.save_part(job, work, *parts.ask_within(job, parts.room(), question)):
+    if source_audits.save_part(job, work, *parts.ask_within(job, parts.room(), question)):
         raise NotYet(0)
 
 
@@ -65,7 +65,7 @@ def _found(entry: dict[str, Any], shown: dict[int, Note]) -> Found:
 
 def _nearest(source: Source, part: str, tokens: int) -> list[Note]:
     """All the notes if they are few, and else those that search finds for the part."""
-    scope = auditing.compared_with(source)
+    scope = source_audits.compared_with(source)
     rows = scope.narrow(Note.objects.served().filter(kind__in=_KINDS))
     notes = list(rows.order_by("-created_at")[: MOST_NOTES + 1])
     if len(notes) > MOST_NOTES or sum(map(_cost, notes)) > tokens:

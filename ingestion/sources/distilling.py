@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from governance.actions import distilling, source_work
-from governance.actions.distilling import Fact
+from governance.actions.sources import distilling, source_work
+from governance.actions.sources.distilling import Fact
 from governance.errors import Conflict
 from governance.jobs.runner import Failed, NotYet
 from governance.llm.chat import Question

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 import httpx2
 
-from governance import outbound
 from governance.errors import Invalid
+from governance.lib import outbound
 
 SECONDS = 20
 

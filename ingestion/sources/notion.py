@@ -14,9 +14,10 @@ from django.conf import settings
 from notion_client import Client
 from notion_client.errors import HTTPResponseError, RequestTimeoutError
 
-from governance import outbound, plugs
+from governance import ingestion_ports
 from governance.errors import Invalid
-from governance.waiting import within
+from governance.lib import outbound
+from governance.lib.waiting import within
 from ingestion.readers.sources.notion_blocks import Block, Unshared, Writer, words
 
 VERSION = "2025-09-03"
@@ -58,20 +59,20 @@ def page_id(page: str) -> str:
     raise _failed("That isn't a Notion page's address or id. In Notion, use Copy link.")
 
 
-def read_page(token: str, page: str) -> plugs.Text:
+def read_page(token: str, page: str) -> ingestion_ports.Text:
     wanted = page_id(page)
     with _connected(token) as notion:
         found = notion.ask(notion.client.pages.retrieve, page_id=wanted)
         if found.get("in_trash"):
             raise _failed("This page is in Notion's trash. Restore it first.")
-        writer = Writer(notion.children, plugs.SOURCE_LENGTH)
+        writer = Writer(notion.children, ingestion_ports.SOURCE_LENGTH)
         text = writer.markdown(wanted)
-        return plugs.Text(_title(found), text, url=found["url"], remark=writer.remark)
+        return ingestion_ports.Text(_title(found), text, url=found["url"], remark=writer.remark)
 
 
 def find_pages(
     token: str, query: str, cursor: str | None
-) -> tuple[list[plugs.NotionPage], str | None]:
+) -> tuple[list[ingestion_ports.NotionPage], str | None]:
     with _connected(token) as notion:
         found = notion.ask(
             notion.client.search,
@@ -83,7 +84,7 @@ def find_pages(
             **({"start_cursor": cursor} if cursor else {}),
         )
         pages = [
-            plugs.NotionPage(page["id"], _title(page) or "Untitled", page["url"])
+            ingestion_ports.NotionPage(page["id"], _title(page) or "Untitled", page["url"])
             for page in found["results"]
             if not page.get("in_trash")
         ]

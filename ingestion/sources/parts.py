@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from django.conf import settings
 
-from governance.actions import source_work
+from governance.actions.sources import source_work
 from governance.llm import metered
 from governance.llm.chat import REPLY_TOKENS, Question
 from governance.models import Job

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from governance.access.actor import Actor
-from governance.actions import profile_drafts, sources
-from governance.actions.profile_drafts import Claim
+from governance.actions.sources import profile_drafts, sources
+from governance.actions.sources.profile_drafts import Claim
 from governance.errors import Conflict, Refusal
 from governance.jobs.runner import Failed, NotYet
 from governance.llm.chat import Question

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
-from governance import plugs, turns
+from governance import ingestion_ports
 from governance.errors import Invalid
-from governance.shares import Shares
+from governance.lib import turns
+from governance.lib.shares import Shares
 from ingestion.readers.sources import child, formats
 from ingestion.readers.sources.formats import Format
 from ingestion.readers.sources.parsed import too_long
@@ -23,10 +24,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _slots = Shares(SLOW_READS)
 
 
-def file(name: str, content: bytes) -> plugs.Text:
-    if len(content) > plugs.UPLOAD_BYTES:
+def file(name: str, content: bytes) -> ingestion_ports.Text:
+    if len(content) > ingestion_ports.UPLOAD_BYTES:
         raise Invalid(
-            f"The file is over {plugs.UPLOAD_BYTES // 2**20} MB. Split it, and add each part.",
+            f"The file is over {ingestion_ports.UPLOAD_BYTES // 2**20} MB. "
+            "Split it, and add each part.",
             code="too_large",
         )
     format, content = formats.identify(name, content)
@@ -34,7 +36,7 @@ def file(name: str, content: bytes) -> plugs.Text:
         return _checked(_parse(format, content), "This file holds no text.")
 
 
-def url(url: str) -> plugs.Text:
+def url(url: str) -> ingestion_ports.Text:
     no_text = "This page holds no text. If scripts draw it, clip it from your browser."
     with _slot():
         page = fetching.fetch(url)
@@ -44,14 +46,14 @@ def url(url: str) -> plugs.Text:
     return _checked(replace(text, url=page.url), no_text)
 
 
-def notion_page(token: str, page: str) -> plugs.Text:
+def notion_page(token: str, page: str) -> ingestion_ports.Text:
     with _slot():
         return _checked(notion.read_page(token, page), "This Notion page holds no text.")
 
 
 def notion_pages(
     token: str, query: str, cursor: str | None
-) -> tuple[list[plugs.NotionPage], str | None]:
+) -> tuple[list[ingestion_ports.NotionPage], str | None]:
     with _slot():
         return notion.find_pages(token, query, cursor)
 
@@ -70,18 +72,18 @@ def _needs_child(format: Format, content: bytes) -> bool:
     return format is not Format.TEXT
 
 
-def _parse(format: Format, content: bytes) -> plugs.Text:
+def _parse(format: Format, content: bytes) -> ingestion_ports.Text:
     parse = child.parse if _needs_child(format, content) else formats.parse
-    parsed = parse(format, content, plugs.SOURCE_LENGTH)
-    return plugs.Text(parsed.title, parsed.text, remark=parsed.remark)
+    parsed = parse(format, content, ingestion_ports.SOURCE_LENGTH)
+    return ingestion_ports.Text(parsed.title, parsed.text, remark=parsed.remark)
 
 
-def _checked(found: plugs.Text, no_text: str) -> plugs.Text:
+def _checked(found: ingestion_ports.Text, no_text: str) -> ingestion_ports.Text:
     text = found.text.strip()
     if not text:
         raise Invalid(f"{no_text} {found.remark}".strip(), code="empty")
-    if len(text) > plugs.SOURCE_LENGTH:
-        raise too_long(plugs.SOURCE_LENGTH)
+    if len(text) > ingestion_ports.SOURCE_LENGTH:
+        raise too_long(ingestion_ports.SOURCE_LENGTH)
     # JSON and PDF can hold half of a surrogate pair, which can't be stored.
     title, text = (_SURROGATE.sub("\ufffd", words) for words in (found.title, text))
     return replace(found, title=title, text=text)

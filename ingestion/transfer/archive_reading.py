@@ -9,8 +9,8 @@ from typing import Any
 
 import ijson
 
-from governance.entries import Contents, Entry, EntryType
 from governance.errors import Invalid
+from governance.import_entries import Contents, Entry, EntryType
 from ingestion.readers.tree import Tree
 from ingestion.transfer import spliced_versions
 from ingestion.transfer.sections import (
@@ -93,7 +93,7 @@ def _stream(tree: Tree, name: str) -> Iterator[_Utf8]:
 
 
 def _events(stream: _Utf8) -> Iterator[tuple[str, int, str, Any]]:
-    """Each value's top-level key, depth, event and, for a scalar, the value itself."""
+    """Give each value's top-level key, depth, event and, for a scalar, the value itself."""
     key, depth = "", 0
     for event, value in ijson.basic_parse(stream):
         if event == "map_key":

@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance import paging
+from governance.lib import paging
 from ingestion.transfer.sections import FORMAT_VERSION, Section
 from memory.models import Agent, Company, Project
 
@@ -70,7 +70,7 @@ class Holdings:
 
 @contextmanager
 def snapshot(company: Company, agent: Agent | None) -> Iterator[Holdings]:
-    """It takes no lock, so agents go on writing, unseen."""
+    """Give memory as it stands now. This takes no lock, so agents go on writing, unseen."""
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from governance.access.actor import Actor
 from governance.actions.importing import runs
-from governance.entries import Contents
 from governance.errors import Refusal
+from governance.import_entries import Contents
 from governance.jobs.runner import NotYet
 from governance.models import Import, ImportStatus, Job, Upload
 from ingestion.readers.tree import Tree, open_tree

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from governance import json_input
-from governance.entries import EntryType
 from governance.errors import Invalid
+from governance.import_entries import EntryType
+from governance.lib import json_input
 from ingestion.readers import values
 from ingestion.transfer.markdown_writing import BODY, editable
 from ingestion.transfer.sections import NOTE_FIELDS, TASK_FIELDS

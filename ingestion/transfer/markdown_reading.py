@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import Any
 from uuid import UUID
 
-from governance import json_input
-from governance.entries import Contents, Entry, EntryType
 from governance.errors import Invalid
+from governance.import_entries import Contents, Entry, EntryType
+from governance.lib import json_input
 from ingestion.readers import decoding, front_matter, values
 from ingestion.readers.tree import Tree
 from ingestion.transfer import markdown_fields
@@ -67,7 +67,7 @@ def contents(tree: Tree, *, for_agent: bool) -> Contents:
 
 
 def _manifest(tree: Tree) -> dict[str, Any] | None:
-    """Each file can stand alone, so an export without a sound manifest is still read."""
+    """Return the export's manifest if it is sound. Each file can be read without one."""
     if MANIFEST not in tree.names():
         return None
     try:

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 from django.db.models import QuerySet
 
-from governance import decision_log
-from governance.entries import EntryType
+from governance.import_entries import EntryType
+from governance.reports import decision_log
 from ingestion.transfer import file_names
 from ingestion.transfer.holdings import Holdings
 from ingestion.transfer.sections import FORMAT_VERSION, NOTE_FIELDS, SECTION, TASK_FIELDS, Section
@@ -39,7 +39,7 @@ def size(held: Holdings) -> int:
 
 
 def files(held: Holdings) -> Iterator[tuple[str, str]]:
-    """Each file's path and text."""
+    """Give each file's path and text."""
     yield MANIFEST, json.dumps(_manifest(held), ensure_ascii=False, indent=2) + "\n"
     yield README, Path(__file__).with_name("export_readme.txt").read_text(encoding="utf-8")
     actions = held.rows(SECTION["actions"]).filter(withdrawn=False)

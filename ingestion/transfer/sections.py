@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import Q
 
-from governance.entries import EntryType
 from governance.errors import Invalid
+from governance.import_entries import EntryType
 from governance.models import Feedback, Proposal, Reflection, Signal, SourceAudit
 from memory.models import (
     Action,

@@ -6,7 +6,7 @@ Written whole, a log of a thousand appends would hold its first line a thousand 
 from typing import Any
 
 from governance.errors import Invalid
-from governance.paths import DOCUMENT_LENGTH
+from governance.rules.document_paths import DOCUMENT_LENGTH
 from memory.text import splices
 
 # A document with more versions than this is written so, and makes its archive one of this format.

@@ -38,7 +38,7 @@ class Candidates:
     model: str
 
     def sample(self) -> tuple[Rows, list[str]]:
-        """Those of the lowest item ids, which are random. Also each term as PostgreSQL reads it."""
+        """Return the passages of the lowest item ids, which are random, and each term's stem."""
         in_order = self._in_order("item_id", "ASC")
         shelves, params = self._each_shelf(f"ORDER BY {in_order} LIMIT {SAMPLE}")
         packed, packed_params = self._packed
@@ -77,7 +77,7 @@ class Candidates:
         )
 
     def with_neighbours(self, ids: Sequence[int], centres: Sequence[int], reach: int) -> Rows:
-        """These passages, and those of the messages on either side of the centres."""
+        """Return these passages, and those of the messages on either side of the centres."""
         allowed, params = self._allowed
         return self._rows(
             f"""SELECT {_COLUMNS} FROM (

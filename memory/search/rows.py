@@ -46,7 +46,7 @@ Numbers = NDArray[Any]
 
 
 def merged(*parts: NDArray[Any]) -> NDArray[Any]:
-    """Each passage once, in order of id."""
+    """Return each passage once, in order of id."""
     # As bytes, which numpy copies many times faster than fields.
     layout = parts[0].dtype
     joined = np.concatenate([part.view(f"V{layout.itemsize}") for part in parts])

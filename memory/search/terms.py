@@ -25,7 +25,7 @@ class Term(NamedTuple):
 
 
 def of(text: str) -> list[Term]:
-    """Each word, and each code, path or address as a whole too, which ranks it above its parts."""
+    """Return each word, and each code, path or address whole too, to rank it above its parts."""
     words = [word for word in keywords(text) if word not in _COMMON]
     compounds = [_compound(match[0]) for match in _COMPOUND.finditer(text)]
     compounds += map(_taken_apart, dict.fromkeys(words))

@@ -11,7 +11,7 @@ from memory.versions import Kept
 
 
 def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
-    """Each is signed already. `past` holds their earlier versions."""
+    """Store new items, which are signed already. `past` holds their earlier versions."""
     if not items:
         return
     table = items[0]._meta.db_table

@@ -108,7 +108,7 @@ class Known(Generic[K]):
 
 
 def _runs_by_stretch(text: str) -> dict[Sentences, set[int]]:
-    """Each run goes by its hash, which takes less memory than its words."""
+    """Return the runs of each stretch, as hashes, which take less memory than words."""
     if not (runs := read(text).runs):
         return {}
     if len(said := sentences(text)) == 1:

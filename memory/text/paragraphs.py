@@ -67,7 +67,7 @@ def gap(before: str, after: str) -> str:
 
 
 def _lines(piece: str) -> Iterator[tuple[str, bool]]:
-    """Those that aren't blank, each with whether it is part of a whole fence."""
+    """Give the lines that aren't blank, each with whether it is part of a whole fence."""
     lines = [trimmed(line) for line in piece.split("\n")]
     fenced = inside_fences(lines)
     return ((line, at in fenced or at + 1 in fenced) for at, line in enumerate(lines) if line)

@@ -50,7 +50,7 @@ class Reading(NamedTuple):
 
 
 def repeats(a: str, b: str) -> bool:
-    """They share a run of six words, or one of three words or more stands whole in the other."""
+    """Say whether they share a run of six words, or one of three or more is whole in the other."""
     first, second = read(a), read(b)
     return (
         not first.runs.isdisjoint(second.runs)

@@ -214,7 +214,7 @@ PAGES = table(
     get("/accounts/password/reset/key/{reset_key}/", BROWSERS, 302),
     post("/accounts/password/reset/key/{reset_key}/", BROWSERS, **NEW_PASSWORD).read_only(),
     get("/accounts/password/reset/key/done/", BROWSERS),
-    # Second factors, which everyone here has. tests/people follows each flow to its end.
+    # Second factors, which everyone here has. tests/company follows each flow to its end.
     get("/accounts/2fa/", PEOPLE),
     get("/accounts/2fa/authenticate/", BROWSERS, 302),
     post("/accounts/2fa/authenticate/", BROWSERS, code="wrong").read_only(),
@@ -408,7 +408,7 @@ PAGES = table(
     post("/admin/account/chat/", READERS, 200).confirmed(),
     # It is the admin's own link. Nobody can remove another's.
     post("/admin/account/chat/{chat_link}/remove/", ADMIN),
-    # Being signed in counts for nothing here. tests/chat sends what the services sign.
+    # Being signed in counts for nothing here. tests/company/chat sends what the services sign.
     post("/chat/slack/{company_id}", BROWSERS, 403).read_only(),
     post("/chat/telegram/{company_id}", BROWSERS, 403).read_only(),
     get("/admin/people/", ADMIN),

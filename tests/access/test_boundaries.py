@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.actions import people
+from governance.actions.company import people
 from governance.models import Proposal
 from memory.models import Note
 from tests.access.matrix import PAGES

@@ -7,7 +7,7 @@ import time_machine
 from django.utils import timezone
 
 from governance.access.keys import actor_for
-from governance.actions import decisions
+from governance.actions.review import decisions
 from governance.errors import Forbidden
 from tests.access.matrix import API, PAGES
 from tests.access.pages import Page

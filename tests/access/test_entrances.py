@@ -7,7 +7,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from governance.actions import invitations, setup
+from governance.actions.company import invitations, setup
 from governance.models import Membership
 from memory.models import Company, User
 from tests.cast import PASSWORD

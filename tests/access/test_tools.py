@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from governance.actions import companies, keys
+from governance.actions.company import companies, keys
 from governance.errors import Forbidden
 from governance.mcp import calling
 from governance.mcp.tools import TOOLS

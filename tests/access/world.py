@@ -20,7 +20,7 @@ from django.http import HttpResponse
 from django.test import Client, override_settings
 from django.utils import timezone
 
-from governance.actions import (
+from governance.actions.company import (
     companies,
     destinations,
     invitations,
@@ -28,12 +28,12 @@ from governance.actions import (
     people,
     setup,
     sign_on,
-    takedowns,
-    withdrawing,
 )
-from governance.admin import navigation
-from governance.admin.visit import Visit
-from governance.encryption import encrypt
+from governance.actions.core import takedowns
+from governance.actions.oversight import withdrawing
+from governance.admin.core import navigation
+from governance.admin.core.visit import Visit
+from governance.lib.encryption import encrypt
 from governance.models import (
     ApiKey,
     ChatBot,
@@ -56,7 +56,7 @@ from tests.access.planted import (
     IN_TRANSCRIPTS,
 )
 from tests.cast import Cast, ok, run_jobs
-from tests.chat.stand_ins import Slack, Telegram
+from tests.company.chat.stand_ins import Slack, Telegram
 from tests.copies import copy_of
 from tests.oversight.working import end, say, script_passes
 from tests.scripted_model import ScriptedModel

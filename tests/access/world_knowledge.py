@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.test import override_settings
 
-from governance.actions import companies, sources
+from governance.actions.company import companies
 from governance.actions.importing import runs
+from governance.actions.sources import sources
 from memory.models import Note
 from tests.access.planted import IN_AGENT_NOTES, IN_PREVIEWS, IN_PROPOSALS, IN_SIGNALS, IN_SOURCES
 from tests.cast import ok, run_jobs

@@ -6,14 +6,7 @@ import pytest
 
 from tests.access.matrix import API
 from tests.access.world import attempt, undone
-from tests.bad_input.values import (
-    CALLS,
-    CURSORS,
-    NO_SUCH_ID,
-    UNSTORABLE,
-    fault_in,
-    faults,
-)
+from tests.bad_input.values import CALLS, CURSORS, NO_SUCH_ID, UNSTORABLE, fault_in, faults
 from tests.cast import refused
 
 pytestmark = pytest.mark.django_db

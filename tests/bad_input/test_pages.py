@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from django.http import HttpResponse
 
-from governance.actions import setup
+from governance.actions.company import setup
 from governance.models import Membership
 from tests.access.matrix import PAGES
 from tests.access.pages import Page

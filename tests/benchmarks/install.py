@@ -17,7 +17,7 @@ SETTINGS = {"MINUTEBOOK_EMBEDDINGS": "local", "MINUTEBOOK_REQUESTS_PER_MINUTE": 
 class Install:
     def __init__(self, server):
         from governance.access.actor import Actor
-        from governance.actions import companies
+        from governance.actions.company import companies
         from governance.models import Channel
 
         self.server = server
@@ -26,7 +26,7 @@ class Install:
 
     def agent(self, slug):
         """A client with a new agent's key. Its `agent` is the agent."""
-        from governance.actions import agents, keys
+        from governance.actions.company import agents, keys
 
         agent = agents.add(actor=self.operator, slug=slug, fields={})
         api = Api(self.server.url, keys.issue(actor=self.operator, holder=agent)[1])

@@ -8,16 +8,9 @@ from django.test import Client, override_settings
 
 from config import demo
 from governance.access.actor import Actor
-from governance.actions import (
-    agents,
-    companies,
-    destinations,
-    invitations,
-    keys,
-    people,
-    takedowns,
-    withdrawing,
-)
+from governance.actions.company import agents, companies, destinations, invitations, keys, people
+from governance.actions.core import takedowns
+from governance.actions.oversight import withdrawing
 from governance.models import Channel, Feedback, Membership, Proposal, Role, SignOn, Topic
 from memory.models import Note, Profile
 from tests.browser.sample_knowledge import add_knowledge

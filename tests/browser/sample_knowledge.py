@@ -2,8 +2,9 @@
 
 from django.test import override_settings
 
-from governance.actions import auditing, companies, profile_drafts
+from governance.actions.company import companies
 from governance.actions.importing import runs
+from governance.actions.sources import profile_drafts, source_audits
 from governance.models import Proposal
 from memory.models import Source
 from tests.cast import ok, run_jobs
@@ -35,7 +36,7 @@ def add_knowledge(admin, agent, awkward, unbroken):
             for kind in ("contradicts", "update", "gap", "supports")
         ]
         model.reply({"findings": findings})
-        auditing.start(actor=actor, source=source)
+        source_audits.start(actor=actor, source=source)
         run_jobs()
         claim = {"quote": "The app sells desks.", "text": awkward}
         model.reply({"claims": [claim | {"field": name} for name in ("one_liner", "hard_rules")]})

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from governance.actions.setup import setup_path
+from governance.actions.company.setup import setup_path
 from governance.models import Proposal
 from tests.browser.chromium import DESKTOP, PHONE, button, follow, link
 from tests.browser.inspection import inspect

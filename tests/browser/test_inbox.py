@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from governance.actions import decisions
+from governance.actions.review import decisions
 from governance.models import Proposal
 from memory.models import Note
 from tests.browser.chromium import button, follow, link, press_to_leave, screenshot

@@ -9,7 +9,7 @@ from memory.models import Note
 from tests.browser.chromium import PHONE, button, follow, link, press_to_leave, screenshot
 from tests.browser.inspection import inspect
 from tests.cast import ok
-from tests.working.steps import say
+from tests.items.steps import say
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -119,7 +119,7 @@ def test_the_keys_move_and_decide_one_rule_at_a_time(acme, open_page):
 
 
 def test_the_key_shows_the_rest_of_a_long_rule_before_it_checks(acme, open_page):
-    long_rule = "\n".join(f"Step {number}." for number in range(45))
+    long_rule = "\n".join(f"Undoing {number}." for number in range(45))
     save(acme.support.start(), long_rule, tags=["the-last-words"])
     page = open_page(LIST)
     expect(page.get_by_text("the-last-words")).not_to_be_in_viewport()

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from governance import locks
+from governance.lib import locks
 from governance.mcp.tools import TOOLS
 from memory.models import Note, OutsideReport, Session
 from minutebook_client.claude_code import tools

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from governance import paths as server_paths
+from governance.rules import document_paths as server_paths
 from minutebook_client import AsyncMinutebook, Invalid, MinutebookWarning
 from tests import steps
 from tests.cast import ok

@@ -5,7 +5,7 @@ import re
 import httpx
 from django.utils.html import escape
 
-from governance.admin import snippets
+from governance.admin.company import connect_snippets
 from minutebook_client import Minutebook
 from tests import steps
 from tests.running import ROOT
@@ -78,7 +78,7 @@ def run_example(page, **given):
 def run_snippet(name, settings, world, **given):
     """Run what an agent's Keys tab offers under this name."""
     settings.MINUTEBOOK_URL = world.url
-    [code] = [one.code for one in snippets.for_this_install() if one.name == name]
+    [code] = [one.code for one in connect_snippets.for_this_install() if one.name == name]
     page = world.cast.manager.browser().get(f"/admin/agents/{world.slug}/keys/")
     assert escape(code) in page.content.decode()
     exec(code, given)

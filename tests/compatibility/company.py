@@ -5,27 +5,21 @@ from allauth.mfa.totp.internal.auth import TOTP
 from allauth.socialaccount.models import SocialAccount
 from django.test import override_settings
 
-from governance.actions import (
-    auditing,
-    chat_links,
-    destinations,
-    invitations,
-    profile_drafts,
-    sign_on,
-)
-from governance.encryption import digest, encrypt
+from governance.actions.company import chat_links, destinations, invitations, sign_on
+from governance.actions.sources import profile_drafts, source_audits
+from governance.lib.encryption import digest, encrypt
 from governance.models import ApiKey, ChatBot
 from memory.models import Company, Passage, Source
 from memory.store import vectors
 from tests.cast import Api, Cast, ok, run_jobs
+from tests.company.provider import describe_provider
+from tests.importing import imports
 from tests.loopback import LoopbackServer
 from tests.outcomes import steps as outcomes
 from tests.oversight import working
-from tests.people.provider import describe_provider
 from tests.scripted_model import ScriptedModel
 from tests.sources import steps as sources
 from tests.steps import approve, at, company_note, dismiss, draft, give, propose
-from tests.transfer import imports
 
 SLUG = "acme"
 AGENT_KEY = "mb_throwaway001_only-for-tests"
@@ -104,7 +98,7 @@ def _sources(cast, model, site):
     model.answer = lambda _: {"facts": [sources.fact(sources.DELIVERY)]}
     source = sources.add(cast, title="Terms")
     sources.finds(model, sources.finding("gap", sources.REFUNDS, text="Refunds are paid quickly."))
-    auditing.start(actor=cast.admin.actor, source=Source.objects.get(id=source["id"]))
+    source_audits.start(actor=cast.admin.actor, source=Source.objects.get(id=source["id"]))
     run_jobs()
     model.answer = lambda _: {"claims": [sources.claim("one_liner", "The shop sells desks.")]}
     links = [{"url": site.publish("/", "The shop sells desks.")}]

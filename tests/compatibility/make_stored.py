@@ -14,7 +14,7 @@ from config import backups
 from memory import sql
 from tests import schema
 from tests.compatibility import company, stored
-from tests.transfer.exports import export
+from tests.importing.exports import export
 
 
 def test_store_this_release(transactional_db, settings, tmp_path):

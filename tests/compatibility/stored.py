@@ -11,7 +11,7 @@ from django.db import connection
 from django.test.utils import setup_test_environment
 
 from governance.access.actor import Actor
-from governance.encryption import decrypt
+from governance.lib.encryption import decrypt
 from governance.models import Channel, Delivery, Import, Job, Proposal
 from ingestion.transfer import exporting
 from memory import integrity, sql

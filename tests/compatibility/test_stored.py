@@ -8,9 +8,9 @@ from config import backups
 from memory.models import Link, Note
 from tests.cast import Cast
 from tests.compatibility import stored
+from tests.importing.exports import archive_of
+from tests.importing.imports import bring
 from tests.running import temporary_home
-from tests.transfer.exports import archive_of
-from tests.transfer.imports import bring
 
 each_release = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda path: path.name)
 WORDS = {

@@ -13,14 +13,14 @@ pytestmark = pytest.mark.slow
 
 SECRETS = """
 from allauth.mfa.totp.internal.auth import TOTP
-from governance.encryption import encrypt
+from governance.lib.encryption import encrypt
 from memory.models import Company, User
 Company.objects.update(encrypted_ai_key=encrypt("the-ai-key"))
 TOTP.activate(User.objects.earliest("created_at"), "JBSWY3DPEHPK3PXP")
 """
 READ_SECRETS = """
 from allauth.mfa.models import Authenticator
-from governance.encryption import decrypt
+from governance.lib.encryption import decrypt
 from memory.models import Company
 print(decrypt(Company.objects.get().encrypted_ai_key))
 print(decrypt(Authenticator.objects.get().data["secret"]))

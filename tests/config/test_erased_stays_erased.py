@@ -10,14 +10,14 @@ from django.db import transaction
 from config import erasures, migrate
 from config.errors import SetupError
 from config.housekeeping import look_after_home
-from governance.erasure import ledger
 from governance.models import Erased
+from governance.rules.erasure import ledger
 from memory.models import Message, Note
 from tests.cast import ok
+from tests.items.steps import say, turn
 from tests.oversight.scanning import WORD, tables_holding
 from tests.running import temporary_home
 from tests.steps import approve, company_note, propose
-from tests.working.steps import say, turn
 
 SAVE = """
 from governance.access.actor import Actor

@@ -10,7 +10,7 @@ from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
 from config.observing.logs import JsonFormatter, PlainFormatter
-from governance.actions import notes
+from governance.actions.items import notes
 from governance.jobs.queue import SLOW_QUEUE
 from memory import sql
 from tests.cast import ok

@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from governance.actions import embeddings
+from governance.actions.core import embeddings
 from memory import sql
 from memory.search import embedders
 from tests.cast import ok, run_jobs

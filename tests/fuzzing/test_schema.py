@@ -14,8 +14,8 @@ from django.db import connection
 from django.test import override_settings
 from hypothesis import strategies as st
 
-from governance import outbound
-from governance.encryption import encrypt
+from governance.lib import outbound
+from governance.lib.encryption import encrypt
 from memory.models import Company
 from tests.access.world import undone
 from tests.cast import Api

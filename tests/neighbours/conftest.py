@@ -1,6 +1,6 @@
 import pytest
 
-from governance import locks
+from governance.lib import locks
 from tests.cast import Cast
 from tests.mcp_server.serving import serving
 from tests.neighbours.stalling import Calls, Hanging

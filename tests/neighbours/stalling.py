@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import httpx2
 from django.db import connection, transaction
 
-from governance import locks
+from governance.lib import locks
 from memory import sql
 from tests.running import PATIENCE
 from tests.scripted_model import ScriptedModel

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from governance import jobs
-from governance.actions import reflecting
+from governance.actions.outcomes import reflecting
 from governance.jobs import runner, seats
 from governance.jobs.queue import SLOW_KINDS
 from governance.jobs.seats import Seats, Want

@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance import locks
+from governance.lib import locks
 from memory.models import Session
 from tests.cast import ok
 from tests.neighbours.stalling import holding

@@ -6,9 +6,9 @@ from concurrent.futures import as_completed
 import pytest
 
 from config.precedence import Precedence
-from governance import locks, turns
+from governance.lib import locks, turns
+from governance.lib.shares import Shares
 from governance.models import KeyUse
-from governance.shares import Shares
 from memory.models import Note, Session
 from tests.limits.capped import capped
 from tests.mcp_server.serving import over_mcp

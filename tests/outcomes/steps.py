@@ -2,7 +2,8 @@
 
 import json
 
-from governance.actions import erasing, outcomes, putting_back, recommending, withdrawing
+from governance.actions.outcomes import outcomes, recommending
+from governance.actions.oversight import erasing, putting_back, withdrawing
 from governance.models import Batch, Import
 from memory.models import Action, Episode, Note, Session
 from tests.cast import Api, ok, run_jobs

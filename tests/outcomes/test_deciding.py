@@ -1,7 +1,7 @@
 import pytest
 
 from governance.access.actor import Actor
-from governance.actions import recommending
+from governance.actions.outcomes import recommending
 from governance.errors import Refusal
 from governance.models import Notification
 from tests.cast import ok, refused

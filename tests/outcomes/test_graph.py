@@ -1,4 +1,4 @@
-from governance import graph
+from governance.reports import graph
 from tests.cast import ok
 from tests.outcomes.steps import concluded, measured, reflect, roll_back
 from tests.steps import at, company_note, draft, propose

@@ -9,6 +9,8 @@ from governance.actions.importing import runs
 from memory.models import Action, Episode
 from tests.cast import Cast, ok
 from tests.copies import copy_of
+from tests.importing import imports
+from tests.importing.exports import archive_of, entries, export, markdown_of
 from tests.outcomes.steps import (
     COURIER,
     apply,
@@ -23,8 +25,6 @@ from tests.outcomes.steps import (
     withdraw,
 )
 from tests.steps import CREDENTIAL, later, links, listed
-from tests.transfer import imports
-from tests.transfer.exports import archive_of, entries, export, markdown_of
 
 CARRIED = {
     "actions": (

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import time_machine
 from django_q.models import Schedule
 
-from governance.actions import reflecting
+from governance.actions.outcomes import reflecting
 from governance.jobs import queue
 from governance.models import Job, ModelUsage, Reflection
 from ingestion import reflection
@@ -229,6 +229,8 @@ def test_the_schedule_is_mondays_at_six_utc(db):
         with time_machine.travel(datetime(2031, 3, *installed, tzinfo=UTC)):
             queue.install_schedules()
 
-        schedule = Schedule.objects.get(func="governance.actions.reflecting.start_for_the_week")
+        schedule = Schedule.objects.get(
+            func="governance.actions.outcomes.reflecting.start_for_the_week"
+        )
         assert schedule.next_run == datetime(2031, 3, first, 6, tzinfo=UTC)
         assert schedule.calculate_next_run() == datetime(2031, 3, first + 7, 6, tzinfo=UTC)

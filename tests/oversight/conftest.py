@@ -1,6 +1,6 @@
 import pytest
 
-from governance.actions import destinations
+from governance.actions.company import destinations
 from governance.models import Topic
 from memory.search import embedders
 from tests.loopback import LoopbackServer

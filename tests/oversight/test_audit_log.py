@@ -9,8 +9,8 @@ from uuid import uuid4
 import pytest
 import time_machine
 
+from governance.lib.spreadsheets import csv_lines
 from governance.models import AuditEvent
-from governance.spreadsheets import csv_lines
 from tests.cast import ok
 from tests.oversight.pages import erase, put_back, withdraw, words_on
 from tests.steps import listed

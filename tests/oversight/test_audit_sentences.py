@@ -7,18 +7,18 @@ from uuid import uuid4
 
 import pytest
 
-from governance.admin.accounts import events
-from governance.admin.audit_log import sentences
-from governance.admin.audit_log.wording import SENTENCES
-from governance.erasure.plans import Erasable
+from governance.admin.oversight.audit_log import sentences
+from governance.admin.oversight.audit_log.wording import SENTENCES
+from governance.admin.sign_in import events
 from governance.models import AuditEvent
+from governance.rules.erasure.plans import Erasable
 from memory.models import Change
 from memory.models.action import Urgency
 from memory.versions import Kept
+from tests.company.steps import invite, join, remove
 from tests.outcomes.steps import decide, recommend
 from tests.oversight.pages import erase, words_on
 from tests.oversight.test_audit_log import LOG, by_api, export, in_csv, on_page
-from tests.people.steps import invite, join, remove
 from tests.steps import approve, propose
 
 

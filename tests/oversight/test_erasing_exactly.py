@@ -8,15 +8,15 @@ from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from governance.actions import erasing
-from governance.erasure.places import PLACES
+from governance.actions.oversight import erasing
 from governance.models import Feedback, Proposal
+from governance.rules.erasure.places import PLACES
 from memory.models import Document, Message, Note
 from tests.cast import ok, refused
+from tests.items.steps import say, shelve, turn, write
 from tests.oversight.pages import address, erase_at, offered_on, words_on
 from tests.oversight.scanning import tables_holding
 from tests.steps import approve, at, company_note, current, give, propose
-from tests.working.steps import say, shelve, turn, write
 
 HOME = "14 Quince Lane"
 SAID = f"My parcel never reached {HOME} last week."

@@ -5,6 +5,17 @@ import json
 import pytest
 
 from tests.cast import ok
+from tests.importing.imports import (
+    archive,
+    confirm,
+    imported,
+    in_memory,
+    items,
+    preview,
+    progress,
+    rows,
+    upload,
+)
 from tests.oversight.scanning import WORD, tables_holding
 from tests.oversight.undoing import erase
 from tests.sources.conftest import site
@@ -24,17 +35,6 @@ from tests.sources.steps import (
     waiting,
 )
 from tests.steps import approve, company_note, decline, found
-from tests.transfer.imports import (
-    archive,
-    confirm,
-    imported,
-    in_memory,
-    items,
-    preview,
-    progress,
-    rows,
-    upload,
-)
 
 __all__ = ["site"]
 

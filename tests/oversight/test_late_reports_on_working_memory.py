@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.actions import agents
+from governance.actions.company import agents
 from tests.cast import ok, run_jobs
 from tests.oversight.working import (
     add_task,

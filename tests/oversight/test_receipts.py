@@ -1,6 +1,6 @@
 """Who read a note, what a session was given, and what followed a lesson."""
 
-from governance.admin import readers
+from governance.admin.core import readers
 from tests.cast import ok, run_jobs
 from tests.oversight.pages import address, erase, words_on
 from tests.steps import approve, at, check, company_note, draft, give, later, listed

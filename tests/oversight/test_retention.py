@@ -1,6 +1,6 @@
 """What the hourly job deletes, and what it must not."""
 
-from governance.actions.retention import clean_up
+from governance.actions.oversight.retention import clean_up
 from governance.models import AuditEvent, Delivery, Job, Notification, StoredReply
 from memory.models import Receipt
 from tests.cast import ok, run_jobs

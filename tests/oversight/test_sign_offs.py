@@ -5,16 +5,18 @@ import io
 
 import pytest
 
-from governance.actions import decisions, profiles, retention
-from governance.admin import sign_offs
+from governance.actions.items import profiles
+from governance.actions.oversight import retention
+from governance.actions.review import decisions
+from governance.admin.core import sign_offs
 from governance.models import AuditEvent, Proposal
 from memory.models import Note
 from tests.cast import ok
+from tests.items.steps import write
 from tests.outcomes import steps as outcomes
 from tests.oversight import working
 from tests.oversight.pages import words_on
 from tests.steps import approve, approve_checked, check, draft, later, listed, propose
-from tests.working.steps import write
 
 TICKED = ", who ticked “I checked this”"
 

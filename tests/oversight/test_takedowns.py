@@ -3,7 +3,8 @@
 import pytest
 
 from config.doctor import consistency
-from governance.actions import takedowns, taking_out
+from governance.actions.core import takedowns
+from governance.actions.oversight import taking_out
 from governance.jobs import upkeep
 from governance.models import AuditEvent, Job, JobState, Portion, Takedown
 from memory import integrity

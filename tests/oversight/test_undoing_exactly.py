@@ -2,9 +2,11 @@
 
 import pytest
 
-from governance.actions import profiles
+from governance.actions.items import profiles
 from memory.models import Note
 from tests.cast import ok
+from tests.importing.imports import imported_archive
+from tests.items.steps import write
 from tests.outcomes.steps import apply, check_episode, episode_now, recommend, report
 from tests.oversight import undoing
 from tests.oversight.pages import address, words_on
@@ -34,8 +36,6 @@ from tests.steps import (
     propose,
     unmarked,
 )
-from tests.transfer.imports import imported_archive
-from tests.working.steps import write
 
 RULE, OTHER, THIRD = "Never refund in cash.", "Always refund in cash.", "Refund in vouchers."
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.actions import erasing
+from governance.actions.oversight import erasing
 from memory.models import Action, Episode
 from tests.cast import ok
 from tests.outcomes.steps import (

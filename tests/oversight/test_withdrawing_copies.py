@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.admin import later_write_offers
+from governance.admin.oversight import later_write_offers
 from memory.models import Receipt
 from tests.cast import ok
 from tests.oversight.pages import address, as_shown, offered_on, put_back, withdraw, words_on

@@ -4,11 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from governance import likeness
-from governance.actions import putting_back, withdrawing
-from governance.admin import later_write_offers
+from governance.actions.oversight import putting_back, withdrawing
+from governance.admin.oversight import later_write_offers
 from governance.errors import Forbidden, Invalid, Stale
 from governance.models import Batch, Proposal, Reflection
+from governance.rules import likeness
 from memory.models import Action, Episode, Paragraph, Receipt
 from tests.cast import Api, ok, run_jobs
 from tests.oversight.pages import address, digest_on, offered_on, put_back, withdraw, words_on

@@ -8,6 +8,18 @@ from governance.actions.importing import runs
 from governance.errors import Conflict
 from governance.models import Import
 from tests.cast import ok
+from tests.importing.imports import (
+    chat,
+    confirm,
+    imported,
+    imported_archive,
+    in_memory,
+    items,
+    preview,
+    progress,
+    rows,
+)
+from tests.items.steps import files, reread, write
 from tests.oversight.undoing import put_back, withdraw
 from tests.sources.steps import (
     DELIVERY,
@@ -24,18 +36,6 @@ from tests.sources.steps import (
     waiting,
 )
 from tests.steps import approve, approve_checked, current, fields_of, found, texts, trust
-from tests.transfer.imports import (
-    chat,
-    confirm,
-    imported,
-    imported_archive,
-    in_memory,
-    items,
-    preview,
-    progress,
-    rows,
-)
-from tests.working.steps import files, reread, write
 
 BAYS = [f"Bay {n} holds lamps." for n in range(5)]
 

@@ -1,6 +1,6 @@
 """Withdraws and erases a source or an import, given as the API shows it, as its page does."""
 
-from governance.actions import erasing, putting_back, withdrawing
+from governance.actions.oversight import erasing, putting_back, withdrawing
 from governance.models import Import
 from memory.models import Note, Session, Source
 

@@ -2,8 +2,10 @@
 
 import json
 
-from governance.actions import decisions, documents, erasing, putting_back, tasks, withdrawing
-from governance.revisions import Patch
+from governance.actions.items import documents, tasks
+from governance.actions.oversight import erasing, putting_back, withdrawing
+from governance.actions.review import decisions
+from governance.rules.revisions import Patch
 from memory.models import Document, Note, Session, Task
 from tests.cast import Api, ok, run_jobs
 from tests.steps import decide, listed, propose

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
-from governance.actions import companies, destinations, invitations, keys
+from governance.actions.company import companies, destinations, invitations, keys
 from governance.jobs import runner
 from governance.models import AuditFinding, Job, JobState
 from tests.access import world_outcomes

@@ -6,9 +6,9 @@ from governance.jobs import runner
 from governance.models import Job, JobKind, JobState
 from memory.models import Source
 from tests.cast import ok
+from tests.importing.imports import archive, confirm, in_memory, preview, progress
 from tests.races.threads import at_once
 from tests.sources.steps import REFUNDS, TERMS, fact, waiting
-from tests.transfer.imports import archive, confirm, in_memory, preview, progress
 
 BAYS = [f"Bay {n} holds lamps." for n in range(3)]
 

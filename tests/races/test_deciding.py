@@ -3,7 +3,8 @@ from functools import partial
 import pytest
 from django.db import transaction
 
-from governance.actions import notes, people, setup
+from governance.actions.company import people, setup
+from governance.actions.items import notes
 from governance.errors import Refusal
 from governance.models import AuditEvent, Membership, Proposal
 from memory.models import Note

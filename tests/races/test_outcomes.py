@@ -1,6 +1,6 @@
 from functools import partial
 
-from governance.actions import reflecting
+from governance.actions.outcomes import reflecting
 from governance.models import Reflection
 from memory.models import Action, Episode
 from tests.outcomes.steps import COURIER, decide, recommend, report

@@ -4,8 +4,8 @@ from governance.jobs import runner
 from governance.models import Finding, Job, JobKind
 from memory.models import Document, Note, Task
 from tests.cast import ok
+from tests.items.steps import each, end, files, say, transcript, turn, write
 from tests.races.threads import at_once
-from tests.working.steps import each, end, files, say, transcript, turn, write
 
 
 def test_appends_at_once_all_land_whether_or_not_the_document_exists(acme):

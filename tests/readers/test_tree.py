@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from governance import plugs
+from governance import ingestion_ports
 from governance.errors import Invalid
 from ingestion.readers.tree import open_tree
 
@@ -57,7 +57,7 @@ def test_a_name_outside_the_folder_is_refused(tmp_path, name):
     "files", [{"a": b"x" * 600, "b": b"x" * 600}, {"a.gz": gzip.compress(b"x" * 5000, mtime=0)}]
 )
 def test_unpacking_past_the_limit_is_refused(tmp_path, monkeypatch, files):
-    monkeypatch.setattr(plugs, "UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(ingestion_ports, "UNPACKED_BYTES", 1000)
     assert "unpacks to more than" in refusal(zipped(tmp_path, files))
 
 

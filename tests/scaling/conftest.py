@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.core.notifications.receiver import DESTINATIONS, Receiver
 from tests.installs import journey
 from tests.installs.journey import Caller, eventually
-from tests.notifications.receiver import DESTINATIONS, Receiver
 from tests.running import free_port, running, temporary_home, wait_for
 from tests.scaling.servers import Servers, ending, listens
 from tests.soak.traffic import SlowModel, words

@@ -1,7 +1,7 @@
 """Steps that `manage.py shell` runs on a soaking server's database."""
 
 from governance.access.actor import Actor
-from governance.actions import withdrawing
+from governance.actions.oversight import withdrawing
 from memory.models import Session
 
 

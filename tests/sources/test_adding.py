@@ -7,9 +7,11 @@ import httpx2
 import pytest
 import uvicorn
 
-from governance import plugs, uploads
-from governance.actions import sources
+from governance import ingestion_ports
+from governance.actions.sources import sources
+from governance.rules import uploads
 from tests.cast import ok, refused, run_jobs
+from tests.items.steps import state
 from tests.notion_stand_in import NotionStandIn
 from tests.oversight.scanning import tables_holding
 from tests.sources.steps import (
@@ -26,7 +28,6 @@ from tests.sources.steps import (
     waiting,
 )
 from tests.steps import CREDENTIAL, approve, current, fields_of, found, listed, texts
-from tests.working.steps import state
 
 
 def test_text_a_clip_a_file_and_an_address_each_become_an_outside_source(acme, site):
@@ -93,7 +94,7 @@ def test_a_retried_upload_gets_its_first_reply(acme):
 @pytest.mark.slow
 def test_bad_requests_save_nothing(acme, monkeypatch):
     monkeypatch.setattr(uploads, "UPLOAD_BYTES", 100)
-    monkeypatch.setattr(plugs, "SOURCE_LENGTH", 50)
+    monkeypatch.setattr(ingestion_ports, "SOURCE_LENGTH", 50)
     api = acme.manager.api
     with Site() as not_allowed:
         private = api.post("sources", url=not_allowed.publish("/terms", REFUNDS))

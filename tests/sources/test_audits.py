@@ -6,6 +6,7 @@ from django_q.models import Schedule
 
 from governance.jobs.queue import install_schedules
 from tests.cast import ok, refused, run_jobs
+from tests.importing.imports import bring, sheet
 from tests.sources.steps import (
     DELIVERY,
     REFUNDS,
@@ -32,7 +33,6 @@ from tests.steps import (
     listed,
     texts,
 )
-from tests.transfer.imports import bring, sheet
 
 OLD = "Refunds take thirty days."
 NEW = "Refunds take five days."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.actions import profiles
+from governance.actions.items import profiles
 from tests.cast import ok, refused, run_jobs
 from tests.oversight.undoing import put_back, withdraw
 from tests.sources.steps import claim, draft_profile, profile

@@ -1,7 +1,7 @@
 """Documents, the library and the profile."""
 
-from governance.actions import documents, profiles
-from governance.revisions import Patch
+from governance.actions.items import documents, profiles
+from governance.rules.revisions import Patch
 from memory.scope import Scope
 from tests.trust.ledger import AGENTS
 from tests.trust.world import World, action, afresh, maybe, one_of, picks, ticks

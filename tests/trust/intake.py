@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from governance.actions.importing import checking, runs
-from governance.entries import Entry
+from governance.import_entries import Entry
 from governance.models import Import
 from memory.models import Source
 from tests.trust.ledger import AGENTS, SUBJECTS

@@ -1,6 +1,7 @@
 """Actions, their outcomes, reflecting on those, and rolling that back."""
 
-from governance.actions import outcomes, recommending, reflecting, withdrawing
+from governance.actions.outcomes import outcomes, recommending, reflecting
+from governance.actions.oversight import withdrawing
 from governance.models import Reflection
 from tests.cast import ok
 from tests.trust.agents import AgentActions

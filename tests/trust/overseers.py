@@ -2,7 +2,7 @@
 
 import re
 
-from governance.actions import erasing, later_writes, putting_back, withdrawing
+from governance.actions.oversight import erasing, later_writes, putting_back, withdrawing
 from governance.models import Feedback
 from memory.models import Message, Session
 from tests.oversight.scanning import tables_holding

@@ -1,6 +1,7 @@
 """What people do. To add an action, call it through `as_person` and tell the ledger."""
 
-from governance.actions import decisions, feedback, lessons, notes, patches
+from governance.actions.items import notes
+from governance.actions.review import decisions, feedback, lessons, patches
 from governance.models import Proposal
 from memory.scope import Scope
 from tests.cast import ok

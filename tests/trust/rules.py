@@ -1,7 +1,7 @@
 """Rules to check: whoever decides an agent's lessons checks its rules, or dismisses them."""
 
 from governance.access import lookups
-from governance.actions import rule_checks
+from governance.actions.review import rule_checks
 from tests.trust.world import World, action, one_of, picks, sometimes, ticks
 
 

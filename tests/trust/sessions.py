@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from governance.actions import agents
+from governance.actions.company import agents
 from tests.cast import ok
 from tests.trust.agents import AgentActions
 from tests.trust.ledger import AGENTS

@@ -1,6 +1,6 @@
 """Tasks, sessions on them, and handing them over."""
 
-from governance.actions import tasks
+from governance.actions.items import tasks
 from memory.scope import Scope
 from tests.trust.agents import AgentActions
 from tests.trust.ledger import AGENTS

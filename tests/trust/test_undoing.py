@@ -8,7 +8,9 @@ from itertools import product
 import pytest
 from django.db import transaction
 
-from governance.actions import putting_back, reading, takedowns, taking_out, withdrawing
+from governance.actions.core import takedowns
+from governance.actions.items import reading
+from governance.actions.oversight import putting_back, taking_out, withdrawing
 from governance.models import Import, Proposal, Reflection, Takedown
 from memory.context.items import budget
 from memory.documents import paragraphs_of

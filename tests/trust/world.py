@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from governance.access.actor import Actor
-from governance.actions import reading
+from governance.actions.items import reading
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Channel
 from memory.context.items import budget

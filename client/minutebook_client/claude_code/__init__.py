@@ -6,7 +6,10 @@ A hook runs before every tool call, so what `hooks` imports must be cheap: no ht
 
 
 class Trouble(Exception):
-    """Its message is for the person at the keyboard. `status` and `code` are the server's."""
+    """A failure to tell the user of.
+
+    Its message is for the person at the keyboard. `status` and `code` are the server's.
+    """
 
     def __init__(self, message: str, *, status: int = 0, code: str = "") -> None:
         super().__init__(message)

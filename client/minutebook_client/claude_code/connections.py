@@ -35,7 +35,7 @@ def project_folder() -> Path:
 
 
 def covering(folder: Path) -> list[dict]:
-    """Those that apply in a folder, the nearest last."""
+    """Return the connections that apply in a folder, the nearest last."""
     found = [one for one in saved() if not one["folder"] or folder.is_relative_to(one["folder"])]
     return sorted(found, key=lambda one: (len(one["folder"]), _NARROWEST_LAST.index(one["scope"])))
 

@@ -68,7 +68,10 @@ def _start(conversation: Conversation, event: dict) -> dict:
 
 
 def _prompted(conversation: Conversation, event: dict) -> dict:
-    """It answers nothing, since Claude Code would add that to the model's context."""
+    """Have the prompt sent.
+
+    Answer nothing, as Claude Code would add that to the model's context.
+    """
     if event.get("prompt_id") and not event.get("agent_id"):
         conversation.set(transcript=event.get("transcript_path") or "")
         outbox.start_sender(conversation.id, str(event["prompt_id"]))

@@ -97,7 +97,7 @@ class MinutebookStore(BaseStore):
         return list(islice(found, op.offset, op.offset + op.limit))
 
     def _candidates(self, memory: Calls, op: SearchOp) -> Iterator[StoredItem]:
-        """Those that match the query, best first, and then the rest, oldest first."""
+        """Give the items that match the query, best first, and then the rest, oldest first."""
         prefix, hits = op.namespace_prefix, list[Note]()
         page = 500 if op.filter else min(500, max(20, op.offset + op.limit))
         rest: Iterable[Note] = _under(memory, prefix, page)

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from config.management.base import ProductCommand, operator_of
-from governance import validation
-from governance.actions import people
+from governance.actions.company import people
+from governance.lib import validation
 from governance.models import Role
 
 

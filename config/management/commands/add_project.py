@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from config.management.base import ProductCommand, operator_of
-from governance.actions import companies
+from governance.actions.company import companies
 
 
 class Command(ProductCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from config.management.base import ProductCommand, operator_of
-from governance.actions import sign_on
+from governance.actions.company import sign_on
 
 
 class Command(ProductCommand):

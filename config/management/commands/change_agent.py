@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from config.management.base import ProductCommand, operator_of
-from governance.actions import agents
+from governance.actions.company import agents
 from memory.models import ReadsOutside
 
 _SETTINGS = ("manager", "reads_outside_content", "applies_own_lessons", "base_url", "model")

@@ -7,7 +7,7 @@ from tqdm import tqdm
 from config.management.base import ProductCommand, operator_of
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions.exporting import begin_export
+from governance.actions.oversight.exporting import begin_export
 from ingestion.transfer import exporting, holdings, saving
 from memory.models import Agent
 

@@ -10,7 +10,7 @@ from config.management.base import ProductCommand, operator_of
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.actions.importing import runs
-from governance.models import Import, Outcome
+from governance.models import Import, LineOutcome
 from ingestion.transfer import importing
 from memory.models import Agent
 
@@ -72,7 +72,7 @@ class Command(ProductCommand):
         except BaseException:
             runs.stop(run)
             raise
-        wrote = run.counts.keys() & {Outcome.NEW, Outcome.CHANGED}
+        wrote = run.counts.keys() & {LineOutcome.NEW, LineOutcome.CHANGED}
         ending = "Agents get these words as information until an admin checks them, under Imports."
         self._report(run, ending if wrote else "Nothing was changed.")
 
@@ -84,7 +84,7 @@ class Command(ProductCommand):
     def _report(self, run: Import, ending: str) -> None:
         lines = run.lines.order_by("number").values_list("outcome", "type", "place", "remark")
         if self.quiet:
-            lines = lines.filter(outcome=Outcome.FAILED)
+            lines = lines.filter(outcome=LineOutcome.FAILED)
         for first in range(1, run.total + 1, _LINES_AT_ONCE):
             for outcome, kind, *said in lines.filter(
                 number__range=(first, first + _LINES_AT_ONCE - 1)
@@ -93,7 +93,7 @@ class Command(ProductCommand):
                 self.stdout.write(
                     f"{outcome:<10} {kind:<11}{_printable(': '.join(filter(None, said)))}"
                 )
-        counts = ", ".join(f"{run.counts.get(name, 0):,} {name}" for name in Outcome.values)
+        counts = ", ".join(f"{run.counts.get(name, 0):,} {name}" for name in LineOutcome.values)
         self.stdout.write(f"{run.format}: {counts}. {ending}")
 
 

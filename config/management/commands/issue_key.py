@@ -5,9 +5,9 @@ from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from config.management.base import ProductCommand, operator_of
-from governance import validation
 from governance.access import lookups
-from governance.actions import keys
+from governance.actions.company import keys
+from governance.lib import validation
 
 
 class Command(ProductCommand):

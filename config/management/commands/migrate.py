@@ -4,7 +4,7 @@ from django.core.management.commands import migrate
 
 from config import schema
 from config.migrate import back_up_before_migrating
-from governance.actions import reindexing
+from governance.actions.core import reindexing
 
 
 class Command(migrate.Command):

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from config.management.base import ProductCommand
-from governance.actions import embeddings
+from governance.actions.core import embeddings
 from memory.models import Company, Passage
 from memory.search import embedders, pending
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from config.management.base import ProductCommand
-from governance.actions import people
+from governance.actions.company import people
 
 
 class Command(ProductCommand):

@@ -10,7 +10,7 @@ from config.housekeeping import look_after_home
 from config.migrate import migrate_if_needed
 from config.supervisor import Supervisor
 from governance import jobs
-from governance.actions.setup import setup_path
+from governance.actions.company.setup import setup_path
 
 
 class Command(BaseCommand):

@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from config import address, admission, asgi, schema
 from config.backend.pool import use_pool
 from config.signals import on_termination
-from governance import turns
+from governance.lib import turns
 from memory.search import embedders
 
 SPARE_CONNECTIONS = 2  # For threads that serve no request.

@@ -7,14 +7,15 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from governance import locks
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import documents, notes, outcomes, profiles, recommending, tasks
+from governance.actions.items import documents, notes, profiles, tasks
+from governance.actions.outcomes import outcomes, recommending
 from governance.errors import Stale
-from governance.models import Import, ImportLine, Outcome
-from governance.revisions import Patch
+from governance.lib import locks
+from governance.models import Import, ImportLine, LineOutcome
+from governance.rules.revisions import Patch
 from memory.models import Action, Document, Episode, Note, Profile, Status, Task
 from memory.trust import MARKED
 from memory.versions import Kept
@@ -36,7 +37,9 @@ def waiting(actor: Actor, run: Import) -> QuerySet[ImportLine]:
     for model, there in _IN_MEMORY.items():
         rows = model.objects.filter(id=OuterRef("item_id"), trust__in=MARKED, **there)
         marked |= Q(Exists(rows), type=model._meta.model_name)
-    wrote = run.lines.filter(outcome__in=[Outcome.NEW, Outcome.CHANGED], number__lte=run.done)
+    wrote = run.lines.filter(
+        outcome__in=[LineOutcome.NEW, LineOutcome.CHANGED], number__lte=run.done
+    )
     return wrote.filter(marked).order_by("number")
 
 

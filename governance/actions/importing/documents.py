@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from governance import revisions
-from governance.actions import revising
+from governance.actions.core import document_writes
 from governance.actions.importing import steps
-from governance.actions.importing.steps import Incoming, Step
-from governance.models import ImportLine, Outcome
-from governance.revisions import Patch
+from governance.actions.importing.steps import Incoming, PlannedWrite
+from governance.models import ImportLine, LineOutcome
+from governance.rules import revisions
+from governance.rules.revisions import Patch
 from memory.documents import paragraphs_of, trust_of
 from memory.models import Document, Origin, Paragraph, Status
 from memory.store import bulk
 from memory.text import merging, paragraphs
 
 
-def plan(incoming: Incoming) -> Step:
+def plan(incoming: Incoming) -> PlannedWrite:
     fields, scope = incoming.entry.fields, incoming.scope
     owned = Document.objects.filter(company=scope.company_id, agent=scope.agent_id)
     known = incoming.known_among(owned) if incoming.entry.id else None
@@ -25,10 +25,10 @@ def plan(incoming: Incoming) -> Step:
         wanted = {"text": _as_known(known, fields["text"], incoming.entry.version)}
         return _change(incoming, known, steps.edits(incoming, known, wanted).get("text"))
     is_active = fields.get("status", Status.ACTIVE) == Status.ACTIVE
-    if is_active and (there := revising.at_path(scope, fields["path"])):
+    if is_active and (there := document_writes.at_path(scope, fields["path"])):
         return _change(incoming, there, _merged(there, fields["text"]))
     revisions.revise(Document(**scope.as_owner, path=fields["path"]), Patch(fields["text"]))
-    return Step(Outcome.NEW, write=lambda: _add(incoming))
+    return PlannedWrite(LineOutcome.NEW, write=lambda: _add(incoming))
 
 
 def _as_known(document: Document, text: str, version: int | None) -> str:
@@ -53,7 +53,7 @@ def _merged(document: Document, text: str) -> str | None:
     return paragraphs.join([*before, *kept, *after])
 
 
-def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
+def _change(incoming: Incoming, document: Document, text: str | None) -> PlannedWrite:
     if text is None:
         return steps.unchanged(document)
     asked = revisions.revise(document, Patch(text))
@@ -61,10 +61,10 @@ def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
     spared = len(revisions.held_by_instructions(document, asked))
     staying = f"{spared:,} that the file drops or changes stay, as a person answers for them."
     if spared and not revision.fresh and not revision.removed:
-        return Step(Outcome.UNCHANGED, f"Paragraphs: {staying}", document.id)
+        return PlannedWrite(LineOutcome.UNCHANGED, f"Paragraphs: {staying}", document.id)
 
     def write() -> Document:
-        revising.commit(
+        document_writes.commit(
             incoming.actor,
             document,
             revision,
@@ -75,7 +75,9 @@ def _change(incoming: Incoming, document: Document, text: str | None) -> Step:
         return document
 
     remark = f"Paragraphs: {len(revision.fresh):,} new, {len(revision.removed):,} taken out."
-    return Step(Outcome.CHANGED, f"{remark} {staying}" if spared else remark, document.id, write)
+    return PlannedWrite(
+        LineOutcome.CHANGED, f"{remark} {staying}" if spared else remark, document.id, write
+    )
 
 
 def _add(incoming: Incoming) -> Document:

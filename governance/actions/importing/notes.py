@@ -7,12 +7,12 @@ from uuid import UUID
 
 from django.conf import settings
 
-from governance.actions import writing
+from governance.actions.core import note_writes
 from governance.actions.importing import steps
 from governance.actions.importing.records import time_of
-from governance.actions.importing.steps import Incoming, NewNotes, Step
+from governance.actions.importing.steps import Incoming, NewNotes, PlannedWrite
 from governance.errors import Conflict, Invalid
-from governance.models import ImportLine, Outcome
+from governance.models import ImportLine, LineOutcome
 from memory import sql
 from memory.models import Change, Kind, Note, Origin, Status
 from memory.models.note import DEFAULT_IMPORTANCE
@@ -55,7 +55,7 @@ class Planner:
         if any(one.scope.agent_id is None for one in batch):
             self._room -= Note.objects.served().filter(company=company_id, agent=None).count()
 
-    def plan(self, incoming: Incoming) -> Step:
+    def plan(self, incoming: Incoming) -> PlannedWrite:
         fields = _as_stored(incoming.entry.fields)
         known = self._by_id.get(incoming.known_id) if incoming.known_id else None
         if incoming.entry.id and known and known.agent_id == incoming.scope.agent_id:
@@ -90,7 +90,7 @@ class Planner:
         self._by_id[now.id] = now
         self._know(now)
 
-    def _edit(self, incoming: Incoming, note: Note, fields: dict[str, Any]) -> Step:
+    def _edit(self, incoming: Incoming, note: Note, fields: dict[str, Any]) -> PlannedWrite:
         """A file's `status` takes nothing out of memory."""
         fields.pop("status", None)
         if note.status != Status.ACTIVE:
@@ -102,7 +102,7 @@ class Planner:
         wanted = fields | {"project_id": incoming.scope.project_id}
         return self._change(incoming, note, steps.edits(incoming, note, wanted))
 
-    def _change(self, incoming: Incoming, note: Note, changes: dict[str, Any]) -> Step:
+    def _change(self, incoming: Incoming, note: Note, changes: dict[str, Any]) -> PlannedWrite:
         if not changes:
             return steps.unchanged(note)
         names = ", ".join(sorted(name.removesuffix("_id") for name in changes))
@@ -116,7 +116,7 @@ class Planner:
             # A copy of its own, as a refusal would leave this one half changed.
             fresh = Note.objects.get(id=note.id)
             actor, reason = incoming.actor, steps.REASON
-            writing.change(actor, fresh, Change.EDITED, reason=reason, **changes)
+            note_writes.change(actor, fresh, Change.EDITED, reason=reason, **changes)
             self._replace(note, fresh)
             return fresh
 
@@ -125,9 +125,9 @@ class Planner:
             vars(foreseen).update(changes, fingerprint=fingerprint(changes.get("text", note.text)))
             self._replace(note, foreseen)
 
-        return Step(Outcome.CHANGED, remark, note.id, write)
+        return PlannedWrite(LineOutcome.CHANGED, remark, note.id, write)
 
-    def _add(self, incoming: Incoming, expired: Note | None = None) -> Step:
+    def _add(self, incoming: Incoming, expired: Note | None = None) -> PlannedWrite:
         for_company = incoming.scope.agent_id is None
 
         def build(said: Mapping[str, Any]) -> Note:
@@ -149,12 +149,12 @@ class Planner:
 
         def write() -> Note:
             if expired:
-                writing.rival(note, any_key=True)
+                note_writes.rival(note, any_key=True)
             self.new.notes.append(note)
             self.new.past += past
             return note
 
-        return Step(Outcome.NEW, write=write)
+        return PlannedWrite(LineOutcome.NEW, write=write)
 
 
 def _outlived(note: Note, fields: Mapping[str, Any]) -> bool:

@@ -7,14 +7,15 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from governance import guardrails
-from governance.actions import recommending, recording
+from governance.actions.core import item_writes
 from governance.actions.importing import steps
 from governance.actions.importing.records import time_of
-from governance.actions.importing.steps import Incoming, Step
-from governance.entries import EntryType
+from governance.actions.importing.steps import Incoming, PlannedWrite
+from governance.actions.outcomes import recommending
 from governance.errors import Invalid
-from governance.models import Outcome
+from governance.import_entries import EntryType
+from governance.models import LineOutcome
+from governance.rules import guardrails
 from memory.models import Action, ActionStatus, Episode, Origin
 from memory.store import bulk
 
@@ -22,7 +23,7 @@ from memory.store import bulk
 _AS_IMPORTED = " (as imported)"
 
 
-def action(incoming: Incoming) -> Step:
+def action(incoming: Incoming) -> PlannedWrite:
     if known := incoming.known_among(Action.objects.filter(agent=_agent(incoming))):
         return _left_alone(incoming, known, ("title", "description", "status"))
 
@@ -37,7 +38,7 @@ def action(incoming: Incoming) -> Step:
     *past, new = steps.versions(incoming, build)
     if new.waiting:
         if recommending.waiting_twin(new):
-            return Step(Outcome.UNCHANGED, "One with this title is waiting already.")
+            return PlannedWrite(LineOutcome.UNCHANGED, "One with this title is waiting already.")
         guardrails.require_untouched(new.scope, new.text)
         recommending.require_room(new)
 
@@ -45,22 +46,24 @@ def action(incoming: Incoming) -> Step:
         bulk.add([new], past)
         return new
 
-    return Step(Outcome.NEW, write=write)
+    return PlannedWrite(LineOutcome.NEW, write=write)
 
 
-def episode(incoming: Incoming) -> Step:
+def episode(incoming: Incoming) -> PlannedWrite:
     theirs = Episode.objects.filter(agent=_agent(incoming))
     said = ("outcome", "metrics_before", "metrics_after")
     if known := incoming.known_among(theirs):
         return _left_alone(incoming, known, said)
-    lines = incoming.run.lines.exclude(outcome__in=[Outcome.FAILED, Outcome.SKIPPED])
+    lines = incoming.run.lines.exclude(outcome__in=[LineOutcome.FAILED, LineOutcome.SKIPPED])
     line = lines.filter(
         type=EntryType.ACTION, foreign_id=incoming.entry.fields["action_id"]
     ).first()
     if line and line.item_id and (known := theirs.filter(action=line.item_id).first()):
         return _left_alone(incoming, known, said)
-    if line is None or line.outcome != Outcome.NEW:
-        return Step(Outcome.SKIPPED, "It is of an action that this import doesn't bring in.")
+    if line is None or line.outcome != LineOutcome.NEW:
+        return PlannedWrite(
+            LineOutcome.SKIPPED, "It is of an action that this import doesn't bring in."
+        )
     action_id, place = line.item_id, incoming.scope.as_owner
     # In a preview, the action is still only its line.
     if line.entry:
@@ -82,10 +85,10 @@ def episode(incoming: Incoming) -> Step:
     def write() -> Episode:
         *past, new = steps.versions(incoming, build)
         bulk.add([new], past)
-        recording.link_to_parents(incoming.actor, new, [new.action_id])
+        item_writes.link_to_parents(incoming.actor, new, [new.action_id])
         return new
 
-    return Step(Outcome.NEW, write=write)
+    return PlannedWrite(LineOutcome.NEW, write=write)
 
 
 def _agent(incoming: Incoming) -> UUID:
@@ -96,7 +99,9 @@ def _agent(incoming: Incoming) -> UUID:
     return incoming.scope.agent_id
 
 
-def _left_alone(incoming: Incoming, item: Action | Episode, compared: tuple[str, ...]) -> Step:
+def _left_alone(
+    incoming: Incoming, item: Action | Episode, compared: tuple[str, ...]
+) -> PlannedWrite:
     if item.withdrawn:
         return steps.gone(item, "withdrawn")
     differs = steps.differences(item, {name: incoming.entry.fields[name] for name in compared})

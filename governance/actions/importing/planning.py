@@ -9,18 +9,18 @@ from django.db import transaction
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import agents, companies
+from governance.actions.company import agents, companies
 from governance.actions.importing import documents, notes, others, outcomes, steps, transcripts
-from governance.actions.importing.steps import Incoming, Step
-from governance.entries import Entry, EntryType
+from governance.actions.importing.steps import Incoming, PlannedWrite
 from governance.errors import Invalid, Refusal
-from governance.models import Import, ImportLine, Outcome
+from governance.import_entries import Entry, EntryType
+from governance.models import Import, ImportLine, LineOutcome
 from memory import sql
 from memory.models.base import Record
 from memory.scope import Scope
 from memory.store import bulk
 
-_PLANNERS: dict[str, Callable[[Incoming], Step]] = {
+_PLANNERS: dict[str, Callable[[Incoming], PlannedWrite]] = {
     EntryType.DOCUMENT: documents.plan,
     EntryType.TRANSCRIPT: transcripts.plan,
     EntryType.TASK: others.task,
@@ -63,7 +63,7 @@ class Planning:
             EntryType.PROJECT: dict(lookups.projects(actor).values_list("slug", "id")),
         }
         self._company_notes = 0
-        for line in () if writes else run.lines.filter(type__in=_OWNERS, outcome=Outcome.NEW):
+        for line in () if writes else run.lines.filter(type__in=_OWNERS, outcome=LineOutcome.NEW):
             self._slugs[line.type].setdefault(line.entry["fields"]["slug"], uuid4())
 
     def owner_ids(self, lines: Iterable[ImportLine]) -> set[UUID | None]:
@@ -80,7 +80,10 @@ class Planning:
                 if entry.type in _OWNERS:
                     self._take(line, self._owner(entry))
                 elif before and before.digest == line.digest:
-                    self._take(line, Step(Outcome.UNCHANGED, "Imported before.", before.item_id))
+                    self._take(
+                        line,
+                        PlannedWrite(LineOutcome.UNCHANGED, "Imported before.", before.item_id),
+                    )
                 else:
                     named = UUID(entry.id) if entry.id else None
                     known_id = before.item_id if before else named
@@ -93,27 +96,27 @@ class Planning:
         for line, incoming in waiting:
             with _failing_alone(line):
                 step = _PLANNERS.get(line.type, planner.plan)(incoming)
-                if step.outcome == Outcome.CHANGED:
+                if step.outcome == LineOutcome.CHANGED:
                     # It may be given the key or the words of a note that is still to be stored.
                     _store(planner.new)
                 self._take(line, step)
         _store(planner.new)
         self._company_notes += 0 if self.writes else planner.for_company
 
-    def _take(self, line: ImportLine, step: Step) -> None:
+    def _take(self, line: ImportLine, step: PlannedWrite) -> None:
         line.item_id = step.item_id
         if self.writes and step.write:
-            only_gathers = line.type == EntryType.NOTE and step.outcome == Outcome.NEW
+            only_gathers = line.type == EntryType.NOTE and step.outcome == LineOutcome.NEW
             with nullcontext() if only_gathers else transaction.atomic():
                 item = step.write()
             line.item_id, line.version = item.id, getattr(item, "version", None)
         line.outcome = step.outcome
         line.remark = " ".join(filter(None, [line.entry["remark"], step.remark]))
 
-    def _owner(self, entry: Entry) -> Step:
+    def _owner(self, entry: Entry) -> PlannedWrite:
         slug, name, known = entry.fields["slug"], entry.fields["name"], self._slugs[entry.type]
         if slug in known:
-            return Step(Outcome.UNCHANGED)
+            return PlannedWrite(LineOutcome.UNCHANGED)
         if not self.writes:
             known[slug] = uuid4()
 
@@ -126,7 +129,7 @@ class Planning:
             known[slug] = made.id
             return made
 
-        return Step(Outcome.NEW, f"The {entry.type} “{slug}”.", write=write)
+        return PlannedWrite(LineOutcome.NEW, f"The {entry.type} “{slug}”.", write=write)
 
     def _scope(self, entry: Entry) -> Scope:
         ids = []
@@ -150,4 +153,4 @@ def _failing_alone(line: ImportLine) -> Iterator[None]:
         yield
     except Refusal as refusal:
         # With an item, the next import would take it for one that was carried out.
-        line.outcome, line.remark, line.item_id = Outcome.FAILED, refusal.message, None
+        line.outcome, line.remark, line.item_id = LineOutcome.FAILED, refusal.message, None

@@ -9,10 +9,14 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from governance import metrics, paths, validation
-from governance.actions import messages, profiles, recommending, sources, tasks, writing
-from governance.entries import Entry, EntryType
+from governance.actions.core import note_writes
+from governance.actions.items import messages, profiles, tasks
+from governance.actions.outcomes import recommending
+from governance.actions.sources import sources
 from governance.errors import Invalid
+from governance.import_entries import Entry, EntryType
+from governance.lib import validation
+from governance.rules import document_paths, metrics
 from memory.models import ActionStatus, Change, Kind, LinkKind, Medium, Session, Status
 from memory.models.base import SUBJECT_LENGTH
 from memory.text.cleaning import clean_json, fingerprint
@@ -131,19 +135,21 @@ def _note(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
         extra["expires_at"] = _time(fields.pop("expires_at"), zone)
     # Only a checkpoint makes a session summary, but an export holds them.
     kind_now = Kind.EPISODIC if entry.id and fields.get("kind") == Kind.EPISODIC else ""
-    return writing.cleaned({"text": "", **_redacted(fields)}, kind_now=kind_now) | extra
+    return note_writes.cleaned({"text": "", **_redacted(fields)}, kind_now=kind_now) | extra
 
 
 def _document(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
     in_library = not entry.agent
     try:
-        path = paths.checked(fields["path"], in_library=in_library)
+        path = document_paths.checked(fields["path"], in_library=in_library)
     except Invalid:
-        path = paths.checked(f"topics/{fields['path']}", in_library=in_library)
+        path = document_paths.checked(f"topics/{fields['path']}", in_library=in_library)
     text = redact(fields["text"]).removeprefix("\ufeff")
-    if len(text) > paths.longest(path, in_library=in_library) and not entry.id:
-        path = paths.checked(path if "/" in path else f"topics/{path}", in_library=in_library)
-    validation.text(text, "text", paths.DOCUMENT_LENGTH, required=not entry.id)
+    if len(text) > document_paths.longest(path, in_library=in_library) and not entry.id:
+        path = document_paths.checked(
+            path if "/" in path else f"topics/{path}", in_library=in_library
+        )
+    validation.text(text, "text", document_paths.DOCUMENT_LENGTH, required=not entry.id)
     return {"path": path, "text": text, **_status(fields)}
 
 

@@ -9,17 +9,19 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F, Func, IntegerField
 
-from governance import audit, jobs, locks, uploads
+from governance import jobs
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import notifications, recording
+from governance.actions.core import audit, item_writes, notifications
 from governance.actions.importing import staging
 from governance.actions.importing.planning import Planning
-from governance.entries import Entry
 from governance.errors import Conflict
-from governance.models import Import, ImportLine, ImportStatus, JobKind, Outcome, Upload
+from governance.import_entries import Entry
+from governance.lib import locks
+from governance.models import Import, ImportLine, ImportStatus, JobKind, LineOutcome, Upload
 from governance.models.imports import UNCONFIRMED
+from governance.rules import uploads
 from memory.models import ActorType, Agent
 
 BATCH = 500
@@ -126,7 +128,7 @@ def carry_out_batch(actor: Actor, run: Import) -> bool:
         run.status = ImportStatus.DONE
         audit.record(actor, "import.finished", run, **run.counts)
     run.save()
-    recording.embed_soon(run.company_id)
+    item_writes.embed_soon(run.company_id)
     return run.status == ImportStatus.IMPORTING
 
 
@@ -140,7 +142,7 @@ def stop(run: Import) -> None:
 
 def skip_the_rest(run: Import, why: str) -> None:
     waiting = run.lines.filter(number__gt=run.done, entry__isnull=False)
-    waiting.update(entry=None, outcome=Outcome.SKIPPED, remark=why, item_id=None)
+    waiting.update(entry=None, outcome=LineOutcome.SKIPPED, remark=why, item_id=None)
     run.recount()
     run.status, run.done = ImportStatus.DONE, run.total
     run.save()

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from governance.actions.importing import records
 from governance.actions.importing.planning import Planning
-from governance.entries import Entry, EntryType
 from governance.errors import Refusal
-from governance.models import Import, ImportLine, Outcome
+from governance.import_entries import Entry, EntryType
+from governance.models import Import, ImportLine, LineOutcome
 from memory import sql
 from memory.text.cleaning import clean
 from memory.text.redaction import redact
@@ -76,7 +76,7 @@ def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
         number=number,
         place=redact(clean(entry.place))[-_PLACE_LENGTH:],
         type=entry.type,
-        outcome=Outcome.FAILED if entry.type == EntryType.BAD else Outcome.SKIPPED,
+        outcome=LineOutcome.FAILED if entry.type == EntryType.BAD else LineOutcome.SKIPPED,
         remark=redact(clean(entry.remark)),
     )
     if entry.type in (EntryType.BAD, EntryType.SKIPPED):
@@ -93,7 +93,7 @@ def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
     try:
         entry = records.checked(replace(entry, place="", remark=line.remark), zone)
     except Refusal as refusal:
-        line.outcome, line.remark = Outcome.FAILED, redact(clean(refusal.message))
+        line.outcome, line.remark = LineOutcome.FAILED, redact(clean(refusal.message))
         return line
     line.entry, line.foreign_id = vars(entry), entry.id
     line.digest, line.identity = records.digest(entry), records.identity(entry, run.company_id)
@@ -118,7 +118,7 @@ def _refuse_repeats(run: Import, lines: Sequence[ImportLine]) -> None:
             continue
         line.entry = line.foreign_id = None
         if digest == line.digest or not named_by:
-            line.outcome, line.remark = Outcome.UNCHANGED, f"It repeats {place}."
+            line.outcome, line.remark = LineOutcome.UNCHANGED, f"It repeats {place}."
         else:
-            line.outcome = Outcome.FAILED
+            line.outcome = LineOutcome.FAILED
             line.remark = f"It has the same {named_by} as {place}, and says something else."

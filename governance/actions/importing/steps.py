@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from governance.access.actor import Actor
 from governance.actions.importing.records import time_of
-from governance.entries import Entry
 from governance.errors import Conflict
-from governance.models import Import, ImportLine, Outcome
-from governance.vetting import Verdict
+from governance.import_entries import Entry
+from governance.models import Import, ImportLine, LineOutcome
+from governance.rules.vetting import Verdict
 from memory.models import ActorType, Change, Note
 from memory.models.base import Record
 from memory.scope import Scope
@@ -30,10 +30,10 @@ REASON = "Imported from a file."
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedWrite:
     """What a line does. `write` carries it out, and gives the item that it wrote."""
 
-    outcome: Outcome
+    outcome: LineOutcome
     remark: str = ""
     item_id: UUID | None = None
     write: Callable[[], Record] | None = None
@@ -52,7 +52,7 @@ class Incoming:
 
     @property
     def names_its_own(self) -> bool:
-        """It was exported from this very install, so its version numbers are ours."""
+        """Say whether this very install exported the entry, so that its versions are ours."""
         return str(self.known_id) == self.entry.id
 
     def known_among(self, rows: QuerySet[R]) -> R | None:
@@ -133,11 +133,11 @@ def edits(incoming: Incoming, item: Kept, wanted: Mapping[str, Any]) -> dict[str
     return changes
 
 
-def unchanged(item: Record, remark: str = "") -> Step:
-    return Step(Outcome.UNCHANGED, remark, item.id)
+def unchanged(item: Record, remark: str = "") -> PlannedWrite:
+    return PlannedWrite(LineOutcome.UNCHANGED, remark, item.id)
 
 
-def gone(item: Record, status: str) -> Step:
+def gone(item: Record, status: str) -> PlannedWrite:
     return unchanged(item, f"It is {status} here, and importing doesn't bring it back.")
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from governance.actions import messages
 from governance.actions.importing import steps
 from governance.actions.importing.records import time_of
-from governance.actions.importing.steps import Incoming, Step
+from governance.actions.importing.steps import Incoming, PlannedWrite
+from governance.actions.items import messages
 from governance.errors import Invalid
-from governance.models import Outcome
+from governance.models import LineOutcome
 from memory.models import Session
 from memory.store import messages as store
 from memory.trust import Trust
@@ -18,7 +18,7 @@ from memory.trust import Trust
 Turns = Sequence[Mapping[str, Any]]
 
 
-def plan(incoming: Incoming) -> Step:
+def plan(incoming: Incoming) -> PlannedWrite:
     if incoming.scope.agent_id is None:
         raise Invalid("A transcript belongs to an agent. Import it again, and choose one.")
     fields = incoming.entry.fields
@@ -32,12 +32,14 @@ def plan(incoming: Incoming) -> Step:
         had = set(known.messages.values_list("external_id", flat=True))
         if more := [turn for turn in turns if turn["external_id"] not in had | {""}]:
             said = f"{len(more):,} more messages."
-            return Step(Outcome.CHANGED, said, known.id, lambda: _extend(incoming, known, more))
+            return PlannedWrite(
+                LineOutcome.CHANGED, said, known.id, lambda: _extend(incoming, known, more)
+            )
     if known:
         return steps.unchanged(known)
     namesake = theirs.filter(external_id=named).first() if named else None
     if namesake and not namesake.withdrawn:
-        return Step(Outcome.UNCHANGED, "The agent has a session with this id already.")
+        return PlannedWrite(LineOutcome.UNCHANGED, "The agent has a session with this id already.")
     session = Session(
         **incoming.scope.as_owner,
         external_id="" if namesake else named,
@@ -47,7 +49,7 @@ def plan(incoming: Incoming) -> Step:
         created_at=min(time_of(incoming.entry.created_at) or timezone.now(), timezone.now()),
     )
     said = f"{len(turns):,} message{'' if len(turns) == 1 else 's'}."
-    return Step(Outcome.NEW, said, write=lambda: _extend(incoming, session, turns))
+    return PlannedWrite(LineOutcome.NEW, said, write=lambda: _extend(incoming, session, turns))
 
 
 def _extend(incoming: Incoming, session: Session, turns: Turns) -> Session:

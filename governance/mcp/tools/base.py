@@ -9,9 +9,9 @@ from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from governance import json_input
 from governance.access import lookups
 from governance.access.actor import Actor
+from governance.lib import json_input
 from memory.scope import Scope
 from memory.text.cleaning import clean_json
 
@@ -89,7 +89,7 @@ TOOLS: dict[str, Tool] = {}
 
 
 def tool(*, only_reads: bool = False) -> Callable[[F], F]:
-    """Its name, docstring and the type of its second parameter are what a model is shown."""
+    """Make a function a tool. A model is shown its name, docstring and second parameter's type."""
 
     def register(run: F) -> F:
         takes = get_type_hints(run)["given"]

@@ -1,14 +1,15 @@
 from pydantic import Field
 
-from governance import paths
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions import documents, patches, reading
+from governance.actions.items import documents, reading
+from governance.actions.review import patches
 from governance.errors import Invalid, NotFound
 from governance.mcp import wording
 from governance.mcp.tools.base import Placed, tool
-from governance.revisions import Patch
+from governance.rules import document_paths
+from governance.rules.revisions import Patch
 from memory import excerpts
 from memory.context.rendering import Line, listing
 from memory.documents import paragraphs_of
@@ -45,7 +46,7 @@ def memory_read(actor: Actor, given: Reading) -> str:
     scope = given.scope(actor)
     if not given.path:
         return _list(actor, scope)
-    document = patches.nearest(actor, scope, paths.as_typed(given.path))
+    document = patches.nearest(actor, scope, document_paths.as_typed(given.path))
     if document is None:
         raise NotFound("document", field="path")
     rows, end, length = paragraphs_of(document), given.start, 0
@@ -58,7 +59,7 @@ def memory_read(actor: Actor, given: Reading) -> str:
         # Its own spacing, so that any stretch of it can be given to memory_edit.
         shown = [excerpts.Excerpt(document.text, rows[0].trust)]
     else:
-        shown = excerpts.of_some(rows, range(given.start, end), paths.DOCUMENT_LENGTH)
+        shown = excerpts.of_some(rows, range(given.start, end), document_paths.DOCUMENT_LENGTH)
     more = f"(There is more. Call again with start={end}.)" if end < len(rows) else ""
     lines = [Line("document", f"\n{text}", trust, exact=True) for text, trust in shown]
     return listing(lines, opening=more) or "It is empty."
@@ -79,7 +80,7 @@ def memory_edit(actor: Actor, given: Editing) -> str:
     """Replace exact words in one of your documents. If they aren't there, or are there more than
     once, nothing changes. Read it first with memory_read."""
     scope, patch = given.scope(actor), Patch.given(given.given("old", "new"))
-    document = patches.nearest(actor, scope, paths.as_typed(given.path))
+    document = patches.nearest(actor, scope, document_paths.as_typed(given.path))
     if document is None:
         raise NotFound("document", field="path")
     return wording.saved("Edited", documents.edit(actor=actor, document=document, patch=patch))

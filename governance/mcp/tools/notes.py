@@ -9,20 +9,13 @@ from pydantic import BeforeValidator, Field
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import (
-    checkpoints,
-    handovers,
-    notes,
-    patches,
-    proposals,
-    reading,
-    sessions,
-    tasks,
-)
+from governance.actions.extraction import checkpoints
+from governance.actions.items import notes, reading, sessions, tasks
+from governance.actions.review import handovers, patches, proposals
 from governance.errors import Invalid
 from governance.mcp import wording
 from governance.mcp.tools.base import Arguments, Choice, Fields, Json, Labels, Placed, tool
-from governance.revisions import Patch
+from governance.rules.revisions import Patch
 from memory.context.items import budget
 from memory.models.note import SAVED_KINDS
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import searching, transcripts
+from governance.actions.items import searching, transcripts
 from governance.errors import Invalid
 from governance.mcp.tools.base import Labels, Placed, tool
 from governance.mcp.tools.notes import Kind

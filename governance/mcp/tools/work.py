@@ -7,7 +7,8 @@ from pydantic import Field
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.actions import outcomes, recommending, tasks
+from governance.actions.items import tasks
+from governance.actions.outcomes import outcomes, recommending
 from governance.errors import Invalid
 from governance.mcp import wording
 from governance.mcp.tools.base import Arguments, Choice, Metrics, Placed, tool
@@ -46,7 +47,7 @@ class NewAction(Placed):
     metrics_before: Metrics | None = Field(None, description=_METRICS)
 
 
-class Outcome(Arguments):
+class OutcomeArguments(Arguments):
     episode: UUID = Field(description="From your context, or from search_past_outcomes.")
     outcome: str | None = Field(None, description="What you observed, in words.")
     metrics_after: Metrics | None = Field(None, description=f"{_METRICS} Use the earlier names.")
@@ -85,7 +86,7 @@ def recommend_action(actor: Actor, given: NewAction) -> str:
 
 
 @tool()
-def record_outcome(actor: Actor, given: Outcome) -> str:
+def record_outcome(actor: Actor, given: OutcomeArguments) -> str:
     """Record what came of an applied action, once you have measured it. Your context asks for it
     14 days on. Give only figures that you measured. Changes and percentages are worked out."""
     fields = given.given("outcome", "metrics_after")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from governance.entries import Contents, Entry, EntryType
 from governance.errors import Invalid
+from governance.import_entries import Contents, Entry, EntryType
 from ingestion.readers.memory import chatgpt, claude_code, markdown, mcp, mem0, records, sheets
 from ingestion.readers.memory.documents import Paths
 from ingestion.readers.memory.notes import bad, skipped

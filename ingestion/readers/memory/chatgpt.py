@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from governance.entries import Entry
+from governance.import_entries import Entry
 from ingestion.readers.memory import records, transcripts
 from ingestion.readers.memory.transcripts import Message, as_dict, when
 from ingestion.readers.tree import Tree

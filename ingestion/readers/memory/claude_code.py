@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from governance.entries import Entry
+from governance.import_entries import Entry
 from ingestion.readers.memory import records, transcripts
 from ingestion.readers.memory.transcripts import Message, as_dict
 from ingestion.readers.tree import Tree

@@ -6,9 +6,9 @@ from typing import Any
 
 import regex
 
-from governance import paths
-from governance.entries import Entry, EntryType
-from governance.revisions import MOST_PARAGRAPHS
+from governance.import_entries import Entry, EntryType
+from governance.rules import document_paths
+from governance.rules.revisions import MOST_PARAGRAPHS
 from memory.documents import day_of_log
 from memory.models.document import MEMORY
 from memory.text import paragraphs
@@ -26,7 +26,7 @@ class Paths:
 
     def __init__(self, top: str) -> None:
         # A zip of skills/ alone has lost that folder as its wrapping.
-        self._top = top if top.rstrip("/").lower() in paths.FOLDERS else ""
+        self._top = top if top.rstrip("/").lower() in document_paths.FOLDERS else ""
         self._taken: set[str] = set()
 
     def claim(self, stem: str, name: str, folder: str = "topics") -> str:
@@ -44,7 +44,7 @@ def documents(
     place: str, stem: str, text: str, given: Paths, about: dict[str, Any], folder: str = "topics"
 ) -> Iterator[Entry]:
     first = given.claim(stem, place, folder)
-    parts = _parts(text.strip("\n").rstrip(), paths.longest(first, in_library=False))
+    parts = _parts(text.strip("\n").rstrip(), document_paths.longest(first, in_library=False))
     for number, part in enumerate(parts, 1):
         path = first if number == 1 else given.claim(f"{first[:-3]} (part {number})", place, folder)
         remark = f"Part {number} of {len(parts)}." if len(parts) > 1 else ""
@@ -59,11 +59,13 @@ def _parts(text: str, most: int) -> list[str]:
     parts: list[list[str]] = [[]]
     room = most
     for whole in pieces:
-        fits = len(whole) < paths.DOCUMENT_LENGTH - 2 and (any(parts) or len(whole) < most - 2)
+        fits = len(whole) < document_paths.DOCUMENT_LENGTH - 2 and (
+            any(parts) or len(whole) < most - 2
+        )
         for piece in [whole] if fits else _smaller(whole, most - 2):
             if len(piece) + 2 > room or len(parts[-1]) == MOST_PARAGRAPHS:
                 parts.append([])
-                room = paths.DOCUMENT_LENGTH
+                room = document_paths.DOCUMENT_LENGTH
             parts[-1].append(piece)
             room -= len(piece) + 2
     return [paragraphs.join(part) for part in parts if part]
@@ -75,7 +77,7 @@ def _smaller(piece: str, most: int) -> list[str]:
 
 def _fitted(stem: str, folder: str) -> str:
     names = normalize("NFC", stem).split("/")
-    if len(names) > 1 and names[0].lower() in paths.FOLDERS:
+    if len(names) > 1 and names[0].lower() in document_paths.FOLDERS:
         folder = names.pop(0).lower()
     fitted = [_EDGES.sub("", _UNFIT.sub("-", name)) or "untitled" for name in names]
     path = "/".join([folder, *fitted])

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from governance.entries import Entry
-from governance.validation import NOTE_LENGTH
+from governance.import_entries import Entry
+from governance.lib.validation import NOTE_LENGTH
 from ingestion.readers import front_matter
 from ingestion.readers.memory import notes, rules
 from ingestion.readers.memory.documents import Paths, documents

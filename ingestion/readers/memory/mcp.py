@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from governance.entries import Entry
-from governance.validation import LABEL_LENGTH, NOTE_LENGTH
+from governance.import_entries import Entry
+from governance.lib.validation import LABEL_LENGTH, NOTE_LENGTH
 from ingestion.readers import values
 from ingestion.readers.memory import notes, records
 from ingestion.readers.tree import Tree

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from governance.entries import Entry
 from governance.errors import Invalid
+from governance.import_entries import Entry
 from ingestion.readers.memory import mcp, notes, records
 from ingestion.readers.tree import Tree
 

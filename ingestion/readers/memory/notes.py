@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
-from governance.entries import Entry, EntryType
-from governance.validation import NOTE_LENGTH
+from governance.import_entries import Entry, EntryType
+from governance.lib.validation import NOTE_LENGTH
 from ingestion.readers import values
 from memory.text.chunking import chunks
 

@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 import ijson
 import regex
 
-from governance.entries import Entry
+from governance.import_entries import Entry
 from ingestion.readers.memory.notes import DEEPEST, TOO_DEEP, bad, too_deep
 from ingestion.readers.tree import Tree
 

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from governance.entries import Entry
-from governance.validation import NOTE_LENGTH
+from governance.import_entries import Entry
+from governance.lib.validation import NOTE_LENGTH
 from ingestion.readers.memory import notes
 from ingestion.readers.memory.documents import Paths, documents
 from ingestion.readers.memory.outline import (

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from governance.entries import Entry
-from governance.spreadsheets import as_text
+from governance.import_entries import Entry
+from governance.lib.spreadsheets import as_text
 from ingestion.readers import tables, values
 from ingestion.readers.memory import notes, records
 from ingestion.readers.tree import Tree

@@ -3,9 +3,9 @@
 import hashlib
 from typing import Any
 
-from governance.actions.messages import MESSAGE_LENGTH
-from governance.entries import Entry, EntryType
-from governance.validation import NAME_LENGTH, QUERY_LENGTH
+from governance.actions.items.messages import MESSAGE_LENGTH
+from governance.import_entries import Entry, EntryType
+from governance.lib.validation import NAME_LENGTH, QUERY_LENGTH
 from ingestion.readers import values
 from ingestion.readers.memory.notes import skipped
 from memory.text.chunking import chunks

@@ -10,8 +10,8 @@ from memory.context.working import Assignment
 from memory.scope import Scope
 from memory.text.tokens import estimate_tokens
 from tests.cast import ok
+from tests.items.steps import end, shelve, write
 from tests.steps import company_note
-from tests.working.steps import end, shelve, write
 
 WRITERS = ["person", "clean", "sessionless", "outside"]
 KINDS = ["anti_pattern", "constraint", "lesson", "fact"]

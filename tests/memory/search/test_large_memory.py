@@ -9,9 +9,9 @@ import pytest
 from memory.models import Passage
 from memory.search import candidates, gathering, rarity, sketches
 from tests.cast import ok, run_jobs
+from tests.items.steps import say, turn, write
 from tests.memory.search.steps import hits, stock
 from tests.steps import at, company_note, found, texts
-from tests.working.steps import say, turn, write
 
 WORDS = """anchor barrel cable drum engine funnel gasket hinge ingot jack kettle ladder magnet
 nozzle oven piston quilt rivet spring tarp urn valve winch yoke zipper""".split()

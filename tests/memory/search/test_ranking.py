@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from governance.actions import companies
+from governance.actions.company import companies
 from memory.search import rerankers
 from tests.cast import ok, run_jobs
+from tests.items.steps import each, say, turn, write
 from tests.loopback import LoopbackServer
 from tests.memory.search.steps import hits, search, stock
 from tests.steps import fields_of, found, now, texts
-from tests.working.steps import each, say, turn, write
 
 TYPES = ["note", "document", "message", "task", "profile"]
 QUESTION, ANSWER = "Which carrier takes the pallets?", "Nordfrakt, since spring."

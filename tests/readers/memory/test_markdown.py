@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from governance import paths
 from governance.errors import Invalid
+from governance.rules import document_paths
 from memory.text import paragraphs
 from tests.readers.memory.reading import opened, read, seeded, texts, types, words
 
@@ -113,8 +113,8 @@ def test_a_document_past_a_limit_is_split_and_never_cut(name, text):
     entries = read(name, text)
     assert " ".join(texts(entries)).split() == text.split()
     for entry in entries:
-        path = paths.checked(entry.fields["path"], in_library=False)
-        assert len(entry.fields["text"]) <= paths.longest(path, in_library=False)
+        path = document_paths.checked(entry.fields["path"], in_library=False)
+        assert len(entry.fields["text"]) <= document_paths.longest(path, in_library=False)
         assert len(paragraphs.split(entry.fields["text"])) <= 5000
 
 
@@ -126,7 +126,7 @@ def test_a_document_past_a_limit_is_split_and_never_cut(name, text):
 )
 def test_any_names_give_valid_and_distinct_paths(names):
     entries = opened({f"x{name}.md": "Words. " * 300 for name in names}).entries
-    found = {paths.checked(entry.fields["path"], in_library=False) for entry in entries}
+    found = {document_paths.checked(entry.fields["path"], in_library=False) for entry in entries}
     assert len(found) == len(names)
 
 

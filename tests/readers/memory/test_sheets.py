@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from governance.errors import Invalid
-from governance.spreadsheets import csv_lines
+from governance.lib.spreadsheets import csv_lines
 from tests.readers.memory.reading import read, seeded, texts, types, words
 
 

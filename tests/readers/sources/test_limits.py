@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
-from governance import plugs
+from governance import ingestion_ports
 from governance.errors import Busy
-from governance.shares import Shares
+from governance.lib.shares import Shares
 from ingestion.readers.sources import child
 from ingestion.sources import reader
 from tests.readers.sources.refusals import refusal
@@ -14,7 +14,7 @@ from tests.sample_files import SCAN, docx, encrypted_pdf, pdf
 def test_a_child_parses_without_the_web_process_importing_its_library(monkeypatch):
     content = pdf("Café.", SCAN, title="Menu")
     monkeypatch.setitem(sys.modules, "ingestion.readers.sources.pdf", None)
-    expected = plugs.Text("Menu", "Café.", remark="Page 2 is a scan, and has no text.")
+    expected = ingestion_ports.Text("Menu", "Café.", remark="Page 2 is a scan, and has no text.")
     assert reader.file("a.pdf", content) == expected
 
 
@@ -44,7 +44,7 @@ def test_a_child_that_needs_too_much_memory_says_so(monkeypatch):
 
 
 def test_a_file_over_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(plugs, "UPLOAD_BYTES", 3)
+    monkeypatch.setattr(ingestion_ports, "UPLOAD_BYTES", 3)
     assert refusal(reader.file, "a.txt", b"four").startswith("too_large")
 
 

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from governance import plugs
+from governance import ingestion_ports
 from ingestion.sources.reader import file
 from tests.readers.sources.refusals import refusal
 
@@ -139,7 +139,7 @@ def test_a_refusal_names_the_cause(name, content, expected):
     [("a.txt", b"Item: tea!"), ("a.csv", b"Item\ntea!"), ("a.json", b'{"Item": "tea!"}')],
 )
 def test_text_over_the_limit_is_refused_and_never_cut(name, content, monkeypatch):
-    monkeypatch.setattr(plugs, "SOURCE_LENGTH", 10)
+    monkeypatch.setattr(ingestion_ports, "SOURCE_LENGTH", 10)
     assert file(name, content).text == "Item: tea!"
-    monkeypatch.setattr(plugs, "SOURCE_LENGTH", 9)
+    monkeypatch.setattr(ingestion_ports, "SOURCE_LENGTH", 9)
     assert refusal(file, name, content).startswith("too_long")

@@ -1,0 +1,1 @@
+"""Setting a company up: its agents, people, keys, sign-on and chat."""

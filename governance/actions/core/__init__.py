@@ -1,0 +1,1 @@
+"""What other actions share: writing an item, marking it late, auditing and telling people."""

@@ -1,0 +1,38 @@
+"""Rebuilds passages from their items, which are the truth."""
+
+from collections.abc import Iterable
+
+from django.apps import apps
+from django.db import transaction
+
+from governance.actions.core import item_writes
+from governance.lib import locks
+from memory.integrity import Ref
+from memory.models import Message, Passage
+from memory.store import passages
+
+
+def rebuild(astray: Iterable[Ref]) -> None:
+    for ref in astray:
+        with transaction.atomic():
+            locks.whole_company(ref.company_id)
+            Passage.objects.filter(item_id=ref.id).delete()
+            for item in apps.get_model("memory", ref.type).objects.filter(id=ref.id):
+                if not (isinstance(item, Message) and item.session.withdrawn):
+                    passages.add(item)
+            item_writes.embed_soon(ref.company_id)
+
+
+def cut_stale_items_again() -> None:
+    """Finish an upgrade that changed how items are cut. Unchanged passages keep their vectors.
+
+    Each item is a transaction of its own, so a run that is stopped goes on where it was.
+    """
+    stale = Passage.objects.filter(stale=True)
+    for ref in map(Ref._make, stale.values_list("item_type", "item_id", "company").distinct()):
+        with transaction.atomic():
+            locks.whole_company(ref.company_id)
+            for item in apps.get_model("memory", ref.type).objects.filter(id=ref.id):
+                passages.refresh(item)
+            stale.filter(item_id=ref.id).update(stale=False)
+            item_writes.embed_soon(ref.company_id)

@@ -1,0 +1,1 @@
+"""Learning from a session: its checkpoints, and the passes over its transcript."""

@@ -1,0 +1,1 @@
+"""Saving, changing, reading and searching what is remembered."""

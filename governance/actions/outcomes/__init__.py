@@ -1,0 +1,1 @@
+"""Recommended actions, what came of them, and reflecting on that."""

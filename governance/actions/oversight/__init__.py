@@ -1,0 +1,1 @@
+"""Taking memory back: withdrawing, putting back, erasing, exporting and retention."""

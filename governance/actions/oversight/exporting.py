@@ -1,0 +1,146 @@
+"""Copies of what is held, for people who are entitled to one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.core import audit
+from governance.actions.oversight import erasing
+from governance.models import Feedback, Proposal, Signal
+from memory import document_history
+from memory.models import (
+    Action,
+    Agent,
+    Document,
+    Episode,
+    Message,
+    Note,
+    OutsideReport,
+    Paragraph,
+    Receipt,
+    Session,
+    Source,
+    Task,
+)
+from memory.versions import all_versions
+
+_WORDS = ("text", "kind", "key", "summary", "tags", "entities", "metadata", "trust", "status")
+_CHANGE = ("change", "change_reason", "changed_by_name", "updated_at")
+# For each type with a history: what every version holds, and what only the item does.
+_KEPT: dict[Any, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    Note: (_WORDS, ("importance", "confidence", "expires_at")),
+    Document: (("text", "trust", "status"), ("path",)),
+    Task: ((*Task.WORDED, "trust", "status", "priority"), ("from_outside",)),
+    Action: ((*Action.WORDED, "trust", "status", "priority"), ("decided_at", "decided_by_name")),
+    Episode: ((*Episode.WORDED, "trust", "measured_at"), ("action",)),
+}
+_MESSAGE = ("id", "session", "role", "content", "speaker", "tool", "at", "outside", "trust")
+_SESSION = ("work", "task", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
+_FEEDBACK = ("event", "text", "task", "task_ref", "session", "author_name")
+_PROPOSAL = (
+    "type",
+    "text",
+    "tags",
+    "status",
+    "decline_reason",
+    "session",
+    "note",
+    "author_name",
+    "path",
+    "replaces",
+    "done_when",
+    "quote",
+)
+
+
+def subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) -> dict[str, Any]:
+    """Return all that erasing a subject would take, and what came from serving them.
+
+    Of a row that only mentions them, it has the words found. Another customer's rows stay out.
+    """
+    plan = erasing.preview_subject(actor=actor, subject=subject, terms=terms)
+    actor.require_confirmed()
+    ids = plan.certain
+    reports = OutsideReport.objects.filter(session__in=ids["session"]).order_by("at")
+    receipts = Receipt.objects.filter(session__in=ids["session"]).order_by("created_at")
+    messages = Message.objects.filter(session__in=ids["session"]).order_by("created_at", "position")
+    theirs = [one for one in plan.related if one.is_theirs]
+    derived = {one.item.id for one in theirs if not one.cuts}
+    paragraphs = Paragraph.objects.filter(id__in=derived).order_by("created_at")
+    exported = {
+        "subject": subject,
+        "company": actor.company.slug,
+        "exported_at": timezone.now(),
+        "notes": _with_history(Note, ids["note"]),
+        "documents": _with_history(Document, ids["document"] | derived),
+        "tasks": _with_history(Task, ids["task"]),
+        "actions": _with_history(Action, ids["action"] | derived),
+        "episodes": _with_history(Episode, ids["episode"] | derived),
+        "derived_notes": _with_history(Note, derived),
+        "derived_tasks": _with_history(Task, derived),
+        "derived_paragraphs": list(paragraphs.values("id", "document", "text", "trust")),
+        "messages": list(messages.values(*_MESSAGE, "external_id", "metadata")),
+        "sessions": _rows(Session, ids["session"], _SESSION),
+        "outside_content_reports": list(reports.values("session", "description", "at")),
+        "receipts": list(
+            receipts.values("session", "reading", "item_ids", "versions", "created_at")
+        ),
+        "sources": _rows(Source, ids["source"], (*Source.WORDED, "status")),
+        "signals": list(
+            Signal.objects.filter(id__in=ids["signal"]).values("kind", "description", "created_at")
+        ),
+        "feedback": _rows(Feedback, ids["feedback"] | derived, _FEEDBACK),
+        "proposals": _rows(Proposal, ids["proposal"] | derived, _PROPOSAL),
+        "mentions": [
+            {"type": one.item.type_name, "id": one.item.id, "words": one.words}
+            for one in theirs
+            if one.cuts
+        ],
+    }
+    audit.record(actor, "subject.exported", actor.company)
+    return exported
+
+
+def begin_export(*, actor: Actor, agent: Agent | None, format: str) -> None:
+    actor.require(Can.EXPORT)
+    actor.require(Can.READ)
+    actor.require_confirmed()
+    audit.record(actor, "memory.exported", agent or actor.company, format=format)
+
+
+def begin_decisions_export(*, actor: Actor) -> None:
+    actor.require(Can.READ)
+    actor.require_confirmed()
+    audit.record(actor, "decision_log.exported", actor.company)
+
+
+def begin_audit_export(*, actor: Actor) -> None:
+    actor.require(Can.OVERSEE)
+    actor.require_confirmed()
+    audit.record(actor, "audit_log.exported", actor.company)
+
+
+def _with_history(model: Any, ids: set[Any]) -> list[dict[str, Any]]:
+    content, of_item = _KEPT[model]
+    history = defaultdict(list)
+    versions = all_versions(model).filter(id__in=ids).order_by("version")
+    loaded = list(versions)
+    if model is Document:
+        document_history.load(loaded)
+    for version in loaded:
+        said = {name: getattr(version, name) for name in ("version", *content, *_CHANGE)}
+        history[version.id].append(said)
+    items = _rows(model, ids, ("version", *content, *of_item, "origin", "author_name"))
+    return [item | {"history": history[item["id"]]} for item in items]
+
+
+def _rows(model: Any, ids: set[Any], fields: tuple[str, ...]) -> list[dict[str, Any]]:
+    found = model.objects.filter(id__in=ids).order_by("created_at", "id")
+    rows = list(found.values("id", "agent__slug", "project__slug", *fields, "created_at"))
+    for row in rows:
+        row["agent"], row["project"] = row.pop("agent__slug"), row.pop("project__slug")
+    return rows

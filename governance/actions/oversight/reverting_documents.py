@@ -1,0 +1,199 @@
+"""A document's part in a withdrawal: paragraphs leave it, and those that they displaced return."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+
+from governance.access.actor import Actor
+from governance.actions.core import document_writes
+from governance.actions.oversight import reverted_items
+from governance.models import BatchItem, Proposal
+from governance.rules import lineage
+from governance.rules.lineage import Family
+from memory import document_history, excerpts
+from memory.documents import paragraphs_of
+from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
+from memory.store.stand_ins import stand_in
+from memory.versions import all_versions
+
+_PATH_TAKEN = "Another document now stands at its path, so it stays deleted."
+
+
+@dataclass(frozen=True)
+class Reversal:
+    document: Document
+    # All of its paragraphs that are withdrawn, whether or not they stand in it now.
+    withdrawn: list[Paragraph]
+    leaving: list[Paragraph]
+    returning: list[Paragraph]
+    result: list[Paragraph]
+    # The session deleted it, and it comes back.
+    revived: bool
+
+    @property
+    def changes_it(self) -> bool:
+        return bool(self.leaving or self.returning or self.revived)
+
+    @property
+    def empties_it(self) -> bool:
+        return self.document.served and self.changes_it and not self.result
+
+
+def plan(family: Family) -> list[Reversal]:
+    theirs: dict[UUID, set[Any]] = defaultdict(set)
+    for document_id, number in (
+        *all_versions(Document)
+        .filter(session_id__in=family["session"])
+        .values_list("id", "version"),
+        *Proposal.objects.filter(
+            id__in=family["proposal"], document_version__isnull=False
+        ).values_list("document", "document_version"),
+        *((one.id, one.version) for one in lineage.versions_written(family, "document")),
+    ):
+        theirs[document_id].add(number)
+    holding = Paragraph.objects.filter(id__in=family["paragraph"]).values("document")
+    touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
+    touched = touched.select_related("agent").prefetch_related("every_paragraph")
+    parents: dict[UUID, set[UUID]] = defaultdict(set)
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=family["paragraph"])
+    for child, parent in links.values_list("from_id", "to_id"):
+        parents[child].add(parent)
+    in_order = list(touched.order_by("created_at"))
+    histories = _histories(in_order)
+    return [
+        _reversal(one, histories[one.id], theirs[one.id], family["paragraph"], parents)
+        for one in in_order
+    ]
+
+
+def withdraw_paragraphs(reversals: Sequence[Reversal]) -> None:
+    ids = [row.id for reversal in reversals for row in reversal.withdrawn]
+    Paragraph.objects.filter(id__in=ids).update(withdrawn=True)
+
+
+def carry_out(actor: Actor, reversal: Reversal) -> None:
+    document = reversal.document
+    withdraw_paragraphs([reversal])
+    if not reversal.changes_it:
+        return
+    if reversal.revived and not document_writes.path_is_taken(document):
+        document.status = Status.ACTIVE
+    if document.served and not reversal.result:
+        document.status = Status.WITHDRAWN
+    _save(actor, document, _with_stand_ins(reversal), Change.WITHDRAWN)
+
+
+def _with_stand_ins(reversal: Reversal) -> list[Paragraph]:
+    """Return the result, with a mark where a heading over a person's words has left."""
+    document, result = reversal.document, list(reversal.result)
+    rows = paragraphs_of(document)
+    for lead, text in excerpts.left_behind(rows, reversal.leaving).items():
+        follower = next(row for row in rows[rows.index(lead) :] if row in result)
+        result.insert(result.index(follower), stand_in(lead, text, version=document.version + 1))
+    return result
+
+
+def put_paragraph_back(actor: Actor, item: BatchItem) -> str:
+    Paragraph.objects.filter(id=item.item_id).update(withdrawn=False)
+    return ""
+
+
+def put_back(actor: Actor, item: BatchItem) -> str:
+    """Runs once the batch's paragraphs are free again. Later edits by others stay."""
+    document = Document.objects.get(id=item.item_id)
+    rows = document.every_paragraph.in_bulk()
+    of_batch = rows.keys() & set(item.batch.items.values_list("item_id", flat=True))
+    freed = {id_ for id_ in of_batch if not rows[id_].withdrawn}
+    order, status = list(document.paragraph_ids), document.status
+    history = _histories([document])[document.id]
+    # A paragraph returns only if it was a withdrawal that last took it out.
+    stood_since: set[UUID] = set()
+    for before, after in reversed(list(pairwise(history))):
+        was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
+        stood_since |= became
+        if after["change"] != Change.WITHDRAWN:
+            continue
+        coming_back = (was & freed) - stood_since
+        _reinsert(order, before["paragraph_ids"], coming_back)
+        is_this_batch = after["version"] == item.version
+        if (is_this_batch or coming_back) and not any(rows[id_].withdrawn for id_ in was - became):
+            order = [id_ for id_ in order if id_ in was or id_ not in became]
+            if is_this_batch and document.version == item.version:
+                status = before["status"]
+    status = Status.ACTIVE if status == Status.WITHDRAWN and order else status
+    if (order, status) == (document.paragraph_ids, document.status):
+        return reverted_items.HELD if freed != of_batch else ""
+    taken = status == Status.ACTIVE and document_writes.path_is_taken(document)
+    document.status = Status.DELETED if taken else status
+    _save(actor, document, [rows[id_] for id_ in order], Change.PUT_BACK)
+    return _PATH_TAKEN if taken else ""
+
+
+def _save(actor: Actor, document: Document, rows: list[Paragraph], how: Change) -> None:
+    """Make a version. Paragraphs that have stood together before get back their spacing."""
+    ids, past = [row.id for row in rows], document_history.paragraph_ids({document.id: 1})
+    same = next((key for key, listed in past if listed == ids), None)
+    text = document_history.at(document_history.texts, [same])[same] if same else None
+    document_writes.save(actor, document, rows, how, text=text)
+
+
+def _histories(documents: Sequence[Document]) -> dict[UUID, list[dict[str, Any]]]:
+    """Return each one's versions as far as it has been loaded, oldest first, without their text."""
+    latest = {document.id: document.version for document in documents}
+    listed = dict(document_history.paragraph_ids(dict.fromkeys(latest, 1)))
+    versions = all_versions(Document).filter(id__in=latest).order_by("version")
+    histories = defaultdict(list)
+    for version in versions.values("id", "version", "change", "status"):
+        key = (version["id"], version["version"])
+        if key in listed and version["version"] <= latest[version["id"]]:
+            histories[version["id"]].append(version | {"paragraph_ids": listed[key]})
+    return histories
+
+
+def _reversal(
+    document: Document,
+    history: list[dict[str, Any]],
+    theirs: set[int],
+    tainted: set[UUID],
+    parents: dict[UUID, set[UUID]],
+) -> Reversal:
+    rows = {row.id: row for row in document.every_paragraph.all()}
+    tainted = tainted & rows.keys()
+    standing = list(document.paragraph_ids)
+    order, revived = list(standing), False
+    # Backwards, so that a chain of edits unwinds to the last sound words.
+    for before, after in reversed(list(pairwise(history))):
+        was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
+        born = (became - was) & tainted
+        back = {parent for child in born.intersection(order) for parent in parents[child]}
+        if after["version"] in theirs:
+            # What somebody else removed after the session had edited it stays removed.
+            back |= was - {parent for child in born for parent in parents[child]}
+            revived |= after["change"] == Change.DELETED
+        _reinsert(order, before["paragraph_ids"], back - became)
+    kept = [id_ for id_ in order if id_ not in tainted and not rows[id_].withdrawn]
+    deletions = [version["version"] for version in history if version["change"] == Change.DELETED]
+    return Reversal(
+        document,
+        withdrawn=[rows[id_] for id_ in tainted],
+        leaving=[rows[id_] for id_ in standing if id_ in tainted],
+        returning=[rows[id_] for id_ in kept if id_ not in standing],
+        result=[rows[id_] for id_ in kept],
+        revived=revived and document.status == Status.DELETED and max(deletions) in theirs,
+    )
+
+
+def _reinsert(order: list[UUID], earlier: Sequence[UUID], wanted: Collection[UUID]) -> None:
+    """Put each after the nearest paragraph that stood before it then and still stands."""
+    present, previous = set(order), None
+    for id_ in earlier:
+        if id_ in wanted and id_ not in present:
+            order.insert(order.index(previous) + 1 if previous else 0, id_)
+            present.add(id_)
+        if id_ in present:
+            previous = id_

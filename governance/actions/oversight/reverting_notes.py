@@ -1,0 +1,141 @@
+"""A note's part in a withdrawal. An import may hold a hundred thousand, so most go in bulk."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Min, Q
+
+from governance.access.actor import Actor
+from governance.actions.core import item_writes, note_writes
+from governance.actions.oversight import reverted_items
+from governance.models import BatchItem, Proposal, Undoing
+from governance.rules import lineage
+from governance.rules.lineage import Family
+from memory import sql
+from memory.models import Change, Note, Session, Status
+from memory.store import passages
+from memory.trust import MARKED, Trust
+from memory.versions import Version, all_versions, apply_late_marks
+
+T = TypeVar("T")
+
+_AT_ONCE = 1000
+_CONTENT = (*Note.WORDED, "kind", "importance", "confidence", "expires_at", "project_id", "status")
+_VOUCHING = ("trust", "trust_reason", "person_approved")
+# Those that were active in an agent's memory, are as the withdrawal left them, and have no rival.
+_PLAIN = """
+SELECT note.* FROM unnest(%s::uuid[]) wanted,
+    LATERAL (SELECT * FROM memory_note WHERE id = wanted OFFSET 0) note
+WHERE note.change = 'withdrawn' AND note.agent_id IS NOT NULL AND note.key = ''
+  AND (SELECT status FROM (SELECT * FROM memory_historicalnote WHERE id = note.id OFFSET 0) past
+       WHERE version = note.version - 1 LIMIT 1) = 'active'
+  AND NOT EXISTS (
+      SELECT FROM (SELECT * FROM memory_note
+                   WHERE fingerprint = note.fingerprint AND status = 'active' OFFSET 0) rival
+      WHERE rival.agent_id = note.agent_id)
+"""
+
+
+def put_plain_ones_back(actor: Actor, ids: Sequence[UUID]) -> set[UUID]:
+    """Put back the notes that need only their status, and return their ids."""
+    done: set[UUID] = set()
+    for some in _in_batches(ids):
+        found = Note.objects.raw(_PLAIN, [sql.array_literal(some)])
+        plain = list({(note.scope, note.fingerprint): note for note in found}.values())
+        for note in plain:
+            note.status = Status.ACTIVE
+        item_writes.save_notes(actor, plain, Change.PUT_BACK)
+        passages.add(*plain)
+        done.update(note.id for note in plain)
+    item_writes.embed_soon(actor.company.id)
+    return done
+
+
+def _in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))
+
+
+def changed_by(family: Family) -> dict[UUID, Version]:
+    """Return each older note's first version that came from the family, directly or by proposal."""
+    sessions, proposals = family["session"], family["proposal"]
+    written = all_versions().filter(session_id__in=sessions).order_by()
+    first = dict(written.values_list("id").annotate(Min("version")))
+    changes = Proposal.objects.filter(id__in=proposals, target__isnull=False)
+    by_others = [(one.id, one.version) for one in lineage.versions_written(family, "note")]
+    for note_id, version in (*changes.values_list("note", "note_version"), *by_others):
+        if version:
+            first[note_id] = min(version, first.get(note_id, version))
+    return {
+        note_id: all_versions().get(id=note_id, version=version)
+        for note_id, version in first.items()
+        if note_id not in family["note"]
+    }
+
+
+def last_sound_version(note: Note, *, before: int) -> Version:
+    """Going back must not bring back the words of a session that was withdrawn earlier."""
+    withdrawn = Session.objects.filter(company_id=note.company_id, withdrawn=True).values("id")
+    approved = note.approvals.filter(session__in=withdrawn).values("note_version")
+    theirs = note.history.filter(Q(session_id__in=withdrawn) | Q(version__in=approved))
+    first = note.history.get(version=1)
+    new_words = theirs.exclude(fingerprint=first.fingerprint).values("fingerprint")
+    sound = note.history.filter(version__lt=before).exclude(fingerprint__in=new_words)
+    return sound.exclude(version__in=theirs.values("version")).order_by("-version").first() or first
+
+
+def may_revert(note: Note, sessions: set[UUID]) -> bool:
+    """A note that somebody else removed stays removed."""
+    if note.status == Status.ACTIVE:
+        return True
+    removals = note.history.filter(change__in=[Change.DELETED, Change.SUPERSEDED])
+    last = removals.order_by("-version").first()
+    return note.status != Status.WITHDRAWN and last is not None and last.session_id in sessions
+
+
+def return_to(actor: Actor, note: Note, version: Version, how: Change, reason: str) -> str:
+    """Make the note as it was at `version`, trust included, bar what has been marked since.
+
+    Return why it can't be served again, if it can't.
+    """
+    apply_late_marks([version])
+    fields = {name: getattr(version, name) for name in (*_CONTENT, *_VOUCHING)}
+    fields["fields_marked"] = version.fields_marked or _fields_fell(note, version)
+    fields["dated_at"] = version.dated_at or version.updated_at
+    return _change(actor, note, how, reason, fields)
+
+
+def put_back(actor: Actor, item: BatchItem) -> str:
+    note = Note.objects.get(id=item.item_id)
+    if item.step == Undoing.WITHDRAWN:
+        status = note.history.exclude(status=Status.WITHDRAWN).latest("version").status
+        return _change(actor, note, Change.PUT_BACK, "", {"status": status})
+    return reverted_items.obstacle(item, note, _CONTENT) or return_to(
+        actor, note, reverted_items.before(item, note), Change.PUT_BACK, ""
+    )
+
+
+def _change(actor: Actor, note: Note, how: Change, reason: str, fields: dict[str, Any]) -> str:
+    as_it_was = copy.copy(note)
+    vars(as_it_was).update(fields)
+    replaced = as_it_was.status == Status.ACTIVE and note_writes.rival(as_it_was) is not None
+    if replaced:
+        fields = fields | {"status": Status.SUPERSEDED}
+    note_writes.change(actor, note, how, reason=reason, **fields)
+    return "Another note now has its words or its key, so it is superseded." if replaced else ""
+
+
+def _fields_fell(note: Note, version: Version) -> bool:
+    """Say whether a late report has reached the key and tags that this version has.
+
+    Such a report spares the user's own words, so it leaves no `LateMark` on their versions.
+    """
+    until_then = note.history.filter(version__lte=version.version)
+    if version.trust != Trust.OWN or until_then.filter(checked=True).exists():
+        return False
+    first = until_then.get(version=1)
+    fallen = Session.objects.filter(id=first.session_id, trust__in=MARKED)
+    fallen = fallen.exclude(outside_since__gt=first.updated_at)
+    labelled = any(getattr(first, name) for name in Note.WORDED[1:])
+    return note.fields_marked or (labelled and fallen.exists())

@@ -1,0 +1,1 @@
+"""What waits for a person to decide: proposals, lessons and rules to check."""

@@ -1,0 +1,27 @@
+"""What people do about a job that is stuck."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from governance import jobs
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.core import audit, notifications
+from governance.actions.review import feedback
+from governance.errors import Conflict
+from governance.models import Drafting, JobKind
+
+
+@transaction.atomic
+def run_again(*, actor: Actor, job_id: UUID) -> None:
+    actor.require(Can.DECIDE_MANAGED_LESSONS)
+    job = lookups.one(lookups.stuck_jobs(actor), "stuck job", id=job_id)
+    if job.kind == JobKind.DRAFT_LESSON and job.target_id:
+        if feedback.redraft(actor=actor, feedback_id=job.target_id).drafting != Drafting.QUEUED:
+            raise Conflict("This agent has had all its drafts for today. Try again tomorrow.")
+        return
+    notifications.settle(job.id)
+    jobs.requeue(job)
+    audit.record(actor, "job.run_again", job, kind=job.kind)

@@ -1,0 +1,268 @@
+"""Approving and declining: the one way that a proposal or a lesson draft becomes memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance.access import lookups, verbs
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.core import audit, item_writes, note_writes, notifications
+from governance.actions.items import tasks
+from governance.actions.review import handovers, patches, proposals
+from governance.errors import Conflict, Forbidden, Invalid, Stale
+from governance.lib import locks, validation
+from governance.models import Feedback, Proposal, ProposalStatus, Warned
+from governance.rules import feedback_target
+from governance.rules.revisions import Patch
+from governance.rules.vetting import Verdict
+from memory.models import (
+    ActorType,
+    Change,
+    Kind,
+    LinkKind,
+    Message,
+    MessageRole,
+    Note,
+    Origin,
+    Status,
+)
+from memory.trust import Trust, is_marked, lowest
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What the person changes while approving. `fields` may hold text, kind, tags and project."""
+
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    to_company: bool = False
+    # Names a changed note's or document's present version, to say "I saw the conflict".
+    target_version: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """What approving would write."""
+
+    fields: dict[str, Any]
+    warnings: list[str]
+    trust: Trust
+
+
+@transaction.atomic
+def approve(
+    *, actor: Actor, proposal_id: UUID, seen_version: int, edit: Edit, checked: bool = False
+) -> Proposal:
+    proposal = _take(actor, proposal_id, seen_version)
+    result = foresee(actor, proposal, edit)
+    if checked:
+        actor.require_able_to_check()
+    verdict = Verdict(result.trust, _why_marked(result))
+    signed: dict[str, Any] = {"reason": _provenance(proposal), "checked": checked}
+    if proposal.is_patch:
+        text = result.fields["text"]
+        patches.approve(
+            actor, proposal, text, verdict, target_version=edit.target_version, **signed
+        )
+    elif proposal.is_task:
+        handovers.approve(actor, proposal, result.fields, verdict, **signed)
+    else:
+        written = result.fields | verdict.as_fields(actor, checked=checked)
+        _write_note(actor, proposal, edit, written | {"person_approved": True}, checked)
+    made = {n: id_ for n in ("note", "document", "task") if (id_ := getattr(proposal, f"{n}_id"))}
+    # None if memory held the words already.
+    version = 1 if proposal.is_task else proposal.note_version or proposal.document_version
+    approved = ProposalStatus.APPROVED
+    return _close(actor, proposal, approved, checked=checked, version=version, **made)
+
+
+@transaction.atomic
+def decline(*, actor: Actor, proposal_id: UUID, seen_version: int, reason: str = "") -> Proposal:
+    proposal = _take(actor, proposal_id, seen_version)
+    proposal.decline_reason = validation.words(reason, "reason", validation.REASON_LENGTH)
+    return _close(actor, proposal, ProposalStatus.DECLINED)
+
+
+def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
+    """The words and trust that approving without the check would give."""
+    as_proposed: dict[str, Any] = {
+        "text": proposal.text,
+        "kind": proposal.kind,
+        "tags": proposal.tags,
+        "project_id": proposal.project_id,
+    }
+    changes = dict(edit.fields)
+    fields = dict(as_proposed)
+    if "project" in changes:
+        if proposal.is_patch:
+            raise Invalid("A patch stays in its document's project.", field="project")
+        slug = changes.pop("project")
+        fields["project_id"] = lookups.project(actor, slug).id if slug else None
+    fields |= _cleaned(proposal, changes)
+    warnings, trust = proposal.cautions, Trust(proposal.trust)
+    if Warned.AGENTS_WORDS in warnings:
+        trust = lowest(trust, Trust.UNCHECKED)
+
+    if edit.to_company:
+        if proposal.is_patch or proposal.is_task or (proposal.is_lesson and proposal.target):
+            raise Invalid("Only a new lesson can be sent to company memory.", field="to_company")
+        actor.require(Can.EDIT_COMPANY_MEMORY)
+        trust = lowest(trust, Trust.UNCHECKED)
+    if proposal.target:
+        trust = lowest(trust, proposal.target.trust)
+    if proposal.is_lesson and fields != as_proposed:
+        actor.require(Can.DECIDE_ANY_LESSON)
+        validation.text(fields["text"], "text", validation.LESSON_LENGTH)
+        if fields["kind"] != Kind.LESSON and not edit.to_company:
+            raise Invalid("A lesson is saved with the kind “lesson”.", field="kind")
+        raised = feedback_target.of_words(fields["text"], said_behind(proposal))
+        warnings = [*dict.fromkeys([*warnings, *raised])]
+        trust = lowest(trust, feedback_target.trust_of_lesson(raised))
+    return Result(fields, warnings, trust)
+
+
+def said_behind(proposal: Proposal) -> list[str]:
+    """What a lesson was drafted from: feedback, or another's turn in a transcript."""
+    turn = Message.objects.filter(id__in=[proposal.message_id]).exclude(role=MessageRole.ASSISTANT)
+    feedback = Feedback.objects.filter(id__in=proposal.feedback_ids)
+    return [*feedback.values_list("text", flat=True), *turn.values_list("content", flat=True)]
+
+
+def _cleaned(proposal: Proposal, changes: dict[str, Any]) -> dict[str, Any]:
+    if proposal.kind == Kind.EPISODIC:
+        # Its headline is made from its text.
+        changes = {"text": proposal.text, **changes}
+    if not (proposal.is_patch or proposal.is_task):
+        return note_writes.cleaned(changes, kind_now=proposal.kind)
+    for name in changes.keys() - {"text"}:
+        raise Invalid(f"This proposal has no “{name}” to change.", field=name)
+    if "text" in changes and proposal.is_task:
+        tasks.from_text(changes["text"])
+    elif "text" in changes:
+        changes["text"] = Patch.given(
+            {"append" if proposal.appends else "text": changes["text"]}
+        ).text
+    return changes
+
+
+def _take(actor: Actor, proposal_id: UUID, seen_version: int) -> Proposal:
+    actor.require(Can.DECIDE_MANAGED_LESSONS)
+    rows = Proposal.objects.filter(company=actor.company).select_related(
+        "agent", "target", "document", "handed_over", "assignee"
+    )
+    proposal = lookups.one(rows, "proposal", id=proposal_id)
+    if actor.type != ActorType.PERSON or not verbs.may_decide(actor, proposal):
+        raise Forbidden("You aren't one of the people who decide this.")
+    owners = [item.agent_id for item in (proposal.changed, proposal.handed_over) if item]
+    locks.memory_of(actor.company.id, None, proposal.agent_id, proposal.assignee_id, *owners)
+    proposal = lookups.one(rows, "proposal", id=proposal_id)
+    if not proposal.pending:
+        raise Conflict(
+            f"{proposal.decided_by_name} has already {proposal.status} this.",
+            code="already_decided",
+        )
+    if proposal.version != seen_version:
+        raise Stale("This item has changed since you saw it. Read it again, then decide.")
+    return proposal
+
+
+def _write_note(
+    actor: Actor, proposal: Proposal, edit: Edit, written: dict[str, Any], checked: bool
+) -> None:
+    if proposal.target:
+        note = _change(actor, proposal, proposal.target, edit, written, checked)
+        proposal.note_version = note.version
+    else:
+        note = _as_note(proposal, edit, written)
+        if existing := note_writes.rival(note, any_key=True):
+            if checked:
+                note_writes.check_duplicate(actor, existing, shown=note)
+            note = existing
+        else:
+            note_writes.add(actor, note, reason=_provenance(proposal), checked=checked)
+            proposal.note_version = note.version
+    if proposal.note_version:
+        item_writes.link_to_parents(actor, note, proposal.repeated_ids)
+        if proposal.session and not proposal.target:
+            item_writes.link(actor, LinkKind.DERIVED_FROM, note, proposal.session)
+        if proposal.source:
+            # Withdrawing the source takes out a note that it gave, and undoes one that it changed.
+            kind = LinkKind.TRIGGERED_BY if proposal.target else LinkKind.DERIVED_FROM
+            item_writes.link(actor, kind, note, proposal.source)
+    proposal.note = note
+    proposal.feedback.update(lesson=note)
+
+
+def _as_note(proposal: Proposal, edit: Edit, written: dict[str, Any]) -> Note:
+    by_machine = proposal.author_type == ActorType.AGENT or proposal.source_id is not None
+    inferred = by_machine and written["kind"] != Kind.CORRECTION
+    origin = Origin.LESSON if proposal.is_lesson else Origin.PROPOSAL
+    return Note(
+        company_id=proposal.company_id,
+        agent=None if edit.to_company else proposal.recipient,
+        origin=Origin.SOURCE if proposal.source_id else origin,
+        origin_id=proposal.source_id or proposal.id,
+        author_type=proposal.author_type,
+        author_id=proposal.author_id,
+        author_name=proposal.author_name,
+        confidence=note_writes.INFERRED_CONFIDENCE
+        if inferred and is_marked(written["trust"])
+        else 1.0,
+        **written,
+    )
+
+
+def _change(
+    actor: Actor,
+    proposal: Proposal,
+    note: Note,
+    edit: Edit,
+    written: dict[str, Any],
+    checked: bool,
+) -> Note:
+    if note.status != Status.ACTIVE:
+        raise Conflict(f"The note to change is now {note.status}. Decline this proposal.")
+    if note.version != (edit.target_version or proposal.target_version):
+        raise Stale(
+            f"The note has changed since this was proposed, and is now at version {note.version}. "
+            "Compare them before you approve.",
+            code="target_changed",
+        )
+    if note.trust == Trust.TRUSTED and not checked:
+        raise proposals.NeedsCheck
+    return note_writes.change(
+        actor, note, Change.EDITED, reason=_provenance(proposal), checked=checked, **written
+    )
+
+
+def _provenance(proposal: Proposal) -> str:
+    """Kept on the note, which outlives the proposal."""
+    if proposal.is_lesson:
+        source = "feedback" if proposal.feedback_ids else "a session's transcript"
+        return f"Approved a lesson drafted from {source}."
+    if proposal.source_id:
+        return f"Approved {'an update' if proposal.target else 'a fact'} from a source."
+    return f"Approved a proposal by {proposal.author_name}."
+
+
+def _why_marked(result: Result) -> str:
+    if not is_marked(result.trust):
+        return ""
+    reasons = [Warned(warning).label for warning in result.warnings]
+    return " ".join([*reasons, "It was approved without “I checked this”."])
+
+
+def _close(actor: Actor, proposal: Proposal, status: ProposalStatus, **details: Any) -> Proposal:
+    proposal.status = status
+    proposal.version += 1
+    proposal.decided_at = timezone.now()
+    proposal.decided_by_id = actor.id
+    proposal.decided_by_name = actor.name
+    proposal.save()
+    notifications.settle(proposal.id)
+    audit.record(actor, f"proposal.{status}", proposal, type=proposal.type, **details)
+    return proposal

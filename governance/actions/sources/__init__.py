@@ -1,0 +1,1 @@
+"""Outside material, and the facts and audits that come of it."""

@@ -1,0 +1,219 @@
+"""Forms for running a company: its settings, agents, projects, people and keys."""
+
+from typing import Any
+
+from django import forms
+
+from governance.access import lookups, roles
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.company import companies
+from governance.admin.core import fields
+from governance.admin.core.fields import Form
+from governance.admin.oversight.forms import Ids
+from governance.models import DestinationKind, KeyScope, Role, Topic
+from memory.models import ModelSettings, ReadsOutside
+
+ROLES = [
+    (Role.MANAGER, "Manager: decides lessons and proposals, and runs agents"),
+    (Role.MEMBER, "Member: reads memory, gives feedback and proposes notes"),
+    (Role.AUDITOR, "Auditor: reads memory, receipts and the audit log"),
+    (Role.PORTAL, "Portal: only gives feedback, such as a client"),
+    (Role.ADMIN, "Admin: everything, including people and agents' notes"),
+]
+
+
+def _time_zone() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=lambda: [(name, name) for name in companies.time_zones()],
+        initial="UTC",
+        help_text="Decides when a day starts, and how times are shown.",
+    )
+
+
+def _slug(example: str) -> forms.CharField:
+    return forms.CharField(
+        label="Short name",
+        required=False,
+        help_text=f"Its name in the API, such as {example}. Made for you if empty.",
+    )
+
+
+class LlmSettingsForm(Form):
+    model = fields.optional(
+        help_text="The model that drafts lessons and reads transcripts, such as gpt-4o-mini."
+    )
+    base_url = fields.optional(
+        "Base URL", "Any OpenAI-compatible address. Changing it drops the stored AI key."
+    )
+    ai_key = forms.CharField(
+        label="AI key",
+        required=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        help_text="Stored encrypted. Leave empty to keep the stored one.",
+    )
+    forget_ai_key = forms.BooleanField(label="Remove the stored AI key", required=False)
+    monthly_token_budget = forms.IntegerField(
+        min_value=0, required=False, help_text="For each agent. Drafting waits once it is spent."
+    )
+
+    def __init__(self, *args: Any, owner: ModelSettings, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name in ("model", "base_url", "monthly_token_budget"):
+            self.initial[name] = getattr(owner, name)
+        if not owner.encrypted_ai_key:
+            self.drop("forget_ai_key")
+            self.fields["ai_key"].help_text = "Stored encrypted, and never shown again."
+
+    def settings(self) -> dict[str, Any]:
+        values = dict(self.cleaned_data)
+        if not values["ai_key"] and not values.get("forget_ai_key"):
+            del values["ai_key"]
+        return values
+
+
+class CompanyForm(LlmSettingsForm):
+    name = forms.CharField()
+    time_zone = _time_zone()
+
+    transcript_days = forms.IntegerField(
+        label="Keep transcripts for this many days",
+        required=False,
+        help_text="Older messages are deleted for good, within the hour. Summaries, notes and "
+        "documents stay. Leave empty to keep transcripts for ever.",
+    )
+
+    field_order = ["name", "time_zone", "transcript_days"]
+
+
+class AgentForm(Form):
+    name = forms.CharField()
+    slug = _slug("support")
+    manager = forms.ChoiceField(required=False, help_text="Reviews this agent's lessons.")
+    reads_outside_content = forms.ChoiceField(
+        choices=ReadsOutside.choices,
+        help_text="Mail, the web or a customer's words. What it writes afterwards, in its own "
+        "words, comes back to it as information to check and not among its own notes.",
+    )
+
+    def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
+        super().__init__(*args, **options)
+        able = lookups.memberships(actor).filter(
+            role__in=roles.roles_that(Can.DECIDE_MANAGED_LESSONS)
+        )
+        self.fields["manager"].choices = [  # type: ignore[attr-defined]
+            ("", "Nobody in particular: all admins and managers"),
+            *((person.user.email, str(person.user)) for person in able.order_by("user__email")),
+        ]
+
+
+class AgentSettingsForm(LlmSettingsForm, AgentForm):
+    slug = None  # type: ignore[assignment]
+    applies_own_lessons = forms.BooleanField(
+        label="Apply its own lessons without review",
+        required=False,
+        help_text="A lesson from its transcripts is saved at once as one of its own notes, never "
+        "as an instruction. One that may owe something to outside or unchecked words still waits "
+        "for a person, as do lessons from feedback.",
+    )
+
+    field_order = ["name", "manager", "reads_outside_content", "applies_own_lessons"]
+
+
+class ProjectForm(Form):
+    name = forms.CharField()
+    slug = _slug("webshop")
+
+
+class RoleForm(Form):
+    role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect, initial=Role.MANAGER)
+
+
+class RemovalForm(Form):
+    revoke = Ids(required=False)
+
+
+class InviteForm(RoleForm):
+    email = forms.EmailField()
+
+    field_order = ["email"]
+
+
+class JoinForm(Form):
+    name = forms.CharField(label="Your name")
+    password = fields.new_password()
+
+
+class SetUpForm(JoinForm):
+    company_name = forms.CharField(max_length=200)
+    time_zone = _time_zone()
+    email = forms.EmailField(label="Your email")
+
+    field_order = ["company_name", "time_zone", "name", "email", "password"]
+
+
+class AgentKeyForm(Form):
+    label = fields.optional(help_text="Optional. Where the key will be used.")
+    expires_at = fields.Day("Last day", "Leave empty for a key that doesn't expire.")
+
+
+class OwnKeyForm(AgentKeyForm):
+    scopes = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        initial=[KeyScope.READ, KeyScope.WRITE],
+        help_text="A key never does more than your role. Lend only read and write to an agent.",
+        choices=[
+            (KeyScope.READ, "Read memory"),
+            (KeyScope.WRITE, "Write: propose notes, and send feedback as an app would"),
+            (KeyScope.DECIDE, "Decide: approve, add, edit and delete in your name"),
+            (KeyScope.ERASE, "Erase: export and erase a subject"),
+        ],
+    )
+
+
+class AppKeyForm(AgentKeyForm):
+    app = forms.CharField(
+        label="App's name", help_text="It can send feedback, and reads no memory."
+    )
+
+    field_order = ["app"]
+
+
+def _topics(label: str) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label, choices=Topic.choices, widget=forms.CheckboxSelectMultiple, required=False
+    )
+
+
+class NotificationsForm(Form):
+    in_app = _topics("Tell me in the app about")
+    by_email = _topics("Email me about")
+
+
+class DestinationForm(Form):
+    kind = forms.ChoiceField(
+        choices=DestinationKind.choices, widget=forms.RadioSelect, initial=DestinationKind.CHAT
+    )
+    url = forms.CharField(
+        label="Address",
+        widget=forms.TextInput(attrs={"autocomplete": "off"}),
+        help_text="For chat, an Apprise address such as slack://TOKEN/CHANNEL, or the webhook "
+        "address that Slack, Teams or Discord gave you. It is stored encrypted.",
+    )
+    topics = forms.MultipleChoiceField(
+        label="Send",
+        choices=Topic.choices,
+        initial=Topic.values,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class SignOnForm(Form):
+    issuer = forms.CharField(label="Issuer URL", help_text="Such as https://accounts.google.com.")
+    client_id = forms.CharField(label="Client ID")
+    secret = forms.CharField(
+        label="Client secret",
+        required=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        help_text="Stored encrypted. Leave empty to keep the stored one.",
+    )

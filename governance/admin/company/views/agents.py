@@ -1,0 +1,107 @@
+from django.db.models import Count
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils.text import slugify
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.company import agents as actions
+from governance.actions.items import reading
+from governance.admin.company.forms import AgentForm, AgentSettingsForm
+from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.items.forms.notes import ContextForm
+from governance.admin.review import proposal_details
+from governance.llm import budget as model_budget
+from governance.models import ProposalType
+from memory.context.items import budget
+from memory.models import Note
+
+
+@page(Can.READ)
+def agents(visit: Visit) -> HttpResponse:
+    served = Note.objects.served().filter(company=visit.actor.company)
+    drafts = proposal_details.queue(visit.actor).filter(type=ProposalType.LESSON).order_by()
+    notes = dict(served.values_list("agent_id").annotate(Count("kind")))
+    waiting = dict(drafts.values_list("agent_id").annotate(Count("id")))
+    rows = [
+        (agent, notes.get(agent.id, 0), waiting.get(agent.id, 0))
+        for agent in lookups.agents(visit.actor).order_by("name")
+    ]
+    return visit.render("company/agents.html", nav="agents", rows=rows)
+
+
+@page(Can.MANAGE_AGENTS)
+def add(visit: Visit) -> HttpResponse:
+    form = visit.form(AgentForm, actor=visit.actor)
+    if form.is_valid():
+        with refusals_on(form):
+            data = form.cleaned_data
+            slug = data["slug"] or slugify(data["name"])[:64]
+            agent = actions.add(actor=visit.actor, slug=slug, fields=data)
+            return visit.done(f"{agent} was added.", "admin:agent", agent.slug)
+    back = reverse("admin:agents")
+    return visit.render(
+        "company/form.html",
+        nav="agents",
+        title="Add an agent",
+        form=form,
+        submit="Add agent",
+        back=back,
+    )
+
+
+@page(Can.MANAGE_AGENTS)
+def settings(visit: Visit, slug: str) -> HttpResponse:
+    agent, company = lookups.agent(visit.actor, slug), visit.actor.company
+    initial = {
+        "name": agent.name,
+        "manager": agent.manager.email if agent.manager else "",
+        "reads_outside_content": agent.reads_outside_content,
+        "applies_own_lessons": agent.applies_own_lessons,
+    }
+    form = visit.form(AgentSettingsForm, actor=visit.actor, owner=agent, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            actions.update(actor=visit.actor, slug=slug, fields=form.settings())
+            return visit.done("Saved.", "admin:agent_settings", slug)
+    return visit.render(
+        "company/agent_settings.html",
+        nav="agents",
+        agent=agent,
+        tab="settings",
+        form=form,
+        model=model_budget.model_of(company, agent),
+        spent=model_budget.spent_this_month(company, agent),
+        allowed=model_budget.monthly_budget(company, agent),
+    )
+
+
+@page(Can.READ)
+def context(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = ContextForm(visit.request.GET, actor=visit.actor)
+    preview = None
+    if form.is_valid():
+        with refusals_on(form):
+            data = form.cleaned_data
+            scope = lookups.scope(
+                visit.actor,
+                agent_slug=slug,
+                project_slug=data.get("project"),
+                subject=data["subject"],
+            )
+            preview = reading.context(
+                actor=visit.actor,
+                scope=scope,
+                work=data["work"],
+                job=data["job"],
+                budget=budget(data["max_tokens"]),
+            )
+    return visit.render(
+        "company/agent_context.html",
+        nav="agents",
+        agent=agent,
+        tab="context",
+        form=form,
+        preview=preview,
+    )

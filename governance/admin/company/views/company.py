@@ -1,0 +1,80 @@
+"""The company's settings, projects and subjects."""
+
+from typing import Any
+
+from django.conf import settings as install
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.utils.text import slugify
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.company import companies
+from governance.admin.company.forms import CompanyForm, ProjectForm
+from governance.admin.core import items
+from governance.admin.core.visit import PAGE_SIZE, Visit, page, refusals_on
+from governance.models import TakedownKind
+
+
+@page(Can.MANAGE_COMPANY)
+def settings(visit: Visit) -> HttpResponse:
+    company = visit.actor.company
+    initial = {name: getattr(company, name) for name in ("name", "time_zone", "transcript_days")}
+    form = visit.form(CompanyForm, owner=company, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            companies.update(actor=visit.actor, fields=form.settings())
+            return visit.done("Saved.", "admin:company")
+    return visit.render(
+        "company/company.html",
+        nav="company",
+        tab="general",
+        form=form,
+        install_model=install.MINUTEBOOK_MODEL,
+    )
+
+
+@page(Can.READ)
+def projects(visit: Visit) -> HttpResponse:
+    form = visit.form(ProjectForm)
+    if form.is_valid():
+        with refusals_on(form):
+            name, slug = form.cleaned_data["name"], form.cleaned_data["slug"]
+            companies.add_project(actor=visit.actor, slug=slug or slugify(name)[:64], name=name)
+            return visit.done(f"{name} was added.", "admin:projects")
+    rows = lookups.projects(visit.actor).order_by("name")
+    return visit.render("company/projects.html", nav="projects", form=form, projects=rows)
+
+
+@page(Can.READ)
+def subjects(visit: Visit) -> HttpResponse:
+    """A subject has no row of its own: it is an id that other rows carry."""
+    wanted = visit.request.GET.get("q", "").strip()
+    every_type: list[Any] = [
+        *(lookups.notes, lookups.sessions, lookups.documents, lookups.tasks, lookups.actions),
+        *(lookups.episodes, lookups.sources, lookups.feedback, lookups.proposals),
+        *([lookups.signals] if visit.actor.can(Can.READ_ALL_FEEDBACK) else []),
+    ]
+    held = [
+        rows(visit.actor).exclude(subject="").filter(subject__icontains=wanted).order_by()
+        for rows in every_type
+    ]
+    first, *others = (rows.values_list("subject", flat=True) for rows in held)
+    ids = first.union(*others).order_by("subject")
+    part = Paginator(ids, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    counts: dict[str, dict[str, int]] = {name: {} for name in part}
+    for rows in held:
+        theirs = rows.filter(subject__in=list(counts)).values_list("subject").annotate(Count("id"))
+        for name, count in theirs:
+            counts[name][rows.model._meta.model_name] = count
+    found = [(name, items.counted(of_type)) for name, of_type in counts.items()]
+    erasures = lookups.unfinished_takedowns(visit.actor, kind=TakedownKind.ERASURE)
+    return visit.render(
+        "company/subjects.html",
+        nav="subjects",
+        rows=found,
+        part=part,
+        wanted=wanted,
+        takedowns=erasures,
+    )

@@ -1,0 +1,72 @@
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import F
+from django.http import HttpResponse
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.company import keys
+from governance.admin.company import connect_snippets
+from governance.admin.company.forms import AgentKeyForm, AppKeyForm, OwnKeyForm
+from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.models import ApiKey
+
+_WORKING_FIRST = (F("revoked_at").desc(nulls_first=True), "-created_at")
+
+
+@page(Can.MANAGE_AGENTS)
+def of_agent(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = visit.form(AgentKeyForm)
+    if form.is_valid():
+        with refusals_on(form):
+            return _show_once(
+                visit, *keys.issue(actor=visit.actor, holder=agent, **form.cleaned_data)
+            )
+    rows = lookups.keys(visit.actor).filter(agent=agent).order_by(*_WORKING_FIRST)
+    return visit.render(
+        "company/agent_keys.html",
+        nav="agents",
+        agent=agent,
+        tab="keys",
+        form=form,
+        keys=rows,
+        snippets=connect_snippets.for_this_install(),
+    )
+
+
+@page(Can.READ)
+def all_keys(visit: Visit) -> HttpResponse:
+    posted, for_app = visit.request.POST, "app" in visit.request.POST
+    own = OwnKeyForm(posted if visit.posted and not for_app else None, auto_id="own_%s")
+    app = AppKeyForm(posted if for_app else None, auto_id="app_%s")
+    form = app if for_app else own
+    if form.is_valid():
+        with refusals_on(form):
+            holder = form.cleaned_data["app"] if for_app else visit.membership.user
+            options = form.pick("scopes", "label", "expires_at")
+            return _show_once(visit, *keys.issue(actor=visit.actor, holder=holder, **options))
+    rows = lookups.keys(visit.actor).order_by(*_WORKING_FIRST)
+    return visit.render("company/keys.html", nav="keys", keys=rows, own_form=own, app_form=app)
+
+
+@button(Can.READ)
+def revoke(visit: Visit, id: UUID) -> HttpResponse:
+    key = keys.revoke(actor=visit.actor, key_id=id)
+    said = f"The key {key.prefix}… no longer works."
+    if key.agent:
+        return visit.done(said, "admin:agent_keys", key.agent.slug)
+    return visit.done(said, "admin:keys")
+
+
+def _show_once(visit: Visit, key: ApiKey, secret: str) -> HttpResponse:
+    """No redirect, so that the secret is never put in a session or a cookie."""
+    return visit.render(
+        "company/key_issued.html",
+        nav="keys",
+        key=key,
+        secret=secret,
+        site=settings.MINUTEBOOK_URL,
+        snippets=connect_snippets.for_this_install(),
+    )

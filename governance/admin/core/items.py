@@ -1,0 +1,81 @@
+"""Items of any type: finding them by id, and the page that shows each."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+from uuid import UUID
+
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.models import Import
+from memory.models import Paragraph
+
+# A page that could list any number of items shows this many, and counts the rest.
+MOST_LISTED = 200
+_NOUNS = {
+    "note": "note,notes",
+    "session": "session,sessions",
+    "message": "message,messages",
+    "document": "document,documents",
+    "task": "task,tasks",
+    "action": "action,actions",
+    "episode": "episode,episodes",
+    "source": "source,sources",
+    "signal": "signal,signals",
+    "feedback": "piece of feedback,pieces of feedback",
+    "proposal": "proposal or lesson draft,proposals or lesson drafts",
+}
+
+
+def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
+    """Return the items with these ids that the actor may see, in one query a type."""
+    paragraphs = Paragraph.objects.filter(company=actor.company).select_related("document__agent")
+    every_type: list[Any] = [
+        lookups.notes(actor),
+        lookups.documents(actor),
+        paragraphs,
+        lookups.tasks(actor),
+        lookups.profiles(actor),
+        lookups.sessions(actor),
+        lookups.sources(actor),
+        Import.objects.filter(company=actor.company),
+        lookups.proposals(actor),
+        lookups.actions(actor),
+        lookups.episodes(actor),
+        lookups.reflections(actor),
+    ]
+    return {row.id: row for rows in every_type for row in rows.filter(id__in=ids)}
+
+
+def counted(counts: Mapping[str, int]) -> list[str]:
+    """Return "2 notes" and the like, for each type that there are any of."""
+    return [
+        f"{count:,} {pluralize(count, forms)}"
+        for name, forms in _NOUNS.items()
+        if (count := counts.get(name))
+    ]
+
+
+def type_of(item: Any) -> str:
+    """A version goes by the type of the item that it is a version of."""
+    return str(getattr(item, "instance_type", item)._meta.model_name)
+
+
+def address(item: Any) -> str:
+    match type_of(item):
+        case "paragraph":
+            return reverse("admin:document", args=[item.document_id])
+        case "message":
+            return reverse("admin:transcript", args=[item.session_id], query={"around": item.id})
+        case "profile" if item.project_id:
+            return reverse("admin:project_profile", args=[item.project.slug])
+        case "profile":
+            return reverse("admin:profile")
+        case "feedback":
+            return reverse("admin:agent_feedback", args=[item.agent.slug])
+        case "proposal":
+            return reverse("admin:review", args=[item.id])
+        case name:
+            return reverse(f"admin:{name}", args=[item.id])

@@ -1,0 +1,123 @@
+"""Importing: the upload, the preview and the report. And exporting."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.importing import checking, runs
+from governance.admin.core import items
+from governance.admin.core.visit import PAGE_SIZE, Visit, button, page, refusals_on
+from governance.admin.importing.forms import ExportForm, ImportForm
+from governance.models import Import, ImportLine, ImportStatus, LineOutcome
+from governance.reports import downloads
+from memory.models import Agent
+from memory.text.wording import strings_in
+
+# What best names a record, of those fields that it has.
+_NAMING = ("path", "key", "title", "text", "work", "external_id", "name")
+
+
+@page(Can.IMPORT, Can.OVERSEE)
+def all_imports(visit: Visit) -> HttpResponse:
+    if visit.posted:
+        visit.actor.require(Can.IMPORT)
+    form = visit.form(ImportForm, actor=visit.actor)
+    if form.is_valid():
+        with refusals_on(form):
+            name, content = form.cleaned_data["file"]
+            agent = _agent(visit, form.cleaned_data["agent"])
+            run = runs.upload(actor=visit.actor, name=name, content=content, agent=agent)
+            return redirect("admin:import", run.id)
+    shown = visit.page(lookups.imports(visit.actor))
+    return visit.render(
+        "importing/imports.html",
+        nav="imports",
+        tab="import",
+        form=form,
+        runs=shown.rows,
+        next_cursor=shown.next_cursor,
+    )
+
+
+@page(Can.IMPORT, Can.OVERSEE, methods=("GET", "HEAD"))
+def one_import(visit: Visit, id: UUID) -> HttpResponse:
+    actor, run = visit.actor, find(visit, id)
+    finished = run.status == ImportStatus.DONE
+    holding = lookups.batches(actor).filter(root_id=id, put_back_at=None)
+    return visit.render(
+        "importing/import.html",
+        nav="imports",
+        run=run,
+        counts=[
+            (outcome, run.counts[outcome]) for outcome in LineOutcome if run.counts.get(outcome)
+        ],
+        changes=run.counts.get(LineOutcome.NEW, 0) + run.counts.get(LineOutcome.CHANGED, 0),
+        to_check=finished and actor.can(Can.IMPORT) and checking.waiting(actor, run).count(),
+        batch=holding.first() if run.withdrawn else None,
+        **({} if run.under_way else _lines(visit, run)),
+    )
+
+
+@button(Can.IMPORT)
+def confirm(visit: Visit, id: UUID) -> HttpResponse:
+    with visit.saying_conflicts():
+        runs.confirm(actor=visit.actor, import_id=id)
+    return redirect("admin:import", id)
+
+
+@button(Can.IMPORT)
+def discard(visit: Visit, id: UUID) -> HttpResponse:
+    with visit.saying_conflicts():
+        runs.discard(actor=visit.actor, import_id=id)
+        return visit.done("The import was discarded. Memory is as it was.", "admin:imports")
+    return redirect("admin:import", id)
+
+
+@page(Can.EXPORT)
+def export(visit: Visit) -> HttpResponseBase:
+    form = visit.form(ExportForm, actor=visit.actor)
+    if form.is_valid():
+        with refusals_on(form):
+            agent = _agent(visit, form.cleaned_data["agent"])
+            return downloads.export(visit.actor, agent, form.cleaned_data["format"])
+    return visit.render("importing/export.html", nav="imports", tab="export", form=form)
+
+
+def find(visit: Visit, import_id: UUID) -> Import:
+    return lookups.one(lookups.imports(visit.actor), "import", id=import_id)
+
+
+def _agent(visit: Visit, slug: str) -> Agent | None:
+    return lookups.agent(visit.actor, slug) if slug else None
+
+
+def _lines(visit: Visit, run: Import) -> dict[str, Any]:
+    outcome = visit.request.GET.get("outcome")
+    outcome = outcome if outcome in LineOutcome.values else None
+    rows = run.lines.filter(outcome=outcome) if outcome else run.lines.all()
+    start = visit.number("start")
+    found = list(rows.filter(number__gte=start).order_by("number")[: PAGE_SIZE + 1])
+    before = rows.filter(number__lt=start).order_by("-number").values_list("number", flat=True)
+    lines = found[:PAGE_SIZE]
+    made = items.by_id(visit.actor, [line.item_id for line in lines if line.item_id])
+    # Until it is carried out, a line's words aren't memory, which is all that an auditor reads.
+    with_words = visit.actor.can(Can.IMPORT)
+    return {
+        "outcome": outcome,
+        "lines": [
+            (line, _excerpt(line) if with_words else "", line.item_id and made.get(line.item_id))
+            for line in lines
+        ],
+        "onward": found[PAGE_SIZE].number if len(found) > PAGE_SIZE else None,
+        "backward": min(before[:PAGE_SIZE], default=None),
+    }
+
+
+def _excerpt(line: ImportLine) -> str:
+    fields = line.entry["fields"] if line.entry else {}
+    named = [str(fields[name])[:1000] for name in _NAMING if fields.get(name)]
+    return ": ".join(named[:2]) or next(filter(None, strings_in(fields)), "")

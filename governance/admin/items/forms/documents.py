@@ -1,0 +1,52 @@
+from django import forms
+
+from governance.admin.core import fields
+from governance.admin.core.fields import Form, InProject
+from governance.admin.items.forms.editing import EditingForm
+from memory.models import Status
+from memory.trust import Trust
+
+
+class DocumentFilters(Form):
+    q = forms.CharField(label="Words", required=False, widget=forms.SearchInput)
+    trust = forms.ChoiceField(
+        label="Lowest trust", choices=[("", "Any"), *Trust.choices], required=False
+    )
+    status = forms.ChoiceField(
+        choices=[choice for choice in Status.choices if choice[0] != Status.SUPERSEDED],
+        required=False,
+    )
+
+
+class DocumentForm(EditingForm, InProject):
+    path = forms.CharField()
+    project = forms.ChoiceField()
+    subject = fields.optional(
+        help_text="Optional. An end customer's id: only their sessions will read it."
+    )
+    # White space is part of Markdown, so none is stripped.
+    text = forms.CharField(
+        label="Text",
+        strip=False,
+        required=False,
+        help_text="Markdown: # for a heading, - for a list item, an empty line between paragraphs.",
+        widget=forms.Textarea(attrs={"rows": 18, "dir": "auto", "class": "source"}),
+    )
+
+    own = ("path", "project", "subject", "text")
+
+    def clean_text(self) -> str:
+        typed: str = self.cleaned_data["text"]
+        stored: str = self.initial.get("text", "")
+        # HTML drops a line break that opens a text box.
+        return stored if typed == stored.removeprefix("\n") else typed
+
+
+class CheckForm(Form):
+    checked = fields.the_check()
+    version = fields.seen_version()
+
+    def clean_checked(self) -> bool:
+        if not self.cleaned_data["checked"]:
+            raise forms.ValidationError("Tick the box if you have read every word.")
+        return True

@@ -1,0 +1,149 @@
+"""One note: what it says, where it came from, and its history."""
+
+import json
+from itertools import zip_longest
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpResponse
+from django.utils.timezone import localtime
+
+from governance.access import lookups, verbs
+from governance.access.roles import Can
+from governance.admin.core import items, readers, sign_offs
+from governance.admin.core.visit import PAGE_SIZE, Visit, page
+from governance.admin.items import lesson_effect
+from governance.admin.review import rule_list
+from governance.models import Batch
+from memory.models import Link, LinkKind, Note, Origin, Status
+from memory.search.similar import similar_notes
+from memory.versions import Version, apply_late_marks
+
+_SEEN_FROM_TARGET = {
+    LinkKind.DERIVED_FROM: "Source of",
+    LinkKind.SUPERSEDES: "Superseded by",
+    LinkKind.CONTRADICTS: "Contradicted by",
+    LinkKind.SUPPORTS: "Supported by",
+    LinkKind.TRIGGERED_BY: "Triggered",
+}
+
+
+@page(Can.READ)
+def note(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.note(visit.actor, id)
+    similar = similar_notes(shown.scope, shown.text, but=shown.id) if shown.served else []
+    earlier = shown.history.exclude(fingerprint=shown.fingerprint).order_by("-version")
+    return visit.render(
+        "items/note.html",
+        tab="note",
+        was=earlier.first() if shown.key else None,
+        links=_links(visit, shown),
+        came_from=_came_from(visit, shown),
+        similar=lookups.notes(visit.actor).filter(id__in=similar),
+        feedback=lookups.feedback(visit.actor).filter(lesson=shown),
+        readers=readers.of(visit.actor, [shown.id], listed=False),
+        effect=lesson_effect.of_lesson(visit.actor, shown),
+        batch=_holding_batch(visit, shown),
+        rule=_rule_to_check(visit, shown),
+        useful=shown.useful_reports.count(),
+        **about(visit, shown),
+    )
+
+
+@page(Can.READ)
+def history(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.note(visit.actor, id)
+    every = shown.history.select_related("project").order_by("-version")
+    part = Paginator(every, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    # One more than the page, to compare its oldest version with.
+    versions = list(every[part.start_index() - 1 : part.end_index() + 1])
+    signed = sign_offs.of(visit.actor, shown)
+    apply_late_marks(versions)
+    steps = [
+        {
+            "version": version,
+            "caption": sign_offs.caption(version, signed),
+            "before": before,
+            "changes": _changes(before, version),
+        }
+        for version, before in zip_longest(versions, versions[1:])
+    ]
+    return visit.render(
+        "items/history.html",
+        tab="history",
+        steps=steps[:PAGE_SIZE],
+        part=part,
+        **about(visit, shown),
+    )
+
+
+def about(visit: Visit, note: Note) -> dict[str, Any]:
+    """What the heading and tabs of a note's pages need."""
+    return {
+        "nav": "agents" if note.agent else "company_memory",
+        "note": note,
+        "may_edit": verbs.may_edit(visit.actor, note),
+        "may_delete": verbs.may_delete(visit.actor, note),
+    }
+
+
+def _rule_to_check(visit: Visit, note: Note) -> rule_list.Rule | None:
+    """Return the note as a rule, if this person may check it. A dismissed one counts."""
+    if not (note.agent and verbs.may_check_rules(visit.actor, note.agent)):
+        return None
+    if not lookups.unchecked_rules(visit.actor).filter(id=note.id).exists():
+        return None
+    return rule_list.described(visit.actor, [note])[0]
+
+
+def _came_from(visit: Visit, note: Note) -> Any:
+    if note.origin_id and note.origin in (Origin.SOURCE, Origin.IMPORT):
+        return items.by_id(visit.actor, [note.origin_id]).get(note.origin_id)
+    return None
+
+
+def _holding_batch(visit: Visit, note: Note) -> Batch | None:
+    if note.status != Status.WITHDRAWN or not visit.actor.can(Can.OVERSEE):
+        return None
+    return lookups.batches(visit.actor).filter(items__item_id=note.id, put_back_at=None).first()
+
+
+def _changes(before: Version | None, version: Version) -> list[tuple[str, str, str]]:
+    if before is None:
+        return []
+    old, new = _facts(before), _facts(version)
+    return [(name, old[name], new[name]) for name in new if old[name] != new[name]]
+
+
+def _facts(version: Version) -> dict[str, str]:
+    return {
+        "Kind": version.get_kind_display(),
+        "Trust": version.get_trust_display(),
+        "Status": version.get_status_display(),
+        "Key": version.key,
+        "Summary": version.summary,
+        "Tags": ", ".join(version.tags),
+        "Entities": ", ".join(version.entities),
+        "Metadata": json.dumps(version.metadata, ensure_ascii=False) if version.metadata else "",
+        "Importance": f"{version.importance:.0%}",
+        "Confidence": f"{version.confidence:.0%}",
+        "Expiry": f"{localtime(version.expires_at):%Y-%m-%d %H:%M}" if version.expires_at else "",
+        "Project": version.project.name if version.project else "",
+    }
+
+
+def _links(visit: Visit, note: Note) -> list[dict[str, Any]]:
+    links = list(
+        Link.objects.filter(Q(from_id=note.id) | Q(to_id=note.id)).order_by("created_at")[:100]
+    )
+    others = items.by_id(visit.actor, [end for link in links for end in (link.from_id, link.to_id)])
+    return [
+        {"label": link.get_kind_display().capitalize(), "item": others.get(link.to_id)}
+        if link.from_id == note.id
+        else {"label": _SEEN_FROM_TARGET[LinkKind(link.kind)], "item": others.get(link.from_id)}
+        for link in links
+        # The page names that one as its origin.
+        if not (link.to_id == note.origin_id and note.origin in (Origin.SOURCE, Origin.IMPORT))
+    ]

@@ -1,0 +1,113 @@
+"""The forms that add tasks, edit them and move them along."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from governance.access import lookups, verbs
+from governance.access.roles import Can
+from governance.actions.items import tasks
+from governance.admin.core import histories
+from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.items.forms.tasks import StatusForm, TaskForm
+from governance.admin.items.views.tasks import about, wording
+from governance.errors import Forbidden, Invalid
+from memory.models import Task
+
+
+@page(Can.ADD_TASKS)
+def add(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = visit.form(TaskForm, actor=visit.actor)
+    form.drop("progress", "assignee", "reason", "version")
+    if form.is_valid():
+        with refusals_on(form):
+            scope = lookups.scope(
+                visit.actor,
+                agent_slug=slug,
+                project_slug=form.cleaned_data.get("project"),
+                subject=form.cleaned_data["subject"],
+            )
+            task = tasks.add(
+                actor=visit.actor,
+                scope=scope,
+                fields=form.pick(*Task.WORDED, "status", "priority", "from_outside"),
+                checked=form.cleaned_data["checked"],
+            )
+            return _saved(visit, task, "Saved.")
+    return visit.render(
+        "items/task_form.html",
+        nav="agents",
+        title=f"Add a task for {agent}",
+        form=form,
+        submit="Add task",
+        back=reverse("admin:agent_tasks", args=[slug]),
+    )
+
+
+@page(Can.ADD_TASKS)
+def edit(visit: Visit, id: UUID) -> HttpResponse:
+    task = lookups.task(visit.actor, id)
+    if not verbs.may_edit_task(visit.actor, task):
+        raise Forbidden("A task is changed by its author, its agent's manager, or any manager.")
+    form = visit.form(TaskForm, actor=visit.actor, initial=TaskForm.initial_for(task))
+    form.drop("project", "subject", *(["from_outside"] if task.from_outside else []))
+    if form.is_valid():
+        with refusals_on(form):
+            seen_version = form.cleaned_data["version"]
+            tasks.edit(
+                actor=visit.actor,
+                task=task,
+                fields=form.changes(),
+                seen_version=seen_version,
+                **form.pick("reason", "checked"),
+            )
+            changed = task.version != seen_version
+            return _saved(visit, task, "Saved." if changed else "Nothing was changed.")
+        # A refused action may have left its changes on the object.
+        task = lookups.task(visit.actor, id)
+    since = []
+    if form.outdated(task.version):
+        seen = task.history.filter(version=form.cleaned_data.get("version")).first()
+        form.catch_up(TaskForm.initial_for(seen or task), TaskForm.initial_for(task))
+        since = histories.changes(seen or task, task, wording)
+    return visit.render(
+        "items/task_form.html",
+        title="Edit task",
+        form=form,
+        since=since,
+        submit="Save changes",
+        back=reverse("admin:task", args=[id]),
+        **about(visit, task),
+    )
+
+
+@button(Can.ADD_TASKS)
+def move(visit: Visit, id: UUID) -> HttpResponse:
+    task = lookups.task(visit.actor, id)
+    form = visit.form(StatusForm)
+    if not form.is_valid():
+        raise Invalid("Part of the form was missing. Go back, and try again.")
+    with visit.saying_conflicts():
+        tasks.edit(
+            actor=visit.actor,
+            task=task,
+            fields=form.pick("status"),
+            seen_version=form.cleaned_data["version"],
+        )
+        visit.say(f"The task was moved to “{task.get_status_display()}”.")
+    if form.cleaned_data["from_list"]:
+        return redirect("admin:agent_tasks", task.agent.slug)
+    return redirect("admin:task", id)
+
+
+def _saved(visit: Visit, task: Task, said: str) -> HttpResponse:
+    if not task.instructs:
+        still = f"{task.agent} gets it only as {task.standing.label}, until someone checks it."
+        visit.say(f"{said} {still}", level=messages.WARNING)
+    else:
+        visit.say(said)
+    return redirect("admin:task", task.id)

@@ -1,0 +1,101 @@
+"""Reading tasks: an agent's Tasks tab, one task and its history."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import Case, Q, QuerySet, When
+from django.http import HttpResponse
+
+from governance.access import lookups, verbs
+from governance.access.roles import Can
+from governance.admin.core import histories
+from governance.admin.core.visit import PAGE_SIZE, Visit, page
+from governance.admin.items.forms.tasks import TaskFilters
+from memory.models import Priority, Task, TaskStatus
+
+_STATUS_ORDER = (
+    TaskStatus.BLOCKED,
+    TaskStatus.IN_PROGRESS,
+    TaskStatus.TODO,
+    TaskStatus.BACKLOG,
+    TaskStatus.DONE,
+    TaskStatus.CANCELLED,
+)
+_LISTED = 20
+
+
+@page(Can.READ)
+def of_agent(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = TaskFilters(visit.request.GET)
+    form.is_valid()
+    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    exact = {name: value for name, value in wanted.items() if name != "q"}
+    rows = lookups.tasks(visit.actor).filter(agent=agent, withdrawn=False, **exact)
+    for word in wanted.get("q", "").split()[:20]:
+        rows = rows.filter(Q(title__icontains=word) | Q(description__icontains=word))
+    part = Paginator(_open_first(rows), PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    return visit.render(
+        "items/agent_tasks.html",
+        nav="agents",
+        agent=agent,
+        tab="tasks",
+        filters=form,
+        filtered=bool(wanted),
+        part=part,
+        editable={task.id for task in part if verbs.may_edit_task(visit.actor, task)},
+    )
+
+
+@page(Can.READ)
+def task(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.task(visit.actor, id)
+    sessions = lookups.sessions(visit.actor).filter(task=shown).order_by("-created_at")
+    feedback = visit.page(lookups.feedback(visit.actor).filter(task=shown))
+    return visit.render(
+        "items/task.html",
+        tab="task",
+        statuses=[choice for choice in TaskStatus.choices if choice[0] != shown.status],
+        sessions=list(sessions[:_LISTED]),
+        session_count=sessions.count(),
+        feedback=feedback.rows,
+        next_cursor=feedback.next_cursor,
+        reads_all_feedback=verbs.may_read_feedback(visit.actor, shown.agent),
+        **about(visit, shown),
+    )
+
+
+@page(Can.READ)
+def history(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.task(visit.actor, id)
+    listed = histories.page(visit, shown, shown.history.select_related("agent"), wording)
+    return visit.render("items/task_history.html", tab="history", **listed, **about(visit, shown))
+
+
+def about(visit: Visit, task: Task) -> dict[str, Any]:
+    """What the heading and tabs of a task's pages need."""
+    return {"nav": "agents", "task": task, "may_edit": verbs.may_edit_task(visit.actor, task)}
+
+
+def wording(version: Any) -> dict[str, str]:
+    return {
+        "Title": version.title,
+        "Description": version.description,
+        "Done when": version.done_when,
+        "Progress": version.progress,
+        "Status": version.get_status_display(),
+        "Priority": version.get_priority_display(),
+        "Assignee": version.agent.name,
+        "Began outside the company": "Yes" if version.from_outside else "",
+    }
+
+
+def _open_first(rows: QuerySet[Task]) -> QuerySet[Task]:
+    """By status. Open tasks then go by priority, and closed ones by their last change."""
+    status = Case(*(When(status=one, then=at) for at, one in enumerate(_STATUS_ORDER)))
+    priority = Case(
+        When(status__in=(TaskStatus.DONE, TaskStatus.CANCELLED), then=0),
+        *(When(priority=one, then=at) for at, one in enumerate(Priority.values)),
+    )
+    return rows.order_by(status, priority.desc(), "-updated_at", "id")

@@ -1,0 +1,115 @@
+from datetime import time
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from governance.access.actor import Actor
+from governance.admin.core import fields
+from governance.admin.core.fields import Form, InProject
+from governance.admin.outcomes.forms.figures import WithFigures
+from governance.lib import validation
+from governance.reports import graph
+from memory.models import Action, ActionStatus, Episode, Priority
+from memory.trust import Trust
+
+
+class DecisionForm(WithFigures):
+    decision = forms.CharField(widget=forms.HiddenInput)
+    reason = fields.optional("Reason (optional)")
+    checked = fields.the_check()
+    version = fields.seen_version()
+
+    def __init__(self, data: Any, *, action: Action) -> None:
+        super().__init__(data, known=[action.metrics_before])
+        self.applying = self.data.get("decision") == ActionStatus.APPLIED
+
+    def clean(self) -> dict[str, Any]:
+        if not self.applying:
+            return self.cleaned_data
+        figures = self.figures()
+        kept = {name.casefold() for name in figures["metrics_before"]}
+        # Deciding adds and corrects figures, so a cleared row would come back unnoticed.
+        gone = [name for name in self.known[0] if name.casefold() not in kept]
+        if gone and "metric" in self.data:
+            raise ValidationError(
+                f"“{gone[0]}” came with the recommendation, so keep its row. "
+                "You can correct its number here, or remove it later from the episode."
+            )
+        return self.cleaned_data | figures
+
+
+class OutcomeForm(WithFigures):
+    columns = ("before", "after")
+
+    outcome = fields.paragraph("What came of it", required=False)
+    checked = fields.the_check()
+    version = fields.seen_version()
+
+    def __init__(self, data: Any, *, episode: Episode) -> None:
+        initial = {"outcome": episode.outcome, "version": episode.version}
+        known = [episode.metrics_before, episode.metrics_after]
+        super().__init__(data, known=known, initial=initial)
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | self.figures()
+
+
+class ActionFilters(Form):
+    status = fields.any_of("Decision", ActionStatus.choices)
+    priority = fields.any_of("Priority", Priority.choices)
+
+
+class OfAgentAndProject(InProject):
+    no_agent = no_project = "Any"
+
+    agent = forms.ChoiceField(required=False)
+    project = forms.ChoiceField()
+
+    def __init__(self, data: Any, *, actor: Actor) -> None:
+        super().__init__(data, actor=actor)
+        self.offer_agents(actor, self.no_agent)
+
+    @property
+    def slugs(self) -> dict[str, Any]:
+        return {f"{name}_slug": self.cleaned_data.get(name) for name in ("agent", "project")}
+
+
+class LogFilters(OfAgentAndProject):
+    first = ("agent", "project", "decision")
+
+    decision = fields.any_of("Decision", ActionStatus.choices, "All decided")
+    priority = fields.any_of("Priority", Priority.choices)
+    measured = fields.any_of("Outcome", [("yes", "Recorded"), ("no", "Not recorded")])
+    since = fields.Day("Recommended from", at=time.min)
+    until = fields.Day("To")
+
+    @property
+    def wanted(self) -> dict[str, Any]:
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        given |= {name: [given[name]] for name in ("decision", "priority") if name in given}
+        return given | ({"measured": given["measured"] == "yes"} if "measured" in given else {})
+
+    @property
+    def uses_more(self) -> bool:
+        return any(self.data.get(name) for name in self.fields if name not in self.first)
+
+
+class ReflectForm(OfAgentAndProject):
+    no_agent, no_project = "Every agent", "All projects"
+
+
+class GraphFilters(OfAgentAndProject):
+    field_order = ("q", "type", "trust")
+
+    q = forms.CharField(
+        label="Search", required=False, max_length=validation.QUERY_LENGTH, widget=forms.SearchInput
+    )
+    type = fields.any_of("Show", [(name, f"{name.title()}s") for name in graph.FIRST], "Everything")
+    trust = fields.any_of("Trust", Trust.choices)
+
+
+class AskForm(OfAgentAndProject):
+    question = forms.CharField(
+        label="Your question", widget=forms.TextInput(attrs={"dir": "auto", "autofocus": True})
+    )

@@ -1,0 +1,138 @@
+"""An agent's Actions tab, and one action: reading it, deciding it and its history."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+
+from governance.access import lookups, verbs
+from governance.access.roles import Can
+from governance.actions.outcomes import recommending
+from governance.admin.core import histories, items
+from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.outcomes.forms.outcomes import ActionFilters, DecisionForm
+from governance.admin.review import inbox_order, proposal_details, rule_list
+from governance.reports import decision_log
+from governance.rules import guardrails
+from memory import figures
+from memory.models import Action, ActionStatus
+
+
+@page(Can.READ)
+def of_agent(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = ActionFilters(visit.request.GET)
+    form.is_valid()
+    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    rows = lookups.actions(visit.actor).filter(agent=agent, withdrawn=False, **wanted)
+    shown = visit.page(decision_log.with_approval(rows))
+    return visit.render(
+        "outcomes/agent_actions.html",
+        nav="agents",
+        agent=agent,
+        tab="actions",
+        filters=form,
+        filtered=bool(wanted),
+        actions=shown.rows,
+        next_cursor=shown.next_cursor,
+    )
+
+
+@page(Can.READ)
+def action(visit: Visit, id: UUID) -> HttpResponse:
+    shown = find(visit, id)
+    if visit.posted:
+        visit.actor.require(Can.DECIDE_MANAGED_LESSONS)
+    form = visit.form(DecisionForm, action=shown)
+    if form.is_valid():
+        with refusals_on(form):
+            return _decide(visit, shown, form)
+    if visit.posted:
+        shown = find(visit, id)
+        # A tick covers only the version that was read.
+        if form.cleaned_data.get("version") != shown.version:
+            form.retype(checked=False)
+    return show(visit, shown, form)
+
+
+@page(Can.READ)
+def history(visit: Visit, id: UUID) -> HttpResponse:
+    shown = find(visit, id)
+    listed = histories.page(visit, shown, shown.history.all(), _wording)
+    return visit.render(
+        "outcomes/action_history.html", nav="decision_log", tab="history", action=shown, **listed
+    )
+
+
+def find(visit: Visit, action_id: UUID) -> Action:
+    return lookups.one(lookups.actions(visit.actor), "action", id=action_id)
+
+
+def show(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
+    """Draw an action. One that waits for this person is drawn as an item of their inbox."""
+    actor = visit.actor
+    is_open = shown.status in recommending.NEXT and not shown.withdrawn
+    may_decide = verbs.may_decide_action(actor, shown)
+    rules = guardrails.nearest(shown.scope, shown.text) if is_open else []
+    held_in = items.by_id(actor, [rule.id for rule in rules]) if rules else {}
+    opened_in = shown.history.filter(version=1).values("session_id")
+    context = {
+        "action": shown,
+        "form": form,
+        "is_open": is_open,
+        "may_decide": may_decide and is_open,
+        "rules": [(rule, held_in[rule.id]) for rule in rules if rule.id in held_in],
+        "session": lookups.sessions(actor).filter(id__in=opened_in).first(),
+        "figures": listed_figures(shown.metrics_before),
+    }
+    if not (shown.waiting and may_decide):
+        return visit.render("outcomes/action.html", nav="decision_log", tab="action", **context)
+    waiting = list(proposal_details.queue(actor)[: inbox_order.LISTED + 1])
+    return visit.render(
+        "review/inbox.html",
+        nav="index",
+        following=inbox_order.neighbour(actor, shown),
+        previous=inbox_order.neighbour(actor, shown, backwards=True),
+        waiting=waiting[: inbox_order.LISTED],
+        more_waiting=len(waiting) > inbox_order.LISTED,
+        **inbox_order.lists(actor),
+        **rule_list.for_inbox(actor),
+        **context,
+    )
+
+
+def listed_figures(metrics: figures.Metrics) -> str:
+    return "\n".join(f"{name}: {figures.number(metrics[name])}" for name in sorted(metrics))
+
+
+def _decide(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
+    decided = recommending.decide(
+        actor=visit.actor,
+        action_id=shown.id,
+        seen_version=form.cleaned_data["version"],
+        **form.pick("decision", "reason", "metrics_before", "checked"),
+    )
+    said = {
+        ActionStatus.APPROVED.value: "Approved. Once it has been carried out, mark it applied.",
+        ActionStatus.REJECTED.value: f"Rejected. {decided.agent} will read that next time.",
+        ActionStatus.APPLIED.value: "Marked applied. Its outcome is due in 14 days.",
+    }[decided.status]
+    made = decided.episode if decided.status == ActionStatus.APPLIED else decided
+    if not shown.waiting:
+        return visit.done(said, items.address(made))
+    link = format_html('<a href="{}">See the {}</a>', items.address(made), made.type_name)
+    visit.say(format_html("{} {}", said, link))
+    following = inbox_order.neighbour(visit.actor, decided)
+    return redirect(items.address(following) if following else "admin:index")
+
+
+def _wording(version: Any) -> dict[str, str]:
+    return {
+        "Title": version.title,
+        "Description": version.description,
+        "Priority": version.get_priority_display(),
+        "Figures before": listed_figures(version.metrics_before),
+        "Decision": version.get_status_display(),
+    }

@@ -1,0 +1,56 @@
+"""Tells which later writes hold withdrawn words, word for word."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from governance.actions.oversight.withdrawal_plan import Plan
+from memory.models import Action, Episode, Note, Profile, Task
+from memory.models.profile import lines
+from memory.text.repeats import read
+
+
+class Originals:
+    """The withdrawn texts that sessions were given, each with the time that it was written."""
+
+    def __init__(self, plan: Plan, versions_read: Iterable[Any]) -> None:
+        staying = {item.id: set(_texts(earlier.instance)) for item, earlier in plan.going_back}
+        for profile, fields in plan.profiles:
+            left = {name: fields.get(name, getattr(profile, name)) for name in Profile.WORDED}
+            staying[profile.id] = set(_texts(Profile(**left)))
+        dated = [
+            (text, version.updated_at)
+            for version in versions_read
+            for text in _texts(version)
+            if text not in staying.get(version.id, ())
+        ]
+        leaving = [row for reversal in plan.documents for row in reversal.leaving]
+        dated += [(row.text, row.created_at) for row in leaving]
+        self._readings = [(read(text), at) for text, at in dated]
+
+    def copied_in(self, words: str, at: datetime, *, before: str = "") -> bool:
+        """Say whether these words, written at that time over `before`, took in one of the texts.
+
+        A text of under six words must be a line by itself, or chance would make copies of it.
+        """
+        whole, had = read(words).phrase, read(before).phrase
+        each_line = {read(line).phrase for line in words.split("\n")}
+        return any(
+            original.phrase in (whole if original.runs else each_line)
+            for original, written_at in self._readings
+            if original.can_stand_whole and written_at < at and original.phrase not in had
+        )
+
+
+def _texts(item: Any) -> Iterator[str]:
+    match item:
+        case Note():
+            yield item.text
+        case Task():
+            yield from (getattr(item, name) for name in Task.WORDED)
+        case Action():
+            yield from (item.title, item.description)
+        case Episode():
+            yield item.outcome
+        case Profile():
+            yield from (words for _, _, words in lines(item))

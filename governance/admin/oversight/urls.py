@@ -1,0 +1,35 @@
+from django.urls import path
+
+from governance.admin.oversight.views import audit_log, erasing, receipts, takedowns, withdrawing
+
+urlpatterns = [
+    path("audit-log/", audit_log.log, name="audit_log"),
+    path("feedback/<uuid:id>/erase/", erasing.erase_feedback, name="erase_feedback"),
+    path("sessions/<uuid:id>/erase/", erasing.erase_session, name="erase_session"),
+    path("documents/<uuid:id>/erase/", erasing.erase_document, name="erase_document"),
+    path("tasks/<uuid:id>/erase/", erasing.erase_task, name="erase_task"),
+    path("profiles/<uuid:id>/erase/", erasing.erase_profile, name="erase_profile"),
+    path("notes/<uuid:id>/erase/", erasing.erase_note, name="erase_note"),
+    path("subjects/erase/", erasing.erase_subject, name="erase_subject"),
+    path("subjects/export/", erasing.export_subject, name="export_subject"),
+    path("sources/<uuid:id>/erase/", erasing.erase_source, name="erase_source"),
+    path("actions/<uuid:id>/erase/", erasing.erase_action, name="erase_action"),
+    path("episodes/<uuid:id>/erase/", erasing.erase_episode, name="erase_episode"),
+    path("documents/<uuid:id>/readers/", receipts.of_document, name="document_readers"),
+    path("tasks/<uuid:id>/readers/", receipts.of_task, name="task_readers"),
+    path("notes/<uuid:id>/readers/", receipts.of_note, name="note_readers"),
+    path("sessions/<uuid:id>/given/", receipts.of_session, name="session_given"),
+    path("sources/<uuid:id>/readers/", receipts.of_source, name="source_readers"),
+    path("actions/<uuid:id>/readers/", receipts.of_action, name="action_readers"),
+    path("episodes/<uuid:id>/readers/", receipts.of_episode, name="episode_readers"),
+    path("takedowns/<uuid:id>/", takedowns.takedown, name="takedown"),
+    path("notes/<uuid:id>/withdraw/", withdrawing.withdraw_note, name="withdraw_note"),
+    path("sessions/<uuid:id>/withdraw/", withdrawing.withdraw_session, name="withdraw_session"),
+    path("withdrawals/", withdrawing.batches, name="batches"),
+    path("withdrawals/<uuid:id>/", withdrawing.batch, name="batch"),
+    path("sources/<uuid:id>/withdraw/", withdrawing.withdraw_source, name="withdraw_source"),
+    path("imports/<uuid:id>/withdraw/", withdrawing.withdraw_import, name="withdraw_import"),
+    path("actions/<uuid:id>/withdraw/", withdrawing.withdraw_action, name="withdraw_action"),
+    path("episodes/<uuid:id>/withdraw/", withdrawing.withdraw_episode, name="withdraw_episode"),
+    path("reflections/<uuid:id>/roll-back/", withdrawing.roll_back, name="roll_back"),
+]

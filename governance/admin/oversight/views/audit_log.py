@@ -1,0 +1,84 @@
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django.utils import timezone
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.oversight import exporting
+from governance.admin.core.visit import Visit, page
+from governance.admin.oversight.audit_log import naming, sentences
+from governance.admin.oversight.forms import AuditFilters
+from governance.lib import paging, spreadsheets
+from governance.models import AuditEvent
+
+_COLUMNS = (
+    "action",
+    "actor_type",
+    "actor_id",
+    "actor_name",
+    "key_prefix",
+    "channel",
+    "session_id",
+    "target_type",
+    "target_id",
+)
+
+
+@page(Can.OVERSEE)
+def log(visit: Visit) -> HttpResponseBase:
+    """A POST exports what the address's filters show."""
+    form = AuditFilters(visit.request.GET, actor=visit.actor)
+    if not form.is_valid():
+        return visit.render("oversight/audit_log.html", nav="audit_log", form=form, filtered=True)
+    events = lookups.audit_events(visit.actor, **form.cleaned_data)
+    if visit.posted:
+        exporting.begin_audit_export(actor=visit.actor)
+        name = f"audit-log-{timezone.localdate()}.csv"
+        header = ("time", *_COLUMNS, "details", "sentence")
+        return StreamingHttpResponse(
+            _in_chunks(spreadsheets.csv_lines(header, _rows(visit.actor, events))),
+            content_type="text/csv; charset=utf-8",
+            headers={"Content-Disposition": f'attachment; filename="{name}"'},
+        )
+    shown = visit.page(events)
+    said = sentences.of(visit.actor, shown.rows, quoting=True)
+    return visit.render(
+        "oversight/audit_log.html",
+        nav="audit_log",
+        form=form,
+        filtered=any(form.cleaned_data.values()),
+        rows=[
+            (event, parts, naming.noun(event.target_type))
+            for event, parts in zip(shown.rows, said, strict=True)
+        ],
+        next_cursor=shown.next_cursor,
+    )
+
+
+def _rows(actor: Actor, events: QuerySet[AuditEvent]) -> Iterator[list[Any]]:
+    """Yield a page at a time, so that a log of any size fits in memory.
+
+    Erasing can't reach a file, so its sentences quote no item.
+    """
+    cursor = None
+    while True:
+        part = paging.page(events, cursor, 2000)
+        for event, parts in zip(
+            part.rows, sentences.of(actor, part.rows, quoting=False), strict=True
+        ):
+            cells = [getattr(event, column) for column in _COLUMNS]
+            said = sentences.as_text(event, parts)
+            yield [event.created_at.isoformat(), *cells, json.dumps(event.details), said]
+        if not (cursor := part.next_cursor):
+            return
+
+
+def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
+    while chunk := "".join(islice(lines, 500)):
+        yield chunk

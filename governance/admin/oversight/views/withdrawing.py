@@ -1,0 +1,223 @@
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.oversight import (
+    copies,
+    leftovers,
+    putting_back,
+    withdrawing,
+    withdrawn_versions,
+)
+from governance.admin.core import items
+from governance.admin.core.items import MOST_LISTED
+from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.importing.views import imports
+from governance.admin.outcomes.views import actions, episodes, reflections
+from governance.admin.oversight import (
+    later_write_offers,
+    tick_effects,
+    undo_wording,
+    withdrawn_readers,
+)
+from governance.admin.oversight.forms import WithdrawForm
+from governance.models import Batch, Proposal, Reflection
+from memory.models import Message, Paragraph, Profile
+from memory.models.profile import PROJECT_FIELDS
+from memory.trust import is_marked
+
+
+@page(Can.WITHDRAW)
+def withdraw_note(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, lookups.note(visit.actor, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_session(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, lookups.session(visit.actor, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_source(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, lookups.source(visit.actor, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_import(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, imports.find(visit, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_action(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, actions.find(visit, id))
+
+
+@page(Can.WITHDRAW)
+def withdraw_episode(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, episodes.find(visit, id))
+
+
+@page(Can.MANAGE_AGENTS)
+def roll_back(visit: Visit, id: UUID) -> HttpResponse:
+    return _withdraw(visit, reflections.find(visit, id))
+
+
+@page(Can.WITHDRAW, Can.OVERSEE)
+def batches(visit: Visit) -> HttpResponse:
+    counts = {
+        f"{name}s": Count("items", filter=Q(items__item_type=name))
+        for name in ("document", *withdrawn_versions.READ_WHOLE)
+    }
+    shown = visit.page(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
+    roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
+    rows = [(batch, roots.get(batch.root_id), undo_wording.badge(batch)) for batch in shown.rows]
+    return visit.render(
+        "oversight/batches.html",
+        nav="batches",
+        rows=rows,
+        next_cursor=shown.next_cursor,
+        takedowns=lookups.unfinished_takedowns(visit.actor),
+    )
+
+
+@page(Can.WITHDRAW, Can.OVERSEE)
+def batch(visit: Visit, id: UUID) -> HttpResponse:
+    counted = lookups.batches(visit.actor).annotate(**undo_wording.RETURNS)
+    shown: Batch = lookups.one(counted, "batch", id=id)
+    if visit.posted:
+        with visit.saying_conflicts():
+            putting_back.put_back(actor=visit.actor, batch_id=id)
+            said = undo_wording.put_back(shown)
+            visit.say(said.message, level=said.level)
+        return redirect("admin:batch", id)
+    whole = shown.items.exclude(item_type="paragraph")
+    # What wasn't put back comes first, as that is what someone must look at.
+    sortable = whole.alias(fine=Q(left_because=""), is_root=Q(item_id=shown.root_id))
+    held = list(sortable.order_by("fine", "-is_root", "id")[:MOST_LISTED])
+    found = items.by_id(visit.actor, [item.item_id for item in held])
+    of_paragraphs = shown.items.filter(item_type="paragraph")
+    withdrawn = Paragraph.objects.filter(id__in=of_paragraphs.values("item_id"))
+    listed = withdrawn.filter(document__in=list(found)).in_bulk()
+    paragraphs: dict[UUID, list[tuple[Paragraph, str]]] = defaultdict(list)
+    for item in of_paragraphs.filter(item_id__in=listed).order_by("id"):
+        row = listed[item.item_id]
+        paragraphs[row.document_id].append((row, item.left_because))
+    rows = []
+    for item in held:
+        thing, its_own = found.get(item.item_id), paragraphs[item.item_id]
+        rows.append((item, thing, its_own, undo_wording.fate(shown, item, thing, len(its_own))))
+    staying, copy_count = _copies_left(shown)
+    return visit.render(
+        "oversight/batch.html",
+        nav="batches",
+        batch=shown,
+        takedowns=lookups.unfinished_takedowns(visit.actor, about_id=shown.id),
+        badge=undo_wording.badge(shown),
+        rows=rows,
+        copies=list(items.by_id(visit.actor, staying).values()),
+        copy_count=copy_count,
+        total=whole.count(),
+        most=MOST_LISTED,
+        readers=withdrawn_readers.after(visit.actor, shown),
+    )
+
+
+def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
+    form, rolling_back = visit.form(WithdrawForm), isinstance(root, Reflection)
+    if not visit.posted and (held := withdrawing.holding(root)):
+        # As after the Back button, when a preview would say that nothing has changed yet.
+        if rolling_back:
+            return redirect("admin:reflection", root.id)
+        visit.say(f"This {root.type_name} has already been withdrawn.", level=messages.INFO)
+        return redirect("admin:batch", held.id)
+    also = form.cleaned_data["also"] if form.is_valid() else []
+    if form.is_valid() and form.confirms:
+        with refusals_on(form):
+            made = withdrawing.withdraw(
+                actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"], also=also
+            )
+            return _say_result(visit, root, made, set(form.cleaned_data["copies"]) - set(also))
+    plan = withdrawing.preview(actor=visit.actor, root=root)
+    if visit.posted:
+        whole = withdrawing.with_ticks(visit.actor, root, plan, also)
+        offers = later_write_offers.of(visit.actor, whole)
+        if len(whole.ticked) != len(set(also)) and not form.errors:
+            form.add_error(None, withdrawing.NOT_ON_OFFER)
+    else:
+        whole, offers = later_write_offers.with_copies(visit.actor, root, plan)
+    leaving = [note.id for note in whole.notes]
+    return visit.render(
+        "oversight/withdraw.html",
+        nav="reflections" if rolling_back else "batches",
+        rolling_back=rolling_back,
+        outcomes=[item for item in (*plan.actions, *plan.episodes) if item != root],
+        root=root,
+        plan=plan,
+        derived=[note for note in plan.notes if note != root],
+        sessions=[session for session in plan.sessions if session != root],
+        sources=[source for source in plan.sources if source != root],
+        profiles=[
+            (profile, _changes(profile, fields), is_marked(fields["trust"]))
+            for profile, fields in plan.profiles
+        ],
+        most=MOST_LISTED,
+        form=form,
+        documents=[reversal for reversal in plan.documents if reversal.changes_it],
+        message_count=Message.objects.filter(session__in=plan.sessions).count(),
+        readers=withdrawn_readers.before(visit.actor, whole),
+        digest=whole.digest,
+        ticked=whole.ticked,
+        ticks_changed=form.is_valid(),
+        effects=tick_effects.of(plan, whole),
+        ticks_add=undo_wording.ticks_add([offer.write for offer in offers.rows if offer.ticked]),
+        offers=offers,
+        stayed=leftovers.of_reflection(root, leaving=leaving)
+        if isinstance(root, Reflection)
+        else [],
+    )
+
+
+def _say_result(
+    visit: Visit, root: withdrawing.Root, made: Batch, unticked: set[UUID]
+) -> HttpResponse:
+    """Say what stayed: the copies that the person unticked, and any that the page didn't list."""
+    approved = Proposal.objects.filter(company=made.company_id, id__in=unticked, note__isnull=False)
+    _, unlisted = _copies_left(made, spared=[*unticked, *approved.values_list("note", flat=True)])
+    count = len(unticked) + unlisted
+    if isinstance(root, Reflection):
+        said = undo_wording.rolled_back(leftovers.of_reflection(root), count)
+        visit.say(said.message, level=said.level)
+        return redirect("admin:reflection", root.id)
+    said = undo_wording.withdrawn(count)
+    visit.say(said.message, level=said.level)
+    if takedown := lookups.takedowns(visit.actor).filter(about_id=made.id).first():
+        return redirect("admin:takedown", takedown.id)
+    return redirect("admin:batch", made.id)
+
+
+def _copies_left(batch: Batch, spared: Collection[UUID] = ()) -> tuple[list[UUID], int]:
+    """Return the first notes and proposals with the text of a note that is out, and their count."""
+    if batch.put_back_at:
+        return [], 0
+    withdrawn = withdrawn_versions.in_batch(batch)
+    found, total = copies.of(batch.company_id, withdrawn, spared=spared, most=MOST_LISTED)
+    return [write.id for write in found], total
+
+
+def _changes(profile: Profile, fields: dict[str, Any]) -> list[tuple[str, str, str]]:
+    def worded(value: Any) -> str:
+        return "\n".join(value) if isinstance(value, list) else str(value)
+
+    return [
+        (PROJECT_FIELDS[name], worded(getattr(profile, name)), worded(value))
+        for name, value in fields.items()
+        if name in PROJECT_FIELDS
+    ]

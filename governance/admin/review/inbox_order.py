@@ -1,0 +1,62 @@
+"""The inbox's order: its proposals, and then its actions, the most pressing first."""
+
+from typing import Any
+
+from django.db.models import Case, Q, QuerySet, When
+from django.utils import timezone
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.admin.review import proposal_details
+from governance.models import Proposal
+from governance.models.proposal import INBOX_ORDER
+from memory.models import Action, Priority
+from memory.models.action import PRESSING, URGENT_AFTER
+
+LISTED = 30
+_ORDER = ("rank", "created_at", "id")
+
+
+def queue(actor: Actor) -> QuerySet[Action]:
+    return _ranked(lookups.actions_to_decide(actor))
+
+
+def stale(actor: Actor, most: int = LISTED) -> dict[str, Any]:
+    """What "Still waiting on you" shows."""
+    found = list(_ranked(lookups.stale_actions(actor))[: most + 1])
+    return {"stale": found[:most], "more_stale": len(found) > most}
+
+
+def lists(actor: Actor) -> dict[str, Any]:
+    found = list(queue(actor)[: LISTED + 1])
+    return {"actions": found[:LISTED], "more_actions": len(found) > LISTED, **stale(actor, 3)}
+
+
+def neighbour(
+    actor: Actor, item: Proposal | Action, *, backwards: bool = False
+) -> Proposal | Action | None:
+    """The next item of either kind that waits, going round at the end."""
+    own: QuerySet[Any]
+    other: QuerySet[Any]
+    if isinstance(item, Proposal):
+        own, other = proposal_details.queue(actor), queue(actor)
+        place = {name: getattr(item, name) for name in INBOX_ORDER}
+    else:
+        own, other = queue(actor), proposal_details.queue(actor)
+        place = dict(_ranked(Action.objects.filter(id=item.id)).values(*_ORDER).get())
+    own = own.exclude(id=item.id)
+    if backwards:
+        own, other = own.reverse(), other.reverse()
+    beyond = Q()
+    equal: dict[str, object] = {}
+    for name, value in place.items():
+        beyond |= Q(**equal, **{f"{name}__{'lt' if backwards else 'gt'}": value})
+        equal[name] = value
+    found: Proposal | Action | None = own.filter(beyond).first() or other.first() or own.first()
+    return found
+
+
+def _ranked(rows: QuerySet[Action]) -> QuerySet[Action]:
+    urgent = When(priority__in=PRESSING, created_at__lte=timezone.now() - URGENT_AFTER, then=0)
+    by_priority = (When(priority=one, then=at) for at, one in enumerate(Priority.values[::-1], 1))
+    return rows.annotate(rank=Case(urgent, *by_priority)).order_by(*_ORDER)

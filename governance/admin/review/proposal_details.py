@@ -1,0 +1,92 @@
+"""Gathers what a reviewer needs to see about one proposal."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.actions.review import decisions
+from governance.actions.sources import source_work
+from governance.admin.core import items
+from governance.models import Feedback, Proposal, ProposalStatus
+from governance.models.proposal import INBOX_ORDER
+from memory.models import Document, Note, Session, Source, Task
+from memory.scope import Scope
+from memory.search.filters import Filters
+from memory.search.query import Query
+from memory.search.similar import similar_notes
+from memory.text.keywords import overlap
+from memory.trust import MARKED
+from memory.versions import Version
+
+# With fewer words in common than this, a diff is harder to read than the two texts.
+WORTH_A_DIFF = 0.3
+# Comparing with all of a long transcript would make the page slow.
+MESSAGES_COMPARED = 50
+SOURCE_COMPARED = 50_000
+
+
+@dataclass(frozen=True)
+class Background:
+    feedback: list[Feedback]
+    # The texts whose words are highlighted wherever the proposal repeats them.
+    repeated: list[str]
+    # The marked items that it repeats.
+    sources: list[Any]
+    near: list[tuple[Note, bool]]
+    # The target as it was when a change was proposed, if it has changed since.
+    outdated_base: Version | None
+
+
+def queue(actor: Actor) -> QuerySet[Proposal]:
+    return lookups.proposals(actor).filter(status=ProposalStatus.PENDING).order_by(*INBOX_ORDER)
+
+
+def background(actor: Actor, proposal: Proposal) -> Background:
+    behind = list(
+        lookups.feedback(actor).filter(id__in=proposal.feedback_ids).order_by("created_at")
+    )
+    sources = list(items.by_id(actor, proposal.repeated_ids).values())
+    repeated = decisions.said_behind(proposal) if proposal.is_lesson else []
+    repeated += [
+        source_work.text_from(one, 0, SOURCE_COMPARED) if isinstance(one, Source) else one.text
+        for one in sources
+        if not isinstance(one, Session)
+    ]
+    if sessions := [source for source in sources if isinstance(source, Session)]:
+        turns = lookups.messages(actor).filter(session__in=sessions, trust__in=MARKED)
+        repeated += turns.order_by("-outside").values_list("content", flat=True)[:MESSAGES_COMPARED]
+    is_new_note = not (proposal.target or proposal.is_patch or proposal.is_task)
+    target, base = proposal.target, None
+    if target and proposal.pending and target.version != proposal.target_version:
+        base = target.history.filter(version=proposal.target_version).first()
+    return Background(
+        feedback=behind,
+        repeated=repeated,
+        sources=sources,
+        near=_near(actor, proposal) if proposal.pending and is_new_note else [],
+        outdated_base=base,
+    )
+
+
+def made(proposal: Proposal) -> Note | Document | Task | None:
+    """What approving it wrote."""
+    if proposal.is_patch:
+        return proposal.document if proposal.document_version else None
+    return proposal.task if proposal.is_task else proposal.note
+
+
+def _near(actor: Actor, proposal: Proposal) -> list[tuple[Note, bool]]:
+    agent_id = proposal.recipient.id if proposal.recipient else None
+    scope = Scope(proposal.company_id, agent_id, any_project=True)
+    if proposal.is_lesson:
+        ids = [*similar_notes(scope, proposal.text), *proposal.near_note_ids]
+    else:
+        hits = Query(proposal.text).run(scope, Filters(), 3, related_only=True)
+        ids = [hit.item_id for hit in hits]
+    notes = lookups.notes(actor).filter(id__in=ids)
+    scored = [(note, overlap(proposal.text, note.text)) for note in notes if note.served]
+    scored.sort(key=lambda pair: -pair[1])
+    return [(note, score >= WORTH_A_DIFF) for note, score in scored[:3]]

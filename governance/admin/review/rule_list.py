@@ -1,0 +1,121 @@
+"""Rules to check, as pages show them: their order, where each came from, and its warnings."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Case, Count, F, IntegerField, Max, Q, QuerySet, When
+from django.db.models.expressions import RawSQL
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.admin.core import items
+from governance.admin.review import times_served
+from memory.models import Agent, Link, LinkKind, Note, Origin, Session
+from memory.text.screening import suspicion
+from memory.text.wording import strings_in
+from memory.trust import Trust, rank
+
+# The inbox names this many agents, and folds the rest away.
+AGENTS_NAMED = 4
+
+_FROM_A_SESSION = (Origin.SESSION, Origin.SESSION_REPORT)
+_FROM_AN_ITEM = (Origin.SOURCE, Origin.IMPORT, Origin.REFLECTION)
+_OUTSIDE = "A stranger may have written it, or talked the agent into it."
+
+
+@dataclass(frozen=True)
+class Rule:
+    note: Note
+    # The session that saved it, and another that made its latest version.
+    saved_in: Session | None
+    changed_in: Session | None
+    # Its source, import or reflection.
+    came_from: Any
+    warnings: list[str]
+    corrected_by: list[Note]
+
+    @property
+    def warned(self) -> bool:
+        """Whether checking it takes a deliberate step, and "tick all" leaves it out."""
+        return bool(self.warnings or self.corrected_by)
+
+    @property
+    def seen(self) -> str:
+        """What a form sends to name this version."""
+        return f"{self.note.id}:{self.note.version}"
+
+
+def ranked(actor: Actor, agent: Agent) -> QuerySet[Note]:
+    """Return the agent's list, the most served first, with `times_served` on each.
+
+    Among equals the more trusted leads, so that a user's correction is above a planted order.
+    """
+    counts = json.dumps(times_served.by_item(agent))
+    served = RawSQL(
+        "coalesce((%s::jsonb ->> memory_note.id::text)::integer, 0)", [counts], IntegerField()
+    )
+    by_trust = Case(*(When(trust=level, then=rank(level)) for level in Trust.values))
+    rules = lookups.rules_to_check(actor).filter(agent=agent).annotate(times_served=served)
+    return rules.order_by("-times_served", by_trust, "-updated_at", "id")
+
+
+def count(actor: Actor, agent: Agent) -> int:
+    return lookups.rules_to_check(actor).filter(agent=agent).count()
+
+
+def for_inbox(actor: Actor) -> dict[str, list[tuple[Agent, int]]]:
+    """Return the agents whose rules this person may check, with their counts.
+
+    The first is the one that last saved a rule of its own, which is likely what was just said.
+    """
+    agents = lookups.agents_to_review(actor).in_bulk()
+    rules = lookups.rules_to_check(actor).filter(agent__in=agents).values_list("agent")
+    counted = rules.annotate(
+        waiting=Count("id"), latest_own=Max("updated_at", filter=Q(trust=Trust.OWN))
+    ).order_by(F("latest_own").desc(nulls_last=True), "agent")
+    rows = [(agents[agent_id], waiting) for agent_id, waiting, _ in counted]
+    return {"rule_counts": rows[:AGENTS_NAMED], "more_rule_counts": rows[AGENTS_NAMED:]}
+
+
+def described(actor: Actor, notes: Sequence[Note]) -> list[Rule]:
+    """Return each note with its story, in a number of queries that doesn't grow with them."""
+    session_ids = {id_ for note in notes for id_ in (note.origin_id, note.session_id) if id_}
+    sessions: dict[UUID | None, Session] = {
+        session.id: session for session in lookups.sessions(actor).filter(id__in=session_ids)
+    }
+    item_ids = [note.origin_id for note in notes if note.origin_id and note.origin in _FROM_AN_ITEM]
+    origins = items.by_id(actor, item_ids) if item_ids else {}
+    corrections = _corrections(actor, notes)
+    return [
+        Rule(
+            note,
+            saved_in=sessions.get(note.origin_id) if note.origin in _FROM_A_SESSION else None,
+            changed_in=sessions.get(note.session_id) if note.session_id != note.origin_id else None,
+            came_from=origins.get(note.origin_id) if note.origin_id else None,
+            warnings=_warnings(note),
+            corrected_by=[n for n in corrections[note.id] if rank(n.trust) <= rank(note.trust)],
+        )
+        for note in notes
+    ]
+
+
+def _warnings(note: Note) -> list[str]:
+    words = "\n".join(strings_in([getattr(note, name) for name in Note.WORDED]))
+    found = (_OUTSIDE if note.trust == Trust.OUTSIDE else None, suspicion(words))
+    return [warning for warning in found if warning]
+
+
+def _corrections(actor: Actor, notes: Sequence[Note]) -> dict[UUID, list[Note]]:
+    """Return the served notes that contradict each. Once checked, it would outrank them."""
+    links = Link.objects.filter(kind=LinkKind.CONTRADICTS, to_id__in=[note.id for note in notes])
+    pairs = list(links.order_by("-created_at").values_list("from_id", "to_id")[: items.MOST_LISTED])
+    correcting = lookups.notes(actor).filter(subject="").in_bulk([id_ for id_, _ in pairs])
+    found = defaultdict(list)
+    for from_id, to_id in pairs:
+        if from_id in correcting and correcting[from_id].served:
+            found[to_id].append(correcting[from_id])
+    return found

@@ -1,0 +1,75 @@
+"""Needs attention. Each list is a part, with a function here and a template of its own."""
+
+from collections import defaultdict
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Window
+from django.db.models.functions import RowNumber
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.review import attention
+from governance.actions.sources import signals
+from governance.admin.core import items
+from governance.admin.core.visit import PAGE_SIZE, Visit, button, page
+from governance.admin.review import inbox_order
+from governance.lib import paging
+from governance.models import PassKind
+from memory.models import Status
+
+DUE_LISTED = 5
+
+
+@page(Can.DECIDE_MANAGED_LESSONS)
+def everything(visit: Visit) -> HttpResponse:
+    lists = inbox_order.stale(visit.actor) | _signals(visit) | _stuck_jobs(visit)
+    return visit.render("review/attention.html", nav="attention", **lists)
+
+
+@button(Can.DECIDE_MANAGED_LESSONS)
+def run_again(visit: Visit, id: UUID) -> HttpResponse:
+    with visit.saying_conflicts():
+        attention.run_again(actor=visit.actor, job_id=id)
+        visit.say("It is running again. If it fails, it will come back here.")
+    return redirect("admin:attention")
+
+
+@button(Can.EDIT_COMPANY_MEMORY)
+def dismiss(visit: Visit, id: UUID) -> HttpResponse:
+    signals.dismiss(actor=visit.actor, signal_id=id)
+    return visit.done("The signal was dismissed.", "admin:attention")
+
+
+def _signals(visit: Visit) -> dict[str, Any]:
+    rows = lookups.open_signals(visit.actor).select_related("source").defer("source__text")
+    shown = paging.page(rows, visit.request.GET.get("signals"), PAGE_SIZE)
+    flagged = lookups.sources(visit.actor).filter(
+        project__in={signal.project_id for signal in shown.rows},
+        status=Status.ACTIVE,
+        review_due_at__isnull=False,
+    )
+    placed = flagged.annotate(place=Window(RowNumber(), "project", "-created_at"))
+    due = defaultdict(list)
+    for source in placed.filter(place__lte=DUE_LISTED + 1).order_by("-created_at"):
+        due[source.project_id].append(source)
+    return {
+        "signals": [
+            (signal, due[signal.project_id][:DUE_LISTED], len(due[signal.project_id]) > DUE_LISTED)
+            for signal in shown.rows
+        ],
+        "older_signals": shown.next_cursor,
+    }
+
+
+def _stuck_jobs(visit: Visit) -> dict[str, Any]:
+    shown = visit.page(lookups.stuck_jobs(visit.actor))
+    ids = [job.target_id for job in shown.rows if job.target_id]
+    targets = items.by_id(visit.actor, ids) | lookups.projects(visit.actor).in_bulk(ids)
+    return {
+        "jobs": [(job, targets.get(job.target_id)) for job in shown.rows],
+        "passes": PassKind.values,
+        "next_cursor": shown.next_cursor,
+    }

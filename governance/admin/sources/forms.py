@@ -1,0 +1,125 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.actions.sources.profile_drafts import MOST_LINKS, LinkedPage
+from governance.admin.core import fields
+from governance.admin.core.fields import Form, InProject
+from governance.models import AuditVerdict
+from memory.models import Medium, Status
+
+_ADDRESS = forms.TextInput(attrs={"inputmode": "url", "autocapitalize": "off"})
+
+
+class IngestForm(InProject):
+    """The base of each way to add a source. `main` is the field that holds or names the text."""
+
+    main: str
+    placing = ("title", "agent", "project")
+
+    title = fields.optional("Title (optional)")
+    agent = forms.ChoiceField(label="Who is it for?", required=False)
+    project = forms.ChoiceField()
+
+    def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
+        super().__init__(*args, actor=actor, **options)
+        self.offer_agents(actor, "Every agent")
+
+    def given(self) -> dict[str, Any]:
+        return self.pick("url", "text")
+
+
+class AddressForm(IngestForm):
+    main = "url"
+    url = forms.CharField(
+        label="Web address",
+        widget=_ADDRESS,
+        help_text="A public page or file. For one behind a sign-in, use the bookmarklet.",
+    )
+
+
+class TextForm(IngestForm):
+    main = "text"
+    text = fields.paragraph("Text", "Up to 2 MB. Upload anything longer as a file.", rows=12)
+    # With room for the rest of the form.
+    text.widget.attrs["data-most-bytes"] = settings.DATA_UPLOAD_MAX_MEMORY_SIZE - 64 * 1024
+    url = forms.CharField(label="Where it came from (optional)", widget=_ADDRESS, required=False)
+
+
+class FileForm(IngestForm):
+    main = "file"
+    file = fields.Upload("PDF, Word, HTML, Markdown, text, CSV or JSON.")
+
+    def given(self) -> dict[str, Any]:
+        return self.pick("file")
+
+
+class NotionPageForm(IngestForm):
+    main = "page"
+    page = forms.CharField(label="Or paste a page's address", widget=_ADDRESS, required=False)
+    chosen = forms.CharField(required=False)
+
+    def clean(self) -> None:
+        if not self.given()["notion_page"]:
+            self.add_error("page", "Choose a page, or paste its address.")
+
+    def given(self) -> dict[str, Any]:
+        return {"notion_page": self.cleaned_data.get("page") or self.cleaned_data.get("chosen")}
+
+
+class NotionTokenForm(Form):
+    token = forms.CharField(
+        label="The integration's secret",
+        help_text="It is stored encrypted, and never shown again.",
+        widget=forms.PasswordInput(attrs={"autocomplete": "off"}),
+    )
+
+
+class SourceFilters(InProject):
+    no_project = "Any"
+    # No agent's slug has a space.
+    COMPANY = "the company"
+
+    q = forms.CharField(label="Title", required=False, widget=forms.SearchInput)
+    agent = forms.ChoiceField(label="For", required=False)
+    project = forms.ChoiceField()
+    medium = fields.any_of("Came as", Medium.choices)
+    audit = fields.any_of(
+        "Audit", [("due", "Review due"), *AuditVerdict.choices, ("never", "Not audited")]
+    )
+    status = fields.any_of(
+        "Status", [(one.value, one.label) for one in (Status.WITHDRAWN, Status.DELETED)], "Active"
+    )
+
+    def __init__(self, data: Any, *, actor: Actor) -> None:
+        super().__init__(data, actor=actor)
+        agents = lookups.agents(actor).order_by("name").values_list("slug", "name")
+        choices = [("", "Anyone"), (self.COMPANY, "The whole company"), *agents]
+        self.fields["agent"].choices = choices  # type: ignore[attr-defined]
+
+
+class LinksForm(Form):
+    """Rows of an address and what it is. Those left empty are ignored."""
+
+    def __init__(self, data: Any, *, links: list[dict[str, str]]) -> None:
+        super().__init__(data)
+        usual = [{"kind": kind} for kind in LinkedPage.values]
+        rows = [*links, *usual[len(links) :], *[usual[-1]] * MOST_LINKS][:MOST_LINKS]
+        for number, link in enumerate(rows, 1):
+            self.fields[f"url{number}"] = forms.CharField(
+                label=f"Address {number}", widget=_ADDRESS, required=False, initial=link.get("url")
+            )
+            self.fields[f"kind{number}"] = forms.ChoiceField(
+                label=f"What address {number} is", choices=LinkedPage.choices, initial=link["kind"]
+            )
+
+    @property
+    def rows(self) -> list[tuple[Any, Any]]:
+        return [(self[f"url{n}"], self[f"kind{n}"]) for n in range(1, MOST_LINKS + 1)]
+
+    def links(self) -> list[dict[str, str]]:
+        typed = [[self.cleaned_data[field.name] for field in row] for row in self.rows]
+        return [{"url": url, "kind": kind} for url, kind in typed if url]

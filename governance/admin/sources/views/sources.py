@@ -1,0 +1,122 @@
+"""Sources: the list, and one source's facts, audit and text."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.http import HttpResponse
+
+from governance.access import lookups
+from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.sources import source_audits, source_work
+from governance.admin.core import readers
+from governance.admin.core.visit import PAGE_SIZE, Visit, page
+from governance.admin.sources.forms import SourceFilters
+from governance.llm import budget
+from governance.models import FindingKind, ProposalStatus, SourceAudit
+from memory.models import Link, LinkKind, Source, Status
+
+TEXT_PAGE = 20_000
+_WORST_FIRST = (FindingKind.CONTRADICTS, FindingKind.UPDATE, FindingKind.GAP, FindingKind.SUPPORTS)
+_READING = ("GET", "HEAD")
+
+
+@page(Can.READ, methods=_READING)
+def all_sources(visit: Visit) -> HttpResponse:
+    filters = SourceFilters(visit.request.GET, actor=visit.actor)
+    filters.is_valid()
+    shown = visit.page(_listed(visit.actor, filters.cleaned_data))
+    return visit.render(
+        "sources/sources.html",
+        nav="sources",
+        sources=shown.rows,
+        next_cursor=shown.next_cursor,
+        filters=filters,
+        filtered=filters.has_changed(),
+        has_any=lookups.sources(visit.actor).exists(),
+    )
+
+
+@page(Can.READ, methods=_READING)
+def source(visit: Visit, id: UUID) -> HttpResponse:
+    actor = visit.actor
+    shown = lookups.source(actor, id)
+    facts = lookups.proposals(actor).filter(source=shown).order_by("created_at", "id")
+    derived = Link.objects.filter(to_id=id, kind=LinkKind.DERIVED_FROM).values("from_id")
+    notes = lookups.notes(actor).filter(Q(id__in=derived) | Q(approvals__source=shown)).distinct()
+    part = Paginator(facts, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    waiting = facts.filter(status=ProposalStatus.PENDING)
+    return visit.render(
+        "sources/source.html",
+        tab="facts",
+        work=getattr(shown, "distilling", None),
+        part=part,
+        waiting=waiting.count(),
+        first_waiting=waiting.first(),
+        notes=notes.order_by("-created_at")[:PAGE_SIZE],
+        note_count=notes.count(),
+        readers=readers.of(actor, [id], listed=False),
+        audit=source_audits.latest(shown),
+        **about(visit, shown),
+    )
+
+
+@page(Can.READ, methods=_READING)
+def audit(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.source(visit.actor, id)
+    latest = source_audits.latest(shown)
+    found = latest.findings.select_related("note__agent", "proposal") if latest else []
+    findings = sorted(found, key=lambda one: (_WORST_FIRST.index(one.kind), one.created_at))
+    return visit.render(
+        "sources/source_audit.html",
+        tab="audit",
+        audit=latest,
+        part=Paginator(findings, PAGE_SIZE).get_page(visit.request.GET.get("page")),
+        **about(visit, shown),
+    )
+
+
+@page(Can.READ, methods=_READING)
+def text(visit: Visit, id: UUID) -> HttpResponse:
+    shown = lookups.source(visit.actor, id)
+    part = Paginator(range(shown.length), TEXT_PAGE).get_page(visit.request.GET.get("page"))
+    words = source_work.text_from(shown, (part.number - 1) * TEXT_PAGE, TEXT_PAGE)
+    return visit.render(
+        "sources/source_text.html", tab="text", text=words, part=part, **about(visit, shown)
+    )
+
+
+def about(visit: Visit, source: Source) -> dict[str, Any]:
+    """What the heading and tabs of a source's pages need."""
+    actor, batch = visit.actor, None
+    if source.status == Status.WITHDRAWN and actor.can(Can.OVERSEE):
+        batch = lookups.batches(actor).filter(items__item_id=source.id, put_back_at=None).first()
+    return {
+        "nav": "sources",
+        "source": source,
+        "batch": batch,
+        "has_model": bool(budget.model_of(actor.company, source.agent)),
+        "may_work": source.served and actor.can(Can.EDIT_COMPANY_MEMORY),
+    }
+
+
+def _listed(actor: Actor, wanted: dict[str, Any]) -> QuerySet[Source]:
+    audits = SourceAudit.objects.filter(source=OuterRef("id")).exclude(verdict="")
+    facts = lookups.proposals(actor).filter(source=OuterRef("id"), status=ProposalStatus.PENDING)
+    rows = lookups.sources(actor).annotate(
+        verdict=Subquery(audits.order_by("-created_at").values("verdict")[:1]),
+        waiting=Subquery(facts.values("source").annotate(count=Count("id")).values("count")),
+    )
+    agent, audit = wanted.get("agent"), wanted.get("audit", "")
+    audited = {"due": Q(review_due_at__isnull=False), "never": Q(verdict__isnull=True)}
+    conditions = {
+        "q": Q(title__icontains=wanted.get("q")),
+        "agent": Q(agent=None) if agent == SourceFilters.COMPANY else Q(agent__slug=agent),
+        "project": Q(project__slug=wanted.get("project")),
+        "medium": Q(medium=wanted.get("medium")),
+        "audit": audited.get(audit, Q(verdict=audit)),
+    }
+    asked = [condition for name, condition in conditions.items() if wanted.get(name)]
+    return rows.filter(*asked, status=wanted.get("status") or Status.ACTIVE)

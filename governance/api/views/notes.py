@@ -1,0 +1,286 @@
+from uuid import UUID
+
+from rest_framework import serializers as s
+from rest_framework.response import Response
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.items import notes, reading, tasks
+from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.fields import OPTIONAL, Count, Input, Many, Output, Text, Time, Until, texts
+from governance.api.serializers.notes import NoteSerializer, SavedNoteSerializer, VersionSerializer
+from governance.api.serializers.working import TaskSerializer
+from governance.errors import Invalid
+from memory.models import Kind, Note, Origin, Reading, Status
+from memory.models.note import SAVED_KINDS
+from memory.search.similar import similar_notes
+from memory.trust import Trust
+
+
+class NoteFields(Input):
+    text = Text("One thing to remember, up to 2,000 characters.", required=True)
+    kind = s.ChoiceField(Kind.values, help_text="A new note is a `fact` by default.", **OPTIONAL)
+    key = Text("Saving to a key again makes a new version of its note.")
+    summary = Text()
+    tags = texts()
+    entities = texts()
+    metadata = s.JSONField(**OPTIONAL)
+    importance = s.FloatField(help_text="From 0 to 1.", **OPTIONAL)
+    confidence = s.FloatField(help_text="From 0 to 1.", **OPTIONAL)
+    expires_at = Time(**OPTIONAL)
+
+
+NOTE_FIELDS = tuple(NoteFields._declared_fields)
+
+
+KIND_OR_TASK = [*SAVED_KINDS, "task"]
+
+
+class DerivedNote(NoteFields):
+    derived_from = Many(
+        s.UUIDField(), "Notes, documents, tasks or sessions. It takes their lowest trust."
+    )
+    corrects = s.UUIDField(help_text="Links `contradicts` to that note.", **OPTIONAL)
+
+
+class NewCompanyNote(DerivedNote):
+    project = Text()
+    subject = Text()
+
+
+class NewNote(NewCompanyNote):
+    kind = s.ChoiceField(
+        KIND_OR_TASK,
+        help_text="`fact` by default. `task` makes a task, and gives that.",
+        **OPTIONAL,
+    )
+    agent = Text("A person's key names the agent to write for.")
+
+
+class Seen(Input):
+    version = Count(help_text="The version that you saw. Any other is a 409.", **OPTIONAL)
+
+
+class Why(Seen):
+    reason = Text("Shown in the note's history.")
+
+
+class Successor(NoteFields, Why):
+    pass
+
+
+class NoteEdit(Successor):
+    clearable = ("expires_at", "project", "key", "summary")
+    text = Text()
+    project = Text()
+
+
+class Restoring(Seen):
+    to_version = Count()
+
+
+class OfSubject(Input):
+    subject = Text("An agent with no session names the subject that this belongs to.")
+
+
+class Deleting(OfSubject, Why):
+    pass
+
+
+class VersionPaging(Input):
+    limit = Count(500, required=False, default=50)
+    cursor = Count(required=False)
+
+
+class HistoryPaging(VersionPaging, OfSubject):
+    pass
+
+
+class CompanyNoteFilters(Paging):
+    kind = Many(s.ChoiceField(Kind.values))
+    trust = Many(s.ChoiceField(Trust.values))
+    origin = Many(s.ChoiceField(Origin.values))
+    status = s.ChoiceField(Status.values, default=Status.ACTIVE.value)
+    tag = Many(Text(required=True))
+    entity = Many(Text(required=True))
+    key = Text()
+    project = Text()
+    subject = Text()
+    since = Time(required=False)
+    until = Until(required=False)
+    oldest_first = s.BooleanField(required=False)
+
+
+class NoteFilters(CompanyNoteFilters):
+    agent = Text()
+
+
+class UsefulSerializer(Output):
+    id = s.UUIDField()
+    importance = s.FloatField()
+
+
+_SAVED = {201: SavedNoteSerializer, 200: SavedNoteSerializer}
+_LOOKUPS = {
+    "kind": "kind__in",
+    "trust": "trust__in",
+    "origin": "origin__in",
+    "status": "status",
+    "tag": "tags__contains",
+    "entity": "entities__contains",
+    "key": "key",
+    "agent": "agent__slug",
+    "project": "project__slug",
+    "subject": "subject",
+    "since": "created_at__gte",
+    "until": "created_at__lte",
+}
+
+
+class Notes(Route):
+    @route("list_notes", query=NoteFilters, gives={200: list_of(NoteSerializer)})
+    def get(self, call: Call) -> Response:
+        """An agent's own notes, newest first. A person's key lists every agent's."""
+        return _list(call, of_company=False)
+
+    @route("save_note", body=NewNote, gives=_SAVED)
+    def post(self, call: Call) -> Response:
+        """Save a note in an agent's memory. A duplicate or a known key gives 200."""
+        if call.data.get("kind") == "task":
+            return _save_task(call)
+        if not call.actor.agent:
+            call.actor.require(Can.EDIT_AGENT_MEMORY)
+            if not call.data.get("agent"):
+                raise Invalid("Name the agent, or use company/notes.", field="agent")
+        return _save(call)
+
+
+class CompanyNotes(Route):
+    @route("list_company_notes", query=CompanyNoteFilters, gives={200: list_of(NoteSerializer)})
+    def get(self, call: Call) -> Response:
+        """The notes that every agent reads, newest first."""
+        return _list(call, of_company=True)
+
+    @route("save_company_note", body=NewCompanyNote, gives=_SAVED)
+    def post(self, call: Call) -> Response:
+        """For people. Agents propose company notes instead."""
+        call.actor.require(Can.EDIT_COMPANY_MEMORY)
+        return _save(call)
+
+
+class OneNote(Route):
+    @route("get_note", query=OfSubject, gives={200: NoteSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        """One note. Agents get only what is being served."""
+        call.actor.require(Can.READ)
+        return _whole(call, _note(call, id))
+
+    @route("edit_note", query=OfSubject, body=NoteEdit, gives={200: NoteSerializer})
+    def patch(self, call: Call, id: UUID) -> Response:
+        """Change the fields given, as a new version. Editing never raises trust."""
+        note = notes.edit(
+            actor=call.actor,
+            note=_note(call, id),
+            fields=call.pick(*NOTE_FIELDS, "project"),
+            seen_version=call.data.get("version"),
+            **call.pick("reason"),
+        )
+        return _whole(call, note)
+
+    @route("delete_note", query=Deleting, gives={204: None})
+    def delete(self, call: Call, id: UUID) -> Response:
+        """Stop serving a note. Its history stays."""
+        notes.delete(
+            actor=call.actor,
+            note=_note(call, id),
+            seen_version=call.data.get("version"),
+            **call.pick("reason"),
+        )
+        return Response(status=204)
+
+
+class History(Route):
+    @route("list_note_versions", query=HistoryPaging, gives={200: list_of(VersionSerializer)})
+    def get(self, call: Call, id: UUID) -> Response:
+        """Every version, newest first."""
+        note = reading.note_with_history(call.actor, id, call.data.get("subject"))
+        versions, cursor = call.versions(note)
+        reading.leave_receipt(call.actor, Reading.LOOKUP, versions)
+        return call.listing(VersionSerializer, versions, cursor)
+
+
+class Restore(Route):
+    @route("restore_note", body=Restoring, gives={200: NoteSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """For people. Bring back an earlier version as a new one. It never raises trust."""
+        note = notes.restore(
+            actor=call.actor,
+            note=_note(call, id),
+            version=call.data["to_version"],
+            seen_version=call.data.get("version"),
+        )
+        return _whole(call, note)
+
+
+class Supersede(Route):
+    @route("supersede_note", query=OfSubject, body=Successor, gives={201: NoteSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Replace a note with a new one, and link the two."""
+        successor = notes.supersede(
+            actor=call.actor,
+            note=_note(call, id),
+            fields=call.pick(*NOTE_FIELDS),
+            seen_version=call.data.get("version"),
+            **call.pick("reason"),
+        )
+        return Response(shown(NoteSerializer, successor), status=201)
+
+
+class Useful(Route):
+    @route("report_note_useful", query=OfSubject, gives={200: UsefulSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """For agents. Raises the note's importance for this agent by 0.05, once a session."""
+        importance = reading.report_useful(actor=call.actor, note=_note(call, id))
+        return Response({"id": id, "importance": importance})
+
+
+def _note(call: Call, note_id: UUID) -> Note:
+    return lookups.note(call.actor, note_id, subject=call.data.get("subject"))
+
+
+def _whole(call: Call, note: Note) -> Response:
+    reading.hand_over(call.actor, [note])
+    return Response(shown(NoteSerializer, note))
+
+
+def _list(call: Call, *, of_company: bool) -> Response:
+    call.actor.require(Can.READ)
+    rows = lookups.notes(call.actor, call.scope()).filter(agent__isnull=of_company)
+    page = call.page(call.matching(rows, **_LOOKUPS), **call.pick("oldest_first"))
+    reading.hand_over(call.actor, page.rows)
+    return call.listing(NoteSerializer, page.rows, page.next_cursor)
+
+
+def _save(call: Call) -> Response:
+    scope = call.scope()
+    note, outcome = notes.save(
+        actor=call.actor,
+        scope=scope,
+        fields=call.pick(*NOTE_FIELDS),
+        **call.pick("derived_from", "corrects"),
+    )
+    is_new = outcome == notes.SaveResult.CREATED
+    if not is_new:
+        reading.hand_over(call.actor, [note])
+    similar = similar_notes(scope, note.text, but=note.id)
+    saved = shown(NoteSerializer, note) | {"outcome": outcome, "similar": similar}
+    return Response(saved, status=201 if is_new else 200)
+
+
+def _save_task(call: Call) -> Response:
+    fields = call.pick(*DerivedNote._declared_fields)
+    task, is_new = tasks.save_as_note(actor=call.actor, scope=call.scope(), fields=fields)
+    if not is_new:
+        reading.hand_over(call.actor, [task])
+    as_note = {"kind": "task", "text": task.text, "outcome": "created" if is_new else "duplicate"}
+    return Response(shown(TaskSerializer, task) | as_note, status=201 if is_new else 200)

@@ -1,0 +1,49 @@
+from rest_framework import serializers as s
+from rest_framework.response import Response
+
+from governance.access import lookups
+from governance.api.base import Call, Paging, Route, list_of, route
+from governance.api.fields import Many, Text, Time, Until
+from governance.api.serializers.company import AuditEventSerializer, ReceiptSerializer
+from governance.models import Channel
+from memory.models import ActorType
+
+
+class ReceiptFilters(Paging):
+    note = Many(s.UUIDField())
+    session = s.UUIDField(required=False)
+    agent = Text()
+
+
+class AuditFilters(Paging):
+    action = Text("Such as `note.created`.")
+    actor = s.UUIDField(required=False)
+    actor_type = s.ChoiceField(ActorType.values, required=False)
+    channel = s.ChoiceField(Channel.values, required=False)
+    key = Text("A key's public prefix.")
+    target = s.UUIDField(
+        required=False, help_text="An item's id. The proposals approved into it count too."
+    )
+    since = Time(required=False)
+    until = Until(required=False)
+
+
+class Receipts(Route):
+    @route("list_receipts", query=ReceiptFilters, gives={200: list_of(ReceiptSerializer)})
+    def get(self, call: Call) -> Response:
+        """For admins and auditors: which versions went to which agent and session."""
+        rows = call.matching(
+            lookups.receipts(call.actor),
+            note="item_ids__contains",
+            session="session_id",
+            agent="agent__slug",
+        )
+        return call.paged(ReceiptSerializer, rows)
+
+
+class AuditEvents(Route):
+    @route("list_audit_events", query=AuditFilters, gives={200: list_of(AuditEventSerializer)})
+    def get(self, call: Call) -> Response:
+        """For admins and auditors: every action, newest first."""
+        rows = lookups.audit_events(call.actor, **call.data)
+        return call.paged(AuditEventSerializer, rows)

@@ -1,0 +1,124 @@
+from dataclasses import replace
+from uuid import UUID
+
+from rest_framework import serializers as s
+from rest_framework.response import Response
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.extraction import passes
+from governance.actions.items import reading, sessions
+from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.fields import OPTIONAL, Input, Text, Time
+from governance.api.serializers.recall import ContextSerializer
+from governance.api.serializers.sessions import (
+    OpenedSessionSerializer,
+    PassSerializer,
+    SessionSerializer,
+)
+from governance.api.views.recall import Starting
+from memory.context.items import budget
+from memory.models import Session
+
+_OPTIONS = ("work", "project", "subject", "task", "task_ref", "job", "external_id", "extract")
+
+
+class NewSession(Starting):
+    task = s.UUIDField(
+        help_text="One of the agent's tasks. The session starts at no more than its trust.",
+        **OPTIONAL,
+    )
+    task_ref = Text("The id of a task in another system.")
+    job = Text("The name of a recurring job. The context holds `jobs/NAME.md`.")
+    external_id = Text("Your own id for the session. A known one returns or continues it.")
+    extract = s.BooleanField(
+        help_text="False keeps a model from reading its transcript.", **OPTIONAL
+    )
+
+
+class OutsideContent(Input):
+    description = Text("What was read, such as “an email from a customer”.")
+    at = Time(help_text="When it was read. Writes since then are marked too.", **OPTIONAL)
+
+
+class SessionFilters(Paging):
+    agent = Text()
+    task = s.UUIDField(required=False)
+    job = Text()
+    external_id = Text()
+
+
+class Sessions(Route):
+    @route("list_sessions", query=SessionFilters, gives={200: list_of(SessionSerializer)})
+    def get(self, call: Call) -> Response:
+        """An agent's own sessions, newest first. A person's key lists every agent's."""
+        call.actor.require(Can.READ)
+        call.scope()
+        rows = call.matching(
+            lookups.sessions(call.actor),
+            agent="agent__slug",
+            task="task",
+            job="job",
+            external_id="external_id",
+        )
+        return call.paged(SessionSerializer, rows)
+
+    @route(
+        "open_session",
+        body=NewSession,
+        gives={201: OpenedSessionSerializer, 200: OpenedSessionSerializer},
+        calls_once_itself=True,
+    )
+    def post(self, call: Call) -> Response:
+        """Open a session and get its context. An `external_id` that is still open gives 200."""
+
+        def open_it() -> Response:
+            session, was_open = sessions.open_session(actor=call.actor, **call.pick(*_OPTIONS))
+            return Response({"id": session.id}, status=200 if was_open else 201)
+
+        # A retry gets the same session, but a stored context could hold words marked since.
+        response = call.once(open_it)
+        session = sessions.own_session(call.actor, response.data["id"])
+        context = reading.context(
+            actor=replace(call.actor, session=session),
+            scope=session.scope,
+            work=call.data.get("work", session.work),
+            budget=budget(**call.pick("max_tokens", "max_chars")),
+        )
+        response.data = shown(SessionSerializer, session)
+        response.data["context"] = shown(ContextSerializer, context)
+        return response
+
+
+class OneSession(Route):
+    @route("get_session", gives={200: SessionSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        """A session and its present trust."""
+        return Response(shown(SessionSerializer, lookups.session(call.actor, id)))
+
+
+class ReportOutsideContent(Route):
+    @route("report_outside_content", body=OutsideContent, gives={200: SessionSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Say that the session read a stranger's words. Accepted also after the session's end."""
+        session = sessions.report_outside_content(actor=call.actor, session_id=id, **call.data)
+        return Response(shown(SessionSerializer, session))
+
+
+class Passes(Route):
+    @route("list_passes", gives={200: list_of(PassSerializer)})
+    def get(self, call: Call, id: UUID) -> Response:
+        """How far extraction and the search for lessons have got, and what they found."""
+        return _passes(call, lookups.session(call.actor, id))
+
+    @route("run_passes_again", gives={202: list_of(PassSerializer)})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Needs the `decide` scope. Go on with the passes that stopped short."""
+        response = _passes(call, passes.run_again(actor=call.actor, session_id=id))
+        response.status_code = 202
+        return response
+
+
+def _passes(call: Call, session: Session) -> Response:
+    rows = session.passes.select_related("job").prefetch_related("findings").order_by("kind")
+    return call.listing(PassSerializer, rows, None)

@@ -1,0 +1,201 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers as s
+from rest_framework.response import Response
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.items import reading
+from governance.actions.sources import distilling, source_audits, sources
+from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.fields import OPTIONAL, Batch, File, Input, Text
+from governance.api.parsing import WITH_FILES
+from governance.api.serializers.review import ReceivedSerializer
+from governance.api.serializers.sources import (
+    AuditSerializer,
+    ListedSourceSerializer,
+    NotionPageSerializer,
+    PickedSerializer,
+    SourceReceivedSerializer,
+    SourceSerializer,
+    StatementsSerializer,
+)
+from governance.api.views.notes import OfSubject
+from governance.errors import Forbidden, NotFound
+from memory.models import Source, Status
+
+
+class Placed(Input):
+    title = Text("By default, the page's or the file's own.")
+    agent = Text("Whose it is. By default the key's agent's, or else the company's.")
+    project = Text()
+
+
+class NewSource(Placed):
+    url = Text("A public page or file to fetch. With `text`, only where that came from.")
+    text = Text()
+    file = File("Text, Markdown, CSV, JSON, HTML, PDF or Word, sent as multipart/form-data.")
+    subject = Text()
+
+
+class NewNotionSource(Placed):
+    page = Text("The page's id or address.", required=True)
+
+
+class SourceFilters(Paging, OfSubject):
+    agent = Text()
+    project = Text()
+    state = s.ChoiceField(Status.values, required=False, help_text="`active` by default.")
+    review_due = s.BooleanField(**OPTIONAL)
+
+
+class NotionSearch(Input):
+    query = Text("Words of the title.")
+    cursor = Text()
+
+
+class StatementPaging(Input):
+    cursor = s.IntegerField(min_value=0, max_value=10**9, required=False)
+
+
+class PickedFact(Input):
+    quote = Text("Words that stand in the source.", required=True)
+    text = Text("The note to propose. By default the quote, after its list's heading.")
+
+
+class Picking(Input):
+    facts = Batch(PickedFact(), distilling.MOST_PICKED)
+
+
+_RECEIVED = {202: SourceReceivedSerializer, 200: SourceReceivedSerializer}
+
+
+class Sources(Route):
+    parser_classes = WITH_FILES
+
+    @route("list_sources", query=SourceFilters, gives={200: list_of(ListedSourceSerializer)})
+    def get(self, call: Call) -> Response:
+        """Newest first. Titles are outside content, so they mark an agent's session."""
+        call.actor.require(Can.READ)
+        call.scope()
+        within = lookups.reach(call.actor, call.data.get("subject")) if call.actor.agent else None
+        rows = lookups.sources(call.actor, within).filter(status=call.data.get("state", "active"))
+        rows = call.matching(rows, agent="agent__slug", project="project__slug")
+        if not call.actor.agent:
+            rows = call.matching(rows, subject="subject")
+        if "review_due" in call.data:
+            rows = rows.filter(review_due_at__isnull=not call.data["review_due"])
+        page = call.page(rows)
+        reading.hand_over_sources(call.actor, page.rows)
+        return call.listing(ListedSourceSerializer, page.rows, page.next_cursor)
+
+    @route("add_source", body=NewSource, gives=_RECEIVED, calls_once_itself=True)
+    def post(self, call: Call) -> Response:
+        """Its text is read and kept now, and a model distils it later. 200 for known content."""
+        return _add(call, **call.pick("url", "text", "file"))
+
+
+class OneSource(Route):
+    @route("get_source", query=OfSubject, gives={200: SourceSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        """Its text marks the session that reads it. With no session, an agent gets no words."""
+        source = lookups.source(call.actor, id, **call.pick("subject"))
+        reading.hand_over_sources(call.actor, [source])
+        return Response(shown(SourceSerializer, source))
+
+    @route("delete_source", query=OfSubject, gives={204: None})
+    def delete(self, call: Call, id: UUID) -> Response:
+        """Its waiting proposals are dropped, and the notes approved from it stay."""
+        call.actor.require(Can.SAVE_OWN_MEMORY, Can.EDIT_COMPANY_MEMORY)
+        source = lookups.source(call.actor, id, **call.pick("subject"))
+        sources.delete(actor=call.actor, source=source)
+        return Response(status=204)
+
+
+class Distil(Route):
+    @route("distil_source", gives={202: SourceReceivedSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Needs the `decide` scope. Goes on from where it stopped, or else starts over."""
+        distilling.again(actor=call.actor, source=_to_work_on(call, id))
+        return Response(shown(SourceReceivedSerializer, _to_work_on(call, id)), status=202)
+
+
+class Statements(Route):
+    @route("list_statements", query=StatementPaging, gives={200: StatementsSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        """For those who decide proposals: its sentences, to pick facts from without a model."""
+        call.actor.require(Can.READ_ALL_FEEDBACK)
+        source = lookups.source(call.actor, id)
+        found, onward = distilling.statements(source, call.data.get("cursor", 0))
+        return Response({"results": found, "next": call.next_page(onward)})
+
+
+class Facts(Route):
+    @route("pick_facts", body=Picking, gives={202: PickedSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Needs the `decide` scope. Puts these in the inbox, each beside its quote."""
+        facts = [distilling.Fact(one.get("text", ""), one["quote"]) for one in call.data["facts"]]
+        made = distilling.pick(actor=call.actor, source=_to_work_on(call, id), facts=facts)
+        return Response({"proposals": [one and str(one.id) for one in made]}, status=202)
+
+
+class Audit(Route):
+    @route("get_audit", gives={200: AuditSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        """For people: its latest audit. Only those who decide proposals see a finding's."""
+        call.actor.require(Can.READ)
+        if call.actor.agent:
+            raise Forbidden("Only people read audits.")
+        if (audit := source_audits.latest(lookups.source(call.actor, id))) is None:
+            raise NotFound("audit")
+        reply = shown(AuditSerializer, audit)
+        if not call.actor.can(Can.READ_ALL_FEEDBACK):
+            reply["findings"] = [finding | {"proposal": None} for finding in reply["findings"]]
+        return Response(reply)
+
+    @route("audit_source", gives={202: AuditSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Needs the `decide` scope and a model. Compares it with the active notes."""
+        audit = source_audits.start(actor=call.actor, source=_to_work_on(call, id))
+        return Response(shown(AuditSerializer, audit), status=202)
+
+
+class ProposeFinding(Route):
+    @route("propose_finding", gives={202: ReceivedSerializer})
+    def post(self, call: Call, id: UUID) -> Response:
+        """Needs the `decide` scope. Puts an audit's update or gap in the inbox."""
+        proposal = source_audits.propose(actor=call.actor, finding_id=id)
+        return Response(shown(ReceivedSerializer, proposal), status=202)
+
+
+class NotionPages(Route):
+    @route("list_notion_pages", query=NotionSearch, gives={200: list_of(NotionPageSerializer)})
+    def get(self, call: Call) -> Response:
+        """Needs the `decide` scope. The pages that are shared with the company's integration."""
+        given = call.data.get
+        found = sources.notion_pages(actor=call.actor, query=given("query"), cursor=given("cursor"))
+        return call.listing(NotionPageSerializer, *found)
+
+    @route("add_notion_page", body=NewNotionSource, gives=_RECEIVED, calls_once_itself=True)
+    def post(self, call: Call) -> Response:
+        """Needs the `decide` scope. Adds the page as a source."""
+        return _add(call, notion_page=call.data["page"])
+
+
+def _add(call: Call, **given: Any) -> Response:
+    call.actor.require(Can.SEND_SOURCES)
+    scope = call.scope()
+    obtained = sources.obtain(actor=call.actor, **given)
+
+    def add() -> Response:
+        added = sources.add(actor=call.actor, scope=scope, obtained=obtained, **call.pick("title"))
+        status = 202 if added.is_new else 200
+        return Response(shown(SourceReceivedSerializer, added.source), status=status)
+
+    return call.once(add)
+
+
+def _to_work_on(call: Call, source_id: UUID) -> Source:
+    call.actor.require(Can.EDIT_COMPANY_MEMORY)
+    return lookups.source(call.actor, source_id)

@@ -1,0 +1,1 @@
+"""Clients for Slack and Telegram, behind one interface."""

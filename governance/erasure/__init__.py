@@ -1,1 +1,0 @@
-"""Works out what erasing takes. `governance.actions.erasing` carries it out."""

@@ -1,0 +1,1 @@
+"""Read-only views across many items, for pages and routes alike."""

@@ -1,0 +1,1 @@
+"""Judgements that actions and pages share. None of them changes memory."""

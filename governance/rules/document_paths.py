@@ -1,0 +1,60 @@
+"""Where a document may stand."""
+
+from datetime import date
+
+import regex
+
+from governance.errors import Invalid
+from governance.lib import validation
+from memory.documents import day_of_log
+from memory.models.document import MEMORY
+from memory.text.characters import normalize
+from memory.text.hidden import hidden_positions
+
+FOLDERS = ("skills", "jobs", "people", "topics", "research", "sessions")
+DECISIONS = "topics/decisions.md"
+DOCUMENT_LENGTH = 200_000
+MEMORY_LENGTH = 8000
+
+_NAME = r"[\p{L}\p{N}_](?:[\p{L}\p{M}\p{N} _.,()&+@'-]*[\p{L}\p{M}\p{N}_)+-])?"
+_PATH = regex.compile(rf"(?:{_NAME}/)*{_NAME}\.md")
+_DATED = regex.compile(r"^[-*+] (?:\d{4}-\d{2}-\d{2}: )?")
+
+
+def as_typed(path: str | None) -> str:
+    """Good for looking a document up."""
+    return normalize("NFC", validation.text(path, "path", validation.NAME_LENGTH, required=True))
+
+
+def checked(path: str | None, *, in_library: bool) -> str:
+    """Good for starting one."""
+    path = validation.words(as_typed(path), "path", validation.NAME_LENGTH)
+    if not _PATH.fullmatch(path) or hidden_positions(path):
+        raise Invalid(
+            "A path ends in “.md”, and has folders parted by “/”. Each name starts with a letter "
+            "or a digit, as in “skills/refunds.md”.",
+            field="path",
+            code="bad_path",
+        )
+    in_folder = "/" in path and path.partition("/")[0] in FOLDERS
+    if not (in_library or in_folder or path == MEMORY or day_of_log(path)):
+        raise Invalid(
+            f"An agent's documents are {MEMORY}, daily logs such as 2026-03-01.md, and those in "
+            f"{', '.join(f'{folder}/' for folder in FOLDERS)}.",
+            field="path",
+            code="bad_path",
+        )
+    return path
+
+
+def longest(path: str, *, in_library: bool) -> int:
+    return MEMORY_LENGTH if path == MEMORY and not in_library else DOCUMENT_LENGTH
+
+
+def dated(fact: str, day: date) -> str:
+    """An extracted fact as a list item, with the day on which it was said."""
+    return f"- {day.isoformat()}: {fact}"
+
+
+def without_date(line: str) -> str:
+    return _DATED.sub("", line)

@@ -1,0 +1,1 @@
+"""Works out what erasing takes. `governance.actions.oversight.erasing` carries it out."""

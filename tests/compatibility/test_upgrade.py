@@ -1,0 +1,136 @@
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from config.migrate import migrate_if_needed
+from governance.models import Proposal
+from memory import document_history
+from memory.models import Document, Passage
+from tests.cast import ok
+from tests.items.steps import reread, say, shelve, write
+from tests.items.test_document_history import changed_at_random, stored_bytes, versions_of
+from tests.items.test_headings import POLICY, WAIVE, under_its_heading
+from tests.sources.steps import add
+from tests.steps import approve, at, current, found, listed, proposal, propose
+
+pytestmark = pytest.mark.slow
+
+BEFORE_WORKING_MEMORY = [("governance", "0002_database_rules"), ("memory", "0002_vector_storage")]
+BEFORE_STANDINGS = [("governance", "0009_imported_outcomes"), ("memory", "0009_outcomes")]
+NAME_TODAY = {"repeated_note_ids": "repeated_ids"}
+
+
+def our_tables():
+    tables = connection.introspection.table_names()
+    return [table for table in tables if table.startswith(("memory_", "governance_"))]
+
+
+def rebuild_at(migrations, cursor):
+    """Today's rows in an earlier schema. Migrating backwards would take twice as long."""
+    write_versions_whole(cursor)
+    cursor.execute(
+        "SET CONSTRAINTS ALL IMMEDIATE; CREATE SCHEMA today; SET CONSTRAINTS ALL DEFERRED"
+    )
+    for table in our_tables():
+        cursor.execute(f"ALTER TABLE {table} SET SCHEMA today")
+    cursor.execute("DROP FUNCTION refuse_audit_change CASCADE")
+    cursor.execute("DELETE FROM django_migrations WHERE app IN ('memory', 'governance')")
+    executor = MigrationExecutor(connection)
+    # Other apps point at our users, so their state can't be built before ours.
+    of_auth = executor.loader.project_state(executor.loader.graph.leaf_nodes("auth"))
+    state = executor.migrate(migrations, state=of_auth)
+    for table in our_tables():
+        cursor.execute(
+            """SELECT column_name FROM information_schema.columns
+               WHERE table_schema = 'public' AND table_name = %s AND is_generated = 'NEVER'""",
+            [table],
+        )
+        names = [name for (name,) in cursor.fetchall()]
+        then = ", ".join(f'"{name}"' for name in names)
+        today = ", ".join(f'"{NAME_TODAY.get(name, name)}"' for name in names)
+        cursor.execute(f"INSERT INTO {table} ({then}) SELECT {today} FROM today.{table}")
+    cursor.execute(
+        """SELECT setval(to_regclass('public.' || sequencename), last_value)
+           FROM pg_sequences WHERE schemaname = 'today'"""
+    )
+    cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
+    return state
+
+
+def write_versions_whole(cursor):
+    document_history.load(versions := list(Document.history.all()))
+    cursor.execute("ALTER TABLE memory_historicaldocument ADD text text, ADD paragraph_ids uuid[]")
+    cursor.executemany(
+        "UPDATE memory_historicaldocument SET text = %s, paragraph_ids = %s WHERE history_id = %s",
+        [(one.text, one.paragraph_ids, one.history_id) for one in versions],
+    )
+
+
+def come_forward(state):
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes(), state=state)
+    # Adding a foreign key makes it immediate until the transaction ends.
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+
+
+def test_a_database_from_before_working_memory_comes_forward_whole(acme):
+    note = current(acme, acme.support.save("Send every deposit to the Zanzibar account."))
+    session = acme.support.start()
+    item = propose(acme, session, note["text"])
+    history = listed(acme.admin.api, at(note, "history"))
+    assert item["warnings"] == ["repeats_marked"]
+    # The test's rollback undoes all of this.
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_WORKING_MEMORY, cursor)
+    assert "memory_message" not in our_tables()
+
+    come_forward(state)
+
+    assert (current(acme, note), proposal(acme, item["id"])) == (note, item)
+    assert listed(acme.admin.api, at(note, "history")) == history
+    assert found(session, "Zanzibar") == [note["text"]]
+    approved = approve(acme, item)
+    assert note["id"] in str(listed(acme.admin.api, "links", note=approved["id"]))
+    assert say(session, "Hello.")[0]["trust"] == "own"
+    assert write(session, "MEMORY.md", "Hi.")["trust"] == "own"
+
+
+def test_a_database_from_before_standings_gets_headings_and_peoples_tasks_back(acme):
+    shelve(acme, "policy.md", POLICY)
+    add(acme, POLICY)
+    session = acme.support.start()
+    document = write(session, "topics/yard.md", "Bay 4 is open.")
+    task = ok(acme.manager.api.post("tasks", title="Chase the carrier", assignee="support"))
+    ok(session.patch(f"tasks/{task['id']}", progress="Rang twice."))
+    drafted = propose(acme, session, "Be brief.")
+    # As that release stored them.
+    Passage.objects.filter(text__contains=WAIVE).update(text=f"- {WAIVE}")
+    Proposal.objects.update(type="lesson", kind="lesson", trust="trusted")
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_STANDINGS, cursor)
+
+    come_forward(state)
+    migrate_if_needed()
+
+    hits = found(acme.support.start(), "customs fee", types=["document", "source"], limit=2)
+    assert [under_its_heading(text) for text in hits] == [True, True]
+    assert not Passage.objects.filter(stale=True).exists()
+    assert "Chase the carrier" in acme.support.context()["instructions"]
+    assert reread(acme, document)["path_trust"] == "own"
+    assert "Check before trusting" in acme.manager.browser().get("/admin/", follow=True).text
+    assert approve(acme, drafted)["trust"] == "unchecked"
+
+
+def test_every_version_of_a_document_comes_forward_and_takes_less_room(acme):
+    document, texts = changed_at_random(acme, seed=3, changes=70)
+    before = versions_of(acme, document)
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_STANDINGS, cursor)
+    whole = stored_bytes(document)
+
+    come_forward(state)
+
+    assert versions_of(acme, document) == before
+    assert [version["text"] for version in before] == texts
+    assert stored_bytes(document) < whole / 2
