@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from config.doctor.findings import Finding, ok, problem, warning
 from governance.actions.core import reindexing
-from governance.models import Portion
 from memory import integrity
 
 _RESTORE = "Something has written to the database directly. Restore a backup from before that."
@@ -28,7 +27,7 @@ def _faults(mend: bool) -> Iterator[Finding]:
     for what, broken in (
         (
             "History lacks a version of, or disagrees with,",
-            _but_for_takedowns(integrity.out_of_history()),
+            integrity.out_of_history(),
         ),
         ("Paragraphs are missing from", integrity.missing_paragraphs()),
     ):
@@ -39,13 +38,6 @@ def _faults(mend: bool) -> Iterator[Finding]:
             f"Passages that wait for a vector: {waiting:,}. They are found by keyword.",
             "Leave a worker running: `minutebook up`, or `minutebook qcluster`.",
         )
-
-
-def _but_for_takedowns(items: list[integrity.Ref]) -> list[integrity.Ref]:
-    """Leave out those whose next version a job has yet to write."""
-    owed = Portion.objects.values_list("item_ids", flat=True) if items else ()
-    ids = set().union(*owed)
-    return [item for item in items if item.id not in ids]
 
 
 def _listed(items: list[integrity.Ref]) -> str:

@@ -279,7 +279,8 @@ def imports(actor: Actor) -> QuerySet[Import]:
 def messages(actor: Actor) -> QuerySet[Message]:
     """An agent's own, within its session's scope. For people, those that their role opens."""
     actor.require(Can.READ)
-    rows = Message.objects.filter(company=actor.company).select_related("agent", "project")
+    rows = Message.objects.filter(company=actor.company, session__company=actor.company)
+    rows = rows.select_related("agent", "project")
     if actor.agent:
         rows = rows.filter(agent=actor.agent, session__withdrawn=False)
         return actor.session.scope.narrow(rows) if actor.session else rows

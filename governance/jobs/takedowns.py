@@ -9,8 +9,8 @@ from governance.models import Job, Takedown, TakedownKind
 
 _FINISHERS: dict[str, takedowns.Finisher] = {
     TakedownKind.WITHDRAWAL: taking_out.write_versions,
-    TakedownKind.ERASURE: erasing.delete_hidden,
-    TakedownKind.LATE_MARK: late_mark_steps.write_versions,
+    TakedownKind.ERASURE: erasing.delete_messages,
+    TakedownKind.LATE_MARK: late_mark_steps.log_marks,
 }
 
 

@@ -23,7 +23,10 @@ class Message(Record, Scoped, Vetted):
     withheld = False
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
-    session = models.ForeignKey(Session, models.CASCADE, related_name="messages", db_index=False)
+    # A large erasure deletes the session first, and nothing reads a message that has none.
+    session = models.ForeignKey(
+        Session, models.DO_NOTHING, related_name="messages", db_index=False, db_constraint=False
+    )
     position = models.PositiveIntegerField()
     role = models.CharField(max_length=10, choices=MessageRole)
     content = models.TextField()

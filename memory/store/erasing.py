@@ -23,8 +23,11 @@ from memory.text.paragraphs import join
 from memory.versions import BY_VERSION, Kept
 
 
-def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
-    """Delete items, by type, with their history, passages, vectors and links."""
+def erase(doomed: Mapping[str, Collection[UUID]], *, leaving_messages: bool = False) -> None:
+    """Delete items, by type, with their history, passages, vectors and links.
+
+    With `leaving_messages`, the sessions' messages are left out of reach, for the caller to delete.
+    """
     notes, sessions = doomed["note"], doomed["session"]
     paragraphs = Paragraph.objects.filter(
         Q(id__in=doomed["paragraph"]) | Q(document__in=doomed["document"])
@@ -35,7 +38,10 @@ def erase(doomed: Mapping[str, Collection[UUID]]) -> None:
         LateMark.objects.filter(**{f"{name}__in": doomed[name]}).delete()
     Passage.objects.filter(item_id__among=gone).delete()
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
-    messages.delete(Message.objects.filter(session__in=sessions))
+    said = Message.objects.filter(session__in=sessions)
+    messages.forget(said)
+    if not leaving_messages:
+        said.delete()
     Session.objects.filter(id__in=sessions).delete()
     Source.objects.filter(id__in=doomed["source"]).delete()
     Session.objects.filter(task__in=doomed["task"]).update(task=None)

@@ -26,8 +26,7 @@ def hide_transcripts(session_ids: Collection[UUID]) -> None:
     _on(session_ids, "DELETE FROM memory_passage WHERE session_id")
 
 
-def lower_notes(ids: Collection[UUID], trust: str, reason: str) -> None:
-    _on(ids, "UPDATE memory_note SET trust = %s, trust_reason = %s WHERE id", trust, reason)
+def lower_passages(ids: Collection[UUID], trust: str) -> None:
     _on(ids, "UPDATE memory_passage SET trust = %s WHERE item_id", trust)
 
 

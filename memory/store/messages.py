@@ -46,7 +46,12 @@ def put_in_search(session: Session) -> None:
 
 
 def delete(messages: QuerySet[Message]) -> int:
+    forget(messages)
+    return messages.delete()[0]
+
+
+def forget(messages: QuerySet[Message]) -> None:
+    """Remove the words of these messages from search, and from the paragraphs that cite them."""
     ids = messages.values("id")
     Passage.objects.filter(item_id__in=ids).delete()
     Paragraph.objects.filter(message_id__in=ids).update(quote="", message_id=None)
-    return messages.delete()[0]

@@ -15,6 +15,7 @@ from governance.rules.erasure.plans import Erasable
 from memory.models import Change
 from memory.models.action import Urgency
 from memory.versions import Kept
+from tests.cast import ok
 from tests.company.steps import invite, join, remove
 from tests.outcomes.steps import decide, recommend
 from tests.oversight.pages import erase, words_on
@@ -145,3 +146,24 @@ def test_a_decision_is_named_even_by_an_event_that_does_not_hold_it(acme):
     [parts] = sentences.of(acme.admin.actor, [event], quoting=False)
 
     assert sentences.as_text(event, parts) == "manager approved an action."
+
+
+def test_an_event_quotes_the_words_that_the_note_had_then(acme):
+    note = approve(acme, propose(acme, acme.support.start(), "Never refund in cash."))
+    ok(acme.admin.api.patch(f"notes/{note['id']}", text="Always refund in cash."))
+
+    said = log(acme.admin)
+
+    assert "approved the company note “Never refund in cash.”" in said
+    assert "edited the company note “Always refund in cash.”" in said
+
+
+def test_an_erasure_says_how_much_went_or_that_nothing_was_held(acme):
+    session = acme.support.start(subject="cust-1001")
+    session.save("Likes tea."), session.save("Calls at nine.")
+
+    for subject in ("cust-1001", "cust-9999"):
+        ok(acme.admin.api.delete(f"subjects/{subject}"))
+
+    assert "for good (2 notes and 1 session)" in log(acme.admin)
+    assert "nothing was filed under that id" in log(acme.admin)

@@ -2,26 +2,27 @@
 
 import pytest
 
-from config.doctor import consistency
+from governance.access import lookups
 from governance.actions.core import takedowns
-from governance.actions.oversight import taking_out
+from governance.actions.oversight import erasing, taking_out, withdrawing
 from governance.jobs import upkeep
 from governance.models import AuditEvent, Job, JobState, Portion, Takedown
 from memory import integrity
-from memory.models import Message, Note, Session
+from memory.models import Message, Note
 from tests.cast import ok, refused, run_jobs
+from tests.importing.exports import archive_of
 from tests.oversight import pages, working
 from tests.oversight.scanning import WORD, tables_holding
 from tests.steps import at, check, found, later, listed, marked_block, now, trust, unmarked
 
 NOTES = 7
-LIMITS = {"withdrawal": 3, "erasure": 3, "late_mark": 3}
+LIMITS = {"withdrawal": 3, "erasure": 0, "late_mark": 3}
 
 
 @pytest.fixture(autouse=True)
 def little_is_large(monkeypatch):
     monkeypatch.setattr(takedowns, "MOST_AT_ONCE", LIMITS)
-    monkeypatch.setattr(takedowns, "NOTES_A_PORTION", 2)
+    monkeypatch.setattr(takedowns, "IN_BULK", 2)
 
 
 def busy(acme, **options):
@@ -136,22 +137,27 @@ def test_what_is_erased_before_its_withdrawal_has_finished_stays_erased(acme):
     require_in_step()
 
 
-def test_an_erasure_holds_at_once_and_a_job_deletes_the_rest(acme):
+def test_an_erasure_leaves_a_job_only_messages_that_nobody_can_reach(acme):
     session, notes = busy(acme, subject="cust-1001")
     kept = acme.support.start(subject="cust-2002").save("Likes a morning call.")
+    reader = acme.support.start(subject="cust-1001")
     assert WORD in read_by_agents(acme, session, notes[0], subject="cust-1001")
 
     reply = acme.admin.api.delete("subjects/cust-1001")
 
-    assert (reply.status_code, reply["Minutebook-Deleting"]) == (204, str(NOTES + 2))
+    assert (reply.status_code, reply["Minutebook-Deleting"]) == (204, "1")
+    assert tables_holding() == tables_holding("cust-1001") == {"memory_message"}
     assert WORD not in read_by_agents(acme, session, notes[0], subject="cust-1001")
-    assert WORD not in acme.support.get("sessions").text
-    assert refused(session.post("notes", text="More.")) == (409, "session_ended")
-    assert acme.support.start(external_id="run-1").session != session.session
+    assert not lookups.messages(acme.admin.actor).exists() and WORD not in str(archive_of(acme))
+    assert erasing.preview_subject(actor=acme.admin.actor, subject="x", terms=[WORD]).is_empty
+    for gone in (session, reader):
+        assert acme.admin.browser().get(pages.address(gone)).status_code == 404
     assert "/admin/takedowns/" in acme.admin.browser().get("/admin/subjects/").text
+    assert ok(acme.admin.api.get("status"))["pending_erasures"] == 1
+    assert not integrity.out_of_index()
     run_jobs()
-    assert not tables_holding()
-    assert not Session.objects.filter(id=session.session).exists() and not Message.objects.exists()
+    assert not tables_holding() and not Message.objects.exists()
+    assert ok(acme.admin.api.get("status"))["pending_erasures"] == 0
     assert [str(note.id) for note in Note.objects.all()] == [kept["id"]]
     assert acme.admin.api.delete("subjects/cust-2002")["Minutebook-Deleting"] == "0"
     require_in_step()
@@ -183,24 +189,47 @@ def test_a_late_mark_holds_at_once_for_all_that_it_reaches(acme):
     assert WORD not in unmarked(context) and WORD in marked_block(context)
     assert not found(acme.support, WORD, trust=["own"])
     assert {trust(acme, note) for note in (*notes, copy)} == {"outside"}
-    assert changes(acme, copy) == [("created", "outside")]
-    assert [one.level for one in consistency.of_memory(mend=False)] == ["ok"]
+    assert changes(acme, copy) == [("created", "outside"), ("marked", "outside")]
+    assert not AuditEvent.objects.filter(action="note.marked").exists()
     assert "/admin/takedowns/" in acme.member.browser().get(pages.address(session)).text
     run_jobs()
-    assert changes(acme, copy) == [("created", "outside"), ("marked", "outside")]
     assert AuditEvent.objects.filter(action="note.marked").count() == NOTES + 1
     require_in_step()
 
 
-def test_a_marks_job_leaves_alone_what_a_person_has_checked_since(acme):
+def test_a_marks_job_logs_each_note_once_whatever_has_happened_to_it_since(acme):
     began = now()
-    session, (checked, edited, *_) = busy(acme)
+    session, (checked, unseen, *_) = busy(acme)
     session.read_outside(at=began)
 
     check(acme, checked)
-    ok(acme.admin.api.patch(at(edited), text="Bay 1 is free."))
+    stale = acme.admin.api.patch(at(unseen), text="Bay 1 is free.", version=1)
+    working.put_back(acme, working.withdraw(acme, session))
     run_jobs()
 
-    assert changes(acme, checked) == [("created", "outside"), ("checked", "trusted")]
-    assert changes(acme, edited) == [("created", "outside"), ("edited", "outside")]
+    assert refused(stale) == (409, "stale") and trust(acme, checked) == "trusted"
+    events = AuditEvent.objects.filter(action="note.marked")
+    assert [event.details["version"] for event in events] == [2] * NOTES
     require_in_step()
+
+
+def test_a_second_withdrawals_preview_holds_while_the_firsts_job_runs(acme):
+    session, notes = busy(acme)
+    working.withdraw(acme, session)
+    asked = {"actor": acme.admin.actor, "root": working.stored(notes[0])}
+    seen = withdrawing.preview(**asked).digest
+
+    run_jobs()
+
+    assert withdrawing.withdraw(**asked, seen_digest=seen).items.count() == 1
+
+
+def test_the_page_names_what_was_withdrawn_and_says_when_it_has_been_put_back(acme):
+    session, _ = busy(acme)
+
+    working.put_back(acme, working.withdraw(acme, session))
+
+    said = pages.words_on(
+        acme.admin.browser().get(f"/admin/takedowns/{Takedown.objects.get().id}/")
+    )
+    assert f"It began from See to {WORD}" in said and "admin put it back on" in said

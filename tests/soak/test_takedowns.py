@@ -11,7 +11,7 @@ from tests.soak.test_kills import SECONDS_TO_RETURN, kill
 from tests.soak.traffic import words
 from tests.soak.victims import Victims
 
-NOTES = 8000
+NOTES, MESSAGES = 12_000, 60_000
 SETTINGS = {"MINUTEBOOK_EMBEDDINGS": "off", "MINUTEBOOK_REQUESTS_PER_MINUTE": "1000000"}
 SUBJECT = "cust-1001"
 
@@ -25,6 +25,9 @@ def test_each_survives_kills_and_does_nothing_twice():
         for _ in range(NOTES // 50):
             notes = [{"text": words()} for _ in range(50)]
             agent.post(f"{route}/checkpoint", summary=words(), notes=notes)
+        for _ in range(MESSAGES // 500):
+            said = [{"role": "assistant", "content": words()} for _ in range(500)]
+            agent.post(f"{route}/messages", messages=said)
         saved = count(home, "memory_note")
 
         agent.post(f"{route}/outside-content", at=session["created_at"])
@@ -43,7 +46,7 @@ def test_each_survives_kills_and_does_nothing_twice():
             f"{server.url}/api/v1/subjects/{SUBJECT}", headers=admin, timeout=120
         ).raise_for_status()
         kill_midway(server, "erasure")
-        assert count(home, "memory_historicalnote") == count(home, "memory_session") == 0
+        assert count(home, "memory_historicalnote") == count(home, "memory_message") == 0
 
 
 def kill_midway(server, kind):

@@ -91,9 +91,13 @@ def save(actor: Actor, item: Kept, how: Change, *, reason: str = "", checked: bo
     embed_soon(item.company_id)
 
 
-def save_notes(actor: Actor, notes: Sequence[Note], how: Change, *, reason: str = "") -> None:
+def save_notes(actor: Actor, notes: Sequence[Note], how: Change) -> None:
     """Store the next version of many notes at once, leaving their passages as they are."""
-    bulk.change(notes, how, store.Stamp(actor.type, actor.id, actor.name, reason=reason))
+    bulk.change(notes, how, store.Stamp(actor.type, actor.id, actor.name))
+    log_notes(actor, notes, how)
+
+
+def log_notes(actor: Actor, notes: Sequence[Note], how: Change) -> None:
     said = [{"version": note.version, "trust": note.trust, "checked": False} for note in notes]
     audit.record_each(actor, f"note.{how}", list(zip(notes, said, strict=True)))
 

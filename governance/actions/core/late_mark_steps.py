@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from governance.access.actor import Actor
 from governance.actions.core import audit, document_writes, item_writes, notifications, takedowns
-from governance.models import Feedback, Proposal, ProposalStatus, TakedownKind, Warned
+from governance.models import AuditEvent, Feedback, Proposal, ProposalStatus, TakedownKind, Warned
 from governance.rules import evidence, feedback_target, session_writes, user_words
 from governance.rules.late_mark_reach import Reached
 from governance.rules.session_writes import Taint
@@ -28,7 +27,8 @@ from memory.models import (
     Session,
     Task,
 )
-from memory.store import hiding, messages
+from memory.store import bulk, hiding, messages
+from memory.store.versions import Stamp
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
 from memory.versions import (
@@ -42,7 +42,6 @@ from memory.versions import (
 
 _THE_START = datetime(1900, 1, 1, tzinfo=UTC)
 
-T = TypeVar("T")
 Wave = list[tuple[Taint, str]]
 
 
@@ -98,12 +97,13 @@ def lower_session(session: Session, trust: str, at: datetime | None) -> None:
     session.save(update_fields=["trust", "outside_since"])
 
 
-def write_versions(actor: Actor, _: UUID | None, item_type: str, ids: Collection[UUID]) -> None:
-    """Record that these notes have fallen, unless a version since has recorded it or a check."""
-    last = all_versions().filter(id=OuterRef("id"), version=OuterRef("version"))
-    owing = Note.objects.filter(id__in=ids).exclude(Exists(last.filter(trust=OuterRef("trust"))))
-    for reason, notes in _by_reason({note: note.trust_reason for note in owing}).items():
-        item_writes.save_notes(actor, notes, Change.MARKED, reason=reason)
+def log_marks(actor: Actor, _: UUID | None, item_type: str, ids: Collection[UUID]) -> None:
+    """Add to the audit log each version that a mark has made of these notes, and that it lacks."""
+    events = AuditEvent.objects.filter(target_id__among=ids, action="note.marked")
+    logged = set(events.values_list("target_id", "details__version"))
+    marked = all_versions().filter(id__among=ids, change=Change.MARKED).order_by("version")
+    unlogged = [one.instance for one in marked if (one.id, one.version) not in logged]
+    item_writes.log_notes(actor, unlogged, Change.MARKED)
 
 
 class Lowering:
@@ -153,17 +153,18 @@ class Lowering:
             item_writes.marks_changed(self.actor.company.id)
 
     def _save_notes(self, system: Actor, began_from: UUID | None) -> None:
-        for why, ids in _by_reason(self._notes).items():
-            hiding.lower_notes(ids, self.trust, why)
-        fallen = {"note": list(self._notes)}
-        takedowns.finish_or_queue(
-            system, TakedownKind.LATE_MARK, began_from, fallen, write_versions
-        )
-        for why, ids in _by_reason(self._labelled).items():
-            notes = list(Note.objects.filter(id__in=ids))
+        """Make one version of each note, whether its words or only its other fields fell."""
+        reasons = self._labelled | self._notes
+        for why, ids in _by_reason(reasons).items():
+            notes = list(Note.objects.filter(id__among=ids))
             for note in notes:
-                note.fields_marked = True
-            item_writes.save_notes(system, notes, Change.MARKED, reason=why)
+                note.fields_marked |= note.id in self._labelled
+                if note.id in self._notes:
+                    note.trust, note.trust_reason = self.trust, why
+            bulk.change(notes, Change.MARKED, Stamp(system.type, None, system.name, reason=why))
+        hiding.lower_passages(self._notes, self.trust)
+        fallen = {"note": list(reasons)}
+        takedowns.finish_or_queue(system, TakedownKind.LATE_MARK, began_from, fallen, log_marks)
 
     def _session(self, taint: Taint, why: str) -> Wave:
         """Lower the session. `report_locks.has_work_since` must look wherever this does."""
@@ -298,7 +299,7 @@ class Lowering:
                 self._fallen.append(Fallen(one.session_id, one.id, set(said), one.created_at))
 
 
-def _by_reason(reasons: dict[T, str]) -> dict[str, list[T]]:
+def _by_reason(reasons: dict[UUID, str]) -> dict[str, list[UUID]]:
     grouped = defaultdict(list)
     for one, reason in reasons.items():
         grouped[reason].append(one)

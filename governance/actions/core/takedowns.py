@@ -1,8 +1,8 @@
 """Leaves the slow part of a large withdrawal, erasure or late mark to a job.
 
-The request changes the columns that readers go by, in a few statements. What is left is to write
-each item's version and audit event, or to delete its rows. A job does that a portion at a time, so
-the company's other writes go in between, and a worker that is killed loses one portion's work.
+The request does all that readers go by, in a few statements. What is left is to write a
+withdrawal's versions, to log each item, or to delete erased messages. A job does that a portion at
+a time, so the company's other writes go in between, and a kill loses only one portion's work.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -24,8 +24,8 @@ MOST_AT_ONCE = {
     TakedownKind.LATE_MARK: 100,
     TakedownKind.ERASURE: 2000,
 }
-# Notes go in bulk, and the rest one by one.
-NOTES_A_PORTION, OTHERS_A_PORTION = 500, 20
+# Notes and messages go in bulk, and the rest one by one.
+IN_BULK, ONE_BY_ONE = 500, 20
 
 # Ids by type, in the order that they are to be finished.
 Items = Mapping[str, Collection[UUID]]
@@ -89,5 +89,5 @@ def finish_now(company_id: UUID, kind: TakedownKind, finish: Finisher, **only: s
 
 def _portions(items: Items) -> Iterator[tuple[str, list[UUID]]]:
     for item_type, some in items.items():
-        ids, size = list(some), NOTES_A_PORTION if item_type == "note" else OTHERS_A_PORTION
+        ids, size = list(some), IN_BULK if item_type in ("note", "message") else ONE_BY_ONE
         yield from ((item_type, ids[start : start + size]) for start in range(0, len(ids), size))

@@ -43,10 +43,10 @@ from governance.rules.erasure.changes import Changes, of_import_line
 from governance.rules.erasure.plans import Erasable, Erasure
 from governance.rules.lineage import Family
 from memory import sql
-from memory.models import Company, Document, Episode, Note, Paragraph, Session, Task
+from memory.models import Company, Document, Episode, Message, Note, Paragraph, Task
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
-from memory.store import hiding
+from memory.store import messages
 from memory.versions import all_versions
 
 MOST_TERMS = 20
@@ -73,7 +73,7 @@ class Result(NamedTuple):
     # How many lost words and stayed, and how many offers weren't taken.
     edited: int = 0
     left: int = 0
-    # For a large erasure: the job's work of deleting what no agent gets any more.
+    # For a large erasure: the job's work of deleting its messages, which nobody can read any more.
     takedown: Takedown | None = None
 
     @property
@@ -139,13 +139,10 @@ def erase_again(entry: Erased) -> None:
     audit.record(actor, "company.erased_again", actor.company, **done.counts)
 
 
-def delete_hidden(actor: Actor, _: UUID | None, item_type: str, ids: Collection[UUID]) -> None:
-    """Delete some of a large erasure's notes or sessions, with what has come to point at them."""
-    doomed: Family = defaultdict(set, {item_type: set(ids)})
-    theirs = Proposal.objects.filter(plans.proposals_that_go_with(doomed))
-    doomed["proposal"] = set(theirs.values_list("id", flat=True))
-    _delete_what_points_at(doomed, set().union(*doomed.values()))
-    store.erase(doomed)
+def delete_messages(actor: Actor, _: UUID | None, item_type: str, ids: Collection[UUID]) -> None:
+    """Delete some of the messages that a large erasure has left with no session."""
+    messages.delete(Message.objects.filter(id__among=ids))
+    item_writes.marks_changed(actor.company.id)
 
 
 def _begin(actor: Actor) -> None:
@@ -157,7 +154,7 @@ def _begin(actor: Actor) -> None:
 def _erase(actor: Actor, plan: Erasure, choice: Collection[UUID] | Choice) -> Result:
     company, also = actor.company, set(choice(plan) if callable(choice) else choice)
     done = _clear_around(company, plan.changes(also))
-    takedown = _delete_or_hide(actor, done.doomed)
+    takedown = _delete(actor, done.doomed)
     # All that went, as a backup may have a proposal and not yet the note that it became.
     entry = Erased.objects.create(company=company, changes=done.as_json())
     # Before the commit, so that no erasure can be missing from it.
@@ -167,20 +164,12 @@ def _erase(actor: Actor, plan: Erasure, choice: Collection[UUID] | Choice) -> Re
     return Result(done.counts, edited + len(plan.waiting), left, takedown)
 
 
-def _delete_or_hide(actor: Actor, doomed: Family) -> Takedown | None:
-    """Delete it all, unless there are so many notes and messages that a job must delete those."""
-    many = {name: doomed[name] for name in ("note", "session")}
-    if not takedowns.is_large(TakedownKind.ERASURE, len(doomed["note"]) + len(doomed["message"])):
-        store.erase(doomed)
-        return None
-    hiding.hide("note", many["note"])
-    hiding.hide_transcripts(many["session"])
-    # An agent can list even a withdrawn session, and its harness may want the id for a new one.
-    blank = dict.fromkeys(("work", "task_ref", "job", "external_id"), "")
-    Session.objects.filter(id__in=many["session"]).update(**blank)
-    rest = {name: ids for name, ids in doomed.items() if name not in (*many, "message")}
-    store.erase(defaultdict(set, rest))
-    return takedowns.queue(actor, TakedownKind.ERASURE, None, many)
+def _delete(actor: Actor, doomed: Family) -> Takedown | None:
+    """Delete the items. A great many messages are put out of reach, and left to a job."""
+    is_large = takedowns.is_large(TakedownKind.ERASURE, len(doomed["message"]))
+    store.erase(doomed, leaving_messages=is_large)
+    said = {"message": doomed["message"]}
+    return takedowns.queue(actor, TakedownKind.ERASURE, None, said) if is_large else None
 
 
 def _clear_around(company: Company, changes: Changes) -> Changes:

@@ -9,7 +9,7 @@ from uuid import UUID
 from governance.actions.oversight.reverting_documents import Reversal
 from governance.actions.oversight.reverting_tasks import Edit
 from governance.models import Proposal
-from memory.models import Action, Episode, Note, Profile, Session, Source, Task
+from memory.models import Action, Episode, Note, Profile, Session, Source, Status, Task
 from memory.versions import Kept, Version
 
 
@@ -69,9 +69,14 @@ class Plan:
     def digest(self) -> str:
         """Names exactly what a preview showed."""
         changing: list[Kept | Proposal | Source] = [*self.in_memory, *self.proposals, *self.sources]
-        listed = [f"{item.id}/{item.version}" for item in changing]
+        listed = [f"{item.id}/{0 if _is_out(item) else item.version}" for item in changing]
         # A tick can change what becomes of an item that is listed already.
         listed += [f"{write.id}+{write.versions}" for write in self.ticked]
         listed += [f"{item.id}<{earlier.version}" for item, earlier in self.going_back]
         listed += [str(row.id) for reversal in self.documents for row in reversal.leaving]
         return hashlib.sha256(" ".join(sorted(listed)).encode()).hexdigest()
+
+
+def _is_out(item: Any) -> bool:
+    """Say whether another withdrawal has the item, whose job may yet add a version to it."""
+    return getattr(item, "withdrawn", False) or getattr(item, "status", "") == Status.WITHDRAWN

@@ -26,6 +26,7 @@ _NOUNS = {
     "signal": "signal,signals",
     "feedback": "piece of feedback,pieces of feedback",
     "proposal": "proposal or lesson draft,proposals or lesson drafts",
+    "auditfinding": "finding of an audit,findings of audits",
 }
 
 
@@ -51,11 +52,11 @@ def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
 
 def counted(counts: Mapping[str, int]) -> list[str]:
     """Return "2 notes" and the like, for each type that there are any of."""
-    return [
-        f"{count:,} {pluralize(count, forms)}"
-        for name, forms in _NOUNS.items()
-        if (count := counts.get(name))
-    ]
+    return [count_of(name, counts[name]) for name in _NOUNS if counts.get(name)]
+
+
+def count_of(type_name: str, count: int) -> str:
+    return f"{count:,} {pluralize(count, _NOUNS.get(type_name, f'{type_name},{type_name}s'))}"
 
 
 def type_of(item: Any) -> str:

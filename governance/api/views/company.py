@@ -11,7 +11,7 @@ from governance.actions.company import agents, companies
 from governance.api.base import Call, Paging, Route, list_of, route, shown
 from governance.api.fields import OPTIONAL, Input, Output, Text
 from governance.api.serializers.company import AgentSerializer, ProjectSerializer
-from governance.models import Job, JobState
+from governance.models import Job, JobState, Takedown, TakedownKind
 from governance.models.job import STUCK
 from memory.models import ReadsOutside
 from memory.search import embedders, pending
@@ -51,6 +51,7 @@ class CallerSerializer(Output):
 class StatusSerializer(Output):
     pending_embeddings = s.IntegerField()
     pending_jobs = s.IntegerField()
+    pending_erasures = s.IntegerField(help_text="Large ones, with messages left to delete.")
     stuck_jobs = s.IntegerField(help_text="Failed, or waiting for budget.")
     embedding_model = s.CharField(allow_null=True)
 
@@ -124,10 +125,12 @@ class Status(Route):
         """The company's background work that is running or due now."""
         company, model, now = call.actor.company, embedders.model_name(), timezone.now()
         unfinished = Job.objects.filter(company=company).exclude(state=JobState.DONE)
+        erasures = Takedown.objects.filter(company=company, kind=TakedownKind.ERASURE)
         jobs = unfinished.aggregate(
             pending_jobs=Count(
                 "id", filter=Q(state=JobState.RUNNING) | Q(state=JobState.QUEUED, due_at__lte=now)
             ),
+            pending_erasures=Count("id", filter=Q(id__in=erasures.values("job"))),
             stuck_jobs=Count("id", filter=Q(state__in=STUCK)),
         )
         waiting = pending.awaiting_vectors(company.id, model).count() if model else 0

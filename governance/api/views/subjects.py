@@ -38,7 +38,8 @@ class OneSubject(Route):
 
         `Minutebook-Erased` counts the rows that went, `Minutebook-Edited` those that lost words,
         and `Minutebook-Left` those that the page would offer and that stayed. Of a large
-        erasure, `Minutebook-Deleting` counts the notes and sessions that a job has yet to delete.
+        erasure, `Minutebook-Deleting` counts the messages that nobody can read any more, and that
+        a job has yet to delete. They have gone once `pending_erasures` is 0 in `GET status`.
         """
         result = erasing.erase_subject(
             actor=call.actor,

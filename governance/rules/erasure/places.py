@@ -93,7 +93,12 @@ PLACES = {
             shown_with=("assignee",),
         ),
         Place(Session, prose=("work",), labels=("task_ref", "job", "external_id")),
-        Place(Message, prose=("content", "metadata"), labels=("speaker", "tool", "external_id")),
+        Place(
+            Message,
+            prose=("content", "metadata"),
+            labels=("speaker", "tool", "external_id"),
+            company="session__company",
+        ),
         Place(OutsideReport, prose=("description",), subject="session__subject", shown_with=()),
         Place(Signal, prose=("description",), shown_with=()),
         Place(AuditFinding, ("quote", "text", "why"), subject="", shown_with=()),

@@ -3,7 +3,9 @@
 They are looked up when the log is read. It can't be erased, so it stores no item's words.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -15,7 +17,8 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.admin.core import items
 from governance.models import ApiKey, AuditEvent, Membership
-from memory.models import Kind, User
+from memory.models import Kind, Note, Task, User
+from memory.versions import all_versions
 
 _QUOTED_LENGTH = 80
 # What to call a target that is gone, or that the reader may not see, where its type won't do.
@@ -69,10 +72,25 @@ def of_people_and_settings(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Pa
     return names | _people(actor, ids)
 
 
-def of_items(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Part]:
-    """Name memory's items by their present words, as far as the reader may see them."""
-    found = items.by_id(actor, ids)
-    return {id_: Part(_title(item), items.address(item)) for id_, item in found.items()}
+class ItemNames:
+    """Names memory's items by their words, as far as the reader may see them."""
+
+    def __init__(self, actor: Actor, ids: Collection[UUID]) -> None:
+        self._found = items.by_id(actor, ids)
+        self._wordings: dict[UUID, list[tuple[datetime, str]]] = defaultdict(list)
+        for model, column in ((Note, "text"), (Task, "title")):
+            theirs = [one.id for one in self._found.values() if type(one) is model]
+            versions = all_versions(model).filter(id__in=theirs).order_by("version")
+            for id_, at, words in versions.values_list("id", "updated_at", column):
+                self._wordings[id_].append((at, words))
+
+    def at(self, time: datetime, ids: Iterable[UUID]) -> dict[UUID, Part]:
+        """Name these by the words that they had then, as nobody approved later ones."""
+        names = {}
+        for item in filter(None, map(self._found.get, ids)):
+            then = [words for at, words in self._wordings[item.id] if at <= time]
+            names[item.id] = Part(_title(item, *then[-1:]), items.address(item))
+        return names
 
 
 def _people(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Part]:
@@ -94,11 +112,11 @@ def _people(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Part]:
     return names | {invitation.id: Part(invitation.email) for invitation in waiting}
 
 
-def _title(item: Any) -> str:
+def _title(item: Any, words: str = "") -> str:
     match item.type_name:
         case "note":
             kind = "lesson" if item.kind == Kind.LESSON else "note"
-            return f"the {kind if item.agent_id else 'company note'} {_quoted(item.text)}"
+            return f"the {kind if item.agent_id else 'company note'} {_quoted(words or item.text)}"
         case "document":
             return f"the document {item.path}"
         case "paragraph":
@@ -114,7 +132,7 @@ def _title(item: Any) -> str:
         case "import":
             return f"the import {_quoted(item.name)}"
         case "task" | "action" | "episode" | "source":
-            return f"the {item.type_name} {_quoted(item.title)}"
+            return f"the {item.type_name} {_quoted(words or item.title)}"
         case other:
             return unnamed(other).text
 

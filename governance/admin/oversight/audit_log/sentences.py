@@ -1,6 +1,7 @@
 """Turns audit events into sentences."""
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from string import Formatter
 from typing import Any
@@ -8,9 +9,10 @@ from uuid import UUID
 
 from governance.access.actor import Actor
 from governance.actions.core import audit
+from governance.admin.core import items
 from governance.admin.oversight.audit_log import naming
 from governance.admin.oversight.audit_log.naming import Part
-from governance.admin.oversight.audit_log.wording import SENTENCES, VARIES_BY
+from governance.admin.oversight.audit_log.wording import NOTHING_HELD, SENTENCES, VARIES_BY
 from governance.models import AuditEvent, ChatService
 from memory.models import Action
 from memory.trust import Trust
@@ -31,18 +33,17 @@ _TYPE_OF_DETAIL = {"agent": "agent", "project": "project", "manager": "user"}
 
 def of(actor: Actor, events: Sequence[AuditEvent], *, quoting: bool) -> list[list[Part]]:
     """Return what each event's actor did. Only with `quoting` are items named by their words."""
-    ids = {event.target_id for event in events}
-    ids |= {id_ for event in events for value in event.details.values() if (id_ := _id(value))}
+    ids = {id_ for event in events for id_ in _ids_in(event)}
     names = naming.of_people_and_settings(actor, ids)
-    if quoting:
-        names |= naming.of_items(actor, ids)
+    of_items = naming.ItemNames(actor, ids if quoting else ())
     decisions = _decisions(actor, events)
     sentences = []
     for event in events:
         details = dict(event.details)
         if event.action == "action.decided":
             details.setdefault("status", decisions.get((event.target_id, details.get("version"))))
-        sentences.append(_Sentence(event, details, names).parts())
+        then = of_items.at(event.created_at, _ids_in(event))
+        sentences.append(_Sentence(event, details, ChainMap(then, names)).parts())
     return sentences
 
 
@@ -51,7 +52,9 @@ def as_text(event: AuditEvent, parts: list[Part]) -> str:
 
 
 class _Sentence:
-    def __init__(self, event: AuditEvent, details: dict[str, Any], names: dict[UUID, Part]) -> None:
+    def __init__(
+        self, event: AuditEvent, details: dict[str, Any], names: Mapping[UUID, Part]
+    ) -> None:
         self.event, self.details, self.names = event, details, names
 
     def parts(self) -> list[Part]:
@@ -65,6 +68,8 @@ class _Sentence:
 
     def _wording(self) -> str:
         action = self.event.action
+        if action == "subject.erased" and not self.details:
+            return NOTHING_HELD
         variant = f"{action}/{self.details.get(VARIES_BY.get(action, ''))}"
         # A restored backup may hold actions that this release doesn't take.
         unknown = f"did “{audit.in_plain_words(action)}” to {{it}}"
@@ -97,20 +102,31 @@ class _Sentence:
 
 def _plain(name: str, value: Any) -> str:
     if isinstance(value, list):
-        *first, last = [_plain(name, one) for one in value]
-        return f"{', '.join(first)} and {last}" if first else last
+        return _listed([_plain(name, one) for one in value])
     if name in _VERBATIM:
         return str(value)
     return str(_LABELS.get(name, {}).get(value) or str(value).replace("_", " "))
 
 
 def _counts(details: dict[str, Any]) -> Part | None:
+    """Return "2 notes and 1 session" and the like. An erasure's details end in `_count`."""
     counted = [
-        f"{name.replace('_', ' ')} {count:,}"
+        items.count_of(name.removesuffix("_count"), count)
+        if name.endswith("_count")
+        else f"{name.replace('_', ' ')} {count:,}"
         for name, count in details.items()
         if type(count) is int and count
     ]
-    return Part(", ".join(counted)) if counted else None
+    return Part(_listed(counted)) if counted else None
+
+
+def _listed(words: list[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _ids_in(event: AuditEvent) -> list[UUID]:
+    return [event.target_id, *filter(None, map(_id, event.details.values()))]
 
 
 def _id(value: object) -> UUID | None:

@@ -43,6 +43,7 @@ _CHANGES = {
 }
 
 # Here a key may end in a detail's value, for a sentence that fits only those events.
+NOTHING_HELD = "asked to erase a subject, but nothing was filed under that id"
 VARIES_BY = {"action.decided": "status", "proposal.approved": "type"}
 
 SENTENCES: dict[str, str] = {

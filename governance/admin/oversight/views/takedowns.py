@@ -4,13 +4,12 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.urls import reverse
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.admin.core import items
 from governance.admin.core.visit import Visit, page
-from governance.models import Takedown, TakedownKind
+from governance.models import Batch, TakedownKind
 
 
 class Wording(NamedTuple):
@@ -18,29 +17,26 @@ class Wording(NamedTuple):
     holds: str
     under_way: str
     finished: str
-    onward: str = ""
 
 
 _WORDINGS: dict[str, Wording] = {
     TakedownKind.WITHDRAWAL: Wording(
         "A large withdrawal",
-        "Since then, no agent has been given any of it.",
+        "Agents stopped getting all of it at that moment.",
         "Each item's history is being brought up to date.",
         "Finished. Each item's history shows the withdrawal.",
-        "See what was withdrawn",
     ),
     TakedownKind.ERASURE: Wording(
         "A large erasure",
-        "Since then, no agent has been given any of it.",
-        "Its notes and transcripts are being deleted. Until they are, people can still open them.",
+        "Nobody has been able to read any of it since.",
+        "Its transcripts are being deleted from the database. The rest has gone already.",
         "Finished. All of it has been deleted.",
     ),
     TakedownKind.LATE_MARK: Wording(
         "A large late mark",
-        "Since then, agents have been given these notes only as information.",
-        "Each note's history is being brought up to date.",
-        "Finished. Each note's history shows the mark.",
-        "See where the mark began",
+        "The notes that it reached lost their trust at that moment.",
+        "Each note is being added to the audit log.",
+        "Finished. The audit log has each note.",
     ),
 }
 
@@ -48,21 +44,13 @@ _WORDINGS: dict[str, Wording] = {
 @page(Can.READ)
 def takedown(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.one(lookups.takedowns(visit.actor).select_related("job"), "takedown", id=id)
+    batch = Batch.objects.filter(company=shown.company_id, id__in=[shown.about_id]).first()
+    about = batch.root_id if batch else shown.about_id
     return visit.render(
         "oversight/takedown.html",
         nav="subjects" if shown.kind == TakedownKind.ERASURE else "batches",
         takedown=shown,
         wording=_WORDINGS[shown.kind],
-        onward=_onward(visit, shown),
+        batch=batch,
+        thing=items.by_id(visit.actor, [about]).get(about) if about else None,
     )
-
-
-def _onward(visit: Visit, shown: Takedown) -> str | None:
-    if shown.about_id is None:
-        return None
-    if shown.kind == TakedownKind.WITHDRAWAL:
-        return (
-            reverse("admin:batch", args=[shown.about_id]) if visit.actor.can(Can.OVERSEE) else None
-        )
-    about = items.by_id(visit.actor, [shown.about_id]).get(shown.about_id)
-    return items.address(about) if about else None
