@@ -3,40 +3,21 @@
 from typing import NamedTuple
 from uuid import UUID
 
-from memory import sql
+from memory import item_types, sql
 from memory.models import Passage
 from memory.search import embedders
 
-# For each searchable type, the condition on which a row `i` has passages.
-_INDEXED = {
-    "note": "i.status = 'active'",
-    "document": "i.status = 'active' AND i.paragraph_ids <> '{}'",
-    "source": "i.status = 'active'",
-    "task": "NOT i.withdrawn",
-    "episode": "NOT i.withdrawn",
-    "message": """i.content ~ '[[:alnum:]]'
-                  AND NOT (SELECT withdrawn FROM memory_session WHERE id = i.session_id)""",
+# What else a live row `i` needs before it has passages.
+_HAS_WORDS = {
+    "document": "i.paragraph_ids <> '{}'",
+    "message": "i.content ~ '[[:alnum:]]'",
+    "profile": "false",
 }
-# And what makes a passage `p` of it wrong, besides another scope.
+# What makes a passage `p` of a live row wrong, besides another scope, where it isn't another trust.
 _WRONG = {
-    "note": """i.status <> 'active' OR p.trust <> i.trust
-               OR (i.kind <> 'episodic' AND NOT starts_with(p.text, i.text))""",
-    "document": "i.status <> 'active'",
-    "source": "i.status <> 'active' OR p.trust <> 'outside'",
-    "task": "i.withdrawn OR p.trust <> i.trust",
-    "episode": "i.withdrawn OR p.trust <> i.trust",
-    "message": """p.trust <> i.trust
-                  OR (SELECT withdrawn FROM memory_session WHERE id = i.session_id)""",
-    "profile": "p.trust <> i.trust",
-}
-# For each type with a history, the column that holds its main words.
-_WORDS = {
-    "note": "text",
-    "document": "path",
-    "task": "title",
-    "profile": "hard_rules",
-    "action": "title",
-    "episode": "outcome",
+    "note": "p.trust <> i.trust OR (i.kind <> 'episodic' AND NOT starts_with(p.text, i.text))",
+    "document": "false",
+    "source": "p.trust <> 'outside'",
 }
 _SCOPE = "({0}.company_id, {0}.agent_id, {0}.project_id, {0}.subject)"
 
@@ -50,31 +31,37 @@ class Ref(NamedTuple):
 def out_of_index() -> list[Ref]:
     """Items that search can't find, and passages that shouldn't be found as they are."""
     missing = [
-        f"""SELECT '{name}', i.id, i.company_id FROM memory_{name} i
-            WHERE {indexed} AND NOT EXISTS (SELECT FROM memory_passage WHERE item_id = i.id)"""
-        for name, indexed in _INDEXED.items()
+        f"""SELECT '{name}', i.id, i.company_id FROM {of.table} i
+            WHERE {of.live.condition.format("i")} AND {_HAS_WORDS.get(name, "true")}
+              AND NOT EXISTS (SELECT FROM memory_passage WHERE item_id = i.id)"""
+        for name, of in item_types.SEARCHED.items()
     ]
     wrong = [
         f"""SELECT '{name}', p.item_id, p.company_id
-            FROM memory_passage p LEFT JOIN memory_{name} i ON i.id = p.item_id
+            FROM memory_passage p LEFT JOIN {of.table} i ON i.id = p.item_id
             WHERE p.item_type = '{name}' AND (
-                i.id IS NULL OR {fault}
+                i.id IS NULL OR NOT ({of.live.condition.format("i")})
+                OR {_WRONG.get(name, "p.trust <> i.trust")}
                 OR {_SCOPE.format("p")} IS DISTINCT FROM {_SCOPE.format("i")})"""
-        for name, fault in _WRONG.items()
+        for name, of in item_types.SEARCHED.items()
     ]
     return _found([*missing, *wrong])
 
 
 def out_of_history() -> list[Ref]:
-    return _found(
-        [
-            f"""SELECT '{name}', i.id, i.company_id FROM memory_{name} i
-                LEFT JOIN memory_historical{name} h USING (id) GROUP BY i.id
-                HAVING count(DISTINCT h.version) <> i.version OR NOT bool_or(
-                    (h.version, h.trust, h.{words}) = (i.version, i.trust, i.{words}))"""
-            for name, words in _WORDS.items()
-        ]
-    )
+    """Return the items that lack a version, or whose latest doesn't say what they do."""
+    queries = []
+    for name, of in item_types.KEPT.items():
+        kept = {field.name for field in of.model.history.model.tracked_fields}
+        compared = [column for column in ("version", "trust", *of.worded) if column in kept]
+        latest, item = (", ".join(f"{row}.{column}" for column in compared) for row in "hi")
+        queries.append(
+            f"""SELECT '{name}', i.id, i.company_id FROM {of.table} i
+                LEFT JOIN {of.history_table} h USING (id) GROUP BY i.id
+                HAVING count(DISTINCT h.version) <> i.version
+                    OR NOT bool_or(({latest}) = ({item}))"""
+        )
+    return _found(queries)
 
 
 def missing_paragraphs() -> list[Ref]:

@@ -2,81 +2,45 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 from uuid import UUID
 
-from memory import document_history, sql
-from memory.text.wording import statements
+from memory import document_history, item_types, sql
+from memory.item_types import ItemType
+from memory.models import Task
+from memory.text.wording import statements, strings_in
 from memory.trust import MARKED, Trust, is_marked
 
 # A session that was handed a source is marked anyway. Comparing only finds what came from it.
 SOURCE_COMPARED = 200_000
 
-_GIVEN = """SELECT * FROM unnest(%(ids)s::uuid[], %(versions)s::int[])
-            WITH ORDINALITY AS item (id, version, place)"""
-# A row with no trust is something other than a note.
-_NOTES = f"""
-SELECT given.id::text, coalesce(late.trust, h.trust), h.fields_marked, given.version,
-       h.text, h.summary, h.key,
-       nullif(h.tags || h.entities, '{{}}'), nullif(h.metadata, '{{}}')
-FROM ({_GIVEN}) given
-LEFT JOIN LATERAL (
-    SELECT id, version, trust, text, summary, key, tags, entities, metadata, fields_marked
-    FROM memory_historicalnote h WHERE h.id = given.id AND h.version = given.version LIMIT 1
-) h ON true
-LEFT JOIN memory_latemark late
-    ON late.note_id = h.id AND h.trust <> 'outside'
-       AND h.version BETWEEN late.first_version AND late.last_version
-WHERE %(all)s OR h.id IS NULL OR h.trust IN {MARKED} OR late.id IS NOT NULL OR h.fields_marked
-ORDER BY given.place
-"""
-
-
-def _of_versions(name: str, texts: str, labels: str) -> str:
-    return f"""
-    UNION ALL
-    SELECT h.id::text,
-           coalesce((SELECT late.trust FROM memory_latemark late
-                     WHERE late.{name}_id = h.id AND h.trust <> 'outside'
-                       AND h.version BETWEEN late.first_version AND late.last_version
-                     ORDER BY late.trust = 'outside' DESC LIMIT 1), h.trust),
-           {texts}, {labels}
-    FROM given JOIN memory_historical{name} h USING (id, version)"""
-
-
+_LATE_TRUST = """coalesce((
+    SELECT late.trust FROM memory_latemark late
+    WHERE late.item_id = h.id AND h.trust <> 'outside'
+      AND h.version BETWEEN late.first_version AND late.last_version
+    ORDER BY late.trust = 'outside' DESC LIMIT 1), h.trust)"""
 # A person's assignment isn't marked by what the agent has written beside it.
-_TASK_TEXTS = """CASE WHEN %(all)s OR NOT h.assignment_trusted
-                           OR (SELECT from_outside FROM memory_task WHERE id = h.id)
-                 THEN ARRAY[h.title, h.description, h.done_when] END || ARRAY[h.progress]"""
-# A message goes by its session, which outlasts retention.
-_OTHERS = f"""
-WITH given AS ({_GIVEN})
-SELECT * FROM (
-    (SELECT p.id::text, p.trust, ARRAY[p.text], NULL::jsonb FROM memory_paragraph p
-     WHERE p.id = ANY(%(paragraphs)s::uuid[]) ORDER BY p.created_at)
+_ASSIGNMENT = """CASE WHEN %(all)s OR NOT h.assignment_trusted
+                        OR (SELECT from_outside FROM memory_task WHERE id = h.id) THEN h.{} END"""
+# Where a type's row `h` doesn't hold a value as it stands. A message goes by its session, which
+# outlasts retention.
+_READ_AS = {
+    ("note", "labels_marked"): "h.fields_marked",
+    **{("task", name): _ASSIGNMENT.format(name) for name in Task.ASSIGNMENT},
+    ("message", "id"): "h.session_id",
+    ("source", "trust"): "'outside'",
+    ("source", "text"): f"left(h.text, {SOURCE_COMPARED})",
+}
+_DOCUMENTS = """
+    (SELECT 0, id, trust, jsonb_build_array(text), NULL::jsonb, false FROM memory_paragraph
+     WHERE id = ANY(%(paragraphs)s::uuid[]) ORDER BY created_at)
     UNION ALL
-    SELECT d.id::text,
+    SELECT place, d.id,
            coalesce((SELECT trust FROM memory_paragraph WHERE document_id = d.id AND version = 1
                      AND trust = 'outside' LIMIT 1), 'unchecked'),
-           ARRAY[regexp_replace(d.path, '^[^/]*/|[.]md$', '', 'g')], NULL
-    FROM given JOIN memory_document d USING (id) WHERE d.path_marked AND d.path ~ '[a-zA-Z]{{3}}|/'
-    UNION ALL
-    SELECT m.session_id::text, m.trust, ARRAY[m.content],
-           jsonb_build_array(m.speaker, m.tool, m.metadata)
-    FROM given JOIN memory_message m USING (id)
-{_of_versions("task", _TASK_TEXTS, "NULL")}
-    UNION ALL
-    SELECT h.id::text, h.trust, h.hard_rules || h.do_not_touch || ARRAY[
-               h.name, h.one_liner, h.stage, h.business_model, h.ideal_customer, h.positioning,
-               h.brand_voice, h.monetisation, h.known_weaknesses, h.current_focus], NULL
-    FROM given JOIN memory_historicalprofile h USING (id, version)
-    UNION ALL
-    SELECT s.id::text, 'outside', ARRAY[left(s.text, {SOURCE_COMPARED})], NULL
-    FROM given JOIN memory_source s USING (id)
-{_of_versions("action", "ARRAY[h.title, h.description]", "h.metrics_before")}
-{_of_versions("episode", "ARRAY[h.summary, h.outcome]", "h.metrics_before || h.metrics_after")}
-) other (id, trust, texts, labels) WHERE %(all)s OR trust IN {MARKED}
-"""
+           jsonb_build_array(regexp_replace(d.path, '^[^/]*/|[.]md$', '', 'g')), NULL, false
+    FROM given JOIN memory_document d USING (id) WHERE d.path_marked AND d.path ~ '[a-zA-Z]{3}|/'"""
 
 
 class Served(NamedTuple):
@@ -103,33 +67,42 @@ def texts(session_id: UUID) -> Iterator[tuple[Served, str]]:
 
 def texts_of(given: Sequence[Given], *, marked_only: bool) -> Iterator[tuple[Served, str]]:
     """Give these versions' words at today's trust. A document's passage counts as all of it."""
-    others = []
-    for item_id, trust, fields_marked, version, *fields in _rows(_NOTES, given, marked_only):
-        if trust is None:
-            others.append(Given(item_id, version))
-            continue
-        text, *labels, metadata = fields
-        if marked_only and fields_marked and not is_marked(trust):
-            text, trust = None, Trust.UNCHECKED.value
-        said = statements(text, *labels, _parsed(metadata))
-        yield from ((Served(item_id, trust), text) for text in said)
-    keys = [(UUID(one.item_id), one.version) for one in others]
-    listed = document_history.at(document_history.paragraph_ids, keys)
-    paragraphs = sql.array_literal(set().union(*listed.values()))
-    for item_id, trust, said, labels in _rows(_OTHERS, others, marked_only, paragraphs=paragraphs):
-        said += statements(None, _parsed(labels))
-        yield from ((Served(item_id, trust), text) for text in said if text)
-
-
-def _rows(
-    query: str, given: Sequence[Given], marked_only: bool, **more: str
-) -> list[tuple[Any, ...]]:
     if not given:
-        return []
+        return
+    keys = [(UUID(one.item_id), one.version) for one in given]
+    listed = document_history.at(document_history.paragraph_ids, keys)
     ids, versions = map(sql.array_literal, zip(*given, strict=True))
-    return sql.rows(query, {"ids": ids, "versions": versions, "all": not marked_only} | more)
+    paragraphs = sql.array_literal(set().union(*listed.values()))
+    wanted = {"ids": ids, "versions": versions, "paragraphs": paragraphs, "all": not marked_only}
+    for item_id, trust, words in sql.rows(_query(), wanted):
+        said, labels = json.loads(words)
+        if marked_only and not is_marked(trust):
+            said, trust = [], Trust.UNCHECKED.value
+        for text in (*filter(None, strings_in(said)), *statements(None, labels)):
+            yield Served(item_id, trust), text
 
 
-def _parsed(column: str | None) -> Any:
-    """A raw query gives JSON as text, in which the strings would run together."""
-    return json.loads(column) if column else None
+@cache
+def _query() -> str:
+    whole = [_words(one) for one in item_types.ALL.values() if one is not item_types.DOCUMENT]
+    return f"""
+    WITH given AS (SELECT * FROM unnest(%(ids)s::uuid[], %(versions)s::int[])
+                   WITH ORDINALITY AS item (id, version, place))
+    SELECT id::text, trust, jsonb_build_array(said, labels)::text
+    FROM ({" UNION ALL ".join([*whole, _DOCUMENTS])})
+        AS words (place, id, trust, said, labels, labels_marked)
+    WHERE %(all)s OR trust IN {MARKED} OR labels_marked ORDER BY place"""
+
+
+def _words(of: ItemType) -> str:
+    def read(name: str, otherwise: str = "") -> str:
+        return _READ_AS.get((of.name, name), otherwise or f"h.{name}")
+
+    row = f"{of.table} WHERE id = given.id"
+    if of.name in item_types.KEPT:
+        row = f"{of.history_table} WHERE id = given.id AND version = given.version"
+    return f"""
+    SELECT place, {read("id")}, {_LATE_TRUST if of.marked_by_version else read("trust")},
+           jsonb_build_array({", ".join(map(read, of.said))}),
+           jsonb_build_array({", ".join(map(read, of.labels))}), {read("labels_marked", "false")}
+    FROM given, LATERAL (SELECT * FROM {row} LIMIT 1) h"""

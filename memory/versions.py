@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from memory import item_types
 from memory.models import (
     Action,
     ActorType,
@@ -23,16 +24,9 @@ from memory.trust import Trust, lowest
 
 # django-simple-history builds the class at run time, so type checkers can't name it.
 Version = Any
-# What is kept with its history.
+# For type checkers: the types in `item_types.KEPT`, and those in `item_types.BY_VERSION`.
 Kept = Note | Document | Task | Profile | Action | Episode
-# Those whose every version is one writer's words, so that a late mark lowers versions.
 Markable = Note | Task | Action | Episode
-BY_VERSION: dict[str, type[Markable]] = {
-    "note": Note,
-    "task": Task,
-    "action": Action,
-    "episode": Episode,
-}
 _GOING_BACK = (Change.RESTORED, Change.PUT_BACK)
 
 
@@ -43,13 +37,11 @@ def all_versions(of: type[Kept] = Note) -> QuerySet[Version]:
 
 def apply_late_marks(versions: Sequence[Version]) -> None:
     """Give loaded versions of any type the trust that their words deserve today. None is saved."""
-    for name, model in BY_VERSION.items():
-        by_item = defaultdict(list)
-        for version in versions:
-            if version.instance_type is model:
-                by_item[version.id].append(version)
-        for mark in LateMark.objects.filter(**{f"{name}__in": list(by_item)}):
-            _apply(mark, by_item[getattr(mark, f"{name}_id")])
+    by_item = defaultdict(list)
+    for version in versions:
+        by_item[version.id].append(version)
+    for mark in LateMark.objects.filter(item_id__in=by_item):
+        _apply(mark, by_item[mark.item_id])
 
 
 def reopenings(history: Sequence[Version]) -> list[int]:
@@ -98,7 +90,7 @@ def bringing_back(marked: Sequence[Version], later: Sequence[Version]) -> list[V
 def _told_apart(version: Version) -> set[Any]:
     """Return what distinguishes this version's words. A task goes back a field at a time."""
     if version.instance_type is Task:
-        return {getattr(version, name) for name in Task.WORDED} - {""}
+        return {getattr(version, name) for name in item_types.TASK.worded} - {""}
     if version.instance_type is Episode:
         return {version.measured_at}
     return {version.fingerprint}
@@ -106,7 +98,9 @@ def _told_apart(version: Version) -> set[Any]:
 
 def _apply(mark: LateMark, versions: Sequence[Version]) -> None:
     covered = [one for one in versions if mark.first_version <= one.version <= mark.last_version]
-    assigned_at = _assignment_falls_at(mark) if mark.task_id and covered else None
+    assigned_at = (
+        _assignment_falls_at(mark) if covered and covered[0].instance_type is Task else None
+    )
     for version in covered:
         if lowest(version.trust, mark.trust) != version.trust:
             version.trust = Trust(mark.trust)
@@ -117,5 +111,5 @@ def _apply(mark: LateMark, versions: Sequence[Version]) -> None:
 
 def _assignment_falls_at(mark: LateMark) -> int | None:
     span = (mark.first_version - 1, mark.last_version)
-    history = all_versions(Task).filter(id=mark.task_id, version__range=span).order_by("version")
+    history = all_versions(Task).filter(id=mark.item_id, version__range=span).order_by("version")
     return assignment_reached_at(list(history), mark.first_version)

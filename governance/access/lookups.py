@@ -1,6 +1,7 @@
 """Every view and action gets its rows from here, already narrowed to what the actor may see."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery
@@ -29,6 +30,7 @@ from governance.models import (
     TakedownKind,
 )
 from governance.models.job import STUCK
+from memory import item_types
 from memory.models import (
     Action,
     ActionStatus,
@@ -166,7 +168,7 @@ def rules_to_check(actor: Actor) -> QuerySet[Note]:
 
 def dismissals(actor: Actor) -> QuerySet[RuleDismissal]:
     """Return those that still hold: no version since has had other words, or another kind."""
-    as_now = {name: OuterRef(f"note__{name}") for name in (*Note.WORDED, "kind")}
+    as_now = {name: OuterRef(f"note__{name}") for name in (*item_types.NOTE.worded, "kind")}
     since = Note.history.filter(id=OuterRef("note"), version__gte=OuterRef("version"))
     rows = RuleDismissal.objects.filter(company=actor.company)
     return rows.exclude(Exists(since.exclude(**as_now)))
@@ -318,6 +320,17 @@ def session_to_read(actor: Actor, session_id: UUID, subject: str | None = None) 
     return one(reach(actor, subject).narrow(own), "session", id=session_id)
 
 
+def of_type(actor: Actor, name: str) -> QuerySet[Any]:
+    """Return what a person may see of one type of item, or of what else can be taken back."""
+    if own_way := _OF_TYPE.get(name):
+        return own_way(actor)
+    actor.require(Can.READ)
+    if actor.agent:
+        raise Forbidden(f"An agent finds a {name} only by searching.")
+    rows: QuerySet[Any] = item_types.ALL[name].model.objects.filter(company=actor.company)
+    return rows.select_related("agent", "project")
+
+
 def linkable(
     actor: Actor, item_id: UUID, *, subject: str | None = None, field: str
 ) -> Note | Document | Task | Source | Episode | Session:
@@ -449,3 +462,20 @@ def stuck_jobs(actor: Actor) -> QuerySet[Job]:
     if actor.can(Can.DECIDE_MANAGED_LESSONS):
         return rows.filter(agent__manager=actor.id)
     return rows.none()
+
+
+_OF_TYPE: dict[str, Callable[[Actor], QuerySet[Any]]] = {
+    "note": notes,
+    "document": documents,
+    "task": tasks,
+    "profile": profiles,
+    "source": sources,
+    "action": actions,
+    "episode": episodes,
+    "message": messages,
+    "session": sessions,
+    "proposal": proposals,
+    "feedback": feedback,
+    "import": imports,
+    "reflection": reflections,
+}

@@ -3,12 +3,13 @@
 import time
 
 from governance.actions.core import late_mark_steps, takedowns
-from governance.actions.oversight import erasing, taking_out
+from governance.actions.oversight import erasing
+from governance.actions.oversight.reverters import every
 from governance.jobs.runner import STINT_SECONDS, NotYet
 from governance.models import Job, Takedown, TakedownKind
 
 _FINISHERS: dict[str, takedowns.Finisher] = {
-    TakedownKind.WITHDRAWAL: taking_out.write_versions,
+    TakedownKind.WITHDRAWAL: every.write_versions,
     TakedownKind.ERASURE: erasing.delete_messages,
     TakedownKind.LATE_MARK: late_mark_steps.log_marks,
 }

@@ -6,8 +6,9 @@ from datetime import datetime
 from uuid import UUID
 
 from governance.rules.session_writes import Taint
+from memory.item_types import BY_VERSION
 from memory.models import Link, LinkKind, Note, Paragraph
-from memory.versions import BY_VERSION, Markable, Version, all_versions
+from memory.versions import Markable, Version, all_versions
 
 
 class Reached:
@@ -33,7 +34,7 @@ class Reached:
         if taint.type == "note":
             history = self._histories[taint.id]
             return self._notes[taint.id], [one for one in history if one.version >= taint.version]
-        item = BY_VERSION[taint.type]._default_manager.get(id=taint.id)
+        item = BY_VERSION[taint.type].model.objects.get(id=taint.id)
         return item, list(item.history.filter(version__gte=taint.version).order_by("version"))
 
     def children(self, parent_id: UUID, since: datetime, until: datetime | None) -> Iterator[Taint]:
@@ -43,7 +44,7 @@ class Reached:
                 continue
             version = 1
             if link.from_type != "paragraph":
-                history = all_versions(BY_VERSION[link.from_type])
+                history = all_versions(BY_VERSION[link.from_type].model)
                 until_linked = history.filter(id=link.from_id, updated_at__lte=link.created_at)
                 version = until_linked.latest("version").version
             yield Taint(link.from_type, link.from_id, version)

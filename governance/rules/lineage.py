@@ -14,9 +14,8 @@ from django.db.models.expressions import RawSQL
 from governance.models import Feedback, ImportLine, LineOutcome, Proposal
 from governance.rules import evidence, session_writes
 from memory import sql
+from memory.item_types import BY_VERSION
 from memory.models import (
-    Action,
-    Change,
     Episode,
     Link,
     LinkKind,
@@ -27,7 +26,7 @@ from memory.models import (
     Source,
     Task,
 )
-from memory.versions import BY_VERSION, Version, all_versions
+from memory.versions import Version, all_versions
 
 Ref = tuple[str, UUID]
 Family = defaultdict[str, set[UUID]]
@@ -155,9 +154,7 @@ def _linked_but_for_edited_tasks(company_id: UUID, ids: Collection[UUID]) -> Ite
 
 def _made_in_sessions(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     for name, rows in (
-        ("note", all_versions(Note).filter(change=Change.CREATED)),
-        ("task", all_versions(Task).filter(change=Change.CREATED)),
-        ("action", all_versions(Action).filter(change=Change.CREATED)),
+        *((name, all_versions(of.model).filter(version=1)) for name, of in BY_VERSION.items()),
         ("paragraph", Paragraph.objects.all()),
         ("source", Source.objects.all()),
     ):

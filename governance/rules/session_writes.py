@@ -9,10 +9,12 @@ from django.db.models import QuerySet
 
 from governance.models import Finding, Proposal
 from governance.rules import user_words
+from memory import item_types
+from memory.item_types import BY_VERSION
 from memory.models import Change, Message, MessageRole, Note, Paragraph, Task
 from memory.text.wording import statements, strings_in
 from memory.trust import Trust
-from memory.versions import BY_VERSION, Markable, Version, all_versions
+from memory.versions import Markable, Version, all_versions
 
 
 class Taint(NamedTuple):
@@ -35,11 +37,11 @@ class Words(NamedTuple):
 
 
 def in_session(session_id: UUID, since: datetime, until: datetime | None = None) -> Iterator[Words]:
-    for name, model in BY_VERSION.items():
-        made = versions(model, session_id, since)
+    for name, of in BY_VERSION.items():
+        made = versions(of.model, session_id, since)
         for version in made.filter(updated_at__lte=until) if until else made:
             taint = Taint(name, version.id, version.version)
-            labels = tuple(strings_in([getattr(version, field) for field in model.WORDED[1:]]))
+            labels = tuple(strings_in([getattr(version, field) for field in of.worded[1:]]))
             yield Words(taint, said_in(version), version.updated_at, labels=labels)
     recent: dict[str, Any] = {"session_id": session_id, "created_at__gte": since}
     recent |= {"created_at__lte": until} if until else {}
@@ -79,20 +81,18 @@ def in_users_words(session_id: UUID, since: datetime) -> list[Version]:
     return [
         version
         for version in versions(Note, session_id, since).filter(version=1, trust=Trust.OWN)
-        if user_words.make_up_note(session_id, *(getattr(version, name) for name in Note.WORDED))
+        if user_words.make_up_note(
+            session_id, *(getattr(version, name) for name in item_types.NOTE.worded)
+        )
     ]
 
 
 def said_in(version: Any) -> list[str]:
-    """What the repeat rule compares in a version."""
-    model = version.instance_type
-    fields = [getattr(version, name) for name in model.WORDED]
-    if model is Note:
-        return statements(*fields)
-    if model is Task and version.assignment_trusted:
-        fields = [version.progress]
-    texts = [text for text in fields if text and isinstance(text, str)]
-    return texts + statements(None, [value for value in fields if isinstance(value, dict)])
+    """Return what the repeat rule compares in a version."""
+    of = item_types.of(version)
+    spared = Task.ASSIGNMENT if getattr(version, "assignment_trusted", False) else ()
+    said = strings_in([getattr(version, name) for name in of.said if name not in spared])
+    return [*filter(None, said), *statements(None, [getattr(version, name) for name in of.labels])]
 
 
 def by_approval(proposal: Proposal) -> list[Taint]:

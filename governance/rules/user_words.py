@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from memory import item_types
 from memory.context.rendering import without_contexts
 from memory.models import Kind, Message, MessageRole, Note, Paragraph
 from memory.text.verbatim import is_sentences_of, without_sentences_of
@@ -40,7 +41,9 @@ def make_up_note(session_id: UUID, text: str, *other_fields: Any) -> bool:
 
 def has_agents_labels(note: Any) -> bool:
     """Say whether a note, or a version, is filed under anything that could bend its meaning."""
-    return note.kind == Kind.ANTI_PATTERN or any(getattr(note, name) for name in Note.WORDED[1:])
+    return note.kind == Kind.ANTI_PATTERN or any(
+        getattr(note, name) for name in item_types.NOTE.labels
+    )
 
 
 def not_said_before(content: str, repeated_ids: Collection[UUID]) -> str:

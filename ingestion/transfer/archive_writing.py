@@ -14,9 +14,9 @@ from ingestion.transfer import spliced_versions
 from ingestion.transfer.holdings import Holdings, plain
 from ingestion.transfer.sections import MESSAGE_FIELDS, SECTION, SECTIONS, STAMP, Section
 from memory import document_history
-from memory.models import Document, LateMark, OutsideReport, Paragraph, Session
+from memory.models import Document, OutsideReport, Paragraph, Session
 from memory.trust import lowest
-from memory.versions import all_versions
+from memory.versions import all_versions, apply_late_marks
 
 NAME = "minutebook-archive.json"
 
@@ -86,15 +86,15 @@ def _add_history(
 ) -> None:
     changed = [row.id for row in page if row.version > 1]
     earlier: dict[Any, dict[int, Record]] = defaultdict(dict)
-    for old in all_versions(section.model).filter(id__in=changed).order_by("version", "history_id"):
-        if old.version < records[old.id]["version"]:
-            earlier[old.id][old.version] = _state(held, section, old)
+    past = list(
+        all_versions(section.model).filter(id__in=changed).order_by("version", "history_id")
+    )
+    past = [old for old in past if old.version < records[old.id]["version"]]
+    reasons = [old.trust_reason for old in past]
     # So that an old version can't shed, by travelling, a mark that came after it.
-    if hasattr(LateMark, column := f"{section.model._meta.model_name}_id"):
-        for mark in LateMark.objects.filter(**{f"{column}__in": changed}):
-            for number, version in earlier[getattr(mark, column)].items():
-                if mark.first_version <= number <= mark.last_version:
-                    version["trust"] = lowest(version["trust"], mark.trust)
+    apply_late_marks(past)
+    for old, reason in zip(past, reasons, strict=True):
+        earlier[old.id][old.version] = _state(held, section, old) | {"trust_reason": reason}
     for id_, record in records.items():
         record["history"] = list(earlier[id_].values())
 

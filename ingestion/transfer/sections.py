@@ -9,13 +9,13 @@ from django.db.models import Q
 from governance.errors import Invalid
 from governance.import_entries import EntryType
 from governance.models import Feedback, Proposal, Reflection, Signal, SourceAudit
+from memory import item_types
 from memory.models import (
     Action,
     Agent,
     Document,
     Episode,
     Link,
-    Message,
     Note,
     Paragraph,
     Profile,
@@ -31,7 +31,7 @@ NOTE_FIELDS = (
     *("text", "kind", "key", "summary", "tags", "entities"),
     *("importance", "confidence", "expires_at", "metadata"),
 )
-TASK_FIELDS = (*Task.WORDED, "status", "priority", "from_outside")
+TASK_FIELDS = (*item_types.TASK.worded, "status", "priority", "from_outside")
 MESSAGE_FIELDS = (
     *("id", "role", "content", "speaker", "tool", "at", "outside", "external_id", "metadata"),
 )
@@ -54,8 +54,8 @@ def _none(agent: Agent) -> Q:
 def _held(agent: Agent, column: str, values: str) -> Q:
     """Rows whose `column` is among the `values` of the agent's items."""
     found = Q()
-    for model in (Note, Document, Task, Session, Message, Source, Action, Episode, Reflection):
-        found |= Q(**{f"{column}__in": model._default_manager.filter(agent=agent).values(values)})
+    for model in (*(of.model for of in item_types.ALL.values()), Session, Reflection):
+        found |= Q(**{f"{column}__in": model.objects.filter(agent=agent).values(values)})
     return found
 
 
@@ -88,7 +88,7 @@ class Section:
 
 
 # In the order that they are imported: owners first, and links after all that they can join.
-SECTIONS = (
+_WRITTEN_OUT = (
     Section(
         "agents",
         Agent,
@@ -104,7 +104,14 @@ SECTIONS = (
         ("slug", "name"),
         of_agent=lambda agent: _held(agent, "id", "project"),
     ),
-    Section("profiles", Profile, EntryType.PROFILE, Profile.WORDED, ("project", *_AUTHOR), _none),
+    Section(
+        "profiles",
+        Profile,
+        EntryType.PROFILE,
+        item_types.PROFILE.worded,
+        ("project", *_AUTHOR),
+        _none,
+    ),
     Section("notes", Note, EntryType.NOTE, (*NOTE_FIELDS, "status"), _WRITTEN),
     Section(
         "documents", Document, EntryType.DOCUMENT, ("path", "text", "status"), _WRITTEN, page=10
@@ -132,7 +139,7 @@ SECTIONS = (
         "actions",
         Action,
         EntryType.ACTION,
-        (*Action.WORDED, "priority", "status", "decided_at", "decided_by_name"),
+        (*item_types.ACTION.worded, "priority", "status", "decided_at", "decided_by_name"),
         (*_WRITTEN, "withdrawn"),
         page=100,
     ),
@@ -140,7 +147,7 @@ SECTIONS = (
         "episodes",
         Episode,
         EntryType.EPISODE,
-        ("action_id", *Episode.WORDED, "measured_at"),
+        ("action_id", *item_types.EPISODE.worded, "measured_at"),
         (*_WRITTEN, "withdrawn"),
         page=100,
     ),
@@ -201,6 +208,12 @@ SECTIONS = (
         ("from_type", "to_type", *_AUTHOR),
         _links_of,
     ),
+)
+# Any other type of item is kept for the record, with its words and its history.
+SECTIONS = _WRITTEN_OUT + tuple(
+    Section(of.address, of.model, None, of.worded, (*_WRITTEN, of.live.column))
+    for of in item_types.KEPT.values()
+    if all(section.model is not of.model for section in _WRITTEN_OUT)
 )
 SECTION = {section.name: section for section in SECTIONS}
 

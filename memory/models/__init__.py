@@ -1,7 +1,7 @@
 from memory.models.action import Action, ActionStatus, Episode, Urgency
 from memory.models.agent import Agent, ReadsOutside
 from memory.models.among import Among
-from memory.models.base import ActorType, Change, ItemType, Origin, Status
+from memory.models.base import ActorType, Change, Origin, Status
 from memory.models.company import Company, ModelSettings, Project
 from memory.models.document import Document, Paragraph
 from memory.models.link import Link, LinkKind
@@ -26,7 +26,6 @@ __all__ = [
     "Document",
     "Embedding",
     "Episode",
-    "ItemType",
     "Kind",
     "LateMark",
     "Link",

@@ -41,8 +41,6 @@ def urgency_of(priority: str, recommended_at: datetime) -> Urgency | None:
 class Action(Record, Scoped, Authored, Vetted, Versioned):
     """A recommendation, and a person's decision on it. Write it only through `memory.store`."""
 
-    WORDED = ("title", "description", "metrics_before", "decision_reason")
-
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="actions", db_index=False)
     title = models.TextField()
     description = models.TextField(blank=True)
@@ -107,8 +105,6 @@ class Action(Record, Scoped, Authored, Vetted, Versioned):
 
 class Episode(Record, Scoped, Authored, Vetted, Versioned):
     """An action from the time that it was applied. Write it only through `memory.store`."""
-
-    WORDED = ("summary", "outcome", "metrics_before", "metrics_after")
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="episodes", db_index=False)
     action = models.OneToOneField(Action, models.CASCADE, related_name="episode")

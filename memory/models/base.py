@@ -20,22 +20,6 @@ class ActorType(models.TextChoices):
     SYSTEM = "system"
 
 
-class ItemType(models.TextChoices):
-    """What a link, passage or receipt can point at."""
-
-    NOTE = "note"
-    SESSION = "session"
-    MESSAGE = "message"
-    DOCUMENT = "document"
-    PARAGRAPH = "paragraph"
-    TASK = "task"
-    PROFILE = "profile"
-    SOURCE = "source"
-    ACTION = "action"
-    EPISODE = "episode"
-    REFLECTION = "reflection"
-
-
 class Origin(models.TextChoices):
     SESSION = "session", "Saved by the agent"
     SESSION_REPORT = "session_report", "Checkpoint"

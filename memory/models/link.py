@@ -1,6 +1,6 @@
 from django.db import models
 
-from memory.models.base import Authored, ItemType, Record
+from memory.models.base import Authored, Record
 from memory.models.company import Company
 
 
@@ -17,9 +17,9 @@ class Link(Record, Authored):
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=20, choices=LinkKind)
-    from_type = models.CharField(max_length=20, choices=ItemType)
+    from_type = models.CharField(max_length=20)
     from_id = models.UUIDField()
-    to_type = models.CharField(max_length=20, choices=ItemType)
+    to_type = models.CharField(max_length=20)
     to_id = models.UUIDField(db_index=True)
 
     class Meta:

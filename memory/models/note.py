@@ -62,8 +62,6 @@ class NoteQuerySet(models.QuerySet["Note"]):
 class Note(Record, Scoped, Authored, Vetted, Versioned):
     """One thing to remember. Write it only through `memory.store`."""
 
-    WORDED = ("text", "key", "summary", "tags", "entities", "metadata")
-
     text = models.TextField()
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.FACT)
     key = models.CharField(max_length=200, blank=True)
@@ -162,11 +160,7 @@ class LateMark(models.Model):
     """Says that some versions deserve less trust than they were saved with. History stays true."""
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False)
-    # One of these four.
-    note = models.ForeignKey(Note, models.CASCADE, null=True, related_name="+")
-    task = models.ForeignKey("memory.Task", models.CASCADE, null=True, related_name="+")
-    action = models.ForeignKey("memory.Action", models.CASCADE, null=True, related_name="+")
-    episode = models.ForeignKey("memory.Episode", models.CASCADE, null=True, related_name="+")
+    item_id = models.UUIDField(db_index=True)
     first_version = models.PositiveIntegerField()
     last_version = models.PositiveIntegerField()
     trust = models.CharField(max_length=10, choices=Trust)

@@ -4,7 +4,7 @@ from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from pgvector.django import HalfVectorField
 
-from memory.models.base import ItemType, Scoped
+from memory.models.base import Scoped
 
 _SHELF = ("company", "agent", "subject", "item_type")
 
@@ -15,7 +15,7 @@ class Passage(Scoped):
     Its text and scope never change: new words get a new row, so no vector goes stale.
     """
 
-    item_type = models.CharField(max_length=20, choices=ItemType)
+    item_type = models.CharField(max_length=20)
     item_id = models.UUIDField()
     position = models.PositiveIntegerField(default=0)
     # A document's path or a message's speaker. It is searched with the text.

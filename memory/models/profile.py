@@ -30,8 +30,6 @@ RULE_FIELDS = ("hard_rules", "do_not_touch")
 class Profile(Record, Scoped, Authored, Vetted, Versioned):
     """What people say about the company or, with a project, about that. Trusted is "confirmed"."""
 
-    WORDED = tuple(PROJECT_FIELDS)
-
     name = models.TextField(blank=True)
     one_liner = models.TextField(blank=True)
     stage = models.TextField(blank=True)

@@ -15,8 +15,6 @@ class Medium(models.TextChoices):
 class Source(Record, Scoped, Authored):
     """Something that the company or an agent has read. Its words never change, nor their trust."""
 
-    WORDED = ("title", "url", "text")
-
     version = 1
     trust = Trust.OUTSIDE.value
     trust_reason = "It is a source's own text."

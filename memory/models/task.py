@@ -29,7 +29,6 @@ class Task(Record, Scoped, Authored, Vetted, Versioned):
 
     # What is asked for, as against the agent's account of how it is going.
     ASSIGNMENT = ("title", "description", "done_when")
-    WORDED = (*ASSIGNMENT, "progress")
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="tasks", db_index=False)
     title = models.TextField()

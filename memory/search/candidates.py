@@ -13,16 +13,18 @@ from uuid import UUID
 
 import numpy as np
 
-from memory import sql
+from memory import item_types, sql
+from memory.item_types import Holder
 from memory.scope import Scope
 from memory.search.filters import Filters
-from memory.search.rows import HOLDERS, NAMED_BIT, PACKED, Rows, Similarities
+from memory.search.rows import NAMED_BIT, PACKED, TYPES, Rows, Similarities
 from memory.search.terms import Term
 
 # A scope with fewer passages than this is ranked whole. Of a larger one, this many are a sample.
 SAMPLE = 1000
 _TSQUERY = "to_tsquery('english', %s)"
 _PLACE = "(uuid_hash_extended(p.session_id, 0) >> 1) + p.turn"
+_TYPE = f"(array_position('{sql.array_literal(TYPES)}', p.item_type::text) - 1)"
 
 Sql = tuple[str, list[Any]]
 Reader = Callable[[str, list[Any]], list[tuple[Any, ...]]]
@@ -187,7 +189,7 @@ class Candidates:
             f"""string_agg(int8send(p.id) || uuid_send(p.item_id) || int8send(coalesce({_PLACE}, 0))
                            || timestamptz_send(p.at) || int4send(length(p.lexemes))
                            || int4send({bits or 0}) || boolsend(p.embedded_with = %s)
-                           || charsend(p.item_type::"char"), '')""",
+                           || charsend({_TYPE}::"char"), '')""",
             [*queries.values(), self.model],
         )
 
@@ -214,7 +216,8 @@ _COLUMNS = "p.id, p.item_id, p.item_type, p.session_id, p.turn, p.at, p.lexemes,
 
 
 def _can_hold(owner: UUID | None, item_type: str) -> bool:
-    return HOLDERS.get(item_type, (False, False))[owner is None]
+    searched = item_types.SEARCHED.get(item_type)
+    return searched is not None and (Holder.AGENT if owner else Holder.COMPANY) in searched.held_by
 
 
 def _joined(parts: Sequence[Sql], by: str = " UNION ALL ") -> Sql:

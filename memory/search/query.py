@@ -94,14 +94,14 @@ class Query:
         return [
             Hit(
                 UUID(bytes=item_id),
-                TYPES[initial],
+                TYPES[type_number],
                 passage_id,
                 sum(added),
                 dict(zip(signals, added, strict=True)),
                 [term.words for bit, term in enumerate(self.terms) if bits >> bit & 1],
                 None if cosine != cosine else cosine,
             )
-            for (passage_id, item_id, _, _, _, bits, _, initial), added, cosine in zip(
+            for (passage_id, item_id, _, _, _, bits, _, type_number), added, cosine in zip(
                 rows[best].tolist(), parts, cosines[best].tolist(), strict=True
             )
         ]

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from django.apps import apps
 from django.db.models import JSONField, prefetch_related_objects
 
-from memory import sql
+from memory import item_types, sql
 from memory.models import Agent, Document, Message, Note, Source
 from memory.search.query import Hit
 from memory.text.snippets import snippet
@@ -39,7 +38,7 @@ def load(hits: Sequence[Hit], query: str, reader: Agent | None) -> list[Result]:
     found: dict[int, tuple[Any, str, str]] = {}
     for type_name in {hit.type for hit in hits}:
         ids = [hit.passage_id for hit in hits if hit.type == type_name]
-        found |= _of_type(apps.get_model("memory", type_name), ids, reader)
+        found |= _of_type(item_types.ALL[type_name].model, ids, reader)
     return [
         Result(item, hit, text, snippet(text, query, is_markdown=hit.type in _MARKDOWN), trust)
         for hit in hits

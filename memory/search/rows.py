@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from memory import item_types
+
 # In PostgreSQL's own binary forms.
 PACKED = np.dtype(
     [
@@ -20,24 +22,15 @@ PACKED = np.dtype(
         # A bit for each of the query's terms that it has, and `NAMED_BIT`.
         ("terms", ">i4"),
         ("embedded", "?"),
-        # The first letter of its type.
-        ("type", "S1"),
+        # The place of its type in `TYPES`.
+        ("type", "u1"),
     ]
 )
 # Set if the query names the passage's speaker, or a word of its path.
 NAMED_BIT = 30
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
-# Each type that can be searched, with whether an agent and whether the company can hold it.
-HOLDERS = {
-    "note": (True, True),
-    "document": (True, True),
-    "source": (True, True),
-    "message": (True, False),
-    "task": (True, False),
-    "episode": (True, False),
-    "profile": (False, True),
-}
-TYPES = {name[0].encode(): name for name in HOLDERS}
+# A passage's type goes by its place here.
+TYPES = list(item_types.SEARCHED)
 
 Rows = NDArray[Any]
 # The fields `id` and `cosine`.

@@ -66,9 +66,9 @@ def discard(company_id: UUID) -> None:
 
 def _readable(labels: Numbers, scope: Scope, filters: Filters, owner: UUID | None) -> Numbers:
     kinds, projects, subjects, outside = labels
-    allowed = _among(kinds, [ord(name[0]) for name in filters.types])
+    allowed = _among(kinds, [_code(name) for name in filters.types])
     if filters.transcripts_of is not None and owner not in filters.transcripts_of:
-        allowed &= kinds != ord("m")
+        allowed &= kinds != _code("message")
     for column, only, own, is_open in (
         (projects, filters.project_id, scope.project_id, scope.any_project),
         (subjects, filters.subject, scope.subject, scope.any_subject),
@@ -162,7 +162,7 @@ def _filled(key: Key, sketch: _Sketch) -> _Sketch:
 def _extended(key: Key, sketch: _Sketch) -> _Sketch:
     following, params = _following(key, sketch.seen, _LOADED_AT_ONCE)
     groups = sql.rows(
-        f"""SELECT ascii(p.item_type), p.project_id, p.subject, p.outside, max(e.id),
+        f"""SELECT p.item_type, p.project_id, p.subject, p.outside, max(e.id),
                    string_agg(int8send(p.id)
                               || bit_send(binary_quantize(e.vector - %s::halfvec)), '')
             FROM ({following}) e,
@@ -176,7 +176,8 @@ def _extended(key: Key, sketch: _Sketch) -> _Sketch:
     layout = np.dtype([("id", ">i8"), ("count", "V4"), ("bits", np.uint8, (size,))])
     rows = np.frombuffer(b"".join(group[5] for group in groups), layout)
     codes = [
-        (kind, _code(project), _code(subject), out) for kind, project, subject, out, *_ in groups
+        (_code(kind), _code(project), _code(subject), out)
+        for kind, project, subject, out, *_ in groups
     ]
     counts = [len(group[5]) // layout.itemsize for group in groups]
     labels = np.repeat(np.array(codes, np.uint32), counts, axis=0)

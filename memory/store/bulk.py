@@ -49,7 +49,7 @@ def _remember(like: Kept, versions: str) -> None:
     meta = like._meta
     columns = ", ".join(f'"{name}"' for name in _remembered(like))
     sql.rows(
-        f"""INSERT INTO memory_historical{meta.model_name} ({columns}, history_date, history_type)
+        f"""INSERT INTO {like.history.model._meta.db_table} ({columns}, history_date, history_type)
             SELECT {columns}, updated_at, CASE WHEN version = 1 THEN '+' ELSE '~' END
             FROM json_populate_recordset(NULL::{meta.db_table}, %s)""",
         [versions],

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory import documents, excerpts, sql
+from memory import documents, excerpts, item_types, sql
 from memory.document_history import paragraph_ids, texts
 from memory.models import (
     Document,
@@ -20,7 +20,7 @@ from memory.store import document_history, messages, passages
 from memory.store.document_history import Content
 from memory.store.stand_ins import stand_in
 from memory.text.paragraphs import join
-from memory.versions import BY_VERSION, Kept
+from memory.versions import Kept
 
 
 def erase(doomed: Mapping[str, Collection[UUID]], *, leaving_messages: bool = False) -> None:
@@ -34,8 +34,7 @@ def erase(doomed: Mapping[str, Collection[UUID]], *, leaving_messages: bool = Fa
     )
     gone = [*paragraphs.values_list("id", flat=True)] + [i for ids in doomed.values() for i in ids]
     Link.objects.filter(Q(from_id__among=gone) | Q(to_id__among=gone)).delete()
-    for name in BY_VERSION:
-        LateMark.objects.filter(**{f"{name}__in": doomed[name]}).delete()
+    LateMark.objects.filter(item_id__among=gone).delete()
     Passage.objects.filter(item_id__among=gone).delete()
     UsefulReport.objects.filter(Q(note__in=notes) | Q(session_id__in=sessions)).delete()
     said = Message.objects.filter(session__in=sessions)
@@ -50,8 +49,8 @@ def erase(doomed: Mapping[str, Collection[UUID]], *, leaving_messages: bool = Fa
         _cut_out(document, set(doomed["paragraph"]))
     paragraphs.delete()
     # In SQL, because deleting through the model would write the words into history once more.
-    for name in ("note", "document", "task", "profile", "episode", "action"):
-        for table in (f"memory_historical{name}", f"memory_{name}"):
+    for name, of in item_types.KEPT.items():
+        for table in (of.history_table, of.table):
             ids = sql.array_literal(doomed[name])
             sql.rows(f"DELETE FROM {table} WHERE id = ANY(%s::uuid[])", [ids])
 

@@ -6,16 +6,12 @@ from uuid import UUID
 from django.utils import timezone
 
 from memory import sql
-
-_AS_WITHDRAWN = {
-    **dict.fromkeys(("note", "document"), "status = 'withdrawn'"),
-    **dict.fromkeys(("task", "action", "episode"), "withdrawn = true"),
-}
+from memory.item_types import ItemType
 
 
-def hide(item_type: str, ids: Collection[UUID]) -> None:
+def hide(of: ItemType, ids: Collection[UUID]) -> None:
     """Take items out of every context, search and look-up by an agent."""
-    _on(ids, f"UPDATE memory_{item_type} SET {_AS_WITHDRAWN[item_type]} WHERE id")
+    _on(ids, f"UPDATE {of.table} SET {of.live.column} = %s WHERE id", of.live.withdrawn)
     _on(ids, "DELETE FROM memory_passage WHERE item_id")
 
 

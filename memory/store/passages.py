@@ -2,27 +2,22 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, time
 from operator import itemgetter
 from typing import Any
 
 from django.db.models import Max
 
-from memory import documents, excerpts, sql
+from memory import documents, excerpts, item_types, sql
 from memory.models import (
-    Action,
     Document,
-    Episode,
     Kind,
     Message,
     Note,
     Origin,
     Passage,
-    Profile,
     Source,
-    Status,
-    Task,
 )
 from memory.text import outline
 from memory.text.chunking import chunks
@@ -88,6 +83,9 @@ def _numbered(rows: list[Row], start: int) -> list[Row]:
 
 
 def _rows(item: Kept | Message | Source) -> list[Row]:
+    of = item_types.of(item)
+    if not (of.searched and of.is_live(item)):
+        return []
     shared = _BLANK | {
         "item_type": item.type_name,
         "item_id": item.id,
@@ -98,12 +96,10 @@ def _rows(item: Kept | Message | Source) -> list[Row]:
         "trust": item.trust,
         "at": item.created_at,
     }
-    return [shared | part for part in _PARTS[type(item)](item) if part["text"].strip()]
+    return [shared | part for part in _PARTS.get(of.name, _of_text)(item) if part["text"].strip()]
 
 
 def _of_note(note: Note) -> Iterable[Row]:
-    if note.status != Status.ACTIVE:
-        return []
     labels = " ".join([note.key, *note.tags, *note.entities]).strip()
     if note.kind == Kind.EPISODIC:
         texts = chunks("\n".join(part for part in (note.text, labels) if part))
@@ -113,8 +109,6 @@ def _of_note(note: Note) -> Iterable[Row]:
 
 
 def _of_document(document: Document) -> Iterable[Row]:
-    if not document.served:
-        return []
     day = documents.day_of_log(document.path)
     at = datetime.combine(day, time(12), UTC) if day else document.updated_at
     shared = {"heading": document.path, "origin": document.origin, "at": at}
@@ -122,13 +116,9 @@ def _of_document(document: Document) -> Iterable[Row]:
     return (shared | {"text": text, "trust": trust} for text, trust in excerpts.of(rows))
 
 
-def _of_task(task: Task) -> Iterable[Row]:
-    texts = [] if task.withdrawn else chunks(task.text)
-    return ({"text": text, "origin": task.origin} for text in texts)
-
-
-def _of_profile(profile: Profile) -> Iterable[Row]:
-    return ({"text": text, "origin": Origin.PERSON} for text in chunks(profile.text))
+def _of_text(item: Any) -> Iterable[Row]:
+    origin = getattr(item, "origin", Origin.PERSON)
+    return ({"text": text, "origin": origin} for text in chunks(item.text))
 
 
 def _of_message(message: Message) -> Iterable[Row]:
@@ -145,22 +135,13 @@ def _of_message(message: Message) -> Iterable[Row]:
 
 def _of_source(source: Source) -> Iterable[Row]:
     shared = {"heading": source.title, "origin": source.origin, "outside": True}
-    return (shared | {"text": text} for text in (outline.cut(source.text) if source.served else ()))
+    return (shared | {"text": text} for text in outline.cut(source.text))
 
 
-def _of_episode(episode: Episode) -> Iterable[Row]:
-    texts = [] if episode.withdrawn else chunks(episode.text)
-    return ({"text": text, "origin": episode.origin} for text in texts)
-
-
-_PARTS: dict[type, Any] = {
-    Note: _of_note,
-    Document: _of_document,
-    Task: _of_task,
-    Profile: _of_profile,
-    Message: _of_message,
-    Source: _of_source,
-    Episode: _of_episode,
-    # It is found by its episode, once it has one.
-    Action: lambda action: [],
+# The types that are cut in a way of their own.
+_PARTS: dict[str, Callable[[Any], Iterable[Row]]] = {
+    "note": _of_note,
+    "document": _of_document,
+    "message": _of_message,
+    "source": _of_source,
 }

@@ -1,5 +1,6 @@
 """Writes that keep a source and its passages in step."""
 
+from memory import item_types
 from memory.models import Passage, Source
 from memory.store import passages
 
@@ -19,7 +20,7 @@ def set_status(source: Source, status: str) -> None:
 def rewrite(source: Source) -> None:
     """Only erasing changes a source's words."""
     source.length = len(source.text)
-    source.save(update_fields=[*Source.WORDED, "remark", "length"])
+    source.save(update_fields=[*item_types.SOURCE.worded, "remark", "length"])
     _index_afresh(source)
 
 

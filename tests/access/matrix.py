@@ -358,6 +358,7 @@ PAGES = table(
     get("/admin/notes/{note}/readers/", OVERSEERS),
     get("/admin/documents/{document}/readers/", OVERSEERS),
     get("/admin/tasks/{task}/readers/", OVERSEERS),
+    get("/admin/profiles/{profile}/readers/", OVERSEERS),
     get("/admin/sessions/{session}/given/", OVERSEERS),
     get("/admin/notes/{company_note}/withdraw/", ADMIN),
     post("/admin/notes/{company_note}/withdraw/", ADMIN, digest="{note_digest}").confirmed(),

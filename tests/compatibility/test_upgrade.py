@@ -4,14 +4,14 @@ from django.db.migrations.executor import MigrationExecutor
 
 from config.migrate import migrate_if_needed
 from governance.models import Proposal
-from memory import document_history
+from memory import document_history, item_types
 from memory.models import Document, Passage
 from tests.cast import ok
 from tests.items.steps import reread, say, shelve, write
 from tests.items.test_document_history import changed_at_random, stored_bytes, versions_of
 from tests.items.test_headings import POLICY, WAIVE, under_its_heading
 from tests.sources.steps import add
-from tests.steps import approve, at, current, found, listed, proposal, propose
+from tests.steps import approve, at, current, found, listed, now, proposal, propose
 
 pytestmark = pytest.mark.slow
 
@@ -28,6 +28,12 @@ def our_tables():
 def rebuild_at(migrations, cursor):
     """Today's rows in an earlier schema. Migrating backwards would take twice as long."""
     write_versions_whole(cursor)
+    for name in item_types.BY_VERSION:
+        cursor.execute(
+            f"""SET CONSTRAINTS ALL IMMEDIATE; ALTER TABLE memory_latemark ADD {name}_id uuid;
+                UPDATE memory_latemark SET {name}_id = (
+                    SELECT id FROM memory_{name} WHERE id = item_id)"""
+        )
     cursor.execute(
         "SET CONSTRAINTS ALL IMMEDIATE; CREATE SCHEMA today; SET CONSTRAINTS ALL DEFERRED"
     )
@@ -103,6 +109,9 @@ def test_a_database_from_before_standings_gets_headings_and_peoples_tasks_back(a
     document = write(session, "topics/yard.md", "Bay 4 is open.")
     task = ok(acme.manager.api.post("tasks", title="Chase the carrier", assignee="support"))
     ok(session.patch(f"tasks/{task['id']}", progress="Rang twice."))
+    began, late = now(), acme.support.start()
+    marked = late.save("Bay 9 is shut.")
+    late.read_outside(at=began)
     drafted = propose(acme, session, "Be brief.")
     # As that release stored them.
     Passage.objects.filter(text__contains=WAIVE).update(text=f"- {WAIVE}")
@@ -115,6 +124,7 @@ def test_a_database_from_before_standings_gets_headings_and_peoples_tasks_back(a
 
     hits = found(acme.support.start(), "customs fee", types=["document", "source"], limit=2)
     assert [under_its_heading(text) for text in hits] == [True, True]
+    assert {one["trust"] for one in listed(acme.admin.api, at(marked, "history"))} == {"outside"}
     assert not Passage.objects.filter(stale=True).exists()
     assert "Chase the carrier" in acme.support.context()["instructions"]
     assert reread(acme, document)["path_trust"] == "own"

@@ -16,7 +16,7 @@ ROUNDS = 300
 
 @pytest.fixture(autouse=True)
 def rows_in_hand(monkeypatch):
-    monkeypatch.setattr(revisions, "paragraphs_of", lambda document: document.rows)
+    monkeypatch.setattr(revisions, "paragraphs_to_revise", lambda document: document.rows)
 
 
 def sample(random):

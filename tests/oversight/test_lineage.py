@@ -11,7 +11,7 @@ def test_withdrawing_a_session_reaches_those_opened_from_it(acme):
 
     plan = withdrawing.preview(actor=acme.admin.actor, root=Session.objects.get(id=parent.session))
 
-    assert (len(plan.sessions), plan.notes) == (2, [row(note)])
+    assert (len(plan.leaving("session")), plan.leaving("note")) == (2, [row(note)])
 
 
 def test_erasing_offers_notes_that_quote_the_words_in_any_field(acme):

@@ -3,8 +3,9 @@
 import pytest
 
 from governance.access import lookups
-from governance.actions.core import takedowns
-from governance.actions.oversight import erasing, taking_out, withdrawing
+from governance.actions.core import item_writes, takedowns
+from governance.actions.oversight import erasing, withdrawing
+from governance.actions.oversight.reverters import every
 from governance.jobs import upkeep
 from governance.models import AuditEvent, Job, JobState, Portion, Takedown
 from memory import integrity
@@ -91,7 +92,7 @@ def test_a_withdrawal_is_put_back_exactly_however_far_its_job_has_come(acme, por
     before = acme.support.context()["text"]
     batch = working.withdraw(acme, session)
     for _ in range(portions):
-        takedowns.advance(Takedown.objects.get(), taking_out.write_versions)
+        takedowns.advance(Takedown.objects.get(), every.write_versions)
 
     working.put_back(acme, batch)
     run_jobs()
@@ -105,7 +106,7 @@ def test_a_withdrawal_is_put_back_exactly_however_far_its_job_has_come(acme, por
 def test_a_job_that_dies_again_and_again_goes_on_and_does_nothing_twice(acme, monkeypatch):
     session, _ = busy(acme)
     working.withdraw(acme, session)
-    save, calls = taking_out.recording.save_notes, []
+    save, calls = item_writes.save_notes, []
 
     def die_every_other_time(*args):
         save(*args)
@@ -113,7 +114,7 @@ def test_a_job_that_dies_again_and_again_goes_on_and_does_nothing_twice(acme, mo
         if len(calls) % 2:
             raise RuntimeError
 
-    monkeypatch.setattr(taking_out.recording, "save_notes", die_every_other_time)
+    monkeypatch.setattr(item_writes, "save_notes", die_every_other_time)
     run_jobs()
     assert Job.objects.get(kind="takedown").state == JobState.FAILED
     following = f"/admin/takedowns/{Takedown.objects.get().id}/"

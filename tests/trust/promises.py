@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from governance.models import AuditEvent
-from memory import document_history
+from memory import document_history, item_types
 from memory.models import (
     Action,
     Document,
@@ -25,7 +25,7 @@ STORY = ("trust", "change", "changed_by_name")
 KEPT = {
     Note: (("text",), ("status", "origin", "origin_id")),
     Document: (("text",), ("status", "origin", "paragraph_ids")),
-    Task: (Task.WORDED, ("status", "origin", "withdrawn", "agent_id")),
+    Task: (item_types.TASK.worded, ("status", "origin", "withdrawn", "agent_id")),
     Profile: (("hard_rules", "brand_voice"), ()),
     Action: (("title",), ("status", "origin", "withdrawn")),
     Episode: (("summary", "outcome"), ("origin", "withdrawn")),
@@ -188,11 +188,15 @@ def _rises_only_to_where_it_was(world, was, now):
 
     # An emptied profile has no words to trust.
     if _rose(was.trust, now.trust) and now.text:
-        assert had_before(now.WORDED, lambda one: one.trust == now.trust), f"{now.text} rose"
+        assert had_before(item_types.of(now).worded, lambda one: one.trust == now.trust), (
+            f"{now.text} rose"
+        )
     if isinstance(now, Task) and now.instructs and not was.instructs:
         assert had_before(Task.ASSIGNMENT, lambda one: one.instructs), f"{now.text} instructs"
     if isinstance(now, Note) and was.fields_marked and not now.fields_marked:
-        assert had_before(Note.WORDED, lambda one: not one.fields_marked), f"{now.key} is shown"
+        assert had_before(item_types.NOTE.worded, lambda one: not one.fields_marked), (
+            f"{now.key} is shown"
+        )
 
 
 def _rose(was, now):

@@ -10,8 +10,10 @@ from django.db import transaction
 
 from governance.actions.core import takedowns
 from governance.actions.items import reading
-from governance.actions.oversight import putting_back, taking_out, withdrawing
+from governance.actions.oversight import putting_back, withdrawing
+from governance.actions.oversight.reverters import every
 from governance.models import Import, Proposal, Reflection, Takedown
+from memory import item_types
 from memory.context.items import budget
 from memory.documents import paragraphs_of
 from memory.models import Action, Document, Episode, Note, Profile, Session, Source, Task
@@ -26,14 +28,21 @@ SEEDS = int(os.environ.get("UNDO_SEEDS", 4))
 STEPS = 90
 COMPARED = {
     Note: (
-        *Note.WORDED,
+        *item_types.NOTE.worded,
         *("kind", "importance", "confidence", "project_id", "expires_at"),
         *("status", "fields_marked", "person_approved"),
     ),
-    Task: (*Task.WORDED, "status", "priority", "withdrawn", "instructs", "person_approved"),
-    Profile: Profile.WORDED,
-    Action: (*Action.WORDED, "status", "withdrawn"),
-    Episode: (*Episode.WORDED, "measured_at", "withdrawn", "person_approved"),
+    Task: (
+        *item_types.TASK.worded,
+        "status",
+        "priority",
+        "withdrawn",
+        "instructs",
+        "person_approved",
+    ),
+    Profile: item_types.PROFILE.worded,
+    Action: (*item_types.ACTION.worded, "status", "withdrawn"),
+    Episode: (*item_types.EPISODE.worded, "measured_at", "withdrawn", "person_approved"),
     Document: ("text", "status", "path_trust", "paragraph_ids"),
     Proposal: ("text", "status"),
 }
@@ -127,7 +136,7 @@ def test_a_withdrawal_that_a_job_finishes_is_the_same_to_readers_at_once(
             hidden = memory.as_it_stands()
             for key in (*product(AGENTS, SUBJECTS), "search"):
                 assert hidden[key] == at_once[key], f"after a {root.type_name}"
-            taking_out.catch_up(acme.company.id)
+            every.catch_up(acme.company.id)
             assert memory.latest_versions() == versions
             assert _without_stand_ins(memory.as_it_stands()) == _without_stand_ins(at_once)
             putting_back.put_back(actor=actor, batch_id=batch.id)

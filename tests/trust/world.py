@@ -14,6 +14,7 @@ from governance.access.actor import Actor
 from governance.actions.items import reading
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Channel
+from memory import item_types
 from memory.context.items import budget
 from memory.documents import paragraphs_of
 from memory.scope import Scope
@@ -228,7 +229,7 @@ class World(RuleBasedStateMachine):
         reverted = batch.items.filter(step="reverted", left_because="")
         for id_ in reverted.exclude(item_type="document").values_list("item_id", flat=True):
             item = items[str(id_)]
-            words = {name: getattr(item, name) for name in item.WORDED}
+            words = {name: getattr(item, name) for name in item_types.of(item).worded}
             same = item.history.filter(version__lt=item.version, **words)
             were = {(str(id_), number) for number in same.values_list("version", flat=True)}
             if not were <= self.ledger.vouched_versions:

@@ -10,7 +10,7 @@ from governance.errors import Conflict
 from governance.rules.revisions import Fresh, Revision
 from governance.rules.vetting import Verdict
 from memory import documents
-from memory.models import Change, Document, ItemType, Origin, Paragraph, Status
+from memory.models import Change, Document, Origin, Paragraph, Status
 from memory.scope import Scope
 from memory.text.paragraphs import join
 
@@ -67,7 +67,7 @@ def commit(
         parents = [*(source.id for source in entry.sources), *verdict.repeated_ids]
         lineage += [(row.id, parent) for parent in parents]
     Paragraph.objects.bulk_create(added)
-    item_writes.link_all(actor, ItemType.PARAGRAPH, lineage)
+    item_writes.link_all(actor, "paragraph", lineage)
     if is_new:
         named = vet(document.path.replace("/", " "))
         document.trust = named.trust

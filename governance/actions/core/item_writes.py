@@ -12,7 +12,7 @@ from governance.actions.core import audit
 from governance.errors import Conflict, NotFound, Stale
 from governance.lib import locks, validation
 from governance.models import Channel, JobKind
-from memory import sql
+from memory import item_types, sql
 from memory.models import Action, Change, Company, Link, LinkKind, Note
 from memory.models.base import Record
 from memory.search import embedders
@@ -20,20 +20,11 @@ from memory.store import bulk
 from memory.store import versions as store
 from memory.versions import Kept
 
+_TABLES = {"paragraph": "memory_paragraph", "session": "memory_session"}
 _PARENT_TYPE = "coalesce({})".format(
     ", ".join(
-        f"(SELECT '{name}' FROM memory_{name} WHERE id = parent)"
-        for name in (
-            "note",
-            "paragraph",
-            "task",
-            "session",
-            "document",
-            "profile",
-            "source",
-            "action",
-            "episode",
-        )
+        f"(SELECT '{name}' FROM {table} WHERE id = parent)"
+        for name, table in ({n: of.table for n, of in item_types.ALL.items()} | _TABLES).items()
     )
 )
 

@@ -13,8 +13,8 @@ from governance.lib import locks
 from governance.models import Drafting, Feedback, Proposal, ProposalStatus
 from governance.rules import feedback_target, session_writes, user_words
 from memory import sql
+from memory.item_types import BY_VERSION
 from memory.models import Link, LinkKind, Paragraph, Session
-from memory.versions import BY_VERSION
 
 
 def take(session: Session, marks_more: Callable[[], bool]) -> bool:
@@ -46,7 +46,7 @@ def has_work_since(session: Session, at: datetime) -> bool:
         | Q(proposal__status__in=[ProposalStatus.PENDING, ProposalStatus.WITHDRAWN])
     )
     reached = (
-        *(session_writes.versions(model, session.id, at) for model in BY_VERSION.values()),
+        *(session_writes.versions(of.model, session.id, at) for of in BY_VERSION.values()),
         Paragraph.objects.filter(**recent),
         Proposal.objects.filter(**recent),
         session.messages.filter(~user_words.OF_THE_USER, at__gte=at),

@@ -16,6 +16,7 @@ from governance.rules.late_mark_reach import Reached
 from governance.rules.session_writes import Taint
 from governance.rules.vetting import DERIVED
 from memory.documents import paragraphs_of
+from memory.item_types import BY_VERSION
 from memory.models import (
     Change,
     Document,
@@ -32,7 +33,6 @@ from memory.store.versions import Stamp
 from memory.text.wording import statements
 from memory.trust import Trust, lowest
 from memory.versions import (
-    BY_VERSION,
     Markable,
     Version,
     all_versions,
@@ -175,9 +175,9 @@ class Lowering:
         self._mark_other_fields(of_user, why)
         spared = {(version.id, 1) for version in of_user}
         found = [
-            Taint(model.__name__.lower(), *version)
-            for model in BY_VERSION.values()
-            for version in session_writes.versions(model, session.id, at).values_list(
+            Taint(name, *version)
+            for name, of in BY_VERSION.items()
+            for version in session_writes.versions(of.model, session.id, at).values_list(
                 "id", "version"
             )
             if version not in spared
@@ -244,7 +244,7 @@ class Lowering:
             lower(self.actor, item, self.trust, why, reaches_assignment=assigns)
         span = {"first_version": taint.version, "last_version": affected[-1].version}
         self._late_marks.append(
-            LateMark(company=self.actor.company, trust=self.trust, **span, **{taint.type: item})
+            LateMark(company=self.actor.company, trust=self.trust, item_id=item.id, **span)
         )
         following = [Taint(taint.type, item.id, v.version) for v in bringing_back(affected, later)]
         if isinstance(item, Episode):

@@ -9,7 +9,7 @@ from governance.access.actor import Actor
 from governance.actions.core import item_writes
 from governance.errors import Conflict, Invalid
 from governance.lib import validation
-from memory import sql
+from memory import item_types, sql
 from memory.models import Change, Kind, Note, Status
 from memory.models.note import DEFAULT_IMPORTANCE
 from memory.text.chunking import headline
@@ -116,7 +116,7 @@ def check_duplicate(actor: Actor, existing: Note, shown: Note) -> None:
     """A person ticked `shown`, and memory has its words already. The tick covers nothing unseen."""
     unseen = any(
         getattr(existing, name) and getattr(existing, name) != getattr(shown, name)
-        for name in Note.WORDED
+        for name in item_types.NOTE.worded
         if name != "text"
     )
     if not unseen and existing.trust != Trust.TRUSTED:

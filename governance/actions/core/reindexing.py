@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from django.apps import apps
 from django.db import transaction
 
 from governance.actions.core import item_writes
 from governance.lib import locks
+from memory import item_types
 from memory.integrity import Ref
 from memory.models import Message, Passage
 from memory.store import passages
@@ -17,7 +17,7 @@ def rebuild(astray: Iterable[Ref]) -> None:
         with transaction.atomic():
             locks.whole_company(ref.company_id)
             Passage.objects.filter(item_id=ref.id).delete()
-            for item in apps.get_model("memory", ref.type).objects.filter(id=ref.id):
+            for item in item_types.ALL[ref.type].model.objects.filter(id=ref.id):
                 if not (isinstance(item, Message) and item.session.withdrawn):
                     passages.add(item)
             item_writes.embed_soon(ref.company_id)
@@ -32,7 +32,7 @@ def cut_stale_items_again() -> None:
     for ref in map(Ref._make, stale.values_list("item_type", "item_id", "company").distinct()):
         with transaction.atomic():
             locks.whole_company(ref.company_id)
-            for item in apps.get_model("memory", ref.type).objects.filter(id=ref.id):
+            for item in item_types.ALL[ref.type].model.objects.filter(id=ref.id):
                 passages.refresh(item)
             stale.filter(item_id=ref.id).update(stale=False)
             item_writes.embed_soon(ref.company_id)

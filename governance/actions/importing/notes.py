@@ -13,7 +13,7 @@ from governance.actions.importing.records import time_of
 from governance.actions.importing.steps import Incoming, NewNotes, PlannedWrite
 from governance.errors import Conflict, Invalid
 from governance.models import ImportLine, LineOutcome
-from memory import sql
+from memory import item_types, sql
 from memory.models import Change, Kind, Note, Origin, Status
 from memory.models.note import DEFAULT_IMPORTANCE
 from memory.scope import Scope
@@ -107,7 +107,7 @@ class Planner:
             return steps.unchanged(note)
         names = ", ".join(sorted(name.removesuffix("_id") for name in changes))
         remark = f"Its words and trust stay, and these change: {names}."
-        if changes.keys() & {*Note.WORDED, "kind"}:
+        if changes.keys() & {*item_types.NOTE.worded, "kind"}:
             verdict = incoming.verdict(changes).no_higher_than(note.trust, note.trust_reason)
             changes |= verdict.as_fields(incoming.actor, checked=False)
             remark = steps.loses_trust(note)

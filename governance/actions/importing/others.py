@@ -10,10 +10,12 @@ from governance.actions.sources import sources
 from governance.errors import Invalid
 from governance.import_entries import EntryType
 from governance.models import ImportLine, LineOutcome
+from memory import item_types
+from memory.item_types import BY_VERSION
 from memory.models import Change, Link, LinkKind, Origin, Profile, Source, Status, Task
 from memory.store import bulk
 from memory.store import sources as store
-from memory.versions import BY_VERSION, Kept
+from memory.versions import Kept
 
 _LINKED_AS: dict[str, str] = {EntryType.TRANSCRIPT: "session"}
 
@@ -116,7 +118,7 @@ def _change(
 ) -> PlannedWrite:
     if not (changes := steps.edits(incoming, item, wanted)):
         return steps.unchanged(item)
-    reworded = bool(changes.keys() & set(item.WORDED))
+    reworded = bool(changes.keys() & set(item_types.of(item).worded))
     if reworded:
         verdict = incoming.verdict(changes).no_higher_than(item.trust, item.trust_reason)
         changes |= verdict.as_fields(incoming.actor, checked=False)

@@ -15,7 +15,7 @@ from governance.actions.core import item_writes, note_writes
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.rules import user_words, vetting
 from governance.rules.vetting import Verdict
-from memory import versions
+from memory import item_types, versions
 from memory.models import (
     Change,
     Document,
@@ -33,7 +33,7 @@ from memory.scope import Scope
 from memory.text.cleaning import fingerprint
 from memory.trust import Trust, lowest
 
-_CONTENT = (*Note.WORDED, "kind", "importance", "confidence")
+_CONTENT = (*item_types.NOTE.worded, "kind", "importance", "confidence")
 
 Parent = Note | Document | Task | Source | Episode | Session
 
@@ -264,7 +264,7 @@ def _new_note(
 
 
 def _is_the_users(actor: Actor, note: Note) -> bool:
-    words = (getattr(note, name) for name in Note.WORDED)
+    words = (getattr(note, name) for name in item_types.NOTE.worded)
     return actor.session is not None and user_words.make_up_note(actor.session.id, *words)
 
 
@@ -277,7 +277,7 @@ def _gives_way_to_user(actor: Actor, twin: Note, note: Note) -> bool:
 def _add(
     actor: Actor, note: Note, *, parents: Sequence[Parent], reason: str = "", checked: bool = False
 ) -> None:
-    text, *others = (getattr(note, name) for name in Note.WORDED)
+    text, *others = (getattr(note, name) for name in item_types.NOTE.worded)
     verdict = vetting.vet(actor, text, *others)
     if verdict.marked and _is_the_users(actor, note):
         verdict = vetting.vet(replace(actor, relays_user=True), None, *others)
@@ -302,7 +302,7 @@ def _edit(
     if not changes and not (checked and note.trust != Trust.TRUSTED):
         return note
     require_no_proposal_needed(actor, note)
-    verdict = vetting.vet(actor, *(changes.get(name) for name in Note.WORDED))
+    verdict = vetting.vet(actor, *(changes.get(name) for name in item_types.NOTE.worded))
     verdict = _no_higher_than(verdict, parents).no_higher_than(note.trust, note.trust_reason)
     how = Change.EDITED if changes else Change.CHECKED
     changes |= _trust_fields(actor, verdict, checked)

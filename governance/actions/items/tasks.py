@@ -13,6 +13,7 @@ from governance.errors import Conflict, Forbidden, Invalid
 from governance.lib import locks, validation
 from governance.rules import vetting
 from governance.rules.vetting import Verdict
+from memory import item_types
 from memory.models import Agent, Change, Origin, Priority, Task, TaskStatus
 from memory.models.task import CLOSED
 from memory.scope import Scope
@@ -148,7 +149,7 @@ def _assignee(actor: Actor, task: Task, slug: str | None) -> Agent:
 
 def _said(fields: Mapping[str, Any]) -> list[str]:
     """All the words together, and then each field alone, as a short one can stand whole."""
-    words = [fields[name] for name in Task.WORDED if fields.get(name)]
+    words = [fields[name] for name in item_types.TASK.worded if fields.get(name)]
     return ["\n".join(words), *words]
 
 
@@ -157,7 +158,7 @@ def _reopens(task: Task, changes: Mapping[str, Any]) -> bool:
 
 
 def _vet(actor: Actor, task: Task, changes: Mapping[str, Any]) -> Verdict:
-    said = changes.keys() & Task.WORDED
+    said = changes.keys() & item_types.TASK.worded
     verdict = vetting.vet(actor, *_said(changes))
     # Moving a task along adds no words, so it costs trust only where it could be an attack.
     if not said and not (verdict.marked and (actor.session or _reopens(task, changes))):
@@ -171,7 +172,11 @@ def _require_no_proposal_needed(actor: Actor, task: Task, changes: Mapping[str, 
     if not actor.agent:
         return
     cancels = changes.get("status") == TaskStatus.CANCELLED
-    if actor.session and actor.session.subject != task.subject and changes.keys() & Task.WORDED:
+    if (
+        actor.session
+        and actor.session.subject != task.subject
+        and changes.keys() & item_types.TASK.worded
+    ):
         why = "This session serves one subject, and the task is read by all. Change only its status"
     elif task.person_approved and changes.keys() & Task.ASSIGNMENT:
         why = "A person wrote or approved this task. Write in `progress`"

@@ -42,8 +42,8 @@ from governance.rules.erasure import ledger, plans
 from governance.rules.erasure.changes import Changes, of_import_line
 from governance.rules.erasure.plans import Erasable, Erasure
 from governance.rules.lineage import Family
-from memory import sql
-from memory.models import Company, Document, Episode, Message, Note, Paragraph, Task
+from memory import item_types, sql
+from memory.models import Company, Document, Episode, Message, Paragraph
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
 from memory.store import messages
@@ -245,8 +245,8 @@ def _forget_reflections(doomed: Family) -> None:
 
 def _forget_reasons(sessions: set[UUID]) -> None:
     """What a session said about changing an item is its words, though the item stays."""
-    for model in (Note, Document, Task):
-        for rows in (model._default_manager.all(), all_versions(model)):
+    for of in item_types.KEPT.values():
+        for rows in (of.model.objects.all(), all_versions(of.model)):
             rows.filter(session_id__in=sessions).update(change_reason="")
 
 

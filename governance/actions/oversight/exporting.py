@@ -11,33 +11,31 @@ from governance.access.roles import Can
 from governance.actions.core import audit
 from governance.actions.oversight import erasing
 from governance.models import Feedback, Proposal, Signal
-from memory import document_history
+from memory import document_history, item_types
+from memory.item_types import Holder, ItemType
 from memory.models import (
-    Action,
     Agent,
     Document,
-    Episode,
     Message,
-    Note,
     OutsideReport,
     Paragraph,
     Receipt,
     Session,
     Source,
-    Task,
 )
 from memory.versions import all_versions
 
-_WORDS = ("text", "kind", "key", "summary", "tags", "entities", "metadata", "trust", "status")
 _CHANGE = ("change", "change_reason", "changed_by_name", "updated_at")
-# For each type with a history: what every version holds, and what only the item does.
-_KEPT: dict[Any, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    Note: (_WORDS, ("importance", "confidence", "expires_at")),
-    Document: (("text", "trust", "status"), ("path",)),
-    Task: ((*Task.WORDED, "trust", "status", "priority"), ("from_outside",)),
-    Action: ((*Action.WORDED, "trust", "status", "priority"), ("decided_at", "decided_by_name")),
-    Episode: ((*Episode.WORDED, "trust", "measured_at"), ("action",)),
+# Besides a type's words and trust: what every version holds, and what only the item does.
+_ALSO: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "note": (("kind", "status"), ("importance", "confidence", "expires_at")),
+    "document": (("status",), ()),
+    "task": (("status", "priority"), ("from_outside",)),
+    "action": (("status", "priority"), ("decided_at", "decided_by_name")),
+    "episode": (("measured_at",), ("action",)),
 }
+# What only came from serving a subject is listed apart for these.
+_DERIVED_APART = (item_types.NOTE, item_types.TASK)
 _MESSAGE = ("id", "session", "role", "content", "speaker", "tool", "at", "outside", "trust")
 _SESSION = ("work", "task", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
 _FEEDBACK = ("event", "text", "task", "task_ref", "session", "author_name")
@@ -75,13 +73,14 @@ def subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) -> dict[st
         "subject": subject,
         "company": actor.company.slug,
         "exported_at": timezone.now(),
-        "notes": _with_history(Note, ids["note"]),
-        "documents": _with_history(Document, ids["document"] | derived),
-        "tasks": _with_history(Task, ids["task"]),
-        "actions": _with_history(Action, ids["action"] | derived),
-        "episodes": _with_history(Episode, ids["episode"] | derived),
-        "derived_notes": _with_history(Note, derived),
-        "derived_tasks": _with_history(Task, derived),
+        **{
+            of.address: _with_history(
+                of, ids[name] if of in _DERIVED_APART else ids[name] | derived
+            )
+            for name, of in item_types.KEPT.items()
+            if Holder.AGENT in of.held_by
+        },
+        **{f"derived_{of.address}": _with_history(of, derived) for of in _DERIVED_APART},
         "derived_paragraphs": list(paragraphs.values("id", "document", "text", "trust")),
         "messages": list(messages.values(*_MESSAGE, "external_id", "metadata")),
         "sessions": _rows(Session, ids["session"], _SESSION),
@@ -89,7 +88,7 @@ def subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) -> dict[st
         "receipts": list(
             receipts.values("session", "reading", "item_ids", "versions", "created_at")
         ),
-        "sources": _rows(Source, ids["source"], (*Source.WORDED, "status")),
+        "sources": _rows(Source, ids["source"], (*item_types.SOURCE.worded, "status")),
         "signals": list(
             Signal.objects.filter(id__in=ids["signal"]).values("kind", "description", "created_at")
         ),
@@ -124,8 +123,9 @@ def begin_audit_export(*, actor: Actor) -> None:
     audit.record(actor, "audit_log.exported", actor.company)
 
 
-def _with_history(model: Any, ids: set[Any]) -> list[dict[str, Any]]:
-    content, of_item = _KEPT[model]
+def _with_history(of: ItemType, ids: set[Any]) -> list[dict[str, Any]]:
+    model, (of_versions, of_item) = of.model, _ALSO.get(of.name, ((), ()))
+    content = (*of.worded, "trust", *of_versions)
     history = defaultdict(list)
     versions = all_versions(model).filter(id__in=ids).order_by("version")
     loaded = list(versions)

@@ -14,7 +14,7 @@ from governance.access.roles import Can
 from governance.actions.oversight import copies, withdrawn_versions
 from governance.actions.oversight.withdrawal_plan import LaterWrite, Plan
 from memory import sql
-from memory.versions import BY_VERSION
+from memory.item_types import BY_VERSION, ItemType
 
 _GIVEN = """
 given AS (
@@ -40,21 +40,21 @@ reader AS (
 _SERVED = "now.status = 'active' AND (now.expires_at IS NULL OR now.expires_at > %(now)s)"
 
 
-def _versions_of(name: str) -> str:
+def _versions_of(of: ItemType) -> str:
     """An edit counts if it changed the words, and they haven't gone back since."""
+    name = of.name
     written, was, now = (
-        f"({', '.join(f'{row}.{field}' for field in BY_VERSION[name].WORDED)})"
-        for row in ("h", "was", "now")
+        f"({', '.join(f'{row}.{field}' for field in of.worded)})" for row in ("h", "was", "now")
     )
     return f"""
     SELECT '{name}', h.id, array_agg(h.version ORDER BY h.version), bool_or(h.change = 'created'),
            (array_agg(h.session_id ORDER BY h.version DESC))[1], max(h.updated_at)
     FROM reader
-    JOIN memory_historical{name} h ON h.session_id = reader.id AND h.updated_at >= reader.since
-    JOIN memory_{name} now ON now.id = h.id
-    WHERE {_SERVED if name == "note" else "NOT now.withdrawn"}
+    JOIN {of.history_table} h ON h.session_id = reader.id AND h.updated_at >= reader.since
+    JOIN {of.table} now ON now.id = h.id
+    WHERE {_SERVED if name == "note" else of.live.condition.format("now")}
       AND (h.change = 'created' OR h.change = 'edited' AND EXISTS (
-          SELECT FROM memory_historical{name} was
+          SELECT FROM {of.history_table} was
           WHERE was.id = h.id AND was.version = h.version - 1
             AND {written} <> {was} AND {now} <> {was}))
       AND (h.id, h.version) NOT IN (
@@ -99,7 +99,7 @@ _PROPOSALS = f"""
 _WRITES = f"""
 WITH RECURSIVE {_GIVEN}, {_READERS}
 SELECT *, count(*) OVER ()
-FROM ({" UNION ALL ".join([*map(_versions_of, BY_VERSION), _PARAGRAPHS, _PROPOSALS])})
+FROM ({" UNION ALL ".join([*map(_versions_of, BY_VERSION.values()), _PARAGRAPHS, _PROPOSALS])})
     AS written (type, id, versions, made, session_id, at)
 WHERE id <> ALL(%(reached)s::uuid[])
   AND (%(wanted)s::uuid[] IS NULL OR id = ANY(%(wanted)s::uuid[]))
@@ -155,7 +155,7 @@ def _about(actor: Actor, plan: Plan) -> dict[str, Any]:
     actor.require(Can.WITHDRAW)
     ids, only = withdrawn_versions.in_plan(plan)
     # A task goes back a field at a time, so a later edit of another field would stay.
-    whole = [item.id for item, _ in (*plan.reverts, *plan.episode_reverts)]
+    whole = [item.id for item, _ in plan.going_back if item.type_name != "task"]
     undone = [*plan.task_edits, *((id_, version) for id_ in whole for version in only[id_])]
     return {
         "company": actor.company.id,

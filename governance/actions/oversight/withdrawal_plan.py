@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from governance.actions.oversight.reverting_documents import Reversal
-from governance.actions.oversight.reverting_tasks import Edit
-from governance.models import Proposal
-from memory.models import Action, Episode, Note, Profile, Session, Source, Status, Task
-from memory.versions import Kept, Version
+from governance.actions.oversight.reverters.base import Edit, Part
+from governance.actions.oversight.reverters.documents import Reversal
+from memory import item_types
+from memory.models import Profile, Status
+from memory.versions import Version
 
 
 class LaterWrite(NamedTuple):
@@ -33,42 +33,46 @@ class LaterWrite(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    sessions: list[Session]
-    notes: list[Note]
-    # Older notes that a session only changed or removed. Each goes back to the version given.
-    reverts: list[tuple[Note, Version]]
-    proposals: list[Proposal]
-    documents: list[Reversal]
-    tasks: list[Task]
-    task_reverts: list[tuple[Task, Version]]
-    sources: list[Source]
-    # Each with the fields that would change, and its trust afterwards.
-    profiles: list[tuple[Profile, dict[str, Any]]]
-    actions: list[Action]
-    episodes: list[Episode]
-    # Older episodes whose outcome a session recorded. Each goes back to the version given.
-    episode_reverts: list[tuple[Episode, Version]]
+    # By type.
+    parts: dict[str, Part]
     # The ids of all that it follows, such as approved proposals, whether or not they would change.
     reached: set[UUID]
     task_edits: set[Edit]
     # What the person has added to the root.
     ticked: list[LaterWrite]
 
-    @property
-    def going_back(self) -> list[tuple[Note | Task | Episode, Version]]:
-        return [*self.reverts, *self.task_reverts, *self.episode_reverts]
+    def leaving(self, *types: str) -> list[Any]:
+        return [row for name in types for row in self.parts[name].leaving]
 
     @property
-    def in_memory(self) -> list[Kept]:
+    def leaving_items(self) -> list[Any]:
+        return self.leaving(*(name for name in self.parts if name in item_types.ALL))
+
+    @property
+    def going_back(self) -> list[tuple[Any, Version]]:
+        """Return the older items that stay, each with the version that it goes back to."""
+        return [pair for name in item_types.BY_VERSION for pair in self.parts[name].reverts]
+
+    @property
+    def documents(self) -> list[Reversal]:
+        return self.parts["document"].reverts
+
+    @property
+    def profiles(self) -> list[tuple[Profile, dict[str, Any]]]:
+        """Return each with the fields that would change, and its trust afterwards."""
+        return self.parts["profile"].reverts
+
+    @property
+    def in_memory(self) -> list[Any]:
         """Return the items that agents read and that would change."""
-        reverted: list[Any] = [item for item, _ in (*self.going_back, *self.profiles)]
+        reverted = [item for item, _ in (*self.going_back, *self.profiles)]
         documents = [reversal.document for reversal in self.documents if reversal.changes_it]
-        return [*self.notes, *self.tasks, *self.actions, *self.episodes, *reverted, *documents]
+        return [*self.leaving_items, *reverted, *documents]
 
     @property
     def digest(self) -> str:
         """Names exactly what a preview showed."""
-        changing: list[Kept | Proposal | Source] = [*self.in_memory, *self.proposals, *self.sources]
+        changing = [*self.in_memory, *self.leaving("proposal")]
         listed = [f"{item.id}/{0 if _is_out(item) else item.version}" for item in changing]
         # A tick can change what becomes of an item that is listed already.
         listed += [f"{write.id}+{write.versions}" for write in self.ticked]

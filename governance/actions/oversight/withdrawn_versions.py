@@ -10,12 +10,12 @@ from django.db.models import Q, QuerySet
 
 from governance.actions.oversight.withdrawal_plan import Plan
 from governance.models import AuditEvent, Batch, BatchItem, Undoing
-from memory import document_history
-from memory.models import Document, Episode, Message, Note, Paragraph, Profile, Task
+from memory import document_history, item_types
+from memory.models import Message, Note, Paragraph
 from memory.versions import all_versions
 
-READ_WHOLE = ("note", "task", "source", "profile", "action", "episode")
-_REVERTIBLE = (Note, Task, Profile, Episode)
+# Receipts name these, where a document goes by its paragraphs and a message by its session.
+READ_WHOLE = [name for name in item_types.ALL if name not in ("document", "message")]
 
 
 class Withdrawn(NamedTuple):
@@ -31,12 +31,14 @@ def in_plan(plan: Plan) -> Withdrawn:
         item.id: range(earlier.version + 1, item.version + 1) for item, earlier in plan.going_back
     }
     for profile, fields in plan.profiles:
-        past = profile.history.order_by("version").values_list("version", *Profile.WORDED)
-        sound = [fields.get(name, getattr(profile, name)) for name in Profile.WORDED]
+        past = profile.history.order_by("version").values_list(
+            "version", *item_types.PROFILE.worded
+        )
+        sound = [fields.get(name, getattr(profile, name)) for name in item_types.PROFILE.worded]
         undone[profile.id] = _undone([*past, (profile.version + 1, *sound)])
     return _of(
-        [item.id for item in (*plan.in_memory, *plan.sources) if not isinstance(item, Document)],
-        [session.id for session in plan.sessions],
+        [item.id for item in plan.in_memory if item.type_name in READ_WHOLE],
+        [session.id for session in plan.leaving("session")],
         {row.id: row.document_id for reversal in plan.documents for row in reversal.withdrawn},
         undone,
     )
@@ -47,9 +49,9 @@ def in_batch(batch: Batch) -> Withdrawn:
     reverted = batch.items.filter(step=Undoing.REVERTED)
     made = dict(reverted.values_list("item_id", "version"))
     undone = {}
-    for model in _REVERTIBLE:
-        rows = all_versions(model).filter(id__in=reverted.values("item_id"))
-        versions = rows.order_by("id", "version").values_list("id", "version", *model.WORDED)
+    for of in (item_types.KEPT[name] for name in READ_WHOLE if name in item_types.KEPT):
+        rows = all_versions(of.model).filter(id__in=reverted.values("item_id"))
+        versions = rows.order_by("id", "version").values_list("id", "version", *of.worded)
         for id_, history in groupby(versions, itemgetter(0)):
             undone[id_] = _undone([row[1:] for row in history if row[1] <= made[id_]])
     paragraphs = Paragraph.objects.filter(id__in=ids.filter(item_type="paragraph"))
@@ -81,7 +83,7 @@ def undone_already(company_id: UUID, note_ids: Collection[UUID]) -> dict[UUID, s
     for id_, made in reverted.values_list("item_id", "version"):
         if id_ in note_ids:
             past = all_versions(Note).filter(id=id_, version__lte=made).order_by("version")
-            run = _undone(list(past.values_list("version", *Note.WORDED)))
+            run = _undone(list(past.values_list("version", *item_types.NOTE.worded)))
             undone.setdefault(id_, set()).update(run)
     return undone
 

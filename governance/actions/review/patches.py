@@ -15,7 +15,7 @@ from governance.models import Proposal, ProposalType
 from governance.rules import document_paths, revisions, vetting
 from governance.rules.revisions import Patch, Revision
 from governance.rules.vetting import Verdict
-from memory.models import Document, ItemType, Origin, Status
+from memory.models import Document, Origin, Status
 from memory.scope import Scope
 from memory.text.cleaning import fingerprint
 from memory.text.paragraphs import join
@@ -121,7 +121,7 @@ def approve(
     )
     if proposal.session_id:
         pairs = [(row.id, proposal.session_id) for row in added]
-        item_writes.link_all(actor, ItemType.PARAGRAPH, pairs)
+        item_writes.link_all(actor, "paragraph", pairs)
     proposal.document, proposal.document_version = document, document.version
 
 

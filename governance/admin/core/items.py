@@ -10,20 +10,25 @@ from django.urls import reverse
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.models import Import
+from memory import item_types
 from memory.models import Paragraph
 
 # A page that could list any number of items shows this many, and counts the rest.
 MOST_LISTED = 200
+# In the order that they are counted in.
+_FIRST = ("note", "session", "message", "document", "task", "action", "episode")
+_COUNTED = dict.fromkeys([*_FIRST, *item_types.ALL, "signal", "feedback", "proposal"])
+# The pages that list each type: an agent's, and else the company's.
+_LISTS = {
+    "note": ("agent", "company_memory"),
+    "document": ("agent_documents", "library"),
+    "task": ("agent_tasks", ""),
+    "session": ("agent_sessions", ""),
+    "feedback": ("agent_feedback", ""),
+    "source": ("", "sources"),
+    **dict.fromkeys(("action", "episode"), ("", "decision_log")),
+}
 _NOUNS = {
-    "note": "note,notes",
-    "session": "session,sessions",
-    "message": "message,messages",
-    "document": "document,documents",
-    "task": "task,tasks",
-    "action": "action,actions",
-    "episode": "episode,episodes",
-    "source": "source,sources",
-    "signal": "signal,signals",
     "feedback": "piece of feedback,pieces of feedback",
     "proposal": "proposal or lesson draft,proposals or lesson drafts",
     "auditfinding": "finding of an audit,findings of audits",
@@ -33,26 +38,17 @@ _NOUNS = {
 def by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Any]:
     """Return the items with these ids that the actor may see, in one query a type."""
     paragraphs = Paragraph.objects.filter(company=actor.company).select_related("document__agent")
-    every_type: list[Any] = [
-        lookups.notes(actor),
-        lookups.documents(actor),
-        paragraphs,
-        lookups.tasks(actor),
-        lookups.profiles(actor),
-        lookups.sessions(actor),
-        lookups.sources(actor),
-        Import.objects.filter(company=actor.company),
-        lookups.proposals(actor),
-        lookups.actions(actor),
-        lookups.episodes(actor),
-        lookups.reflections(actor),
+    paged = [name for name, of in item_types.ALL.items() if of.address]
+    every_type = [
+        lookups.of_type(actor, name) for name in (*paged, "session", "proposal", "reflection")
     ]
+    every_type += [paragraphs, Import.objects.filter(company=actor.company)]
     return {row.id: row for rows in every_type for row in rows.filter(id__in=ids)}
 
 
 def counted(counts: Mapping[str, int]) -> list[str]:
     """Return "2 notes" and the like, for each type that there are any of."""
-    return [count_of(name, counts[name]) for name in _NOUNS if counts.get(name)]
+    return [count_of(name, counts[name]) for name in _COUNTED if counts.get(name)]
 
 
 def count_of(type_name: str, count: int) -> str:
@@ -78,5 +74,21 @@ def address(item: Any) -> str:
             return reverse("admin:agent_feedback", args=[item.agent.slug])
         case "proposal":
             return reverse("admin:review", args=[item.id])
+        case name if name in item_types.ALL:
+            return f"{reverse('admin:index')}{item_types.ALL[name].address}/{item.id}/"
         case name:
             return reverse(f"admin:{name}", args=[item.id])
+
+
+def find(actor: Actor, type_name: str, id: UUID) -> Any:
+    return lookups.one(lookups.of_type(actor, type_name), type_name, id=id)
+
+
+def listed_on(item: Any) -> str:
+    """Return the page that lists the item, which is where to go once it has been erased."""
+    of_agent, otherwise = _LISTS.get(item.type_name, ("", "index"))
+    if item.type_name == "profile":
+        return address(item)
+    if of_agent and item.agent:
+        return reverse(f"admin:{of_agent}", args=[item.agent.slug])
+    return reverse(f"admin:{otherwise}")

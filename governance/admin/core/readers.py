@@ -11,8 +11,8 @@ from django.db.models import Q
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from memory import document_history, sql
-from memory.models import Action, Document, Episode, Note, Profile, Session, Task
+from memory import document_history, item_types, sql
+from memory.models import Session
 from memory.models.document import SplicedVersion
 from memory.versions import Version, all_versions
 
@@ -96,8 +96,8 @@ def given_to(actor: Actor, session: Session, *, skip: int = 0) -> list[tuple[Ver
         return []
     wanted = Q(*(Q(id=id_, version=version) for id_, version, _ in found), _connector=Q.OR)
     every_type: list[Any] = [
-        all_versions(of).filter(wanted).select_related("agent", "project")
-        for of in (Note, Document, Task, Profile, Action, Episode)
+        all_versions(of.model).filter(wanted).select_related("agent", "project")
+        for of in item_types.KEPT.values()
     ]
     ids = [id_ for id_, *_ in found]
     every_type += [of(actor).filter(id__in=ids) for of in (lookups.messages, lookups.sources)]

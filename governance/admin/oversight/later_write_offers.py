@@ -20,7 +20,8 @@ from governance.admin.oversight.quoted_words import Originals
 from governance.models import Proposal
 from governance.rules import likeness
 from governance.rules.likeness import Text
-from memory.models import Action, Agent, Episode, Kind, Note, Paragraph, Profile, Session, Task
+from memory import item_types
+from memory.models import Agent, Episode, Kind, Note, Paragraph, Session
 from memory.served import SOURCE_COMPARED
 from memory.versions import all_versions
 
@@ -232,8 +233,8 @@ def _versions(actor: Actor, wanted: Collection[tuple[UUID, int]]) -> Iterator[An
     """Yield each item as it was at the version given, in one query a type."""
     pairs = set(wanted)
     match = {"id__in": {id_ for id_, _ in pairs}, "version__in": {number for _, number in pairs}}
-    for model in (Note, Task, Action, Episode, Profile):
-        for version in all_versions(model).filter(company=actor.company, **match):
+    for of in (*item_types.BY_VERSION.values(), item_types.PROFILE):
+        for version in all_versions(of.model).filter(company=actor.company, **match):
             if (version.id, version.version) in pairs:
                 yield version.instance
 

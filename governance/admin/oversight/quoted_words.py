@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from governance.actions.oversight.withdrawal_plan import Plan
-from memory.models import Action, Episode, Note, Profile, Task
-from memory.models.profile import lines
+from memory import item_types
+from memory.models import Profile
 from memory.text.repeats import read
+from memory.text.wording import strings_in
 
 
 class Originals:
@@ -16,7 +17,9 @@ class Originals:
     def __init__(self, plan: Plan, versions_read: Iterable[Any]) -> None:
         staying = {item.id: set(_texts(earlier.instance)) for item, earlier in plan.going_back}
         for profile, fields in plan.profiles:
-            left = {name: fields.get(name, getattr(profile, name)) for name in Profile.WORDED}
+            left = {
+                name: fields.get(name, getattr(profile, name)) for name in item_types.PROFILE.worded
+            }
             staying[profile.id] = set(_texts(Profile(**left)))
         dated = [
             (text, version.updated_at)
@@ -43,14 +46,4 @@ class Originals:
 
 
 def _texts(item: Any) -> Iterator[str]:
-    match item:
-        case Note():
-            yield item.text
-        case Task():
-            yield from (getattr(item, name) for name in Task.WORDED)
-        case Action():
-            yield from (item.title, item.description)
-        case Episode():
-            yield item.outcome
-        case Profile():
-            yield from (words for _, _, words in lines(item))
+    return filter(None, strings_in([getattr(item, name) for name in item_types.of(item).said]))

@@ -30,7 +30,7 @@ def of(plain: Plan, ticked: Plan) -> list[Effect]:
 
 
 def _effects(plan: Plan) -> Iterator[Effect]:
-    for thing in (*plan.notes, *plan.tasks, *plan.actions, *plan.episodes, *plan.sources):
+    for thing in plan.leaving_items:
         yield Effect(thing, _LEAVES)
     for item, earlier in plan.going_back:
         served_as = earlier.instance.standing.label
@@ -44,5 +44,5 @@ def _effects(plan: Plan) -> Iterator[Effect]:
         changed = copy.copy(profile)
         vars(changed).update(fields)
         yield Effect(profile, "Loses what came from it.", (profile.text, changed.text))
-    yield from (Effect(proposal, "Leaves the inbox.") for proposal in plan.proposals)
-    yield from (Effect(session, "Ends, and leaves search.") for session in plan.sessions)
+    yield from (Effect(proposal, "Leaves the inbox.") for proposal in plan.leaving("proposal"))
+    yield from (Effect(session, "Ends, and leaves search.") for session in plan.leaving("session"))

@@ -1,35 +1,42 @@
-from django.urls import path
+from collections.abc import Callable
+from typing import Any
+
+from django.urls import URLPattern, path
 
 from governance.admin.oversight.views import audit_log, erasing, receipts, takedowns, withdrawing
+from memory import item_types
+
+# Each type with a page, and the start of that page's address.
+_ITEMS = {name: of.address for name, of in item_types.ALL.items() if of.address}
+_WITHDRAWN_ALONE = {name: at for name, at in _ITEMS.items() if item_types.ALL[name].withdrawn_alone}
+
+
+def _for_each(
+    types: dict[str, str], end: str, view: Callable[..., Any], name: str
+) -> list[URLPattern]:
+    return [
+        path(f"{start}/<uuid:id>/{end}/", view, {"type_name": one}, name=name.format(one))
+        for one, start in types.items()
+    ]
+
 
 urlpatterns = [
     path("audit-log/", audit_log.log, name="audit_log"),
-    path("feedback/<uuid:id>/erase/", erasing.erase_feedback, name="erase_feedback"),
-    path("sessions/<uuid:id>/erase/", erasing.erase_session, name="erase_session"),
-    path("documents/<uuid:id>/erase/", erasing.erase_document, name="erase_document"),
-    path("tasks/<uuid:id>/erase/", erasing.erase_task, name="erase_task"),
-    path("profiles/<uuid:id>/erase/", erasing.erase_profile, name="erase_profile"),
-    path("notes/<uuid:id>/erase/", erasing.erase_note, name="erase_note"),
-    path("subjects/erase/", erasing.erase_subject, name="erase_subject"),
-    path("subjects/export/", erasing.export_subject, name="export_subject"),
-    path("sources/<uuid:id>/erase/", erasing.erase_source, name="erase_source"),
-    path("actions/<uuid:id>/erase/", erasing.erase_action, name="erase_action"),
-    path("episodes/<uuid:id>/erase/", erasing.erase_episode, name="erase_episode"),
-    path("documents/<uuid:id>/readers/", receipts.of_document, name="document_readers"),
-    path("tasks/<uuid:id>/readers/", receipts.of_task, name="task_readers"),
-    path("notes/<uuid:id>/readers/", receipts.of_note, name="note_readers"),
+    *_for_each(_ITEMS, "readers", receipts.of_item, "{}_readers"),
     path("sessions/<uuid:id>/given/", receipts.of_session, name="session_given"),
-    path("sources/<uuid:id>/readers/", receipts.of_source, name="source_readers"),
-    path("actions/<uuid:id>/readers/", receipts.of_action, name="action_readers"),
-    path("episodes/<uuid:id>/readers/", receipts.of_episode, name="episode_readers"),
-    path("takedowns/<uuid:id>/", takedowns.takedown, name="takedown"),
-    path("notes/<uuid:id>/withdraw/", withdrawing.withdraw_note, name="withdraw_note"),
-    path("sessions/<uuid:id>/withdraw/", withdrawing.withdraw_session, name="withdraw_session"),
+    *_for_each(
+        _WITHDRAWN_ALONE | {"session": "sessions", "import": "imports"},
+        "withdraw",
+        withdrawing.withdraw,
+        "withdraw_{}",
+    ),
+    path("reflections/<uuid:id>/roll-back/", withdrawing.roll_back, name="roll_back"),
     path("withdrawals/", withdrawing.batches, name="batches"),
     path("withdrawals/<uuid:id>/", withdrawing.batch, name="batch"),
-    path("sources/<uuid:id>/withdraw/", withdrawing.withdraw_source, name="withdraw_source"),
-    path("imports/<uuid:id>/withdraw/", withdrawing.withdraw_import, name="withdraw_import"),
-    path("actions/<uuid:id>/withdraw/", withdrawing.withdraw_action, name="withdraw_action"),
-    path("episodes/<uuid:id>/withdraw/", withdrawing.withdraw_episode, name="withdraw_episode"),
-    path("reflections/<uuid:id>/roll-back/", withdrawing.roll_back, name="roll_back"),
+    *_for_each(
+        _ITEMS | {"session": "sessions", "feedback": "feedback"}, "erase", erasing.erase, "erase_{}"
+    ),
+    path("subjects/erase/", erasing.erase_subject, name="erase_subject"),
+    path("subjects/export/", erasing.export_subject, name="export_subject"),
+    path("takedowns/<uuid:id>/", takedowns.takedown, name="takedown"),
 ]

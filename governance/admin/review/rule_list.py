@@ -14,6 +14,7 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.admin.core import items
 from governance.admin.review import times_served
+from memory import item_types
 from memory.models import Agent, Link, LinkKind, Note, Origin, Session
 from memory.text.screening import suspicion
 from memory.text.wording import strings_in
@@ -104,7 +105,7 @@ def described(actor: Actor, notes: Sequence[Note]) -> list[Rule]:
 
 
 def _warnings(note: Note) -> list[str]:
-    words = "\n".join(strings_in([getattr(note, name) for name in Note.WORDED]))
+    words = "\n".join(strings_in([getattr(note, name) for name in item_types.NOTE.worded]))
     found = (_OUTSIDE if note.trust == Trust.OUTSIDE else None, suspicion(words))
     return [warning for warning in found if warning]
 

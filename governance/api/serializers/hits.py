@@ -141,7 +141,8 @@ def as_found(found: Found, *, explain: bool) -> dict[str, Any]:
 
 
 def as_hit(result: Result, explain: bool = False) -> dict[str, Any]:
-    hit = shown(_SHAPES[result.hit.type], result.item) | {
+    """Return a hit. A type with no serializer gets a profile's, which has only what all have."""
+    hit = shown(_SHAPES.get(result.hit.type, ProfileHitSerializer), result.item) | {
         "type": result.hit.type,
         "score": result.hit.score,
         "text": result.text,

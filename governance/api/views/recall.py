@@ -7,6 +7,7 @@ from governance.api.base import Call, Route, route, shown
 from governance.api.fields import OPTIONAL, Batch, Count, Input, Many, Output, Text, Time, Until
 from governance.api.serializers.hits import FoundSerializer, as_found
 from governance.api.serializers.recall import ContextSerializer
+from memory import item_types
 from memory.context import rendering
 from memory.context.items import budget
 from memory.models import Kind, Origin
@@ -33,7 +34,7 @@ class ContextRequest(Starting):
 
 class SearchRequest(Input):
     query = Text("Up to 2,000 characters.", required=True)
-    types = Many(s.ChoiceField([*DEFAULT_TYPES, "message", "source", "task", "profile"]))
+    types = Many(s.ChoiceField(list(item_types.SEARCHED)))
     limit = Count(100, help_text="10 by default.", **OPTIONAL)
     rerank = s.BooleanField(help_text="Slower, and finds a little more.", **OPTIONAL)
     explain = s.BooleanField(help_text="Say why each hit ranked where it did.", **OPTIONAL)

@@ -1,4 +1,4 @@
-"""Every column that can hold a customer's words. A new one is added here, and nowhere else."""
+"""Every column that can hold a customer's words. Items' come from their declarations."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,18 +15,16 @@ from governance.models import (
     Proposal,
     Signal,
 )
+from memory import item_types
 from memory.models import (
-    Action,
     Document,
     Episode,
     Message,
-    Note,
     OutsideReport,
     Paragraph,
     Profile,
     Session,
     Source,
-    Task,
 )
 from memory.versions import all_versions
 
@@ -70,7 +68,8 @@ _REASON = ("change_reason",)
 PLACES = {
     place.name: place
     for place in (
-        Place(Note, Note.WORDED, _REASON),
+        # A type goes whole if it holds the words, unless a later line here says otherwise.
+        *(Place(of.model, of.worded, _REASON) for of in item_types.KEPT.values()),
         Place(Document, ("path",), _REASON),
         Place(
             Paragraph,
@@ -79,11 +78,9 @@ PLACES = {
             subject="document__subject",
             shown_with=("document__agent",),
         ),
-        Place(Task, Task.WORDED, _REASON),
-        Place(Action, Action.WORDED, _REASON),
-        Place(Episode, Episode.WORDED, _REASON, shown_with=("agent", "action")),
-        Place(Profile, prose=(*Profile.WORDED, *_REASON), shown_with=("project",)),
-        Place(Source, prose=(*Source.WORDED, "remark")),
+        Place(Episode, item_types.EPISODE.worded, _REASON, shown_with=("agent", "action")),
+        Place(Profile, prose=(*item_types.PROFILE.worded, *_REASON), shown_with=("project",)),
+        Place(Source, prose=(*item_types.SOURCE.worded, "remark")),
         Place(Feedback, ("text",), labels=("task_ref",)),
         Place(
             Proposal,

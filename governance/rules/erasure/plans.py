@@ -20,6 +20,8 @@ from governance.rules.erasure.offers import Lineage, Related
 from governance.rules.erasure.places import PLACES
 from governance.rules.erasure.searching import Finds
 from governance.rules.lineage import Family
+from memory import item_types
+from memory.item_types import BY_VERSION
 from memory.models import (
     Action,
     ActorType,
@@ -39,15 +41,21 @@ from memory.models import (
 )
 from memory.text.repeats import repeats
 from memory.text.wording import strings_in
-from memory.versions import BY_VERSION, all_versions
+from memory.versions import all_versions
 
 Erasable = Note | Document | Task | Profile | Session | Source | Action | Episode | Feedback
 
 # The types whose rows can be tagged with a subject.
 TAGGED = (
-    *("note", "document", "task", "action", "episode"),
-    *("session", "source", "signal", "feedback", "proposal"),
+    *(name for name, of in item_types.ALL.items() if of.address),
+    *("session", "signal", "feedback", "proposal"),
 )
+# Where what is noted of a subject isn't all that an item says. The rest is their staff's.
+_OF_THE_SUBJECT = {
+    "note": ("text", "summary"),
+    "action": ("title", "description"),
+    "episode": ("outcome",),
+}
 _DERIVED = (*BY_VERSION, "paragraph")
 
 
@@ -182,12 +190,14 @@ def _cited_for(root: Erasable) -> Finds:
 
 def _reworded_in(sessions: set[UUID]) -> dict[str, set[UUID]]:
     """Older items, whose history holds what these sessions wrote in them."""
-    found: dict[str, set[UUID]] = {"note": set(), "task": set(), "episode": set()}
+    found: dict[str, set[UUID]] = {name: set() for name in BY_VERSION}
     for name, ids in found.items():
         model = PLACES[name].model
         edited = all_versions(model).filter(session_id__in=sessions).values("id")
         history = all_versions(model).filter(id__in=edited).order_by("id", "version")
-        for before, after in pairwise(history.values_list("id", "session_id", *model.WORDED)):
+        for before, after in pairwise(
+            history.values_list("id", "session_id", *BY_VERSION[name].worded)
+        ):
             if after[1] in sessions and after[2:] != before[2:]:
                 ids.add(after[0])
     found["note"].update(_changed_notes(session__in=sessions))
@@ -213,7 +223,7 @@ def _words_of(root: Erasable) -> set[str]:
         observed = all_versions(Episode).filter(action=action_id).values_list("outcome")
         said = list(strings_in([*recommended, *observed]))
     else:
-        said = list(strings_in(list(root.history.values_list(*root.WORDED))))
+        said = list(strings_in(list(root.history.values_list(*item_types.of(root).worded))))
     # Headings and labels are shared by unrelated items.
     return {text for text in said if not text.startswith("#") and _says_something(text)}
 
@@ -239,10 +249,10 @@ def _subjects_words(certain: Family) -> Iterator[tuple[datetime, str]]:
     """
     feedback = Feedback.objects.exclude(author_type=ActorType.PERSON)
     for name, rows, columns in (
-        ("note", all_versions(Note), ["text", "summary"]),
-        ("task", all_versions(Task), Task.WORDED),
-        ("action", all_versions(Action), ["title", "description"]),
-        ("episode", all_versions(Episode), ["outcome"]),
+        *(
+            (n, all_versions(of.model), _OF_THE_SUBJECT.get(n, of.said))
+            for n, of in BY_VERSION.items()
+        ),
         ("paragraph", Paragraph.objects.exclude(text__startswith="#"), ["text"]),
         ("message", Message.objects.filter(role=MessageRole.USER), ["content"]),
         ("feedback", feedback, ["text"]),

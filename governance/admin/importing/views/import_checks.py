@@ -15,6 +15,7 @@ from governance.admin.core.visit import Visit, page, refusals_on
 from governance.admin.importing.views import imports
 from governance.admin.items.views import profiles
 from governance.errors import Invalid
+from memory import item_types
 from memory.models import Action, Document, Paragraph, Profile
 from memory.text.screening import suspicion
 from memory.text.wording import strings_in
@@ -66,7 +67,7 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
 
 def _is_warned(item: Kept) -> bool:
     """As in the inbox, such an item is left out of what is ticked all at once."""
-    worded = ("path", "text") if isinstance(item, Document) else item.WORDED
+    worded = item_types.of(item).worded
     words = "\n".join(strings_in([getattr(item, name) for name in worded]))
     return item.trust == Trust.OUTSIDE or bool(suspicion(words))
 

@@ -9,6 +9,7 @@ from governance.admin.core import fields
 from governance.admin.core.fields import Form, InProject
 from governance.admin.items.forms.editing import EditingForm
 from governance.admin.review.forms import FeedbackForm
+from memory import item_types
 from memory.models import Priority, Task, TaskStatus
 
 
@@ -43,7 +44,15 @@ class TaskForm(EditingForm, InProject):
         "unless you tick “I checked this”. It can't be unticked later.",
     )
 
-    own = (*Task.WORDED, "status", "priority", "assignee", "project", "subject", "from_outside")
+    own = (
+        *item_types.TASK.worded,
+        "status",
+        "priority",
+        "assignee",
+        "project",
+        "subject",
+        "from_outside",
+    )
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
         super().__init__(*args, actor=actor, **options)
@@ -52,7 +61,7 @@ class TaskForm(EditingForm, InProject):
 
     @staticmethod
     def initial_for(task: Any) -> dict[str, Any]:
-        plain = (*Task.WORDED, "status", "priority", "from_outside", "version")
+        plain = (*item_types.TASK.worded, "status", "priority", "from_outside", "version")
         return {name: getattr(task, name) for name in plain} | {"assignee": task.agent.slug}
 
 

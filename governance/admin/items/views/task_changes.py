@@ -15,6 +15,7 @@ from governance.admin.core.visit import Visit, button, page, refusals_on
 from governance.admin.items.forms.tasks import StatusForm, TaskForm
 from governance.admin.items.views.tasks import about, wording
 from governance.errors import Forbidden, Invalid
+from memory import item_types
 from memory.models import Task
 
 
@@ -34,7 +35,7 @@ def add(visit: Visit, slug: str) -> HttpResponse:
             task = tasks.add(
                 actor=visit.actor,
                 scope=scope,
-                fields=form.pick(*Task.WORDED, "status", "priority", "from_outside"),
+                fields=form.pick(*item_types.TASK.worded, "status", "priority", "from_outside"),
                 checked=form.cleaned_data["checked"],
             )
             return _saved(visit, task, "Saved.")

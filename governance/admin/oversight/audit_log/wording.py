@@ -12,6 +12,7 @@
 A part in square brackets is left out if one of its slots is empty, as it may be in older events.
 """
 
+from memory import item_types
 from memory.models import Change
 
 _TICKED = "[{checked:?}, and ticked “I checked this”]"
@@ -27,7 +28,6 @@ _LOSSES = (
 )
 
 _ERASED = "erased {it} for good[ ({counts})]"
-_KEPT_TYPES = ("note", "document", "task", "profile", "action", "episode")
 _CHANGES = {
     Change.CREATED: "added {it}" + _TICKED,
     Change.EDITED: "edited {it}[, making version {version}]" + _TICKED,
@@ -47,8 +47,8 @@ NOTHING_HELD = "asked to erase a subject, but nothing was filed under that id"
 VARIES_BY = {"action.decided": "status", "proposal.approved": "type"}
 
 SENTENCES: dict[str, str] = {
-    **{f"{type_}.{how}": said for type_ in _KEPT_TYPES for how, said in _CHANGES.items()},
-    **{f"{type_}.erased": _ERASED for type_ in (*_KEPT_TYPES, "session", "source", "feedback")},
+    **{f"{type_}.{how}": said for type_ in item_types.KEPT for how, said in _CHANGES.items()},
+    **{f"{type_}.erased": _ERASED for type_ in (*item_types.KEPT, "session", "source", "feedback")},
     "action.created": "recommended {it}",
     "action.decided/applied": "marked {it} as applied" + _TICKED,
     "action.decided/approved": "approved {it}" + _TICKED,

@@ -9,69 +9,23 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
-from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.oversight import erasing, erasing_intake, exporting
 from governance.admin.core import items
 from governance.admin.core.visit import Visit, button, page
-from governance.admin.outcomes.views import actions, episodes
 from governance.admin.oversight.forms import EraseForm
 from governance.errors import Invalid
-from governance.rules.erasure.plans import Erasable, Erasure
+from governance.rules.erasure.plans import Erasure
 
 
 @page(Can.ERASE)
-def erase_note(visit: Visit, id: UUID) -> HttpResponse:
-    note = lookups.note(visit.actor, id)
-    home = reverse("admin:agent", args=[note.agent.slug]) if note.agent else "admin:company_memory"
-    return _erase(visit, note, home)
-
-
-@page(Can.ERASE)
-def erase_document(visit: Visit, id: UUID) -> HttpResponse:
-    document = lookups.document(visit.actor, id)
-    agent = document.agent
-    home = reverse("admin:agent_documents", args=[agent.slug]) if agent else "admin:library"
-    return _erase(visit, document, home)
-
-
-@page(Can.ERASE)
-def erase_task(visit: Visit, id: UUID) -> HttpResponse:
-    task = lookups.task(visit.actor, id)
-    return _erase(visit, task, reverse("admin:agent_tasks", args=[task.agent.slug]))
-
-
-@page(Can.ERASE)
-def erase_profile(visit: Visit, id: UUID) -> HttpResponse:
-    profile = lookups.one(lookups.profiles(visit.actor), "profile", id=id)
-    return _erase(visit, profile, items.address(profile))
-
-
-@page(Can.ERASE)
-def erase_session(visit: Visit, id: UUID) -> HttpResponse:
-    session = lookups.session(visit.actor, id)
-    return _erase(visit, session, reverse("admin:agent_sessions", args=[session.agent.slug]))
-
-
-@page(Can.ERASE)
-def erase_source(visit: Visit, id: UUID) -> HttpResponse:
-    return _erase(visit, lookups.source(visit.actor, id), "admin:sources")
-
-
-@page(Can.ERASE)
-def erase_action(visit: Visit, id: UUID) -> HttpResponse:
-    return _erase(visit, actions.find(visit, id), "admin:decision_log")
-
-
-@page(Can.ERASE)
-def erase_episode(visit: Visit, id: UUID) -> HttpResponse:
-    return _erase(visit, episodes.find(visit, id), "admin:decision_log")
-
-
-@page(Can.ERASE)
-def erase_feedback(visit: Visit, id: UUID) -> HttpResponse:
-    feedback = lookups.one(lookups.feedback(visit.actor), "feedback", id=id)
-    return _erase(visit, feedback, items.address(feedback))
+def erase(visit: Visit, type_name: str, id: UUID) -> HttpResponse:
+    root, form = items.find(visit.actor, type_name, id), visit.form(EraseForm)
+    if form.is_valid():
+        result = erasing.erase(actor=visit.actor, root=root, also=partial(_chosen, form))
+        return _done(visit, type_name, result, items.listed_on(root))
+    plan = erasing.preview(actor=visit.actor, root=root)
+    return _preview(visit, form, plan, root=root, back=items.address(root))
 
 
 @page(Can.ERASE)
@@ -115,15 +69,6 @@ def export_subject(visit: Visit) -> HttpResponse:
         json_dumps_params={"ensure_ascii": False, "indent": 2},
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
-
-
-def _erase(visit: Visit, root: Erasable, home: str) -> HttpResponse:
-    form = visit.form(EraseForm)
-    if form.is_valid():
-        result = erasing.erase(actor=visit.actor, root=root, also=partial(_chosen, form))
-        return _done(visit, root.type_name, result, home)
-    plan = erasing.preview(actor=visit.actor, root=root)
-    return _preview(visit, form, plan, root=root, back=items.address(root))
 
 
 def _terms(visit: Visit, field: str = "terms") -> list[str]:

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -5,51 +6,26 @@ from django.http import HttpResponse
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.admin.core import readers
+from governance.admin.core import items, readers
 from governance.admin.core.visit import Visit, page
 from governance.admin.items.views import notes, sessions
-from governance.admin.outcomes.views import actions, episodes
 from governance.admin.sources.views import sources
 
-
-@page(Can.OVERSEE)
-def of_note(visit: Visit, id: UUID) -> HttpResponse:
-    note = lookups.note(visit.actor, id)
-    return _readers(visit, id, "oversight/note_readers.html", **notes.about(visit, note))
-
-
-@page(Can.OVERSEE)
-def of_document(visit: Visit, id: UUID) -> HttpResponse:
-    document = lookups.document(visit.actor, id)
-    nav = "agents" if document.agent_id else "library"
-    return _readers(visit, id, "oversight/readers.html", nav=nav, thing=document)
+# These show their readers as a tab of their own page.
+_AS_A_TAB: dict[str, tuple[str, Callable[[Visit, Any], dict[str, Any]]]] = {
+    "note": ("oversight/note_readers.html", notes.about),
+    "source": ("oversight/source_readers.html", sources.about),
+}
 
 
 @page(Can.OVERSEE)
-def of_task(visit: Visit, id: UUID) -> HttpResponse:
-    return _readers(
-        visit, id, "oversight/readers.html", nav="agents", thing=lookups.task(visit.actor, id)
-    )
-
-
-@page(Can.OVERSEE)
-def of_action(visit: Visit, id: UUID) -> HttpResponse:
-    return _readers(
-        visit, id, "oversight/readers.html", nav="decision_log", thing=actions.find(visit, id)
-    )
-
-
-@page(Can.OVERSEE)
-def of_episode(visit: Visit, id: UUID) -> HttpResponse:
-    return _readers(
-        visit, id, "oversight/readers.html", nav="decision_log", thing=episodes.find(visit, id)
-    )
-
-
-@page(Can.OVERSEE)
-def of_source(visit: Visit, id: UUID) -> HttpResponse:
-    source = lookups.source(visit.actor, id)
-    return _readers(visit, id, "oversight/source_readers.html", **sources.about(visit, source))
+def of_item(visit: Visit, type_name: str, id: UUID) -> HttpResponse:
+    item, skip = items.find(visit.actor, type_name, id), visit.number("skip")
+    template, about = _AS_A_TAB.get(type_name, ("oversight/readers.html", _about))
+    found = readers.of(visit.actor, [id], skip=skip)
+    further = skip + readers.LISTED if found.sessions > skip + readers.LISTED else None
+    context = about(visit, item)
+    return visit.render(template, tab="readers", readers=found, further=further, **context)
 
 
 @page(Can.OVERSEE)
@@ -65,8 +41,7 @@ def of_session(visit: Visit, id: UUID) -> HttpResponse:
     )
 
 
-def _readers(visit: Visit, item_id: UUID, template: str, **context: Any) -> HttpResponse:
-    skip = visit.number("skip")
-    found = readers.of(visit.actor, [item_id], skip=skip)
-    further = skip + readers.LISTED if found.sessions > skip + readers.LISTED else None
-    return visit.render(template, tab="readers", readers=found, further=further, **context)
+def _about(visit: Visit, item: Any) -> dict[str, Any]:
+    if item.type_name in ("action", "episode"):
+        return {"nav": "decision_log", "thing": item}
+    return {"nav": "agents" if item.agent_id else "library", "thing": item}

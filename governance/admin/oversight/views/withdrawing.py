@@ -20,8 +20,6 @@ from governance.actions.oversight import (
 from governance.admin.core import items
 from governance.admin.core.items import MOST_LISTED
 from governance.admin.core.visit import Visit, page, refusals_on
-from governance.admin.importing.views import imports
-from governance.admin.outcomes.views import actions, episodes, reflections
 from governance.admin.oversight import (
     later_write_offers,
     tick_effects,
@@ -30,44 +28,23 @@ from governance.admin.oversight import (
 )
 from governance.admin.oversight.forms import WithdrawForm
 from governance.models import Batch, Proposal, Reflection
+from memory import item_types
 from memory.models import Message, Paragraph, Profile
 from memory.models.profile import PROJECT_FIELDS
 from memory.trust import is_marked
 
-
-@page(Can.WITHDRAW)
-def withdraw_note(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, lookups.note(visit.actor, id))
+# The preview has a section of its own for each of these.
+_SHOWN_APART = ("note", "document", "profile", "action", "episode")
 
 
 @page(Can.WITHDRAW)
-def withdraw_session(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, lookups.session(visit.actor, id))
-
-
-@page(Can.WITHDRAW)
-def withdraw_source(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, lookups.source(visit.actor, id))
-
-
-@page(Can.WITHDRAW)
-def withdraw_import(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, imports.find(visit, id))
-
-
-@page(Can.WITHDRAW)
-def withdraw_action(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, actions.find(visit, id))
-
-
-@page(Can.WITHDRAW)
-def withdraw_episode(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, episodes.find(visit, id))
+def withdraw(visit: Visit, type_name: str, id: UUID) -> HttpResponse:
+    return _withdraw(visit, items.find(visit.actor, type_name, id))
 
 
 @page(Can.MANAGE_AGENTS)
 def roll_back(visit: Visit, id: UUID) -> HttpResponse:
-    return _withdraw(visit, reflections.find(visit, id))
+    return _withdraw(visit, items.find(visit.actor, "reflection", id))
 
 
 @page(Can.WITHDRAW, Can.OVERSEE)
@@ -153,17 +130,23 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
             form.add_error(None, withdrawing.NOT_ON_OFFER)
     else:
         whole, offers = later_write_offers.with_copies(visit.actor, root, plan)
-    leaving = [note.id for note in whole.notes]
+    leaving = [note.id for note in whole.leaving("note")]
     return visit.render(
         "oversight/withdraw.html",
         nav="reflections" if rolling_back else "batches",
         rolling_back=rolling_back,
-        outcomes=[item for item in (*plan.actions, *plan.episodes) if item != root],
+        outcomes=[item for item in plan.leaving("action", "episode") if item != root],
         root=root,
         plan=plan,
-        derived=[note for note in plan.notes if note != root],
-        sessions=[session for session in plan.sessions if session != root],
-        sources=[source for source in plan.sources if source != root],
+        derived=[note for note in plan.leaving("note") if note != root],
+        sessions=[session for session in plan.leaving("session") if session != root],
+        others=[
+            (name, [item for item in part.leaving if item != root], part.reverts)
+            for name, part in plan.parts.items()
+            if name in item_types.ALL and name not in _SHOWN_APART
+        ],
+        only_notes=not whole.ticked
+        and all(one.type_name == "note" or one == root for one in plan.in_memory),
         profiles=[
             (profile, _changes(profile, fields), is_marked(fields["trust"]))
             for profile, fields in plan.profiles
@@ -171,7 +154,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         most=MOST_LISTED,
         form=form,
         documents=[reversal for reversal in plan.documents if reversal.changes_it],
-        message_count=Message.objects.filter(session__in=plan.sessions).count(),
+        message_count=Message.objects.filter(session__in=plan.leaving("session")).count(),
         readers=withdrawn_readers.before(visit.actor, whole),
         digest=whole.digest,
         ticked=whole.ticked,

@@ -11,13 +11,21 @@ from django.db.models import Q
 
 from governance.access.actor import Actor
 from governance.actions.core import document_writes
-from governance.actions.oversight import reverted_items
-from governance.models import BatchItem, Proposal
+from governance.actions.oversight.reverters import reverted_items
+from governance.actions.oversight.reverters.base import (
+    Part,
+    Reach,
+    Reverter,
+    list_reverted,
+    list_withdrawn,
+)
+from governance.models import Batch, BatchItem, Proposal
 from governance.rules import lineage
 from governance.rules.lineage import Family
-from memory import document_history, excerpts
+from memory import document_history, excerpts, item_types
 from memory.documents import paragraphs_of
 from memory.models import Change, Document, Link, LinkKind, Paragraph, Status
+from memory.store import hiding
 from memory.store.stand_ins import stand_in
 from memory.versions import all_versions
 
@@ -44,7 +52,47 @@ class Reversal:
         return self.document.served and self.changes_it and not self.result
 
 
-def plan(family: Family) -> list[Reversal]:
+class Documents(Reverter):
+    """A document leaves by its paragraphs, so even one that is emptied counts as reverted."""
+
+    def plan(self, actor: Actor, reach: Reach) -> Part:
+        return Part([], _reversals(reach.family))
+
+    def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
+        rows = [row for reversal in part.reverts for row in reversal.withdrawn]
+        Paragraph.objects.filter(id__among=[row.id for row in rows]).update(withdrawn=True)
+        list_withdrawn(batch, rows)
+        emptied = {reversal.document.id for reversal in part.reverts if reversal.empties_it}
+        hiding.hide(item_types.DOCUMENT, emptied)
+        # One that comes back goes last, as another that is leaving may stand at its path.
+        for reversal in sorted(part.reverts, key=lambda reversal: reversal.revived):
+            if changes := reversal.changes_it and reversal.document.id not in emptied:
+                _carry_out(actor, reversal)
+            list_reverted(batch, reversal.document, reversal.document.version if changes else None)
+        return emptied
+
+    def write_versions(self, actor: Actor, batch_id: UUID | None, ids: Collection[UUID]) -> None:
+        for document in Document.objects.filter(id__in=ids):
+            document_writes.save(actor, document, [], Change.WITHDRAWN)
+            listed = BatchItem.objects.filter(batch=batch_id, item_id=document.id)
+            listed.update(version=document.version)
+
+    def put_back(self, actor: Actor, item: BatchItem) -> str:
+        return _put_back(actor, item)
+
+
+class Paragraphs(Reverter):
+    """Their documents plan for them, and take them out."""
+
+    def plan(self, actor: Actor, reach: Reach) -> Part:
+        return Part([], [])
+
+    def put_back(self, actor: Actor, item: BatchItem) -> str:
+        Paragraph.objects.filter(id=item.item_id).update(withdrawn=False)
+        return ""
+
+
+def _reversals(family: Family) -> list[Reversal]:
     theirs: dict[UUID, set[Any]] = defaultdict(set)
     for document_id, number in (
         *all_versions(Document)
@@ -71,16 +119,8 @@ def plan(family: Family) -> list[Reversal]:
     ]
 
 
-def withdraw_paragraphs(reversals: Sequence[Reversal]) -> None:
-    ids = [row.id for reversal in reversals for row in reversal.withdrawn]
-    Paragraph.objects.filter(id__in=ids).update(withdrawn=True)
-
-
-def carry_out(actor: Actor, reversal: Reversal) -> None:
+def _carry_out(actor: Actor, reversal: Reversal) -> None:
     document = reversal.document
-    withdraw_paragraphs([reversal])
-    if not reversal.changes_it:
-        return
     if reversal.revived and not document_writes.path_is_taken(document):
         document.status = Status.ACTIVE
     if document.served and not reversal.result:
@@ -98,12 +138,7 @@ def _with_stand_ins(reversal: Reversal) -> list[Paragraph]:
     return result
 
 
-def put_paragraph_back(actor: Actor, item: BatchItem) -> str:
-    Paragraph.objects.filter(id=item.item_id).update(withdrawn=False)
-    return ""
-
-
-def put_back(actor: Actor, item: BatchItem) -> str:
+def _put_back(actor: Actor, item: BatchItem) -> str:
     """Runs once the batch's paragraphs are free again. Later edits by others stay."""
     document = Document.objects.get(id=item.item_id)
     rows = document.every_paragraph.in_bulk()

@@ -3,24 +3,41 @@
 import copy
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from typing import Any
 from uuid import UUID
 
 from governance.access.actor import Actor
-from governance.actions.core import item_writes
-from governance.actions.oversight import reverted_items
-from governance.models import BatchItem, Proposal, Undoing
+from governance.actions.oversight.reverters.base import (
+    Edit,
+    ItemReverter,
+    Reach,
+)
+from governance.models import Proposal
 from governance.rules import lineage
 from governance.rules.lineage import Family
+from memory import item_types
 from memory.models import Change, Session, Task
 from memory.trust import Trust, lowest, rank
 from memory.versions import Version, all_versions, apply_late_marks, reopenings
 
-_CONTENT = (*Task.WORDED, "status", "priority")
-_VOUCHING = ("trust", "trust_reason", "assignment_trusted", "person_approved")
+_CONTENT = (*item_types.TASK.worded, "status", "priority")
 _NOT_COVERED = "Earlier words came back, which the check didn't cover."
 
-# A task's id, and one of its versions.
-Edit = tuple[UUID, int]
+
+class Tasks(ItemReverter):
+    restores = ("status", "priority")
+    also_compared = ("agent_id",)
+    vouching = ("trust", "trust_reason", "assignment_trusted", "person_approved")
+
+    def reverts(self, actor: Actor, reach: Reach) -> list[Any]:
+        """Return each task that would change, with an unsaved version of it without the edits."""
+        edited = reach.task_edits
+        older = Task.objects.filter(id__in={task_id for task_id, _ in edited}, withdrawn=False)
+        undone = [
+            (task, _without(task, {version for task_id, version in edited if task_id == task.id}))
+            for task in older.select_related("agent").order_by("created_at")
+        ]
+        return [(task, version) for task, version in undone if _differing(task, version, _CONTENT)]
 
 
 def edits(family: Family, changed: Iterable[Version]) -> set[Edit]:
@@ -44,37 +61,11 @@ def rewordings(edited: Collection[Edit]) -> list[Version]:
     first: dict[UUID, Version] = {}
     history = all_versions(Task).filter(id__in={task_id for task_id, _ in edited})
     for before, after in pairwise(history.order_by("id", "version")):
-        if (after.id, after.version) in edited and _differing(before, after, Task.WORDED):
+        if (after.id, after.version) in edited and _differing(
+            before, after, item_types.TASK.worded
+        ):
             first.setdefault(after.id, after)
     return list(first.values())
-
-
-def plan(edited: Collection[Edit]) -> list[tuple[Task, Version]]:
-    """Return each task that would change, with an unsaved version of it without these edits."""
-    older = Task.objects.filter(id__in={task_id for task_id, _ in edited}, withdrawn=False)
-    undone = [
-        (task, _without(task, {version for task_id, version in edited if task_id == task.id}))
-        for task in older.select_related("agent").order_by("created_at")
-    ]
-    return [(task, version) for task, version in undone if _differing(task, version, _CONTENT)]
-
-
-def return_to(actor: Actor, task: Task, version: Version, how: Change, reason: str = "") -> None:
-    """Give the task this version's content and trust. The caller has allowed for late marks."""
-    vars(task).update({name: getattr(version, name) for name in (*_CONTENT, *_VOUCHING)})
-    item_writes.save(actor, task, how, reason=reason)
-
-
-def put_back(actor: Actor, item: BatchItem) -> str:
-    task = Task.objects.get(id=item.item_id)
-    if item.step == Undoing.WITHDRAWN:
-        task.withdrawn = False
-        item_writes.save(actor, task, Change.PUT_BACK)
-    elif why := reverted_items.obstacle(item, task, (*_CONTENT, "agent_id")):
-        return why
-    else:
-        return_to(actor, task, reverted_items.before(item, task), Change.PUT_BACK)
-    return ""
 
 
 def _without(task: Task, theirs: set[int]) -> Version:
@@ -97,7 +88,7 @@ def _without(task: Task, theirs: set[int]) -> Version:
     for name in touched:
         sound = _last_sound(history, name, unsound)
         words = getattr(sound, name)
-        if name in Task.WORDED and words and words != getattr(result, name):
+        if name in item_types.TASK.worded and words and words != getattr(result, name):
             trust, reason = sound.trust, sound.trust_reason
             # The check may have let the task go to an agent whose words these aren't.
             if trust == Trust.OWN and any(later.checked for later in history[sound.version :]):
@@ -135,7 +126,7 @@ def _last_sound(history: list[Version], name: str, unsound: set[int]) -> Version
         if after.change in (Change.RESTORED, Change.PUT_BACK):
             is_spoiled = value in spoiled
         else:
-            is_spoiled = after.version in unsound or (is_spoiled and name in Task.WORDED)
+            is_spoiled = after.version in unsound or (is_spoiled and name in item_types.TASK.worded)
         if is_spoiled:
             spoiled.add(value)
         else:

@@ -2,30 +2,71 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
 from governance.access.actor import Actor
 from governance.actions.core import item_writes
-from governance.actions.oversight import reverted_items
-from governance.models import BatchItem, Import
+from governance.actions.oversight.reverters import reverted_items
+from governance.actions.oversight.reverters.base import (
+    ItemReverter,
+    Part,
+    Reach,
+    list_reverted,
+)
+from governance.models import Batch, BatchItem, Import
 from governance.rules import lineage
 from governance.rules.lineage import Family
 from governance.rules.vetting import Verdict
+from memory import item_types
 from memory.models import Change, Link, LinkKind, Profile
 from memory.models.profile import RULE_FIELDS, lines
 from memory.trust import Trust, rank
 
 
-def plan(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
+class Profiles(ItemReverter):
+    """A profile never leaves. Each that changes comes with its new fields and trust."""
+
+    def plan(self, actor: Actor, reach: Reach) -> Part:
+        return Part([], _without(reach.family))
+
+    def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
+        for profile, fields in part.reverts:
+            vars(profile).update(fields)
+            item_writes.save(actor, profile, Change.WITHDRAWN)
+            list_reverted(batch, profile, profile.version)
+        return ()
+
+    def put_back(self, actor: Actor, item: BatchItem) -> str:
+        profile = Profile.objects.get(id=item.item_id)
+        if why := reverted_items.obstacle(item, profile, item_types.PROFILE.worded):
+            return why
+        drafted_from = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id=profile.id)
+        holding = BatchItem.objects.filter(item_type="source", batch__put_back_at=None)
+        if other := holding.filter(item_id__in=drafted_from.values("to_id")).first():
+            # That withdrawal found the draft gone already, so it has yet to take it on.
+            other.batch.items.get_or_create(
+                item_id=item.item_id,
+                defaults={
+                    name: getattr(item, name)
+                    for name in ("company", "item_type", "step", "version")
+                },
+            )
+            return reverted_items.HELD
+        return self.return_to(
+            actor, profile, reverted_items.before(item, profile), Change.PUT_BACK, ""
+        )
+
+
+def _without(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
     """Return each profile that would change, with what its fields and its trust would become."""
     written: dict[UUID, list[lineage.Written]] = defaultdict(list)
     for one in lineage.versions_written(family, "profile"):
         written[one.id].append(one)
     undone = []
     for profile in Profile.objects.filter(id__in=written).select_related("project"):
-        fields = {name: getattr(profile, name) for name in Profile.WORDED}
+        fields = {name: getattr(profile, name) for name in item_types.PROFILE.worded}
         befores = []
         for one in _with_buried(profile, written[profile.id]):
             after = profile.history.get(version=one.version)
@@ -37,33 +78,6 @@ def plan(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
             trust = {"trust": verdict.trust, "trust_reason": verdict.reason}
             undone.append((profile, changes | trust))
     return undone
-
-
-def carry_out(actor: Actor, profile: Profile, fields: Mapping[str, Any]) -> None:
-    vars(profile).update(fields)
-    item_writes.save(actor, profile, Change.WITHDRAWN)
-
-
-def put_back(actor: Actor, item: BatchItem) -> str:
-    profile = Profile.objects.get(id=item.item_id)
-    if why := reverted_items.obstacle(item, profile, Profile.WORDED):
-        return why
-    drafted_from = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id=profile.id)
-    holding = BatchItem.objects.filter(item_type="source", batch__put_back_at=None)
-    if other := holding.filter(item_id__in=drafted_from.values("to_id")).first():
-        # That withdrawal found the draft gone already, so it has yet to take it on.
-        other.batch.items.get_or_create(
-            item_id=item.item_id,
-            defaults={
-                name: getattr(item, name) for name in ("company", "item_type", "step", "version")
-            },
-        )
-        return reverted_items.HELD
-    before = reverted_items.before(item, profile)
-    for name in (*Profile.WORDED, "trust", "trust_reason"):
-        setattr(profile, name, getattr(before, name))
-    item_writes.save(actor, profile, Change.PUT_BACK)
-    return ""
 
 
 def _with_buried(profile: Profile, theirs: list[lineage.Written]) -> list[lineage.Written]:

@@ -1,7 +1,7 @@
 """A note's part in a withdrawal. An import may hold a hundred thousand, so most go in bulk."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -9,11 +9,14 @@ from django.db.models import Min, Q
 
 from governance.access.actor import Actor
 from governance.actions.core import item_writes, note_writes
-from governance.actions.oversight import reverted_items
-from governance.models import BatchItem, Proposal, Undoing
+from governance.actions.oversight.reverters.base import (
+    ItemReverter,
+    Reach,
+)
+from governance.models import Proposal
 from governance.rules import lineage
 from governance.rules.lineage import Family
-from memory import sql
+from memory import item_types, sql
 from memory.models import Change, Note, Session, Status
 from memory.store import passages
 from memory.trust import MARKED, Trust
@@ -22,8 +25,6 @@ from memory.versions import Version, all_versions, apply_late_marks
 T = TypeVar("T")
 
 _AT_ONCE = 1000
-_CONTENT = (*Note.WORDED, "kind", "importance", "confidence", "expires_at", "project_id", "status")
-_VOUCHING = ("trust", "trust_reason", "person_approved")
 # Those that were active in an agent's memory, are as the withdrawal left them, and have no rival.
 _PLAIN = """
 SELECT note.* FROM unnest(%s::uuid[]) wanted,
@@ -36,6 +37,37 @@ WHERE note.change = 'withdrawn' AND note.agent_id IS NOT NULL AND note.key = ''
                    WHERE fingerprint = note.fingerprint AND status = 'active' OFFSET 0) rival
       WHERE rival.agent_id = note.agent_id)
 """
+
+
+class Notes(ItemReverter):
+    restores = ("kind", "importance", "confidence", "expires_at", "project_id", "status")
+    vouching = ("trust", "trust_reason", "person_approved")
+
+    def leaving(self, actor: Actor, ids: Collection[UUID]) -> Any:
+        # An import's many notes share a few agents and projects.
+        rows = super().leaving(actor, ids)
+        return rows.select_related(None).prefetch_related("agent", "project")
+
+    def reverts(self, actor: Actor, reach: Reach) -> list[Any]:
+        edits, undone = reach.note_edits, reach.undone_already
+        return [
+            (note, _not_undone(note, edits[note.id].version, undone.get(note.id, ())))
+            for note in self.leaving(actor, edits.keys() - reach.family["note"])
+            if _may_revert(note, reach.family["session"])
+        ]
+
+    def write_versions(self, actor: Actor, batch_id: UUID | None, ids: Collection[UUID]) -> None:
+        item_writes.save_notes(actor, list(Note.objects.filter(id__among=ids)), Change.WITHDRAWN)
+
+    def return_to(self, actor: Actor, item: Any, version: Version, how: Change, reason: str) -> str:
+        fields = {name: getattr(version, name) for name in (*self.content, *self.vouching)}
+        fields["fields_marked"] = version.fields_marked or _fields_fell(item, version)
+        fields["dated_at"] = version.dated_at or version.updated_at
+        return _change(actor, item, how, reason, fields)
+
+    def bring_back(self, actor: Actor, item: Any) -> str:
+        status = item.history.exclude(status=Status.WITHDRAWN).latest("version").status
+        return _change(actor, item, Change.PUT_BACK, "", {"status": status})
 
 
 def put_plain_ones_back(actor: Actor, ids: Sequence[UUID]) -> set[UUID]:
@@ -74,7 +106,16 @@ def changed_by(family: Family) -> dict[UUID, Version]:
     }
 
 
-def last_sound_version(note: Note, *, before: int) -> Version:
+def _not_undone(note: Note, before: int, undone: Collection[int]) -> Version:
+    """Return the version to go back to, which is no edit that an earlier withdrawal undid."""
+    sound = _last_sound(note, before=before)
+    while sound.version > 1 and sound.version in undone:
+        sound = _last_sound(note, before=sound.version)
+    apply_late_marks([sound])
+    return sound
+
+
+def _last_sound(note: Note, *, before: int) -> Version:
     """Going back must not bring back the words of a session that was withdrawn earlier."""
     withdrawn = Session.objects.filter(company_id=note.company_id, withdrawn=True).values("id")
     approved = note.approvals.filter(session__in=withdrawn).values("note_version")
@@ -85,35 +126,13 @@ def last_sound_version(note: Note, *, before: int) -> Version:
     return sound.exclude(version__in=theirs.values("version")).order_by("-version").first() or first
 
 
-def may_revert(note: Note, sessions: set[UUID]) -> bool:
+def _may_revert(note: Note, sessions: set[UUID]) -> bool:
     """A note that somebody else removed stays removed."""
     if note.status == Status.ACTIVE:
         return True
     removals = note.history.filter(change__in=[Change.DELETED, Change.SUPERSEDED])
     last = removals.order_by("-version").first()
     return note.status != Status.WITHDRAWN and last is not None and last.session_id in sessions
-
-
-def return_to(actor: Actor, note: Note, version: Version, how: Change, reason: str) -> str:
-    """Make the note as it was at `version`, trust included, bar what has been marked since.
-
-    Return why it can't be served again, if it can't.
-    """
-    apply_late_marks([version])
-    fields = {name: getattr(version, name) for name in (*_CONTENT, *_VOUCHING)}
-    fields["fields_marked"] = version.fields_marked or _fields_fell(note, version)
-    fields["dated_at"] = version.dated_at or version.updated_at
-    return _change(actor, note, how, reason, fields)
-
-
-def put_back(actor: Actor, item: BatchItem) -> str:
-    note = Note.objects.get(id=item.item_id)
-    if item.step == Undoing.WITHDRAWN:
-        status = note.history.exclude(status=Status.WITHDRAWN).latest("version").status
-        return _change(actor, note, Change.PUT_BACK, "", {"status": status})
-    return reverted_items.obstacle(item, note, _CONTENT) or return_to(
-        actor, note, reverted_items.before(item, note), Change.PUT_BACK, ""
-    )
 
 
 def _change(actor: Actor, note: Note, how: Change, reason: str, fields: dict[str, Any]) -> str:
@@ -137,5 +156,5 @@ def _fields_fell(note: Note, version: Version) -> bool:
     first = until_then.get(version=1)
     fallen = Session.objects.filter(id=first.session_id, trust__in=MARKED)
     fallen = fallen.exclude(outside_since__gt=first.updated_at)
-    labelled = any(getattr(first, name) for name in Note.WORDED[1:])
+    labelled = any(getattr(first, name) for name in item_types.NOTE.labels)
     return note.fields_marked or (labelled and fallen.exists())
