@@ -2,9 +2,11 @@
 
 import json
 import re
+import time
 import zlib
 from collections import deque
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 from tests.loopback import LoopbackServer
 
@@ -21,6 +23,14 @@ class Request:
     def prompt(self):
         """The text of all the messages."""
         return "\n".join(message["content"] for message in self.body["messages"])
+
+
+def skip_pauses(monkeypatch):
+    """Return a list that gets the openai client's pauses between tries, in place of sleeping."""
+    pauses = []
+    clock = SimpleNamespace(**vars(time) | {"sleep": pauses.append})
+    monkeypatch.setattr("openai._base_client.time", clock)
+    return pauses
 
 
 class ScriptedModel(LoopbackServer):

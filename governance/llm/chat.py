@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from governance.lib import turns
@@ -29,9 +29,6 @@ Messages = list[dict[str, str]]
 MAX_SECONDS = 230
 MAX_REPLIES = 3
 REPLY_TOKENS = 2000
-# The seconds before each new try after a failure that may pass.
-PAUSES = (0.5, 2.0)
-MAX_RETRY_AFTER = 30
 
 
 class BadReply(ValueError):
@@ -93,7 +90,7 @@ def ask(
 
 
 class _Call:
-    """The requests of one `ask`, which share a deadline, a dialect and the retries."""
+    """The requests of one `ask`, which share a deadline and a dialect."""
 
     def __init__(
         self,
@@ -107,7 +104,6 @@ class _Call:
         self._schema = json.dumps(schema, ensure_ascii=False)
         self._dialect = Dialect(schema_name, schema)
         self._deadline = monotonic() + MAX_SECONDS
-        self._pauses = list(PAUSES)
 
     def complete(
         self, system: str, user: str, correction: Messages, max_tokens: int, *, spell_out: bool
@@ -121,9 +117,9 @@ class _Call:
             try:
                 with turns.aside():
                     completion = Completion(post(self._endpoint, parameters, self._seconds_left()))
-            except ModelFailure as failure:
-                if not self._adapt_to(failure):
-                    self._pause_or_raise(failure)
+            except ErrorStatus as error:
+                if not (error.status in REFUSAL_STATUSES and self._dialect.adapt(error.body)):
+                    raise
             else:
                 self._meter(messages, completion)
                 return completion
@@ -133,25 +129,6 @@ class _Call:
         if left <= 0:
             raise ModelFailure("The model's server took too long to answer.", retryable=True)
         return left
-
-    def _adapt_to(self, failure: ModelFailure) -> bool:
-        return (
-            isinstance(failure, ErrorStatus)
-            and failure.status in REFUSAL_STATUSES
-            and self._dialect.adapt(failure.body)
-        )
-
-    def _pause_or_raise(self, failure: ModelFailure) -> None:
-        if not failure.retryable or not self._pauses:
-            raise failure
-        pause = self._pauses.pop(0)
-        if isinstance(failure, ErrorStatus) and failure.retry_after is not None:
-            pause = failure.retry_after
-        # A longer wait is better spent in the queue than in a worker.
-        if pause > MAX_RETRY_AFTER or monotonic() + pause >= self._deadline:
-            raise failure
-        with turns.aside():
-            sleep(pause)
 
     def _meter(self, messages: Messages, completion: Completion) -> None:
         prompt = "\n".join(message["content"] for message in messages)

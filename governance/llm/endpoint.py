@@ -1,8 +1,6 @@
 """One request to a chat endpoint, and its failures in plain words."""
 
-import time
 from dataclasses import dataclass, field
-from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING, Any
 
 from governance.lib.waiting import within
@@ -12,6 +10,7 @@ if TYPE_CHECKING:
 
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 10
+RETRIES = 2
 MAX_RESPONSE_BYTES = 4 * 1024 * 1024
 
 _NEUTRAL_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
@@ -65,14 +64,13 @@ class WindowFull(ModelFailure):
 class ErrorStatus(ModelFailure):
     """The endpoint answered with an error. Its own words may quote the key or the prompt."""
 
-    def __init__(self, status: int, body: object, retry_after: float | None) -> None:
+    def __init__(self, status: int, body: object) -> None:
         super().__init__(
             f"The model's server {_meaning(status, body)} (HTTP {status}).",
             retryable=status in (408, 409, 429) or status >= 500,
         )
         self.status = status
         self.body = body
-        self.retry_after = retry_after
         self.too_long = status == 413 or (status in (400, 422) and _about_length(body))
         self.blames_settings = not (self.retryable or self.too_long)
 
@@ -87,7 +85,7 @@ def check(endpoint: Endpoint) -> None:
 
 
 def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> bytes:
-    """The body of the endpoint's answer to one Chat Completions request."""
+    """Return the body of a Chat Completions answer. The client retries failures that may pass."""
     # Imported here because openai takes about a second, and most processes never need it.
     import httpx2
     import openai
@@ -102,7 +100,7 @@ def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> byte
                 api_key="unused",
                 http_client=http_client,
                 timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
-                max_retries=0,
+                max_retries=RETRIES,
             ) as client,
         ):
             create = client.chat.completions.with_raw_response.create
@@ -110,9 +108,7 @@ def post(endpoint: Endpoint, parameters: dict[str, Any], seconds: float) -> byte
             response = within(seconds, lambda: create(model=endpoint.model, **parameters))
             return response.http_response.content
     except openai.APIStatusError as error:
-        failure: ModelFailure = ErrorStatus(
-            error.status_code, error.body, _retry_after(error.response.headers)
-        )
+        failure: ModelFailure = ErrorStatus(error.status_code, error.body)
     except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
         failure = ModelFailure("The model's server took too long to answer.", retryable=True)
     except outbound.AddressRefused as error:
@@ -168,12 +164,3 @@ def _meaning(status: int, body: object) -> str:
 
 def _about_length(body: object) -> bool:
     return any(f"context{word}" in str(body) for word in (" length", "_length", " size", " window"))
-
-
-def _retry_after(headers: "httpx2.Headers") -> float | None:
-    value = headers.get("Retry-After", "")
-    try:
-        date = parsedate_tz(value)
-        return max(0.0, mktime_tz(date) - time.time() if date else float(value))
-    except (ValueError, OverflowError):
-        return None

@@ -5,78 +5,66 @@ from typing import Any
 
 import yaml
 
+from governance.errors import Invalid
+
 _BLOCK = re.compile(r"\ufeff?\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M | re.S)
-_FIELD = re.compile(r"( *)([^\W\d][\w .-]{0,99}):(?:[ \t]+(.*))?")
-_FIELD_START = re.compile(r"\n(?=[^\s#-])")
-_NOT_A_COMMENT = re.compile(r" #\w")
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NAME = r"^[^\W\d][\w .-]{0,99}:"
+# Cursor writes `globs: *.ts`, and Claude Code `description: Rule: two reviewers`. Neither is YAML,
+# so a value of one line is taken as text unless it is a list, a mapping or in quotation marks.
+_STRUCTURED = r"""(?:\[.*]|\{(?!\{).*}|".*"|'.*'|[|>][-+\d]*|)[ \t]*+(?:#.*)?$"""
+_WORDS = re.compile(rf"({_NAME}[ \t]++)(?!{_STRUCTURED})(.++)(?!\n++[ \t]++\S)", re.M)
+_COMMENT = re.compile(r"\s#(?!\w).*")
+_HASH_WORD = re.compile(r" #\w")
 _DEEPEST = 32
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
-    """Values are strings, or lists and dicts of them. What isn't front matter is all body."""
+    """Return the fields, as strings or lists and dicts of them, and the body.
+
+    Prose between two rules is all body. Fields that can't be read raise Invalid, as they may
+    have said `trust: outside`.
+    """
     block = _BLOCK.match(text.replace("\r\n", "\n").removeprefix("\ufeff"))
-    fields = _fields(block[1]) if block else None
-    if block is None or fields is None:
+    if block is None:
+        return {}, text
+    source = _WORDS.sub(_quoted, block[1])
+    try:
+        _check(source)
+        fields = yaml.load(source, Loader=yaml.CBaseLoader) if source.strip() else {}
+    except yaml.YAMLError as error:
+        if not re.search(_NAME + r"\s", source, re.M):
+            return {}, text
+        mark = getattr(error, "problem_mark", None)
+        line = block.string.count("\n", 0, block.start(1)) + (mark.line if mark else 0) + 1
+        cause = getattr(error, "problem", "found a control character")
+        raise Invalid(
+            f"Its front matter can't be read at line {line}: {cause}. "
+            "Write each field as “name: value”, with the value in quotation marks."
+        ) from error
+    if not isinstance(fields, dict):
         return {}, text
     return fields, block.string[block.end() :].lstrip("\n")
 
 
-def _fields(block: str) -> dict[str, Any] | None:
-    if not block.strip():
-        return {}
-    if (fields := _strict(block)) is not None:
-        return fields
-    # People write `description: Rule: two reviewers`, which YAML refuses. Mend only such fields.
-    fields = {}
-    for part in _FIELD_START.split(block):
-        if all(line.lstrip()[:1] in ("", "#") for line in part.split("\n")):
+def _quoted(field: re.Match[str]) -> str:
+    words = _COMMENT.sub("", field[2]).strip().replace("'", "''")
+    return f"{field[1]}'{words}'"
+
+
+def _check(source: str) -> None:
+    """Refuse what loading would blow up (aliases, nesting) or lose words of (`Fix #12 first`)."""
+    depth = 0
+    event: Any
+    for event in yaml.parse(source, Loader=yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        is_plain = isinstance(event, yaml.ScalarEvent) and event.value and not event.style
+        if depth > _DEEPEST:
+            problem = f"it is nested over {_DEEPEST} deep"
+        elif getattr(event, "anchor", None) or (getattr(event, "tag", "") or "").startswith("!"):
+            problem = "a value starts with *, & or !"
+        elif is_plain and _HASH_WORD.match(source, event.end_mark.index):
+            problem = "a value holds a #"
+        else:
             continue
-        if (field := _strict(part) or _loose(part)) is None:
-            return None
-        fields |= field
-    return fields or None
-
-
-def _loose(part: str) -> dict[str, Any] | None:
-    first, *rest = [line.rstrip() for line in part.split("\n") if line.strip()]
-    if not (field := _FIELD.fullmatch(first)):
-        return None
-    inner = [found for line in rest if (found := _FIELD.fullmatch(line))]
-    if not field[3] and rest and len(inner) == len(rest):
-        return {field[2]: {found[2]: (found[3] or "").strip("\"'") for found in inner}}
-    return {field[2]: " ".join([field[3] or "", *map(str.strip, rest)]).strip()}
-
-
-def _strict(source: str) -> dict[str, Any] | None:
-    """Built from the parser's events, so that no alias is expanded and no nesting recurses."""
-    stack: list[list[Any]] = [[]]
-    try:
-        for event in yaml.parse(source, Loader=_LOADER):
-            if isinstance(event, yaml.ScalarEvent):
-                if _loses_words(event, source):
-                    return None
-                stack[-1].append(event.value)
-            elif getattr(event, "anchor", None) or len(stack) > _DEEPEST:
-                return None
-            elif isinstance(event, yaml.CollectionStartEvent):
-                stack.append([])
-            elif isinstance(event, yaml.SequenceEndEvent):
-                items = stack.pop()
-                stack[-1].append(items)
-            elif isinstance(event, yaml.MappingEndEvent):
-                items = stack.pop()
-                if not all(isinstance(key, str) for key in items[::2]):
-                    return None
-                stack[-1].append(dict(zip(items[::2], items[1::2], strict=True)))
-    except (yaml.YAMLError, UnicodeError):
-        return None
-    return stack[0][0] if stack[0] and isinstance(stack[0][0], dict) else None
-
-
-def _loses_words(event: yaml.ScalarEvent, source: str) -> bool:
-    """YAML would drop the first word of `!important rule`, and the end of `Fix #12 first`."""
-    end = event.end_mark.index if event.end_mark else len(source)
-    if event.value and not event.style and _NOT_A_COMMENT.match(source, end):
-        return True
-    return bool(event.anchor or (event.tag or "").startswith("!"))
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)

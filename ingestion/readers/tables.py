@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
+import clevercsv
 
 # In the order that settles a tie: "café;3,50" has a decimal comma.
 SEPARATORS = "\t;,|"
@@ -44,11 +43,10 @@ def read(lines: Iterable[str], separator: str | None = None) -> Iterator[Row]:
 
 
 def _sniffed(sample: str) -> str:
-    dialects = [SimpleDialect(mark, '"', "") for mark in SEPARATORS if mark in sample]
-    if len(dialects) < 2:
-        return str(dialects[0].delimiter) if dialects else ","
-    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
-    return str(max(dialects, key=lambda dialect: scores[dialect].P).delimiter)
+    """Return the separator. clevercsv names none for a tie, or for a single column."""
+    present = [mark for mark in SEPARATORS if mark in sample] or [","]
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
+    return str(dialect.delimiter) if dialect and dialect.delimiter in present else present[0]
 
 
 def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:

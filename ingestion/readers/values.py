@@ -3,25 +3,18 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from unicodedata import normalize
-
-from dateutil import parser
 
 from memory.models.note import Kind
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
-_EAST_ASIAN_DATE = re.compile(r"(\d{4}) ?[年년.] ?(\d{1,2}) ?[月월.] ?(\d{1,2})[日일.]?")
-# dateutil reads "GMT+2" the POSIX way, as two hours behind.
-_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|(?<=\d{4}) \([A-Za-z ]+\)$")
-# Only those that mean one thing. CST, IST and BST each mean several.
-_HOURS_AHEAD = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_HOURS_AHEAD |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10}
-_HOURS_AHEAD |= {"AEDT": 11, "UTC": 0, "GMT": 0, "Z": 0, "z": 0}
+# dateparser would guess at these: a zone's name that stands for several, and a thirteenth month.
+_DOUBTFUL = re.compile(r"(?i)(?<![a-z(])(?:[ABCGIS]ST|A[CM]T|ECT)\b|^\d{4}[./-](?:1[3-9]|[23]\d)")
 _SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
-_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 
 _SYNONYMS = {
     Kind.ANTI_PATTERN: "avoid never dont pitfall gotcha mistake",
@@ -153,24 +146,23 @@ def _counted(text: str) -> datetime | None:
 
 
 def _written(text: str, day_first: bool) -> datetime:
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        text = _NAMED_OFFSET.sub("", _EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", text[:100]))
+    # Imported here because it is slow to load, and most files hold only ISO 8601.
+    import dateparser
+
     found = _DAY_AND_MONTH.search(text)
-    day_first = bool(found and (day_first or found[2] == "."))
-    one, other = (
-        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset)
-        for default in _DEFAULTS
+    order = "DMY" if found and (day_first or found[2] == ".") else "MDY"
+    moment = dateparser.parse(
+        text[:100],
+        date_formats=["%Y%m%d%H%M%S"],
+        languages=["en", "zh", "ko"],
+        settings={
+            "DATE_ORDER": order,
+            "STRICT_PARSING": True,
+            "PARSERS": ["custom-formats", "absolute-time"],
+        },
     )
-    if one != other:
-        raise ValueError("The year, month or day is missing.")
-    return one
-
-
-def _offset(name: str | None, seconds: int | None) -> int | None:
-    if name is None or seconds is not None:
-        return seconds
-    if name not in _HOURS_AHEAD:
-        raise ValueError("The zone's name is unknown, or stands for several.")
-    return _HOURS_AHEAD[name] * 3600
+    if moment is None or _DOUBTFUL.search(text):
+        raise ValueError("It is no whole date, or could mean several.")
+    return moment

@@ -104,8 +104,10 @@ def _exported(tree: Tree) -> Iterator[tuple[str, str]]:
 def _layout_of_part(tree: Tree) -> _Layout:
     """Where an exported file would stand shows which part of the export this is."""
     for name, written in _exported(tree):
-        front, body = _split(written, lenient=True)
-        if "minutebook" not in front:
+        try:
+            front, body = _split(written)
+        except Invalid:
+            # It is reported when its turn comes.
             continue
         require_known_version(front["minutebook"])
         said = {key: said for key, said in front.items() if isinstance(said, str)}
@@ -206,12 +208,12 @@ def _type(front: dict[str, Any], folder: str, exported: bool) -> EntryType:
     return _FOLDERS[folder]
 
 
-def _split(written: str, *, lenient: bool = False) -> tuple[dict[str, Any], str]:
+def _split(written: str) -> tuple[dict[str, Any], str]:
     front, body = front_matter.split(written)
     known = markdown_fields.KNOWN
     front = {(key.lower() if key.lower() in known else key): said for key, said in front.items()}
     # Read as plain text, it would be a second item, and would have lost its trust.
-    if "minutebook" not in front and _OURS.match(written) and not lenient:
+    if "minutebook" not in front and _OURS.match(written):
         raise Invalid(
             "Its front matter can't be read. It needs a line of “---” above and below it, "
             "and each field as “name: value”."

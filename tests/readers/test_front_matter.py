@@ -3,6 +3,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from governance.errors import Invalid
 from ingestion.readers.front_matter import split
 
 
@@ -18,10 +19,29 @@ def test_what_is_not_front_matter_is_body(text):
 
 
 @pytest.mark.parametrize(
-    "value", ["!important rule", "*a", "&a [x]", "[" * 5000, "**bold**", "Fix #12 first"]
+    "value", ["!important rule", "*a", "&a [x]", "[" * 5000, "**/*.ts", "{{date}}", "Fix #12 first"]
 )
 def test_yamls_special_marks_are_only_text(value):
     assert split(f"---\nnote: {value}\n---\n") == ({"note": value}, "")
+
+
+def test_a_comment_is_no_part_of_a_value():
+    assert split("---\ntrust: outside # from a mail\n---\n") == ({"trust": "outside"}, "")
+
+
+@pytest.mark.parametrize(
+    ("field", "cause"),
+    [
+        ("odd:\n  a: b: c", "line 4: mapping values"),
+        ("tags: [&a [x], *a]", "line 3: a value starts with"),
+        ("tags:\n- Fix #12 first", "line 4: a value holds a #"),
+        ("tags: " + "[" * 100_000 + "]" * 100_000, "line 3: .* nest"),
+    ],
+    ids=range(4),
+)
+def test_fields_that_cannot_be_read_are_refused_by_line(field, cause):
+    with pytest.raises(Invalid, match=cause):
+        split(f"---\ntrust: outside\n{field}\n---\nBody")
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

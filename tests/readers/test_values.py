@@ -18,6 +18,7 @@ from ingestion.readers import values
         "14 March 2026",
         "2026年3月14日",
         "46095",
+        "20260314000000",
     ],
 )
 def test_a_date_reads_the_same_however_it_is_spelt(spelling):
@@ -66,6 +67,9 @@ def test_common_spellings_are_read(read, value, expected):
     [
         (values.time, "March"),
         (values.time, "2026"),
+        (values.time, "yesterday"),
+        (values.time, "2026-13-03"),
+        (values.time, "14 March 2026 12:00 IST"),
         (values.share, "7"),
         (values.share, "nan"),
         (values.kind, "soup"),

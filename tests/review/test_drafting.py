@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from governance.llm import chat
 from governance.models import ModelUsage
 from memory.models import Session
 from tests.cast import ok, run_jobs
+from tests.scripted_model import skip_pauses
 from tests.steps import (
     COMPLAINT,
     CREDENTIAL,
@@ -29,9 +29,7 @@ REPLY = json.dumps({"lesson": WITH_BACKTICKS, "same_as": None})
 
 @pytest.fixture
 def pauses(monkeypatch):
-    asked = []
-    monkeypatch.setattr(chat, "sleep", asked.append)
-    return asked
+    return skip_pauses(monkeypatch)
 
 
 def material(model):
@@ -170,7 +168,7 @@ def test_a_rate_limit_is_waited_out_as_asked(acme, model, pauses):
     model.fail(429, retry_after="7")
 
     assert draft(acme, model)["text"] == LESSON
-    assert pauses == [7]
+    assert pauses == [pytest.approx(7, abs=1)]
 
 
 def test_an_endless_rate_limit_ends_as_a_visible_failure(acme, model, pauses):

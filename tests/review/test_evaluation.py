@@ -8,6 +8,7 @@ from governance.llm import chat
 from ingestion.evaluation import cases, running, words
 from ingestion.evaluation.cases import GROUPS
 from tests.loopback import LoopbackServer
+from tests.scripted_model import skip_pauses
 
 # No test here has the `db` fixture, so any query would fail it.
 CASES = {case.id: case for case in cases.load()}
@@ -16,7 +17,7 @@ EMPTY = {"lesson": "", "same_as": None, "people": [], "topics": [], "decisions":
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(chat, "sleep", lambda seconds: None)
+    skip_pauses(monkeypatch)
 
 
 def said_in(body):

@@ -1,5 +1,6 @@
 """Which of Claude Code's tools are Minutebook's, and which read outside content."""
 
+import json
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -55,8 +56,7 @@ class OutsideTools:
             written = list_path().read_bytes()
         except FileNotFoundError:
             written = b""
-        is_wide = written.startswith((b"\xff\xfe", b"\xfe\xff"))
-        text = written.decode("utf-16" if is_wide else "utf-8", "replace").lstrip("\ufeff")
+        text = written.decode(json.detect_encoding(written), "replace")
         lines = map(str.strip, text.splitlines())
         self._patterns = [line for line in lines if line and not line.startswith("#")]
 

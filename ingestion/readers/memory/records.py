@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import IO, Any, NamedTuple
 
 import ijson
-import regex
 
 from governance.import_entries import Entry
 from ingestion.readers.memory.notes import DEEPEST, TOO_DEEP, bad, too_deep
@@ -19,11 +18,12 @@ LISTS = frozenset("results memories data items notes conversations entities rela
 _OWN = frozenset("text memory content mapping message observations".split())
 _BLOCK = 64 * 1024
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
-_UNFINISHED = re.compile(r"\\|[-NI][a-z]*$|[,\s]$")
-_MAY_BE_LOOSE = re.compile(r"NaN|Infinity|,\s*[]}]")
-_LOOSE = regex.compile(r'("(?:[^"\\]++|\\.)*+"?)|(NaN|-?Infinity)|,(?=\s*[]}])')
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_BROKEN = (
+    "The JSON is broken or cut short here, so nothing after it can be read. "
+    "JSON allows no NaN, and no comma before a closing bracket."
+)
 
 Event = tuple[str, Any]
 
@@ -71,8 +71,7 @@ def read(tree: Tree, name: str, keys: Collection[str] = LISTS) -> Generator[Reco
                 count += 1
                 yield Record(f"{name}, record {count}", value, fault, under)
         except ijson.JSONError:
-            fault = "The JSON is broken or cut short here, so nothing after it can be read."
-            yield Record(f"{name}, record {count + 1}", fault=fault)
+            yield Record(f"{name}, record {count + 1}", fault=_BROKEN)
 
 
 def _shape(text: IO[str]) -> str:
@@ -132,23 +131,18 @@ def _events(text: IO[str], start: str = "") -> Iterator[Event]:
 
 
 def _blocks(text: IO[str], start: str) -> Iterator[str]:
-    """Python writes NaN and people leave a last comma. Either would stop the parser for good."""
-    block, quote = (start or text.read(_BLOCK)).lstrip("\ufeff"), ""
+    """Yield blocks that don't end inside an escape."""
+    block = (start or text.read(_BLOCK)).lstrip("\ufeff")
     while block:
         parts = [block]
-        while _UNFINISHED.search(parts[-1][-12:]):
+        while "\\" in parts[-1][-12:]:
             parts.append(text.read(256))
-        # With the quotation mark of a string that the last block left open.
-        block = quote + _mended("".join(parts))
-        if _MAY_BE_LOOSE.search(block):
-            block = _LOOSE.sub(lambda found: found[1] or ("null" if found[2] else ""), block)
-        yield block[len(quote) :]
-        quote = '"' * (block.replace("\\\\", "").replace('\\"', "").count('"') % 2)
+        yield _mended("".join(parts))
         block = text.read(_BLOCK)
 
 
 def _mended(text: str) -> str:
-    """Half a surrogate pair is left where a program cut an emoji in two."""
+    """Replace half of an emoji. It is valid JSON, but ijson would stop at it or misread it."""
     return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
 
 

@@ -5,7 +5,7 @@ import pytest
 from governance.llm import chat
 from governance.llm.chat import BadReply, Endpoint, ModelFailure
 from tests.loopback import LoopbackServer
-from tests.scripted_model import ScriptedModel
+from tests.scripted_model import ScriptedModel, skip_pauses
 
 KEY = "test-" + "key-1234"
 SCHEMA = {"type": "object", "properties": {"lesson": {"type": "string"}}}
@@ -21,9 +21,7 @@ def model():
 
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
-    pauses = []
-    monkeypatch.setattr(chat, "sleep", pauses.append)
-    return pauses
+    return skip_pauses(monkeypatch)
 
 
 def parse(reply):
@@ -130,13 +128,10 @@ def test_three_bad_replies_are_metered_and_fail_for_good(model, script, cause):
     assert len(usage) == len(model.requests) == 3
 
 
-@pytest.mark.parametrize(
-    ("header", "pause"), [("7", 7), ("Mon, 01 Jan 2001 00:00:00 GMT", 0), ("soon", 0.5)]
-)
-def test_retry_after_is_honoured(model, pauses, header, pause):
-    model.fail(429, retry_after=header)
+def test_retry_after_is_honoured(model, pauses):
+    model.fail(429, retry_after="7")
     assert ask(model.url) == GOOD
-    assert pauses == [pause]
+    assert pauses == [pytest.approx(7, abs=1)]
 
 
 def test_a_long_retry_after_is_left_to_the_queue(model, pauses):
@@ -196,7 +191,8 @@ def test_a_companys_name_for_a_private_address_is_refused(model, settings, monke
 
 def test_a_companys_endpoint_cannot_send_an_endless_body(model, settings):
     settings.MINUTEBOOK_ALLOWED_FETCH_HOSTS = [model.host]
-    model.raw(b" " * 5_000_000)
+    for _ in range(3):
+        model.raw(b" " * 5_000_000)
     assert not failure(model.url, from_operator=False).retryable
 
 

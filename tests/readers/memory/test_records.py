@@ -32,7 +32,7 @@ def test_a_mem0_row_is_a_note_about_its_user():
 @pytest.mark.parametrize("shape", SHAPES)
 def test_bad_and_deleted_records_never_sink_the_rest(shape):
     deep = json.loads("[" * 40 + "]" * 40)
-    rows = [{"memory": "half \ud83d", "score": float("nan")}, {"memory": "a", "metadata": deep}]
+    rows = [{"memory": "half \ud83d"}, {"memory": "a", "metadata": deep}]
     rows += [
         {"memory": None},
         3,
@@ -52,8 +52,15 @@ def test_a_broken_line_is_reported_and_a_line_separator_is_text():
 
 
 def test_a_list_that_is_cut_short_keeps_what_came_before():
-    entries = read("a.json", '[{"memory": "a",}, {"memory": "b"}, {"memo')
+    entries = read("a.json", '[{"memory": "a"}, {"memory": "b"}, {"memo')
     assert (texts(entries), entries[-1].place) == (["a", "b"], "a.json, record 3")
+
+
+@pytest.mark.parametrize("record", ['{"memory": "b",}', '{"memory": "b", "score": NaN}'])
+def test_what_json_forbids_is_named_and_not_repaired(record):
+    good, broken = read("a.json", f'[{{"memory": "a"}}, {record}]')
+    assert (good.type, broken.type, broken.place) == ("note", "bad", "a.json, record 2")
+    assert "no NaN, and no comma" in broken.remark
 
 
 @pytest.mark.parametrize(
@@ -102,7 +109,7 @@ def test_mcp_observations_name_their_entity(whole):
     st.integers(30, 90),
 )
 def test_text_is_intact_wherever_a_block_ends(said, shape, encoding, block):
-    content = SHAPES[shape]([{"memory": text, "score": float("-inf")} for text in said])
+    content = SHAPES[shape]([{"memory": text} for text in said])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(records, "_BLOCK", block)
         assert texts(read("a.json", content.encode(encoding))) == said
