@@ -1,12 +1,14 @@
-"""What every route shares: the key, strict parsing, the schema, paging and retries."""
+"""What every route shares: the key, strict parsing, rights, receipts, the schema and retries."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache, wraps
-from typing import Any
+from types import NoneType, SimpleNamespace
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
@@ -16,15 +18,21 @@ from rest_framework.views import APIView
 
 from governance.access import keys, lookups
 from governance.access.actor import Actor
+from governance.access.roles import Can
+from governance.actions.items import reading
 from governance.api import idempotency
 from governance.api.fields import Count, Input, Output, Text
 from governance.lib import paging
 from governance.problems import ProblemSerializer
+from memory.models import Reading
 from memory.scope import Scope
 from memory.text.cleaning import clean
 from memory.versions import apply_late_marks
 
-Handler = Callable[..., Response]
+Handler = Callable[..., Any]
+# Any one of them is enough.
+Rights = Can | tuple[Can, ...]
+Shape = TypeVar("Shape")
 
 _SESSION = OpenApiParameter(
     "Minutebook-Session",
@@ -54,11 +62,16 @@ class KeyScheme(OpenApiAuthenticationExtension):
 
 class Route(APIView):
     authentication_classes = (KeyAuthentication,)
-    # Actions authorise. With DRF's default, the schema would say that the key is optional.
+    # `route` checks rights. With DRF's default, the schema would say that the key is optional.
     permission_classes = ()
 
+    def __init_subclass__(cls) -> None:
+        for name in vars(cls).keys() & cls.http_method_names:
+            if not hasattr(vars(cls)[name], "needs"):
+                raise TypeError(f"{cls.__name__}.{name} needs @route.")
+
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The answer is JSON, whatever the caller says that it accepts."""
+        """Answer in JSON, whatever the caller says that it accepts."""
         renderer = self.get_renderers()[0]
         return renderer, renderer.media_type
 
@@ -72,18 +85,82 @@ class Paging(Input):
     cursor = Text("From the previous page's `next`.")
 
 
-@dataclass(frozen=True)
+class Needs:
+    """Names what a route may need, other than plain rights."""
+
+    ANY_KEY: Rights = ()
+    IN_ACTION: Rights = ()  # The action has other refusals to give before it asks for a right.
+    # Enough to find an item by its id. The right to change it depends on whose it is.
+    TO_FIND: Rights = (Can.READ, Can.SAVE_OWN_MEMORY, Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS)
+
+    @staticmethod
+    def by_caller(*, agent: Rights, other: Rights) -> Callable[["Call"], Rights]:
+        return lambda call: agent if call.actor.agent else other
+
+
+class Hands(Enum):
+    """Names the memory that a route hands to an agent, and so the receipt that it leaves."""
+
+    NOTHING = auto()  # Or only the words that the agent has just sent.
+    ITEMS = auto()  # Outside words among them mark the session.
+    VERSIONS = auto()
+    SOURCES = auto()  # As items, but their words are withheld if there is no session to mark.
+    IN_ACTION = auto()  # The action leaves the receipt, as it does for every other adapter.
+
+    def over(self, actor: Actor, items: Sequence[Any]) -> None:
+        if self is Hands.ITEMS:
+            reading.hand_over(actor, items)
+        elif self is Hands.VERSIONS:
+            reading.leave_receipt(actor, Reading.LOOKUP, items)
+        elif self is Hands.SOURCES:
+            reading.hand_over_sources(actor, items)
+
+
+@dataclass
+class Reply(Generic[Shape]):
+    """Holds a route's result, to be handed over and then shown by the serializer `Shape`."""
+
+    item: Any = None  # A dict goes out as it is.
+    status: int | None = None  # By default, the route's first.
+    shape: type[Output] | None = None  # By default, the one for that status.
+    more: dict[str, Any] | None = None  # Fields to add to the shape's.
+    handed: Sequence[Any] | None = None  # By default, the item.
+    reader: Actor | None = None  # By default, the caller.
+
+
+@dataclass
 class Call:
     actor: Actor
     data: dict[str, Any]
     request: Request
+    hands: Hands
+    gives: dict[Any, Any]
 
     def pick(self, *names: str) -> dict[str, Any]:
         return {name: self.data[name] for name in names if name in self.data}
 
-    def once(self, act: Callable[[], Response]) -> Response:
-        token = self.request.META.get("HTTP_IDEMPOTENCY_KEY")
-        return idempotency.once(self.actor, self.request, token, act) if token else act()
+    def seen(self) -> dict[str, Any]:
+        """Return the arguments that say which version a change is to, and why."""
+        return {"seen_version": self.data.get("version"), **self.pick("reason")}
+
+    def once(self, act: Callable[[], Reply]) -> Response:
+        """Respond with what `act` gives, unless this is a retry, which gets the first response."""
+        if token := self.request.META.get("HTTP_IDEMPOTENCY_KEY"):
+            return idempotency.once(self.actor, self.request, token, lambda: self.respond(act()))
+        return self.respond(act())
+
+    def respond(self, reply: Reply | Response) -> Response:
+        """Hand the reply over and only then show it, as handing over may withhold its words."""
+        if not isinstance(reply, Reply):
+            if self.hands not in (Hands.NOTHING, Hands.IN_ACTION):
+                raise TypeError("A route that hands memory over must return a Reply.")
+            return reply
+        data, status = reply.item, reply.status or next(iter(self.gives))
+        handed = [data] if reply.handed is None else reply.handed
+        self.hands.over(reply.reader or self.actor, handed)
+        if data is not None and not isinstance(data, dict):
+            data = shown(reply.shape or self.gives[status], data) | (reply.more or {})
+        return Response(data, status)
 
     def scope(self) -> Scope:
         return lookups.scope(
@@ -103,7 +180,7 @@ class Call:
         return paging.page(rows, cursor, self.data["limit"], oldest_first=oldest_first)
 
     def versions(self, item: Any, *related: str) -> tuple[list[Any], str | None]:
-        """A page of an item's history, newest first and at today's trust, and the next cursor."""
+        """Return a page of the item's history, newest first at today's trust, and a cursor."""
         rows = item.history.filter(version__lte=self.data.get("cursor", item.version))
         rows = rows.select_related(*related) if related else rows
         found = list(rows.order_by("-version")[: self.data["limit"]])
@@ -111,66 +188,85 @@ class Call:
         earlier = found[-1].version - 1 if found else 0
         return found, str(earlier) if earlier else None
 
-    def listing(self, shape: type[Output], rows: Iterable[Any], cursor: str | None) -> Response:
-        results = [shown(shape, row) for row in rows]
-        return Response({"results": results, "next": self.next_page(cursor)})
+    def listing(self, rows: Sequence[Any], cursor: str | None) -> Reply:
+        return Reply(SimpleNamespace(results=rows, next=self.next_page(cursor)), handed=rows)
 
     def next_page(self, cursor: str | int | None) -> str | None:
         address = self.request.build_absolute_uri()
         return replace_query_param(address, "cursor", cursor) if cursor else None
 
-    def paged(self, shape: type[Output], rows: Any, *, oldest_first: bool = False) -> Response:
+    def paged(self, rows: Any, *, oldest_first: bool = False) -> Reply:
         page = self.page(rows, oldest_first=oldest_first)
-        return self.listing(shape, page.rows, page.next_cursor)
+        return self.listing(page.rows, page.next_cursor)
 
 
 def route(
     name: str,
+    needs: Rights | Callable[[Call], Rights],
+    hands: Hands,
     *,
-    gives: dict[Any, Any],
     body: type[Input] = Nothing,
     query: type[Input] = Nothing,
+    status: int | tuple[int, ...] = 200,
+    gives: dict[Any, Any] | None = None,
     only_reads: bool = False,
     calls_once_itself: bool = False,
 ) -> Callable[[Handler], Handler]:
-    """Parse what a method takes, and describe it in the schema under its docstring."""
+    """Declare a method as a route, and describe it in the schema under its docstring.
+
+    The fields are parsed, `needs` is required, the serializers' `validate` runs, and then the
+    method. That returns `Reply[X]`, or `Reply[list[X]]` for a page, where X is its serializer.
+    If no one serializer fits, `gives` says what each status has.
+    """
+    statuses = status if isinstance(status, tuple) else (status,)
 
     def decorate(handler: Handler) -> Handler:
         replayable = handler.__name__ == "post" and not only_reads
+        by_status = gives or dict.fromkeys(statuses, _shape_returned_by(handler))
 
         @wraps(handler)
         def method(view: Route, request: Request, **path: Any) -> Response:
-            data = _parsed(query, _query(request)) | _parsed(body, request.data)
+            filters = _shared(query).to_internal_value(_query(request))
+            sent = _shared(body).to_internal_value(dict(request.data))
             actor: Any = request.auth
-            call = Call(actor, data, request)
-            if replayable and not calls_once_itself:
-                return call.once(lambda: handler(view, call, **path))
-            return handler(view, call, **path)
+            call = Call(actor, filters | sent, request, hands, by_status)
 
+            def act() -> Any:
+                if rights := needs(call) if callable(needs) else needs:
+                    actor.require(*rights if isinstance(rights, tuple) else [rights])
+                call.data = _shared(query).validated(filters) | _shared(body).validated(sent)
+                return handler(view, call, **path)
+
+            return call.once(act) if replayable and not calls_once_itself else call.respond(act())
+
+        vars(method)["needs"] = needs
         parameters: list[Any] = [_SESSION, _IDEMPOTENCY] if replayable else [_SESSION]
         return extend_schema(
             operation_id=name,
             summary=name.replace("_", " ").capitalize(),
             request=None if body is Nothing else body,
             parameters=parameters if query is Nothing else [query, *parameters],
-            responses=gives | _PROBLEMS,
+            responses=by_status | _PROBLEMS,
         )(method)
 
     return decorate
 
 
 def shown(shape: type[Output], instance: Any) -> dict[str, Any]:
-    return dict(_shared(shape).to_representation(instance))
+    return _shared(shape).to_representation(instance)
+
+
+def _shape_returned_by(handler: Handler) -> type[Output] | None:
+    [shape] = get_args(handler.__annotations__["return"])
+    if get_origin(shape) is list:
+        return _list_of(*get_args(shape))
+    return None if shape is NoneType else shape
 
 
 @cache
-def list_of(shape: type[Output]) -> Any:
-    fields: Any = {"results": shape(many=True), "next": serializers.URLField(allow_null=True)}
-    return inline_serializer(shape.__name__.removesuffix("Serializer") + "List", fields)
-
-
-def _parsed(shape: type[Input], data: Any) -> dict[str, Any]:
-    return dict(_shared(shape).to_internal_value(dict(data)))
+def _list_of(shape: type[Output]) -> type[Output]:
+    fields = {"results": shape(many=True), "next": serializers.URLField(allow_null=True)}
+    return type(shape.__name__.removesuffix("Serializer") + "List", (Output,), fields)
 
 
 def _query(request: Request) -> dict[str, Any]:
@@ -181,6 +277,6 @@ def _query(request: Request) -> dict[str, Any]:
 
 
 @cache
-def _shared(shape: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
-    """Building a serializer costs more than using it, and these two uses keep no state."""
+def _shared(shape: type[serializers.Serializer[Any]]) -> Any:
+    """Return the shape's one instance: building a serializer costs more than using it."""
     return shape()

@@ -35,7 +35,7 @@ def mend(result: Schema, **_: Any) -> Schema:
 
 
 def undocumented() -> list[type]:
-    """Their docstrings are for us, and every subclass would show them to callers."""
+    """List the classes whose docstrings are for us, or every subclass would show them."""
     return [*get_lib_doc_excludes(), Input, Hit]
 
 
@@ -57,7 +57,7 @@ def _describe_body(body: Schema, named: Schema) -> None:
 
 
 def _close(shape: Schema, named: Schema) -> None:
-    """An input refuses unknown fields, at any depth."""
+    """Say in an input's schema that it refuses unknown fields, at any depth."""
     shape["additionalProperties"] = False
     for part in _parts(shape):
         if "$ref" in part:

@@ -1,14 +1,15 @@
-"""Serializers here only parse types and describe the schema. Actions hold the rules."""
+"""Serializers check a request's form and describe the schema. Actions hold the rules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from django.core.exceptions import ValidationError as DjangoValidationError
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.fields import empty
+from rest_framework.fields import empty, get_error_detail
 
 from governance.errors import Invalid
 
@@ -16,31 +17,50 @@ OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
 
 class Input(serializers.Serializer[Any]):
-    """Refuses unknown fields. Null means "not given", apart from the fields in `clearable`."""
+    """Refuses unknown fields. Null means "not given", apart from the fields in `clearable`.
+
+    One instance serves every request, so it has no `context`, and must store nothing on itself.
+    """
 
     clearable: tuple[str, ...] = ()
 
     def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(data, Mapping):
             raise serializers.ValidationError("This must be a JSON object.")
-        if unknown := [name for name in data if name not in self.fields]:
+        if unknown := [name for name in data if name not in self._checks]:
             known = ", ".join(self.fields) or "none"
             raise serializers.ValidationError(
                 {name[:100]: [f"Unknown field. This takes: {known}."] for name in unknown[:10]}
             )
-        values, errors = {}, {}
+        values: dict[str, Any] = {}
+        errors: dict[str, Any] = {}
         # Only the fields that matter: DRF would raise and catch an exception for each of the rest.
         for name in dict.fromkeys([*data, *self._always_read]):
+            field, validate = self._checks[name]
             try:
-                value = self.fields[name].run_validation(data.get(name, empty))
+                value = field.run_validation(data.get(name, empty))
+                if value is not None or name in self.clearable:
+                    values[name] = validate(value) if validate else value
             except serializers.ValidationError as error:
                 errors[name] = error.detail
-            else:
-                if value is not None or name in self.clearable:
-                    values[name] = value
+            except DjangoValidationError as error:
+                errors[name] = get_error_detail(error)
         if errors:
             raise serializers.ValidationError(errors)
         return values
+
+    def validated(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Run `Meta.validators` and `validate`: the half of `run_validation` after the fields."""
+        try:
+            if self.validators:
+                self.run_validators(values)
+            return self.validate(values)
+        except DjangoValidationError as error:
+            raise serializers.ValidationError(get_error_detail(error)) from error
+
+    @cached_property
+    def _checks(self) -> dict[str, tuple[Any, Any]]:
+        return {n: (f, getattr(self, f"validate_{n}", None)) for n, f in self.fields.items()}
 
     @cached_property
     def _always_read(self) -> list[str]:
@@ -49,7 +69,7 @@ class Input(serializers.Serializer[Any]):
 
 class Output(serializers.Serializer[Any]):
     def to_representation(self, instance: Any) -> dict[str, Any]:
-        """As DRF's, but quicker: that inspects every value, and a search gives hundreds."""
+        """Return what DRF would, without inspecting every value: a search gives hundreds."""
         shown = {}
         for name, read, field in self._plan:
             try:
@@ -74,7 +94,9 @@ class Output(serializers.Serializer[Any]):
 
 
 class Text(serializers.CharField):
-    def __init__(self, help_text: str = "", *, required: bool = False) -> None:
+    def __init__(
+        self, help_text: str = "", *, required: bool = False, validators: Sequence[Any] = ()
+    ) -> None:
         super().__init__(
             required=required,
             allow_null=not required,
@@ -82,13 +104,13 @@ class Text(serializers.CharField):
             trim_whitespace=False,
             help_text=help_text or None,
         )
-        # The parser has cleaned the text, and these walk it again a character at a time.
-        self.validators = []
+        # The parser has cleaned the text, and DRF's own walk it again a character at a time.
+        self.validators = list(validators)
 
 
 @extend_schema_field({"type": "string", "format": "binary"})
 class File(serializers.Field[Any, Any, Any, Any]):
-    """A name and the content, as the multipart parser gives them."""
+    """Takes a name and the content, as the multipart parser gives them."""
 
     def __init__(self, help_text: str, *, required: bool = False) -> None:
         super().__init__(help_text=help_text, required=required, allow_null=not required)
@@ -108,7 +130,7 @@ class Time(serializers.DateTimeField):
 
 
 class Until(Time):
-    """A date alone takes in all of that day."""
+    """Reads a date alone as the end of that day."""
 
     def to_internal_value(self, value: Any) -> datetime:
         time = super().to_internal_value(value)
@@ -125,7 +147,7 @@ class Count(serializers.IntegerField):
 
 
 class Many(serializers.ListField):
-    """A list, or one value standing for a list of one."""
+    """Takes a list, or one value standing for a list of one."""
 
     def __init__(self, child: serializers.Field[Any, Any, Any, Any], help_text: str = "") -> None:
         super().__init__(child=child, max_length=100, help_text=help_text or None, **OPTIONAL)
@@ -135,7 +157,7 @@ class Many(serializers.ListField):
 
 
 class Batch(serializers.ListField):
-    """A list of objects. One that is too long is refused before any of it is parsed."""
+    """Takes a list of objects, and refuses one that is too long before parsing any of it."""
 
     def __init__(self, child: Input, most: int, **options: Any) -> None:
         super().__init__(child=child, max_length=most, **options)

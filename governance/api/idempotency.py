@@ -17,7 +17,7 @@ from governance.models import StoredReply
 
 @transaction.atomic
 def once(actor: Actor, request: Request, token: str, call: Callable[[], Response]) -> Response:
-    """The reply is stored in the call's own transaction. A refusal stores nothing."""
+    """Replay the token's reply, or call and store it in one transaction. A refusal isn't kept."""
     assert actor.key is not None
     token_hash = encryption.digest(token)
     asked = json.dumps(

@@ -43,7 +43,7 @@ class ReadingSerializer(Output):
 
 
 class Hit(WithStanding):
-    """`as_found` fills these in, so the item needn't have them."""
+    """Declares what every hit has. `as_hit` fills these in, so the item needn't have them."""
 
     type = s.CharField(required=False)
     score = s.FloatField(required=False)

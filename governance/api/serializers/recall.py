@@ -16,7 +16,7 @@ class ContextItemSerializer(WithStanding):
     text = s.CharField()
 
     def to_representation(self, item: Any) -> dict[str, Any]:
-        """These are plain values already, and a context holds a hundred items or more."""
+        """Copy the values, which are plain already: a context holds a hundred items or more."""
         return {name: getattr(item, name) for name in self._declared_fields}
 
 

@@ -71,7 +71,7 @@ class DocumentVersionSerializer(DocumentWords, AsVersion):
 
 
 def with_paragraphs(rows: Sequence[Any]) -> Sequence[Any]:
-    """Load them for many documents or versions at once, and give each the trust it has today."""
+    """Load the paragraphs of many documents or versions at once, and give each today's trust."""
     for row, paragraphs in zip(rows, documents.paragraphs_of_each(rows), strict=True):
         vars(row).update(documents.trust_of(paragraphs, if_empty=row.trust), paragraphs=paragraphs)
     return rows

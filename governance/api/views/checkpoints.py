@@ -1,12 +1,12 @@
-from typing import Any
+from types import SimpleNamespace
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
+from governance.access.roles import Can
 from governance.actions.extraction import checkpoints
-from governance.actions.items import reading, sessions
-from governance.api.base import Call, Route, route, shown
+from governance.actions.items import sessions
+from governance.api.base import Call, Hands, Needs, Reply, Route, route
 from governance.api.fields import OPTIONAL, Batch, Input, Output, Text
 from governance.api.serializers.notes import NoteSerializer
 from governance.api.serializers.sessions import SessionSerializer
@@ -30,12 +30,16 @@ class Ending(Input):
 
 class NoteOutcomeSerializer(Output):
     outcome = s.ChoiceField(["created", "updated", "duplicate", "refused"])
-    id = s.UUIDField(allow_null=True)
-    type = s.ChoiceField(["note", "task"], allow_null=True)
-    trust = s.ChoiceField(Trust.values, allow_null=True)
-    marked = s.BooleanField(allow_null=True)
-    code = s.CharField(allow_null=True, help_text="Why it was refused, as in a problem document.")
-    detail = s.CharField(allow_null=True)
+    id = s.UUIDField(source="item.id", allow_null=True)
+    type = s.ChoiceField(["note", "task"], source="item.type_name", allow_null=True)
+    trust = s.ChoiceField(Trust.values, source="item.trust", allow_null=True)
+    marked = s.BooleanField(source="item.marked", allow_null=True)
+    code = s.CharField(
+        source="refusal.code",
+        allow_null=True,
+        help_text="Why it was refused, as in a problem document.",
+    )
+    detail = s.CharField(source="refusal.message", allow_null=True)
 
 
 class SummarySerializer(NoteSerializer):
@@ -48,8 +52,8 @@ class CheckpointSerializer(Output):
 
 
 class Checkpoint(Route):
-    @route("checkpoint", body=NewCheckpoint, gives={201: CheckpointSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("checkpoint", Can.SAVE_OWN_MEMORY, Hands.ITEMS, body=NewCheckpoint, status=201)
+    def post(self, call: Call, id: UUID) -> Reply[CheckpointSerializer]:
         """Save a summary and up to 50 notes. Sending it again saves nothing twice."""
         saved, results = checkpoints.save(
             actor=call.actor,
@@ -57,28 +61,15 @@ class Checkpoint(Route):
             summary=call.data["summary"],
             entries=call.data.get("notes", ()),
         )
-        if saved.outcome == "duplicate":
-            reading.hand_over(sessions.inside(call.actor, id)[0], [saved.note])
-        summary = shown(NoteSerializer, saved.note) | {"outcome": saved.outcome}
-        return Response({"summary": summary, "results": [*map(_outcome, results)]}, status=201)
+        vars(saved.note)["outcome"] = saved.outcome
+        checkpoint = SimpleNamespace(summary=saved.note, results=results)
+        if saved.outcome != "duplicate":
+            return Reply(checkpoint, handed=[])
+        return Reply(checkpoint, handed=[saved.note], reader=sessions.inside(call.actor, id)[0])
 
 
 class EndSession(Route):
-    @route("end_session", body=Ending, gives={200: SessionSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("end_session", Needs.IN_ACTION, Hands.NOTHING, body=Ending)
+    def post(self, call: Call, id: UUID) -> Reply[SessionSerializer]:
         """End a session. It takes no more writes, and the two passes read its transcript."""
-        session = checkpoints.end(actor=call.actor, session_id=id, **call.data)
-        return Response(shown(SessionSerializer, session))
-
-
-def _outcome(result: checkpoints.Result) -> dict[str, Any]:
-    item, refusal = result.item, result.refusal
-    return {
-        "outcome": result.outcome,
-        "id": item and item.id,
-        "type": item and item.type_name,
-        "trust": item and item.trust,
-        "marked": item and item.marked,
-        "code": refusal and refusal.code,
-        "detail": refusal and refusal.message,
-    }
+        return Reply(checkpoints.end(actor=call.actor, session_id=id, **call.data))

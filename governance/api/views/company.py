@@ -3,12 +3,11 @@
 from django.db.models import Count, Q
 from django.utils import timezone
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.company import agents, companies
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route
 from governance.api.fields import OPTIONAL, Input, Output, Text
 from governance.api.serializers.company import AgentSerializer, ProjectSerializer
 from governance.models import Job, JobState, Takedown, TakedownKind
@@ -41,11 +40,11 @@ class NewAgent(AgentEdit):
 
 
 class CallerSerializer(Output):
-    company = s.CharField()
+    company = s.CharField(source="company.slug")
     type = s.CharField()
     name = s.CharField()
-    agent = s.CharField(allow_null=True)
-    scopes = s.ListField(child=s.CharField())
+    agent = s.CharField(source="agent.slug", allow_null=True)
+    scopes = s.ListField(source="key.scopes", child=s.CharField())
 
 
 class StatusSerializer(Output):
@@ -57,71 +56,57 @@ class StatusSerializer(Output):
 
 
 class Agents(Route):
-    @route("list_agents", query=Paging, gives={200: list_of(AgentSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_agents", Can.READ, Hands.NOTHING, query=Paging)
+    def get(self, call: Call) -> Reply[list[AgentSerializer]]:
         """The company's agents. An agent's key lists only itself."""
-        return call.paged(AgentSerializer, lookups.readable_agents(call.actor), oldest_first=True)
+        return call.paged(lookups.readable_agents(call.actor), oldest_first=True)
 
-    @route("add_agent", body=NewAgent, gives={201: AgentSerializer})
-    def post(self, call: Call) -> Response:
+    @route("add_agent", Can.MANAGE_AGENTS, Hands.NOTHING, body=NewAgent, status=201)
+    def post(self, call: Call) -> Reply[AgentSerializer]:
         """Needs the `decide` scope. A setting looser than its default gives 403 `needs_person`.
 
         Keys are issued in the browser, or by command.
         """
-        agent = agents.add(actor=call.actor, slug=call.data["slug"], fields=call.data)
-        return Response(shown(AgentSerializer, agent), status=201)
+        return Reply(agents.add(actor=call.actor, slug=call.data["slug"], fields=call.data))
 
 
 class OneAgent(Route):
-    @route("get_agent", gives={200: AgentSerializer})
-    def get(self, call: Call, slug: str) -> Response:
+    @route("get_agent", Can.READ, Hands.NOTHING)
+    def get(self, call: Call, slug: str) -> Reply[AgentSerializer]:
         """One agent."""
-        agent = lookups.one(lookups.readable_agents(call.actor), "agent", slug=slug)
-        return Response(shown(AgentSerializer, agent))
+        return Reply(lookups.one(lookups.readable_agents(call.actor), "agent", slug=slug))
 
-    @route("edit_agent", body=AgentEdit, gives={200: AgentSerializer})
-    def patch(self, call: Call, slug: str) -> Response:
+    @route("edit_agent", Can.MANAGE_AGENTS, Hands.NOTHING, body=AgentEdit)
+    def patch(self, call: Call, slug: str) -> Reply[AgentSerializer]:
         """Needs the `decide` scope. A key may tighten trust, or set a host that is in use.
 
         Loosening trust, a new host, or a new manager who is no admin gives 403 `needs_person`.
         """
-        agent = agents.update(actor=call.actor, slug=slug, fields=call.data)
-        return Response(shown(AgentSerializer, agent))
+        return Reply(agents.update(actor=call.actor, slug=slug, fields=call.data))
 
 
 class Projects(Route):
-    @route("list_projects", query=Paging, gives={200: list_of(ProjectSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_projects", Can.READ, Hands.NOTHING, query=Paging)
+    def get(self, call: Call) -> Reply[list[ProjectSerializer]]:
         """The company's projects."""
-        call.actor.require(Can.READ)
-        return call.paged(ProjectSerializer, lookups.projects(call.actor), oldest_first=True)
+        return call.paged(lookups.projects(call.actor), oldest_first=True)
 
-    @route("add_project", body=NewProject, gives={201: ProjectSerializer})
-    def post(self, call: Call) -> Response:
+    @route("add_project", Can.MANAGE_AGENTS, Hands.NOTHING, body=NewProject, status=201)
+    def post(self, call: Call) -> Reply[ProjectSerializer]:
         """Needs the `decide` scope."""
-        project = companies.add_project(actor=call.actor, **call.data)
-        return Response(shown(ProjectSerializer, project), status=201)
+        return Reply(companies.add_project(actor=call.actor, **call.data))
 
 
 class Me(Route):
-    @route("get_caller", gives={200: CallerSerializer})
-    def get(self, call: Call) -> Response:
+    @route("get_caller", Needs.ANY_KEY, Hands.NOTHING)
+    def get(self, call: Call) -> Reply[CallerSerializer]:
         """Whose key this is. A cheap way to test one."""
-        actor = call.actor
-        return Response(
-            {
-                "company": actor.company.slug,
-                "type": actor.type,
-                "name": actor.name,
-                "agent": actor.agent.slug if actor.agent else None,
-                "scopes": actor.key.scopes if actor.key else [],
-            }
-        )
+        return Reply(call.actor)
 
 
 class Status(Route):
-    @route("get_status", gives={200: StatusSerializer})
-    def get(self, call: Call) -> Response:
+    @route("get_status", Needs.ANY_KEY, Hands.NOTHING)
+    def get(self, call: Call) -> Reply[StatusSerializer]:
         """The company's background work that is running or due now."""
         company, model, now = call.actor.company, embedders.model_name(), timezone.now()
         unfinished = Job.objects.filter(company=company).exclude(state=JobState.DONE)
@@ -134,4 +119,4 @@ class Status(Route):
             stuck_jobs=Count("id", filter=Q(state__in=STUCK)),
         )
         waiting = pending.awaiting_vectors(company.id, model).count() if model else 0
-        return Response({"pending_embeddings": waiting, **jobs, "embedding_model": model})
+        return Reply({"pending_embeddings": waiting, **jobs, "embedding_model": model})

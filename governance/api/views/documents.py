@@ -1,12 +1,11 @@
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.items import documents, reading
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route
 from governance.api.fields import Input, Many, Text
 from governance.api.serializers.working import (
     DocumentSerializer,
@@ -18,8 +17,7 @@ from governance.errors import Invalid
 from governance.rules import document_paths
 from governance.rules.revisions import Patch
 from memory import document_history
-from memory.models import Document, Reading, Status
-from memory.scope import Scope
+from memory.models import Document, Status
 from memory.trust import Trust
 
 
@@ -57,7 +55,7 @@ class DocumentFilters(LibraryFilters):
     agent = Text()
 
 
-_WRITTEN = {201: DocumentSerializer, 200: DocumentSerializer}
+_TO_WRITE = Needs.by_caller(agent=Needs.IN_ACTION, other=Can.EDIT_AGENT_MEMORY)
 _LOOKUPS = {
     "prefix": "path__startswith",
     "trust": "trust__in",
@@ -69,72 +67,64 @@ _LOOKUPS = {
 
 
 class Documents(Route):
-    @route("list_documents", query=DocumentFilters, gives={200: list_of(DocumentSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_documents", Can.READ, Hands.ITEMS, query=DocumentFilters)
+    def get(self, call: Call) -> Reply[list[DocumentSerializer]]:
         """An agent's own documents, newest first. A person's key lists every agent's."""
         return _list(call, in_library=False)
 
-    @route("write_document", body=NewDocument, gives=_WRITTEN)
-    def post(self, call: Call) -> Response:
+    @route("write_document", _TO_WRITE, Hands.ITEMS, body=NewDocument, status=(201, 200))
+    def post(self, call: Call) -> Reply[DocumentSerializer]:
         """Start the document at a path, or patch the one that is there, which gives 200."""
-        if not call.actor.agent:
-            call.actor.require(Can.EDIT_AGENT_MEMORY)
-            if not call.data.get("agent"):
-                raise Invalid("Name the agent, or use company/documents.", field="agent")
-        return _write(call, call.scope())
+        if not call.actor.agent and not call.data.get("agent"):
+            raise Invalid("Name the agent, or use company/documents.", field="agent")
+        return _write(call)
 
 
 class Library(Route):
-    @route("list_library", query=LibraryFilters, gives={200: list_of(DocumentSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_library", Can.READ, Hands.ITEMS, query=LibraryFilters)
+    def get(self, call: Call) -> Reply[list[DocumentSerializer]]:
         """The documents that every agent can read, newest first."""
         return _list(call, in_library=True)
 
-    @route("write_library_document", body=NewLibraryDocument, gives=_WRITTEN)
-    def post(self, call: Call) -> Response:
+    @route(
+        "write_library_document",
+        Can.EDIT_COMPANY_MEMORY,
+        Hands.ITEMS,
+        body=NewLibraryDocument,
+        status=(201, 200),
+    )
+    def post(self, call: Call) -> Reply[DocumentSerializer]:
         """For people. Agents propose a patch instead."""
-        call.actor.require(Can.EDIT_COMPANY_MEMORY)
-        return _write(call, call.scope())
+        return _write(call)
 
 
 class OneDocument(Route):
-    @route("get_document", query=OfSubject, gives={200: DocumentSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_document", Can.READ, Hands.ITEMS, query=OfSubject)
+    def get(self, call: Call, id: UUID) -> Reply[DocumentSerializer]:
         """One document, an agent's or the library's, with each paragraph's trust."""
-        call.actor.require(Can.READ)
-        return _whole(call, _document(call, id))
+        return Reply(_document(call, id))
 
-    @route("edit_document", query=OfSubject, body=DocumentEdit, gives={200: DocumentSerializer})
-    def patch(self, call: Call, id: UUID) -> Response:
+    @route("edit_document", Needs.TO_FIND, Hands.ITEMS, query=OfSubject, body=DocumentEdit)
+    def patch(self, call: Call, id: UUID) -> Reply[DocumentSerializer]:
         """Write over it, append to it, or replace one exact match. Editing never raises trust."""
         document = documents.edit(
             actor=call.actor,
             document=_document(call, id),
             patch=Patch.given(call.data),
-            seen_version=call.data.get("version"),
-            **call.pick("reason"),
+            **call.seen(),
         )
-        return _whole(call, document)
+        return Reply(document)
 
-    @route("delete_document", query=Deleting, gives={204: None})
-    def delete(self, call: Call, id: UUID) -> Response:
+    @route("delete_document", Needs.TO_FIND, Hands.NOTHING, query=Deleting, status=204)
+    def delete(self, call: Call, id: UUID) -> Reply[None]:
         """Stop serving a document. Its history stays."""
-        documents.delete(
-            actor=call.actor,
-            document=_document(call, id),
-            seen_version=call.data.get("version"),
-            **call.pick("reason"),
-        )
-        return Response(status=204)
+        documents.delete(actor=call.actor, document=_document(call, id), **call.seen())
+        return Reply()
 
 
 class History(Route):
-    @route(
-        "list_document_versions",
-        query=HistoryPaging,
-        gives={200: list_of(DocumentVersionSerializer)},
-    )
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_document_versions", Can.READ, Hands.VERSIONS, query=HistoryPaging)
+    def get(self, call: Call, id: UUID) -> Reply[list[DocumentVersionSerializer]]:
         """Every version, newest first. An agent gets none that holds withdrawn words."""
         document = reading.document_with_history(call.actor, id, call.data.get("subject"))
         versions, cursor = call.versions(document)
@@ -144,48 +134,40 @@ class History(Route):
             for version in with_paragraphs(versions)
             if not (call.actor.agent and any(row.withdrawn for row in version.paragraphs))
         ]
-        reading.leave_receipt(call.actor, Reading.LOOKUP, given)
-        return call.listing(DocumentVersionSerializer, given, cursor)
+        return call.listing(given, cursor)
 
 
 class Restore(Route):
-    @route("restore_document", body=Restoring, gives={200: DocumentSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("restore_document", Needs.TO_FIND, Hands.ITEMS, body=Restoring)
+    def post(self, call: Call, id: UUID) -> Reply[DocumentSerializer]:
         """For people. Bring back an earlier version as a new one. It never raises trust."""
         document = documents.restore(
             actor=call.actor,
             document=_document(call, id),
             version=call.data["to_version"],
-            seen_version=call.data.get("version"),
+            **call.seen(),
         )
-        return _whole(call, document)
+        return Reply(document)
 
 
 def _document(call: Call, document_id: UUID) -> Document:
     return lookups.document(call.actor, document_id, subject=call.data.get("subject"))
 
 
-def _whole(call: Call, document: Document, status: int = 200) -> Response:
-    reading.hand_over(call.actor, [document])
-    return Response(shown(DocumentSerializer, document), status=status)
-
-
-def _list(call: Call, *, in_library: bool) -> Response:
-    call.actor.require(Can.READ)
+def _list(call: Call, *, in_library: bool) -> Reply:
     rows = lookups.documents(call.actor, call.scope()).filter(agent__isnull=in_library)
     if "path" in call.data:
         rows = rows.filter(path=document_paths.as_typed(call.data["path"]))
     page = call.page(call.matching(rows, **_LOOKUPS))
-    reading.hand_over(call.actor, page.rows)
-    return call.listing(DocumentSerializer, with_paragraphs(page.rows), page.next_cursor)
+    return call.listing(with_paragraphs(page.rows), page.next_cursor)
 
 
-def _write(call: Call, scope: Scope) -> Response:
+def _write(call: Call) -> Reply:
     document, is_new = documents.write(
         actor=call.actor,
-        scope=scope,
+        scope=call.scope(),
         patch=Patch.given(call.data),
-        seen_version=call.data.get("version"),
-        **call.pick("path", "reason"),
+        **call.pick("path"),
+        **call.seen(),
     )
-    return _whole(call, document, 201 if is_new else 200)
+    return Reply(document, 201 if is_new else 200)

@@ -1,11 +1,12 @@
 """Ask and the graph, which are for people."""
 
+from typing import Any
+
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access.roles import Can
 from governance.actions.items import asking
-from governance.api.base import Call, Route, route, shown
+from governance.api.base import Call, Hands, Reply, Route, route
 from governance.api.fields import Input, Many, Output, Slug, Text
 from governance.api.serializers.hits import AnyHit, as_hit
 from governance.errors import Invalid
@@ -39,6 +40,12 @@ class GraphRequest(Input):
     agent = Text()
     project = Text()
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        for name in ("around", "lineage"):
+            if name in attrs and attrs.keys() - {name, "cursor"}:
+                raise Invalid(f"“{name}” goes with no filter.", field=name)
+        return attrs
+
 
 class NodeSerializer(Output):
     id = s.UUIDField()
@@ -64,12 +71,11 @@ class GraphSerializer(Output):
 
 
 class Ask(Route):
-    @route("ask", body=Asked, gives={200: AnswerSerializer}, only_reads=True)
-    def post(self, call: Call) -> Response:
+    @route("ask", Can.READ, Hands.NOTHING, body=Asked, only_reads=True)
+    def post(self, call: Call) -> Reply[AnswerSerializer]:
         """For people: an answer from notes, episodes, documents and sources, with citations."""
-        call.actor.require(Can.READ)
         answer = asking.ask(actor=call.actor, scope=call.scope(), question=call.data["question"])
-        return Response(
+        return Reply(
             {
                 "answer": answer.text,
                 "answered": answer.text is not None,
@@ -82,14 +88,10 @@ class Ask(Route):
 
 
 class Graph(Route):
-    @route("get_graph", query=GraphRequest, gives={200: GraphSerializer})
-    def get(self, call: Call) -> Response:
+    @route("get_graph", Can.READ, Hands.NOTHING, query=GraphRequest)
+    def get(self, call: Call) -> Reply[GraphSerializer]:
         """For people: a readable piece of memory's graph."""
         actor, given = call.actor, call.data.get
-        actor.require(Can.READ)
-        for name in ("around", "lineage"):
-            if given(name) and call.data.keys() - {name, "cursor"}:
-                raise Invalid(f"“{name}” goes with no filter.", field=name)
         if given("around"):
             found = graph.around(actor, call.data["around"], given("cursor", 0))
         elif given("lineage"):
@@ -99,4 +101,4 @@ class Graph(Route):
             only = graph.Narrowing(types, given("trust", ()), scope.agent_id, scope.project_id)
             found = graph.first_view(actor, only, given("query", ""))
         onward = call.next_page(found.more) if given("around") else None
-        return Response(shown(GraphSerializer, found) | {"next": onward})
+        return Reply(found, more={"next": onward})

@@ -1,13 +1,12 @@
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.items.notes import SaveResult
 from governance.actions.review import feedback, lessons
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route
 from governance.api.fields import OPTIONAL, Input, Many, Text
 from governance.api.serializers.notes import NoteSerializer
 from governance.api.serializers.review import FeedbackSerializer
@@ -36,21 +35,19 @@ class OwnLesson(Input):
 
 
 class AllFeedback(Route):
-    @route("list_feedback", query=FeedbackFilters, gives={200: list_of(FeedbackSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_feedback", Can.READ_MANAGED_FEEDBACK, Hands.NOTHING, query=FeedbackFilters)
+    def get(self, call: Call) -> Reply[list[FeedbackSerializer]]:
         """For people: the feedback that they may read, newest first."""
-        call.actor.require(Can.READ_MANAGED_FEEDBACK)
         call.scope()
         rows = lookups.feedback(call.actor)
         rows = call.matching(
             rows, agent="agent__slug", event="event__in", task="task", task_ref="task_ref"
         )
-        return call.paged(FeedbackSerializer, rows)
+        return call.paged(rows)
 
-    @route("give_feedback", body=NewFeedback, gives={201: FeedbackSerializer})
-    def post(self, call: Call) -> Response:
+    @route("give_feedback", Can.GIVE_FEEDBACK, Hands.NOTHING, body=NewFeedback, status=201)
+    def post(self, call: Call) -> Reply[FeedbackSerializer]:
         """Give feedback on an agent's work. The key decides who the author is."""
-        call.actor.require(Can.GIVE_FEEDBACK)
         given = feedback.give(
             actor=call.actor,
             agent=lookups.agent(call.actor, call.data["agent"]),
@@ -58,32 +55,30 @@ class AllFeedback(Route):
             session_id=call.data.get("session"),
             **call.pick("event", "text", "task_ref", "task_from_outside"),
         )
-        return Response(shown(FeedbackSerializer, given), status=201)
+        return Reply(given)
 
 
 class OneFeedback(Route):
-    @route("get_feedback", gives={200: FeedbackSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_feedback", Needs.ANY_KEY, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[FeedbackSerializer]:
         """What became of a piece of feedback. Its author may ask too."""
         found = lookups.one(lookups.feedback(call.actor), "feedback", id=id)
-        answer = shown(FeedbackSerializer, found)
-        if call.actor.agent:
-            # Its own words, but perhaps from a marked session or another subject's.
-            answer["text"] = ""
-        return Response(answer)
+        # An agent's own words, but perhaps from a marked session or another subject's.
+        return Reply(found, more={"text": ""} if call.actor.agent else None)
 
 
 class SaveAsLesson(Route):
-    @route("save_as_lesson", body=OwnLesson, gives={201: NoteSerializer, 200: NoteSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route(
+        "save_as_lesson", Can.DECIDE_ANY_LESSON, Hands.NOTHING, body=OwnLesson, status=(201, 200)
+    )
+    def post(self, call: Call, id: UUID) -> Reply[NoteSerializer]:
         """Write the lesson yourself, with no review. It is marked if it repeats the feedback."""
         note, outcome = lessons.save_as_lesson(actor=call.actor, feedback_id=id, **call.data)
-        return Response(shown(NoteSerializer, note), 201 if outcome == SaveResult.CREATED else 200)
+        return Reply(note, 201 if outcome == SaveResult.CREATED else 200)
 
 
 class Redraft(Route):
-    @route("redraft_lesson", gives={202: FeedbackSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("redraft_lesson", Can.DECIDE_MANAGED_LESSONS, Hands.NOTHING, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[FeedbackSerializer]:
         """Ask for a draft again."""
-        asked = feedback.redraft(actor=call.actor, feedback_id=id)
-        return Response(shown(FeedbackSerializer, asked), status=202)
+        return Reply(feedback.redraft(actor=call.actor, feedback_id=id))

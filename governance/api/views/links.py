@@ -1,11 +1,10 @@
 from django.db.models import Q
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.items import links
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route
 from governance.api.fields import Input
 from governance.api.serializers.notes import LinkSerializer
 from governance.api.views.notes import OfSubject
@@ -23,15 +22,14 @@ class LinkFilters(Paging, OfSubject):
 
 
 class Links(Route):
-    @route("list_links", query=LinkFilters, gives={200: list_of(LinkSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_links", Can.READ, Hands.NOTHING, query=LinkFilters)
+    def get(self, call: Call) -> Reply[list[LinkSerializer]]:
         """A note's links. An agent gets those that start at the note."""
-        call.actor.require(Can.READ)
         note = lookups.note(call.actor, call.data["note"], **call.pick("subject"))
         ends = Q(from_id=note.id) if call.actor.agent else Q(from_id=note.id) | Q(to_id=note.id)
-        return call.paged(LinkSerializer, Link.objects.filter(ends))
+        return call.paged(Link.objects.filter(ends))
 
-    @route("add_link", query=OfSubject, body=NewLink, gives={201: LinkSerializer})
-    def post(self, call: Call) -> Response:
+    @route("add_link", Needs.IN_ACTION, Hands.NOTHING, query=OfSubject, body=NewLink, status=201)
+    def post(self, call: Call) -> Reply[LinkSerializer]:
         """Link a note to another item. `derived_from` lowers it to that item's trust."""
-        return Response(shown(LinkSerializer, links.add(actor=call.actor, **call.data)), status=201)
+        return Reply(links.add(actor=call.actor, **call.data))

@@ -1,14 +1,15 @@
 from datetime import datetime
+from types import SimpleNamespace
 from typing import Any
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 from rest_framework.utils.urls import remove_query_param, replace_query_param
 
 from governance.access import lookups
+from governance.access.roles import Can
 from governance.actions.items import messages, transcripts
-from governance.api.base import Call, Route, route, shown
+from governance.api.base import Call, Hands, Reply, Route, route
 from governance.api.fields import OPTIONAL, Batch, Count, Input, Output, Text, Time
 from governance.api.serializers.base import WithTrust
 from governance.api.serializers.sessions import MessageSerializer
@@ -76,8 +77,8 @@ class TranscriptSerializer(Output):
 
 
 class Messages(Route):
-    @route("list_messages", query=Reading, gives={200: TranscriptSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_messages", Can.READ, Hands.IN_ACTION, query=Reading)
+    def get(self, call: Call, id: UUID) -> Reply[TranscriptSerializer]:
         """A transcript, oldest first. An outside message marks the session that reads it."""
         stretch = transcripts.read(
             actor=call.actor,
@@ -90,12 +91,11 @@ class Messages(Route):
             name: None if position is None else replace_query_param(address, "cursor", position)
             for name, position in (("next", stretch.later), ("previous", stretch.earlier))
         }
-        results = [shown(MessageSerializer, message) for message in stretch.messages]
-        return Response({"results": results, **onward})
+        return Reply(SimpleNamespace(results=stretch.messages, **onward))
 
-    @route("add_messages", body=NewMessages, gives={201: StoredMessagesSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("add_messages", Can.SAVE_OWN_MEMORY, Hands.NOTHING, body=NewMessages, status=201)
+    def post(self, call: Call, id: UUID) -> Reply[StoredMessagesSerializer]:
         """Add up to 500 messages to a transcript: all of them, or none."""
         stored = messages.add(actor=call.actor, session_id=id, messages=call.data["messages"])
         results = [{"id": str(m.id), "trust": str(m.trust), "marked": m.marked} for m in stored]
-        return Response({"results": results}, status=201)
+        return Reply({"results": results})

@@ -1,17 +1,17 @@
+from typing import Any
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.items import notes, reading, tasks
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Rights, Route, route
 from governance.api.fields import OPTIONAL, Count, Input, Many, Output, Text, Time, Until, texts
 from governance.api.serializers.notes import NoteSerializer, SavedNoteSerializer, VersionSerializer
 from governance.api.serializers.working import TaskSerializer
 from governance.errors import Invalid
-from memory.models import Kind, Note, Origin, Reading, Status
+from memory.models import Kind, Note, Origin, Status, Task
 from memory.models.note import SAVED_KINDS
 from memory.search.similar import similar_notes
 from memory.trust import Trust
@@ -120,7 +120,6 @@ class UsefulSerializer(Output):
     importance = s.FloatField()
 
 
-_SAVED = {201: SavedNoteSerializer, 200: SavedNoteSerializer}
 _LOOKUPS = {
     "kind": "kind__in",
     "trust": "trust__in",
@@ -137,131 +136,117 @@ _LOOKUPS = {
 }
 
 
+def _to_save(call: Call) -> Rights:
+    is_task = call.data.get("kind") == "task"
+    return Needs.IN_ACTION if call.actor.agent or is_task else Can.EDIT_AGENT_MEMORY
+
+
 class Notes(Route):
-    @route("list_notes", query=NoteFilters, gives={200: list_of(NoteSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_notes", Can.READ, Hands.ITEMS, query=NoteFilters)
+    def get(self, call: Call) -> Reply[list[NoteSerializer]]:
         """An agent's own notes, newest first. A person's key lists every agent's."""
         return _list(call, of_company=False)
 
-    @route("save_note", body=NewNote, gives=_SAVED)
-    def post(self, call: Call) -> Response:
+    @route("save_note", _to_save, Hands.ITEMS, body=NewNote, status=(201, 200))
+    def post(self, call: Call) -> Reply[SavedNoteSerializer]:
         """Save a note in an agent's memory. A duplicate or a known key gives 200."""
         if call.data.get("kind") == "task":
             return _save_task(call)
-        if not call.actor.agent:
-            call.actor.require(Can.EDIT_AGENT_MEMORY)
-            if not call.data.get("agent"):
-                raise Invalid("Name the agent, or use company/notes.", field="agent")
+        if not call.actor.agent and not call.data.get("agent"):
+            raise Invalid("Name the agent, or use company/notes.", field="agent")
         return _save(call)
 
 
 class CompanyNotes(Route):
-    @route("list_company_notes", query=CompanyNoteFilters, gives={200: list_of(NoteSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_company_notes", Can.READ, Hands.ITEMS, query=CompanyNoteFilters)
+    def get(self, call: Call) -> Reply[list[NoteSerializer]]:
         """The notes that every agent reads, newest first."""
         return _list(call, of_company=True)
 
-    @route("save_company_note", body=NewCompanyNote, gives=_SAVED)
-    def post(self, call: Call) -> Response:
+    @route(
+        "save_company_note",
+        Can.EDIT_COMPANY_MEMORY,
+        Hands.ITEMS,
+        body=NewCompanyNote,
+        status=(201, 200),
+    )
+    def post(self, call: Call) -> Reply[SavedNoteSerializer]:
         """For people. Agents propose company notes instead."""
-        call.actor.require(Can.EDIT_COMPANY_MEMORY)
         return _save(call)
 
 
 class OneNote(Route):
-    @route("get_note", query=OfSubject, gives={200: NoteSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_note", Can.READ, Hands.ITEMS, query=OfSubject)
+    def get(self, call: Call, id: UUID) -> Reply[NoteSerializer]:
         """One note. Agents get only what is being served."""
-        call.actor.require(Can.READ)
-        return _whole(call, _note(call, id))
+        return Reply(_note(call, id))
 
-    @route("edit_note", query=OfSubject, body=NoteEdit, gives={200: NoteSerializer})
-    def patch(self, call: Call, id: UUID) -> Response:
+    @route("edit_note", Needs.TO_FIND, Hands.ITEMS, query=OfSubject, body=NoteEdit)
+    def patch(self, call: Call, id: UUID) -> Reply[NoteSerializer]:
         """Change the fields given, as a new version. Editing never raises trust."""
         note = notes.edit(
             actor=call.actor,
             note=_note(call, id),
             fields=call.pick(*NOTE_FIELDS, "project"),
-            seen_version=call.data.get("version"),
-            **call.pick("reason"),
+            **call.seen(),
         )
-        return _whole(call, note)
+        return Reply(note)
 
-    @route("delete_note", query=Deleting, gives={204: None})
-    def delete(self, call: Call, id: UUID) -> Response:
+    @route("delete_note", Needs.TO_FIND, Hands.NOTHING, query=Deleting, status=204)
+    def delete(self, call: Call, id: UUID) -> Reply[None]:
         """Stop serving a note. Its history stays."""
-        notes.delete(
-            actor=call.actor,
-            note=_note(call, id),
-            seen_version=call.data.get("version"),
-            **call.pick("reason"),
-        )
-        return Response(status=204)
+        notes.delete(actor=call.actor, note=_note(call, id), **call.seen())
+        return Reply()
 
 
 class History(Route):
-    @route("list_note_versions", query=HistoryPaging, gives={200: list_of(VersionSerializer)})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_note_versions", Can.READ, Hands.VERSIONS, query=HistoryPaging)
+    def get(self, call: Call, id: UUID) -> Reply[list[VersionSerializer]]:
         """Every version, newest first."""
         note = reading.note_with_history(call.actor, id, call.data.get("subject"))
-        versions, cursor = call.versions(note)
-        reading.leave_receipt(call.actor, Reading.LOOKUP, versions)
-        return call.listing(VersionSerializer, versions, cursor)
+        return call.listing(*call.versions(note))
 
 
 class Restore(Route):
-    @route("restore_note", body=Restoring, gives={200: NoteSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("restore_note", Needs.TO_FIND, Hands.ITEMS, body=Restoring)
+    def post(self, call: Call, id: UUID) -> Reply[NoteSerializer]:
         """For people. Bring back an earlier version as a new one. It never raises trust."""
         note = notes.restore(
-            actor=call.actor,
-            note=_note(call, id),
-            version=call.data["to_version"],
-            seen_version=call.data.get("version"),
+            actor=call.actor, note=_note(call, id), version=call.data["to_version"], **call.seen()
         )
-        return _whole(call, note)
+        return Reply(note)
 
 
 class Supersede(Route):
-    @route("supersede_note", query=OfSubject, body=Successor, gives={201: NoteSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route(
+        "supersede_note", Needs.TO_FIND, Hands.NOTHING, query=OfSubject, body=Successor, status=201
+    )
+    def post(self, call: Call, id: UUID) -> Reply[NoteSerializer]:
         """Replace a note with a new one, and link the two."""
         successor = notes.supersede(
-            actor=call.actor,
-            note=_note(call, id),
-            fields=call.pick(*NOTE_FIELDS),
-            seen_version=call.data.get("version"),
-            **call.pick("reason"),
+            actor=call.actor, note=_note(call, id), fields=call.pick(*NOTE_FIELDS), **call.seen()
         )
-        return Response(shown(NoteSerializer, successor), status=201)
+        return Reply(successor)
 
 
 class Useful(Route):
-    @route("report_note_useful", query=OfSubject, gives={200: UsefulSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("report_note_useful", Needs.TO_FIND, Hands.NOTHING, query=OfSubject)
+    def post(self, call: Call, id: UUID) -> Reply[UsefulSerializer]:
         """For agents. Raises the note's importance for this agent by 0.05, once a session."""
         importance = reading.report_useful(actor=call.actor, note=_note(call, id))
-        return Response({"id": id, "importance": importance})
+        return Reply({"id": id, "importance": importance})
 
 
 def _note(call: Call, note_id: UUID) -> Note:
     return lookups.note(call.actor, note_id, subject=call.data.get("subject"))
 
 
-def _whole(call: Call, note: Note) -> Response:
-    reading.hand_over(call.actor, [note])
-    return Response(shown(NoteSerializer, note))
-
-
-def _list(call: Call, *, of_company: bool) -> Response:
-    call.actor.require(Can.READ)
+def _list(call: Call, *, of_company: bool) -> Reply:
     rows = lookups.notes(call.actor, call.scope()).filter(agent__isnull=of_company)
-    page = call.page(call.matching(rows, **_LOOKUPS), **call.pick("oldest_first"))
-    reading.hand_over(call.actor, page.rows)
-    return call.listing(NoteSerializer, page.rows, page.next_cursor)
+    return call.paged(call.matching(rows, **_LOOKUPS), **call.pick("oldest_first"))
 
 
-def _save(call: Call) -> Response:
+def _save(call: Call) -> Reply:
     scope = call.scope()
     note, outcome = notes.save(
         actor=call.actor,
@@ -269,18 +254,18 @@ def _save(call: Call) -> Response:
         fields=call.pick(*NOTE_FIELDS),
         **call.pick("derived_from", "corrects"),
     )
-    is_new = outcome == notes.SaveResult.CREATED
-    if not is_new:
-        reading.hand_over(call.actor, [note])
-    similar = similar_notes(scope, note.text, but=note.id)
-    saved = shown(NoteSerializer, note) | {"outcome": outcome, "similar": similar}
-    return Response(saved, status=201 if is_new else 200)
+    more = {"outcome": outcome, "similar": similar_notes(scope, note.text, but=note.id)}
+    return _saved(note, NoteSerializer, more)
 
 
-def _save_task(call: Call) -> Response:
+def _save_task(call: Call) -> Reply:
     fields = call.pick(*DerivedNote._declared_fields)
     task, is_new = tasks.save_as_note(actor=call.actor, scope=call.scope(), fields=fields)
-    if not is_new:
-        reading.hand_over(call.actor, [task])
     as_note = {"kind": "task", "text": task.text, "outcome": "created" if is_new else "duplicate"}
-    return Response(shown(TaskSerializer, task) | as_note, status=201 if is_new else 200)
+    return _saved(task, TaskSerializer, as_note)
+
+
+def _saved(item: Note | Task, shape: type[Output], more: dict[str, Any]) -> Reply:
+    """Reply with the item. A new one needs no receipt, as it holds only what the caller sent."""
+    is_new = more["outcome"] == notes.SaveResult.CREATED
+    return Reply(item, 201 if is_new else 200, shape, more, handed=[] if is_new else [item])

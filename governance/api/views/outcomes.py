@@ -1,5 +1,6 @@
 """Actions, episodes and the decision log."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -7,13 +8,11 @@ from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions.items import reading
 from governance.actions.outcomes import outcomes, recommending
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Paging, Reply, Rights, Route, route, shown
 from governance.api.fields import OPTIONAL, Count, Input, Many, Text, Time, Until
 from governance.api.serializers.outcomes import (
     ActionSerializer,
@@ -94,134 +93,132 @@ _RECORDED = PolymorphicProxySerializer(
 )
 
 
+def _for_people(call: Call) -> Rights:
+    _require_person(call)
+    return Can.READ, Can.DECIDE_MANAGED_LESSONS
+
+
 class Actions(Route):
-    @route("list_actions", query=ActionFilters, gives={200: list_of(ActionSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_actions", Can.READ, Hands.ITEMS, query=ActionFilters)
+    def get(self, call: Call) -> Reply[list[ActionSerializer]]:
         """Newest first. An agent gets its own."""
         rows = _placed(call, lookups.actions(call.actor, _within(call)))
         rows = call.matching(rows, status="status__in", priority="priority__in")
         stale = {"status": ActionStatus.PENDING, "created_at__lte": timezone.now() - STALE_AFTER}
-        return _handed(call, ActionSerializer, _either(rows, call.data.get("stale"), stale))
+        return call.paged(_either(rows, call.data.get("stale"), stale))
 
     @route(
-        "recommend_action", body=NewAction, gives=dict.fromkeys([201, 200], RecommendedSerializer)
+        "recommend_action", Can.SAVE_OWN_MEMORY, Hands.IN_ACTION, body=NewAction, status=(201, 200)
     )
-    def post(self, call: Call) -> Response:
+    def post(self, call: Call) -> Reply[RecommendedSerializer]:
         """409 `do_not_touch` if it names an item on that list. 200 for one already waiting."""
-        call.actor.require(Can.SAVE_OWN_MEMORY)
         made = recommending.recommend(actor=call.actor, scope=call.scope(), fields=call.data)
         rules = [shown(RuleSerializer, rule) for rule in made.rules]
-        reply = shown(ActionSerializer, made.action) | {"rules": rules}
-        return Response(reply, status=201 if made.is_new else 200)
+        return Reply(made.action, 201 if made.is_new else 200, ActionSerializer, {"rules": rules})
 
 
 class OneAction(Route):
-    @route("get_action", query=OfSubject, gives={200: ActionSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_action", Can.READ, Hands.ITEMS, query=OfSubject)
+    def get(self, call: Call, id: UUID) -> Reply[ActionSerializer]:
         """One action, with how it was decided."""
-        action = lookups.one(lookups.actions(call.actor, _within(call)), "action", id=id)
-        reading.hand_over(call.actor, [action])
-        return Response(shown(ActionSerializer, action))
+        return Reply(lookups.one(lookups.actions(call.actor, _within(call)), "action", id=id))
 
 
 class ActionHistory(Route):
-    @route(
-        "list_action_versions", query=VersionPaging, gives={200: list_of(ActionVersionSerializer)}
-    )
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_action_versions", _for_people, Hands.NOTHING, query=VersionPaging)
+    def get(self, call: Call, id: UUID) -> Reply[list[ActionVersionSerializer]]:
         """For people: every version, newest first."""
-        action = lookups.one(lookups.actions(_person(call)), "action", id=id)
-        return call.listing(ActionVersionSerializer, *call.versions(action))
+        action = lookups.one(lookups.actions(call.actor), "action", id=id)
+        return call.listing(*call.versions(action))
 
 
 class Decide(Route):
-    @route("decide_action", body=Deciding, gives={200: DecidedSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("decide_action", Can.DECIDE_MANAGED_LESSONS, Hands.NOTHING, body=Deciding)
+    def post(self, call: Call, id: UUID) -> Reply[DecidedSerializer]:
         """Needs the `decide` scope. `applied` makes its episode."""
         action = recommending.decide(
-            actor=call.actor,
-            action_id=id,
-            seen_version=call.data["version"],
-            **call.pick("decision", "reason", "metrics_before"),
+            actor=call.actor, action_id=id, **call.pick("decision", "metrics_before"), **call.seen()
         )
-        return Response(shown(DecidedSerializer, action))
+        return Reply(action)
 
 
 class Episodes(Route):
-    @route("list_episodes", query=EpisodeFilters, gives={200: list_of(EpisodeSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_episodes", Can.READ, Hands.ITEMS, query=EpisodeFilters)
+    def get(self, call: Call) -> Reply[list[EpisodeSerializer]]:
         """Newest first. An agent gets its own."""
         rows = _placed(call, lookups.episodes(call.actor, _within(call)))
         rows = _either(rows, call.data.get("measured"), {"measured_at__isnull": False})
         due = {"measured_at": None, "created_at__lte": timezone.now() - FOLLOW_UP_AFTER}
-        return _handed(call, EpisodeSerializer, _either(rows, call.data.get("due"), due))
+        return call.paged(_either(rows, call.data.get("due"), due))
 
 
 class OneEpisode(Route):
-    @route("get_episode", query=OfSubject, gives={200: EpisodeSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_episode", Can.READ, Hands.ITEMS, query=OfSubject)
+    def get(self, call: Call, id: UUID) -> Reply[EpisodeSerializer]:
         """One episode, with each metric's change."""
-        episode = lookups.one(lookups.episodes(call.actor, _within(call)), "episode", id=id)
-        reading.hand_over(call.actor, [episode])
-        return Response(shown(EpisodeSerializer, episode))
+        return Reply(lookups.one(lookups.episodes(call.actor, _within(call)), "episode", id=id))
 
 
 class EpisodeHistory(Route):
-    @route(
-        "list_episode_versions", query=VersionPaging, gives={200: list_of(EpisodeVersionSerializer)}
-    )
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_episode_versions", _for_people, Hands.NOTHING, query=VersionPaging)
+    def get(self, call: Call, id: UUID) -> Reply[list[EpisodeVersionSerializer]]:
         """For people: every version, newest first."""
-        episode = lookups.one(lookups.episodes(_person(call)), "episode", id=id)
-        return call.listing(EpisodeVersionSerializer, *call.versions(episode))
+        episode = lookups.one(lookups.episodes(call.actor), "episode", id=id)
+        return call.listing(*call.versions(episode))
 
 
 class RecordOutcome(Route):
-    @route("record_outcome", query=OfSubject, body=NewOutcome, gives={200: _RECORDED})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route(
+        "record_outcome",
+        Can.SEND_OUTCOMES,
+        Hands.ITEMS,
+        query=OfSubject,
+        body=NewOutcome,
+        gives={200: _RECORDED},
+    )
+    def post(self, call: Call, id: UUID) -> Reply:
         """Give or correct the outcome. A key that reads no memory gets only `id` and `version`."""
         episode = outcomes.record(
-            actor=call.actor,
-            episode_id=id,
-            fields=call.data,
-            seen_version=call.data.get("version"),
-            **call.pick("subject"),
+            actor=call.actor, episode_id=id, fields=call.data, **call.pick("subject"), **call.seen()
         )
         if not call.actor.can(Can.READ):
-            return Response(shown(OutcomeReceivedSerializer, episode))
-        reading.hand_over(call.actor, [episode])
-        return Response(shown(EpisodeSerializer, episode))
+            return Reply(episode, shape=OutcomeReceivedSerializer, handed=[])
+        return Reply(episode, shape=EpisodeSerializer)
 
 
 class Decisions(Route):
-    @route("list_decisions", query=PagedLogFilters, gives={200: list_of(DecisionSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_decisions", Can.READ, Hands.ITEMS, query=PagedLogFilters)
+    def get(self, call: Call) -> Reply[list[DecisionSerializer]]:
         """The decision log, newest first. An agent gets its own."""
         page = call.page(_placed(call, decision_log.rows(call.actor, call.data, _within(call))))
         episodes = filter(None, map(decision_log.episode_of, page.rows))
-        reading.hand_over(call.actor, [*page.rows, *episodes])
-        return call.listing(DecisionSerializer, page.rows, page.next_cursor)
+        return replace(call.listing(page.rows, page.next_cursor), handed=[*page.rows, *episodes])
 
 
 class DecisionsExport(Route):
-    @route("export_decisions", query=LogFilters, gives={(200, "text/csv"): OpenApiTypes.BINARY})
+    @route(
+        "export_decisions",
+        Can.READ,
+        Hands.NOTHING,
+        query=LogFilters,
+        gives={(200, "text/csv"): OpenApiTypes.BINARY},
+    )
     def get(self, call: Call) -> Any:
         """For people: the decision log as CSV, with a row for each metric."""
         _within(call)
-        actions = _placed(call, decision_log.rows(_person(call), call.data))
+        _require_person(call)
+        actions = _placed(call, decision_log.rows(call.actor, call.data))
         return downloads.decisions(call.actor, actions)
 
 
 def _within(call: Call) -> Scope | None:
-    call.actor.require(Can.READ)
     call.scope()
     return lookups.reach(call.actor, call.data.get("subject")) if call.actor.agent else None
 
 
-def _person(call: Call) -> Any:
+def _require_person(call: Call) -> None:
     if call.actor.agent:
         raise Forbidden("Only people read this.")
-    return call.actor
 
 
 def _placed(call: Call, rows: Any) -> Any:
@@ -231,9 +228,3 @@ def _placed(call: Call, rows: Any) -> Any:
 
 def _either(rows: Any, wanted: bool | None, match: dict[str, Any]) -> Any:
     return rows if wanted is None else rows.filter(**match) if wanted else rows.exclude(**match)
-
-
-def _handed(call: Call, shape: Any, rows: Any) -> Response:
-    page = call.page(rows)
-    reading.hand_over(call.actor, page.rows)
-    return call.listing(shape, page.rows, page.next_cursor)

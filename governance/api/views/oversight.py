@@ -1,8 +1,8 @@
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
-from governance.api.base import Call, Paging, Route, list_of, route
+from governance.access.roles import Can
+from governance.api.base import Call, Hands, Paging, Reply, Route, route
 from governance.api.fields import Many, Text, Time, Until
 from governance.api.serializers.company import AuditEventSerializer, ReceiptSerializer
 from governance.models import Channel
@@ -29,8 +29,8 @@ class AuditFilters(Paging):
 
 
 class Receipts(Route):
-    @route("list_receipts", query=ReceiptFilters, gives={200: list_of(ReceiptSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_receipts", Can.OVERSEE, Hands.NOTHING, query=ReceiptFilters)
+    def get(self, call: Call) -> Reply[list[ReceiptSerializer]]:
         """For admins and auditors: which versions went to which agent and session."""
         rows = call.matching(
             lookups.receipts(call.actor),
@@ -38,12 +38,11 @@ class Receipts(Route):
             session="session_id",
             agent="agent__slug",
         )
-        return call.paged(ReceiptSerializer, rows)
+        return call.paged(rows)
 
 
 class AuditEvents(Route):
-    @route("list_audit_events", query=AuditFilters, gives={200: list_of(AuditEventSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_audit_events", Can.OVERSEE, Hands.NOTHING, query=AuditFilters)
+    def get(self, call: Call) -> Reply[list[AuditEventSerializer]]:
         """For admins and auditors: every action, newest first."""
-        rows = lookups.audit_events(call.actor, **call.data)
-        return call.paged(AuditEventSerializer, rows)
+        return call.paged(lookups.audit_events(call.actor, **call.data))

@@ -1,12 +1,12 @@
+from typing import Any
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.review import decisions, handovers, patches, proposals
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Paging, Reply, Route, route
 from governance.api.fields import OPTIONAL, Count, Input, Many, Text, texts
 from governance.api.serializers.review import (
     ApprovedSerializer,
@@ -19,6 +19,10 @@ from governance.errors import Invalid
 from governance.models import Proposal, ProposalStatus, ProposalType
 from governance.rules.revisions import Patch
 from memory.models import Kind, Priority
+
+_OF_A_NOTE = ("text", "kind", "tags")
+_OF_A_TASK = ("assignee", "text", "done_when", "priority")
+_OF_A_PATCH = ("text", "append", "old", "new", "version")
 
 
 class Words(Input):
@@ -40,10 +44,16 @@ class NewProposal(Words, PatchFields):
     done_when = Text()
     priority = s.ChoiceField(Priority.values, **OPTIONAL)
 
-
-_OF_A_NOTE = ("text", "kind", "tags")
-_OF_A_TASK = ("assignee", "text", "done_when", "priority")
-_OF_A_PATCH = ("text", "append", "old", "new", "version")
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "assignee" in attrs:
+            what, takes = "a task", {"task", *_OF_A_TASK}
+        elif "document" in attrs or "path" in attrs:
+            what, takes = "a patch", {"document" if "document" in attrs else "path", *_OF_A_PATCH}
+        else:
+            what, takes = "a note", {"note", *_OF_A_NOTE}
+        for name in sorted(attrs.keys() - takes - {"project", "subject"}):
+            raise Invalid(f"“{name}” doesn't go with proposing {what}.", field=name)
+        return attrs
 
 
 class Approval(Words):
@@ -65,66 +75,48 @@ class ProposalFilters(Paging):
 
 
 class Proposals(Route):
-    @route("list_proposals", query=ProposalFilters, gives={200: list_of(ProposalSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_proposals", Can.READ_MANAGED_FEEDBACK, Hands.NOTHING, query=ProposalFilters)
+    def get(self, call: Call) -> Reply[list[ProposalSerializer]]:
         """For people: the proposals and lesson drafts that are theirs to decide, oldest first."""
-        call.actor.require(Can.READ_MANAGED_FEEDBACK)
         call.scope()
         rows = lookups.proposals(call.actor)
         rows = call.matching(rows, type="type__in", status="status__in", agent="agent__slug")
-        return call.paged(ProposalSerializer, rows, oldest_first=True)
+        return call.paged(rows, oldest_first=True)
 
-    @route("propose", body=NewProposal, gives={202: ReceivedSerializer})
-    def post(self, call: Call) -> Response:
+    @route("propose", Can.PROPOSE, Hands.NOTHING, body=NewProposal, status=202)
+    def post(self, call: Call) -> Reply[ReceivedSerializer]:
         """Propose a company note, a change or a task. The reply never tells the decision."""
-        call.actor.require(Can.PROPOSE)
         if "assignee" in call.data:
-            proposal = _propose_task(call)
-        elif call.pick("path", "document"):
-            proposal = _propose_patch(call)
-        else:
-            proposal = _propose_note(call)
-        return Response(shown(ReceivedSerializer, proposal), status=202)
+            return Reply(_propose_task(call))
+        return Reply(_propose_patch(call) if call.pick("path", "document") else _propose_note(call))
 
 
 class OneProposal(Route):
-    @route("get_proposal", gives={200: ProposalSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_proposal", Can.READ_MANAGED_FEEDBACK, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[ProposalSerializer]:
         """For people who could decide it."""
-        call.actor.require(Can.READ_MANAGED_FEEDBACK)
-        proposal = lookups.one(lookups.proposals(call.actor), "proposal", id=id)
-        return Response(shown(ProposalSerializer, proposal))
+        return Reply(lookups.one(lookups.proposals(call.actor), "proposal", id=id))
 
 
 class Approve(Route):
-    @route("approve_proposal", body=Approval, gives={200: ApprovedSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("approve_proposal", Can.DECIDE_MANAGED_LESSONS, Hands.NOTHING, body=Approval)
+    def post(self, call: Call, id: UUID) -> Reply[ApprovedSerializer]:
         """Needs the `decide` scope. No key can tick the check, so warned words stay marked."""
         edit = decisions.Edit(
             call.pick("text", "kind", "tags", "project"),
             **call.pick("to_company", "target_version"),
         )
-        proposal = decisions.approve(
-            actor=call.actor, proposal_id=id, seen_version=call.data["version"], edit=edit
-        )
-        return Response(shown(ApprovedSerializer, proposal))
+        return Reply(decisions.approve(actor=call.actor, proposal_id=id, edit=edit, **call.seen()))
 
 
 class Decline(Route):
-    @route("decline_proposal", body=Declining, gives={200: DeclinedSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("decline_proposal", Can.DECIDE_MANAGED_LESSONS, Hands.NOTHING, body=Declining)
+    def post(self, call: Call, id: UUID) -> Reply[DeclinedSerializer]:
         """Needs the `decide` scope. Declining is final."""
-        proposal = decisions.decline(
-            actor=call.actor,
-            proposal_id=id,
-            seen_version=call.data["version"],
-            **call.pick("reason"),
-        )
-        return Response(shown(DeclinedSerializer, proposal))
+        return Reply(decisions.decline(actor=call.actor, proposal_id=id, **call.seen()))
 
 
 def _propose_note(call: Call) -> Proposal:
-    _take_only(call, "a note", "note", *_OF_A_NOTE)
     scope, target = call.scope(), None
     if "note" in call.data:
         target = lookups.note(call.actor, call.data["note"], subject=scope.subject, field="note")
@@ -133,7 +125,6 @@ def _propose_note(call: Call) -> Proposal:
 
 
 def _propose_patch(call: Call) -> Proposal:
-    _take_only(call, "a patch", "document" if "document" in call.data else "path", *_OF_A_PATCH)
     scope, document = call.scope(), None
     if "document" in call.data:
         document = lookups.document(call.actor, call.data["document"], subject=scope.subject)
@@ -142,21 +133,15 @@ def _propose_patch(call: Call) -> Proposal:
         scope=scope,
         patch=Patch.given(call.data),
         document=document,
-        seen_version=call.data.get("version"),
         **call.pick("path"),
+        **call.seen(),
     )
 
 
 def _propose_task(call: Call) -> Proposal:
-    _take_only(call, "a task", "task", *_OF_A_TASK)
     scope, task = call.scope(), None
     if "task" in call.data:
         task = lookups.task(call.actor, call.data["task"], subject=scope.subject, field="task")
     return handovers.propose(
         actor=call.actor, scope=scope, fields=call.pick(*_OF_A_TASK), handed_over=task
     )
-
-
-def _take_only(call: Call, what: str, *names: str) -> None:
-    for name in sorted(call.data.keys() - {*names, "project", "subject"}):
-        raise Invalid(f"“{name}” doesn't go with proposing {what}.", field=name)

@@ -1,9 +1,8 @@
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access.roles import Can
 from governance.actions.items import reading, searching
-from governance.api.base import Call, Route, route, shown
+from governance.api.base import Call, Hands, Reply, Route, route
 from governance.api.fields import OPTIONAL, Batch, Count, Input, Many, Output, Text, Time, Until
 from governance.api.serializers.hits import FoundSerializer, as_found
 from governance.api.serializers.recall import ContextSerializer
@@ -66,25 +65,23 @@ class RenderedSerializer(Output):
 
 
 class Render(Route):
-    @route("render", body=RenderRequest, gives={200: RenderedSerializer}, only_reads=True)
-    def post(self, call: Call) -> Response:
+    @route("render", Can.READ, Hands.NOTHING, body=RenderRequest, only_reads=True)
+    def post(self, call: Call) -> Reply[RenderedSerializer]:
         """Lay out what you have read, such as hits, in the blocks that a context uses.
 
         It reads and stores nothing. No text can open or close a block.
         """
-        call.actor.require(Can.READ)
         lines = (
             rendering.Line(one.get("label", ""), one["text"], _TRUST_OF[one["standing"]])
             for one in call.data["lines"]
         )
-        return Response({"text": rendering.listing(lines)})
+        return Reply({"text": rendering.listing(lines)})
 
 
 class Context(Route):
-    @route("get_context", body=ContextRequest, gives={200: ContextSerializer}, only_reads=True)
-    def post(self, call: Call) -> Response:
+    @route("get_context", Can.READ, Hands.IN_ACTION, body=ContextRequest, only_reads=True)
+    def post(self, call: Call) -> Reply[ContextSerializer]:
         """Prompt-ready text within a budget: instructions first, then information to check."""
-        call.actor.require(Can.READ)
         session = call.actor.session
         context = reading.context(
             actor=call.actor,
@@ -93,18 +90,17 @@ class Context(Route):
             job=call.data.get("job"),
             budget=budget(**call.pick("max_tokens", "max_chars")),
         )
-        return Response(shown(ContextSerializer, context))
+        return Reply(context)
 
 
 class Search(Route):
-    @route("search", body=SearchRequest, gives={200: FoundSerializer}, only_reads=True)
-    def post(self, call: Call) -> Response:
+    @route("search", Can.READ, Hands.IN_ACTION, body=SearchRequest, only_reads=True)
+    def post(self, call: Call) -> Reply[FoundSerializer]:
         """Search by keyword and by meaning.
 
         For an agent, `project` and `subject` add that memory to the general one. For a person,
         they and `agent` are filters.
         """
-        call.actor.require(Can.READ)
         scope, given = call.scope(), call.data.get
         person = not call.actor.agent
         filters = Filters(
@@ -128,4 +124,4 @@ class Search(Route):
             limit=given("limit", 10),
             **call.pick("rerank", "now"),
         )
-        return Response(as_found(found, explain=given("explain", False)))
+        return Reply(as_found(found, explain=given("explain", False)))

@@ -1,12 +1,10 @@
 from uuid import UUID
 
-from rest_framework.response import Response
-
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.outcomes import reflecting
 from governance.actions.oversight import withdrawing
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Paging, Reply, Route, route
 from governance.api.fields import Input, Text
 from governance.api.serializers.outcomes import (
     NothingNewSerializer,
@@ -14,6 +12,8 @@ from governance.api.serializers.outcomes import (
     RolledBackSerializer,
 )
 from governance.models import Reflection
+
+_TO_SEE = (Can.READ, Can.MANAGE_AGENTS)
 
 
 class NewReflection(Input):
@@ -26,44 +26,46 @@ class ReflectionFilters(Paging):
 
 
 class Reflections(Route):
-    @route("list_reflections", query=ReflectionFilters, gives={200: list_of(ReflectionSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_reflections", _TO_SEE, Hands.NOTHING, query=ReflectionFilters)
+    def get(self, call: Call) -> Reply[list[ReflectionSerializer]]:
         """For people, newest first."""
         rows = call.matching(lookups.reflections(call.actor), agent="agent__slug")
         call.scope()
-        return call.paged(ReflectionSerializer, rows)
+        return call.paged(rows)
 
     @route(
-        "reflect", body=NewReflection, gives={202: ReflectionSerializer, 200: NothingNewSerializer}
+        "reflect",
+        Can.MANAGE_AGENTS,
+        Hands.NOTHING,
+        body=NewReflection,
+        gives={202: ReflectionSerializer, 200: NothingNewSerializer},
     )
-    def post(self, call: Call) -> Response:
+    def post(self, call: Call) -> Reply:
         """Needs the `decide` scope. 200 if there are no new outcomes, and nothing was started."""
         actor, project = call.actor, call.data.get("project")
-        actor.require(Can.MANAGE_AGENTS)
         reflection = reflecting.start(
             actor=actor,
             agent=lookups.agent(actor, call.data["agent"]),
             project=lookups.project(actor, project) if project else None,
         )
         if reflection is None:
-            return Response({"id": None, "status": "nothing_new"})
-        return Response(shown(ReflectionSerializer, reflection), status=202)
+            return Reply({"id": None, "status": "nothing_new"}, 200)
+        return Reply(reflection)
 
 
 class OneReflection(Route):
-    @route("get_reflection", gives={200: ReflectionSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_reflection", _TO_SEE, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[ReflectionSerializer]:
         """For people: how it stands, and what it did."""
-        return Response(shown(ReflectionSerializer, _reflection(call, id)))
+        return Reply(_reflection(call, id))
 
 
 class RollBack(Route):
-    @route("roll_back_reflection", gives={200: RolledBackSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("roll_back_reflection", Can.MANAGE_AGENTS, Hands.NOTHING)
+    def post(self, call: Call, id: UUID) -> Reply[RolledBackSerializer]:
         """Needs the `decide` scope. Undoes this run alone, with all that came from its notes."""
-        call.actor.require(Can.MANAGE_AGENTS)
         withdrawing.withdraw(actor=call.actor, root=_reflection(call, id), seen_digest=None)
-        return Response(shown(RolledBackSerializer, _reflection(call, id)))
+        return Reply(_reflection(call, id))
 
 
 def _reflection(call: Call, reflection_id: UUID) -> Reflection:

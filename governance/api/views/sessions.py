@@ -8,7 +8,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.extraction import passes
 from governance.actions.items import reading, sessions
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route, shown
 from governance.api.fields import OPTIONAL, Input, Text, Time
 from governance.api.serializers.recall import ContextSerializer
 from governance.api.serializers.sessions import (
@@ -21,6 +21,7 @@ from memory.context.items import budget
 from memory.models import Session
 
 _OPTIONS = ("work", "project", "subject", "task", "task_ref", "job", "external_id", "extract")
+_TO_SEE = Needs.by_caller(agent=Needs.ANY_KEY, other=Can.READ)
 
 
 class NewSession(Starting):
@@ -49,10 +50,9 @@ class SessionFilters(Paging):
 
 
 class Sessions(Route):
-    @route("list_sessions", query=SessionFilters, gives={200: list_of(SessionSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_sessions", Can.READ, Hands.NOTHING, query=SessionFilters)
+    def get(self, call: Call) -> Reply[list[SessionSerializer]]:
         """An agent's own sessions, newest first. A person's key lists every agent's."""
-        call.actor.require(Can.READ)
         call.scope()
         rows = call.matching(
             lookups.sessions(call.actor),
@@ -61,10 +61,12 @@ class Sessions(Route):
             job="job",
             external_id="external_id",
         )
-        return call.paged(SessionSerializer, rows)
+        return call.paged(rows)
 
     @route(
         "open_session",
+        Needs.IN_ACTION,
+        Hands.IN_ACTION,
         body=NewSession,
         gives={201: OpenedSessionSerializer, 200: OpenedSessionSerializer},
         calls_once_itself=True,
@@ -72,9 +74,9 @@ class Sessions(Route):
     def post(self, call: Call) -> Response:
         """Open a session and get its context. An `external_id` that is still open gives 200."""
 
-        def open_it() -> Response:
+        def open_it() -> Reply:
             session, was_open = sessions.open_session(actor=call.actor, **call.pick(*_OPTIONS))
-            return Response({"id": session.id}, status=200 if was_open else 201)
+            return Reply({"id": session.id}, 200 if was_open else 201)
 
         # A retry gets the same session, but a stored context could hold words marked since.
         response = call.once(open_it)
@@ -91,34 +93,31 @@ class Sessions(Route):
 
 
 class OneSession(Route):
-    @route("get_session", gives={200: SessionSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_session", _TO_SEE, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[SessionSerializer]:
         """A session and its present trust."""
-        return Response(shown(SessionSerializer, lookups.session(call.actor, id)))
+        return Reply(lookups.session(call.actor, id))
 
 
 class ReportOutsideContent(Route):
-    @route("report_outside_content", body=OutsideContent, gives={200: SessionSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("report_outside_content", Needs.IN_ACTION, Hands.NOTHING, body=OutsideContent)
+    def post(self, call: Call, id: UUID) -> Reply[SessionSerializer]:
         """Say that the session read a stranger's words. Accepted also after the session's end."""
-        session = sessions.report_outside_content(actor=call.actor, session_id=id, **call.data)
-        return Response(shown(SessionSerializer, session))
+        return Reply(sessions.report_outside_content(actor=call.actor, session_id=id, **call.data))
 
 
 class Passes(Route):
-    @route("list_passes", gives={200: list_of(PassSerializer)})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_passes", _TO_SEE, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[list[PassSerializer]]:
         """How far extraction and the search for lessons have got, and what they found."""
         return _passes(call, lookups.session(call.actor, id))
 
-    @route("run_passes_again", gives={202: list_of(PassSerializer)})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("run_passes_again", Can.DECIDE_MANAGED_LESSONS, Hands.NOTHING, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[list[PassSerializer]]:
         """Needs the `decide` scope. Go on with the passes that stopped short."""
-        response = _passes(call, passes.run_again(actor=call.actor, session_id=id))
-        response.status_code = 202
-        return response
+        return _passes(call, passes.run_again(actor=call.actor, session_id=id))
 
 
-def _passes(call: Call, session: Session) -> Response:
+def _passes(call: Call, session: Session) -> Reply:
     rows = session.passes.select_related("job").prefetch_related("findings").order_by("kind")
-    return call.listing(PassSerializer, rows, None)
+    return call.listing(list(rows), None)

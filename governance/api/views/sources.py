@@ -6,9 +6,8 @@ from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions.items import reading
 from governance.actions.sources import distilling, source_audits, sources
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route, shown
 from governance.api.fields import OPTIONAL, Batch, File, Input, Text
 from governance.api.parsing import WITH_FILES
 from governance.api.serializers.review import ReceivedSerializer
@@ -23,7 +22,7 @@ from governance.api.serializers.sources import (
 )
 from governance.api.views.notes import OfSubject
 from governance.errors import Forbidden, NotFound
-from memory.models import Source, Status
+from memory.models import Status
 
 
 class Placed(Input):
@@ -68,16 +67,16 @@ class Picking(Input):
     facts = Batch(PickedFact(), distilling.MOST_PICKED)
 
 
+_TO_DELETE = (Can.SAVE_OWN_MEMORY, Can.EDIT_COMPANY_MEMORY)
 _RECEIVED = {202: SourceReceivedSerializer, 200: SourceReceivedSerializer}
 
 
 class Sources(Route):
     parser_classes = WITH_FILES
 
-    @route("list_sources", query=SourceFilters, gives={200: list_of(ListedSourceSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_sources", Can.READ, Hands.SOURCES, query=SourceFilters)
+    def get(self, call: Call) -> Reply[list[ListedSourceSerializer]]:
         """Newest first. Titles are outside content, so they mark an agent's session."""
-        call.actor.require(Can.READ)
         call.scope()
         within = lookups.reach(call.actor, call.data.get("subject")) if call.actor.agent else None
         rows = lookups.sources(call.actor, within).filter(status=call.data.get("state", "active"))
@@ -86,65 +85,65 @@ class Sources(Route):
             rows = call.matching(rows, subject="subject")
         if "review_due" in call.data:
             rows = rows.filter(review_due_at__isnull=not call.data["review_due"])
-        page = call.page(rows)
-        reading.hand_over_sources(call.actor, page.rows)
-        return call.listing(ListedSourceSerializer, page.rows, page.next_cursor)
+        return call.paged(rows)
 
-    @route("add_source", body=NewSource, gives=_RECEIVED, calls_once_itself=True)
+    @route(
+        "add_source",
+        Can.SEND_SOURCES,
+        Hands.NOTHING,
+        body=NewSource,
+        gives=_RECEIVED,
+        calls_once_itself=True,
+    )
     def post(self, call: Call) -> Response:
         """Its text is read and kept now, and a model distils it later. 200 for known content."""
         return _add(call, **call.pick("url", "text", "file"))
 
 
 class OneSource(Route):
-    @route("get_source", query=OfSubject, gives={200: SourceSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_source", (Can.READ, Can.SEND_SOURCES), Hands.SOURCES, query=OfSubject)
+    def get(self, call: Call, id: UUID) -> Reply[SourceSerializer]:
         """Its text marks the session that reads it. With no session, an agent gets no words."""
-        source = lookups.source(call.actor, id, **call.pick("subject"))
-        reading.hand_over_sources(call.actor, [source])
-        return Response(shown(SourceSerializer, source))
+        return Reply(lookups.source(call.actor, id, **call.pick("subject")))
 
-    @route("delete_source", query=OfSubject, gives={204: None})
-    def delete(self, call: Call, id: UUID) -> Response:
+    @route("delete_source", _TO_DELETE, Hands.NOTHING, query=OfSubject, status=204)
+    def delete(self, call: Call, id: UUID) -> Reply[None]:
         """Its waiting proposals are dropped, and the notes approved from it stay."""
-        call.actor.require(Can.SAVE_OWN_MEMORY, Can.EDIT_COMPANY_MEMORY)
         source = lookups.source(call.actor, id, **call.pick("subject"))
         sources.delete(actor=call.actor, source=source)
-        return Response(status=204)
+        return Reply()
 
 
 class Distil(Route):
-    @route("distil_source", gives={202: SourceReceivedSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("distil_source", Can.EDIT_COMPANY_MEMORY, Hands.NOTHING, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[SourceReceivedSerializer]:
         """Needs the `decide` scope. Goes on from where it stopped, or else starts over."""
-        distilling.again(actor=call.actor, source=_to_work_on(call, id))
-        return Response(shown(SourceReceivedSerializer, _to_work_on(call, id)), status=202)
+        distilling.again(actor=call.actor, source=lookups.source(call.actor, id))
+        return Reply(lookups.source(call.actor, id))
 
 
 class Statements(Route):
-    @route("list_statements", query=StatementPaging, gives={200: StatementsSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_statements", Can.READ_ALL_FEEDBACK, Hands.NOTHING, query=StatementPaging)
+    def get(self, call: Call, id: UUID) -> Reply[StatementsSerializer]:
         """For those who decide proposals: its sentences, to pick facts from without a model."""
-        call.actor.require(Can.READ_ALL_FEEDBACK)
         source = lookups.source(call.actor, id)
         found, onward = distilling.statements(source, call.data.get("cursor", 0))
-        return Response({"results": found, "next": call.next_page(onward)})
+        return Reply({"results": found, "next": call.next_page(onward)})
 
 
 class Facts(Route):
-    @route("pick_facts", body=Picking, gives={202: PickedSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("pick_facts", Can.EDIT_COMPANY_MEMORY, Hands.NOTHING, body=Picking, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[PickedSerializer]:
         """Needs the `decide` scope. Puts these in the inbox, each beside its quote."""
         facts = [distilling.Fact(one.get("text", ""), one["quote"]) for one in call.data["facts"]]
-        made = distilling.pick(actor=call.actor, source=_to_work_on(call, id), facts=facts)
-        return Response({"proposals": [one and str(one.id) for one in made]}, status=202)
+        made = distilling.pick(actor=call.actor, source=lookups.source(call.actor, id), facts=facts)
+        return Reply({"proposals": [one and str(one.id) for one in made]})
 
 
 class Audit(Route):
-    @route("get_audit", gives={200: AuditSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_audit", Can.READ, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[AuditSerializer]:
         """For people: its latest audit. Only those who decide proposals see a finding's."""
-        call.actor.require(Can.READ)
         if call.actor.agent:
             raise Forbidden("Only people read audits.")
         if (audit := source_audits.latest(lookups.source(call.actor, id))) is None:
@@ -152,50 +151,48 @@ class Audit(Route):
         reply = shown(AuditSerializer, audit)
         if not call.actor.can(Can.READ_ALL_FEEDBACK):
             reply["findings"] = [finding | {"proposal": None} for finding in reply["findings"]]
-        return Response(reply)
+        return Reply(reply)
 
-    @route("audit_source", gives={202: AuditSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("audit_source", Can.EDIT_COMPANY_MEMORY, Hands.NOTHING, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[AuditSerializer]:
         """Needs the `decide` scope and a model. Compares it with the active notes."""
-        audit = source_audits.start(actor=call.actor, source=_to_work_on(call, id))
-        return Response(shown(AuditSerializer, audit), status=202)
+        return Reply(source_audits.start(actor=call.actor, source=lookups.source(call.actor, id)))
 
 
 class ProposeFinding(Route):
-    @route("propose_finding", gives={202: ReceivedSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("propose_finding", Can.EDIT_COMPANY_MEMORY, Hands.NOTHING, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[ReceivedSerializer]:
         """Needs the `decide` scope. Puts an audit's update or gap in the inbox."""
-        proposal = source_audits.propose(actor=call.actor, finding_id=id)
-        return Response(shown(ReceivedSerializer, proposal), status=202)
+        return Reply(source_audits.propose(actor=call.actor, finding_id=id))
 
 
 class NotionPages(Route):
-    @route("list_notion_pages", query=NotionSearch, gives={200: list_of(NotionPageSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_notion_pages", Needs.IN_ACTION, Hands.NOTHING, query=NotionSearch)
+    def get(self, call: Call) -> Reply[list[NotionPageSerializer]]:
         """Needs the `decide` scope. The pages that are shared with the company's integration."""
         given = call.data.get
         found = sources.notion_pages(actor=call.actor, query=given("query"), cursor=given("cursor"))
-        return call.listing(NotionPageSerializer, *found)
+        return call.listing(*found)
 
-    @route("add_notion_page", body=NewNotionSource, gives=_RECEIVED, calls_once_itself=True)
+    @route(
+        "add_notion_page",
+        Can.SEND_SOURCES,
+        Hands.NOTHING,
+        body=NewNotionSource,
+        gives=_RECEIVED,
+        calls_once_itself=True,
+    )
     def post(self, call: Call) -> Response:
         """Needs the `decide` scope. Adds the page as a source."""
         return _add(call, notion_page=call.data["page"])
 
 
 def _add(call: Call, **given: Any) -> Response:
-    call.actor.require(Can.SEND_SOURCES)
     scope = call.scope()
     obtained = sources.obtain(actor=call.actor, **given)
 
-    def add() -> Response:
+    def add() -> Reply:
         added = sources.add(actor=call.actor, scope=scope, obtained=obtained, **call.pick("title"))
-        status = 202 if added.is_new else 200
-        return Response(shown(SourceReceivedSerializer, added.source), status=status)
+        return Reply(added.source, 202 if added.is_new else 200)
 
     return call.once(add)
-
-
-def _to_work_on(call: Call, source_id: UUID) -> Source:
-    call.actor.require(Can.EDIT_COMPANY_MEMORY)
-    return lookups.source(call.actor, source_id)

@@ -2,8 +2,9 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers as s
 from rest_framework.response import Response
 
+from governance.access.roles import Can
 from governance.actions.oversight import erasing, exporting
-from governance.api.base import Call, Route, route
+from governance.api.base import Call, Hands, Reply, Route, route
 from governance.api.fields import Input, Many, Text
 from memory.text.cleaning import clean
 
@@ -32,7 +33,7 @@ class Erasing(Terms):
 
 
 class OneSubject(Route):
-    @route("erase_subject", query=Erasing, gives={204: None})
+    @route("erase_subject", Can.ERASE, Hands.NOTHING, query=Erasing, gives={204: None})
     def delete(self, call: Call, id: str) -> Response:
         """Needs an admin's key with the `erase` scope. It can't be undone.
 
@@ -54,8 +55,10 @@ class OneSubject(Route):
 
 
 class SubjectExport(Route):
-    @route("export_subject", query=Terms, gives={200: OpenApiTypes.OBJECT})
-    def get(self, call: Call, id: str) -> Response:
+    @route(
+        "export_subject", Can.ERASE, Hands.NOTHING, query=Terms, gives={200: OpenApiTypes.OBJECT}
+    )
+    def get(self, call: Call, id: str) -> Reply:
         """Needs an admin's key with the `erase` scope. All that is held on the subject."""
         terms = call.data.get("term") or ()
-        return Response(exporting.subject(actor=call.actor, subject=clean(id), terms=terms))
+        return Reply(exporting.subject(actor=call.actor, subject=clean(id), terms=terms))

@@ -1,12 +1,11 @@
 from uuid import UUID
 
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions.items import reading, tasks
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.actions.items import tasks
+from governance.api.base import Call, Hands, Needs, Paging, Reply, Route, route
 from governance.api.fields import OPTIONAL, Input, Many, Text
 from governance.api.serializers.working import TaskSerializer, TaskVersionSerializer
 from governance.api.views.notes import HistoryPaging, OfSubject, Why
@@ -48,11 +47,13 @@ class TaskFilters(Paging):
     subject = Text()
 
 
+_TO_ADD = Needs.by_caller(agent=Can.SAVE_OWN_MEMORY, other=Can.ADD_TASKS)
+
+
 class Tasks(Route):
-    @route("list_tasks", query=TaskFilters, gives={200: list_of(TaskSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_tasks", Can.READ, Hands.ITEMS, query=TaskFilters)
+    def get(self, call: Call) -> Reply[list[TaskSerializer]]:
         """An agent's own tasks, newest first. A person's key lists every agent's."""
-        call.actor.require(Can.READ)
         rows = call.matching(
             lookups.tasks(call.actor, call.scope()).filter(withdrawn=False),
             status="status__in",
@@ -61,56 +62,45 @@ class Tasks(Route):
             project="project__slug",
             subject="subject",
         )
-        page = call.page(rows)
-        reading.hand_over(call.actor, page.rows)
-        return call.listing(TaskSerializer, page.rows, page.next_cursor)
+        return call.paged(rows)
 
-    @route("add_task", body=NewTask, gives={201: TaskSerializer})
-    def post(self, call: Call) -> Response:
+    @route("add_task", _TO_ADD, Hands.NOTHING, body=NewTask, status=201)
+    def post(self, call: Call) -> Reply[TaskSerializer]:
         """Add a task. A person's key needs the `decide` scope, and names the `assignee`."""
-        call.actor.require(Can.SAVE_OWN_MEMORY if call.actor.agent else Can.ADD_TASKS)
         if assignee := call.data.get("assignee"):
             tasks.require_own(call.actor, assignee)
             call.data["agent"] = assignee
         task = tasks.add(actor=call.actor, scope=call.scope(), fields=call.pick(*_FIELDS))
-        return Response(shown(TaskSerializer, task), status=201)
+        return Reply(task)
 
 
 class OneTask(Route):
-    @route("get_task", query=OfSubject, gives={200: TaskSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_task", Can.READ, Hands.ITEMS, query=OfSubject)
+    def get(self, call: Call, id: UUID) -> Reply[TaskSerializer]:
         """One task."""
-        call.actor.require(Can.READ)
-        return _whole(call, _task(call, id))
+        return Reply(_task(call, id))
 
-    @route("edit_task", query=OfSubject, body=TaskEdit, gives={200: TaskSerializer})
-    def patch(self, call: Call, id: UUID) -> Response:
+    @route("edit_task", Needs.TO_FIND, Hands.ITEMS, query=OfSubject, body=TaskEdit)
+    def patch(self, call: Call, id: UUID) -> Reply[TaskSerializer]:
         """Change the fields given. Its trust falls if a marked session does."""
         task = tasks.edit(
             actor=call.actor,
             task=_task(call, id),
             fields=call.pick(*_FIELDS, "assignee"),
-            seen_version=call.data.get("version"),
-            **call.pick("reason"),
+            **call.seen(),
         )
-        return _whole(call, task)
+        return Reply(task)
 
 
 class History(Route):
-    @route("list_task_versions", query=HistoryPaging, gives={200: list_of(TaskVersionSerializer)})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_task_versions", Can.READ, Hands.NOTHING, query=HistoryPaging)
+    def get(self, call: Call, id: UUID) -> Reply[list[TaskVersionSerializer]]:
         """For people: every version, newest first. Earlier ones may be another agent's words."""
-        call.actor.require(Can.READ)
         task = _task(call, id)
         if call.actor.agent:
             raise Forbidden("Only people read the history of a task.")
-        return call.listing(TaskVersionSerializer, *call.versions(task, "agent"))
+        return call.listing(*call.versions(task, "agent"))
 
 
 def _task(call: Call, task_id: UUID) -> Task:
     return lookups.task(call.actor, task_id, subject=call.data.get("subject"))
-
-
-def _whole(call: Call, task: Task) -> Response:
-    reading.hand_over(call.actor, [task])
-    return Response(shown(TaskSerializer, task))

@@ -5,12 +5,11 @@ from uuid import UUID
 
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers as s
-from rest_framework.response import Response
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.importing import runs
-from governance.api.base import Call, Paging, Route, list_of, route, shown
+from governance.api.base import Call, Hands, Paging, Reply, Route, route
 from governance.api.fields import Count, File, Input, Many, Text
 from governance.api.parsing import WITH_FILES
 from governance.api.serializers.sources import ImportLineSerializer, ImportSerializer
@@ -35,6 +34,7 @@ class ExportRequest(Input):
     agent = Text("By default, the whole company.")
 
 
+_TO_SEE = (Can.IMPORT, Can.OVERSEE)
 _EXPORTS = {
     (200, "application/zip"): OpenApiTypes.BINARY,
     (200, "application/json"): OpenApiTypes.OBJECT,
@@ -44,57 +44,53 @@ _EXPORTS = {
 class Imports(Route):
     parser_classes = WITH_FILES
 
-    @route("list_imports", query=Paging, gives={200: list_of(ImportSerializer)})
-    def get(self, call: Call) -> Response:
+    @route("list_imports", _TO_SEE, Hands.NOTHING, query=Paging)
+    def get(self, call: Call) -> Reply[list[ImportSerializer]]:
         """For admins and auditors, newest first."""
-        return call.paged(ImportSerializer, lookups.imports(call.actor))
+        return call.paged(lookups.imports(call.actor))
 
-    @route("upload_import", body=NewImport, gives={202: ImportSerializer})
-    def post(self, call: Call) -> Response:
+    @route("upload_import", Can.IMPORT, Hands.NOTHING, body=NewImport, status=202)
+    def post(self, call: Call) -> Reply[ImportSerializer]:
         """Needs an admin's key with `decide`. It is read into a preview, which changes nothing."""
-        call.actor.require(Can.IMPORT)
         name, content = call.data["file"]
-        run = runs.upload(actor=call.actor, name=name, content=content, agent=_agent(call))
-        return Response(shown(ImportSerializer, run), status=202)
+        return Reply(runs.upload(actor=call.actor, name=name, content=content, agent=_agent(call)))
 
 
 class OneImport(Route):
-    @route("get_import", gives={200: ImportSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("get_import", _TO_SEE, Hands.NOTHING)
+    def get(self, call: Call, id: UUID) -> Reply[ImportSerializer]:
         """Its progress, and its records by outcome."""
-        return Response(shown(ImportSerializer, _run(call, id)))
+        return Reply(_run(call, id))
 
-    @route("discard_import", gives={204: None})
-    def delete(self, call: Call, id: UUID) -> Response:
+    @route("discard_import", Can.IMPORT, Hands.NOTHING, status=204)
+    def delete(self, call: Call, id: UUID) -> Reply[None]:
         """Drop one that hasn't been confirmed."""
         runs.discard(actor=call.actor, import_id=id)
-        return Response(status=204)
+        return Reply()
 
 
 class Lines(Route):
-    @route("list_import_lines", query=LineFilters, gives={200: list_of(ImportLineSerializer)})
-    def get(self, call: Call, id: UUID) -> Response:
+    @route("list_import_lines", _TO_SEE, Hands.NOTHING, query=LineFilters)
+    def get(self, call: Call, id: UUID) -> Reply[list[ImportLineSerializer]]:
         """What became, or would become, of each record."""
         rows = _run(call, id).lines.filter(number__gte=call.data.get("cursor", 1)).defer("entry")
         limit = call.data["limit"]
         found = list(call.matching(rows, outcome="outcome__in").order_by("number")[: limit + 1])
         onward = str(found[limit].number) if len(found) > limit else None
-        return call.listing(ImportLineSerializer, found[:limit], onward)
+        return call.listing(found[:limit], onward)
 
 
 class Confirm(Route):
-    @route("confirm_import", gives={202: ImportSerializer})
-    def post(self, call: Call, id: UUID) -> Response:
+    @route("confirm_import", Can.IMPORT, Hands.NOTHING, status=202)
+    def post(self, call: Call, id: UUID) -> Reply[ImportSerializer]:
         """Carry out a preview. New and changed words are `unchecked`, or `outside`."""
-        run = runs.confirm(actor=call.actor, import_id=id)
-        return Response(shown(ImportSerializer, run), status=202)
+        return Reply(runs.confirm(actor=call.actor, import_id=id))
 
 
 class Export(Route):
-    @route("export_memory", query=ExportRequest, gives=_EXPORTS)
+    @route("export_memory", Can.EXPORT, Hands.NOTHING, query=ExportRequest, gives=_EXPORTS)
     def get(self, call: Call) -> Any:
         """Needs an admin's key with `read` and `decide`. A zip of Markdown, or the archive."""
-        call.actor.require(Can.EXPORT)
         return downloads.export(call.actor, _agent(call), call.data["format"])
 
 
