@@ -1,4 +1,9 @@
-"""Raw SQL, for the hot paths where building a query costs more than running it."""
+"""Raw SQL, for the hot paths where building a query costs more than running it.
+
+Many of these queries end a subquery with `OFFSET 0`. That changes no result, but PostgreSQL won't
+merge such a subquery into the query around it. So the subquery is run as written, by the index
+that it names, where the planner might misjudge an owner's size and scan the whole table.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

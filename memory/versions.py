@@ -88,12 +88,12 @@ def bringing_back(marked: Sequence[Version], later: Sequence[Version]) -> list[V
 
 
 def _told_apart(version: Version) -> set[Any]:
-    """Return what distinguishes this version's words. A task goes back a field at a time."""
-    if version.instance_type is Task:
-        return {getattr(version, name) for name in item_types.TASK.worded} - {""}
+    """Return what distinguishes this version's words. With no fingerprint, each field does."""
     if version.instance_type is Episode:
         return {version.measured_at}
-    return {version.fingerprint}
+    if hasattr(version, "fingerprint"):
+        return {version.fingerprint}
+    return {getattr(version, name) for name in item_types.of(version).said} - {""}
 
 
 def _apply(mark: LateMark, versions: Sequence[Version]) -> None:

@@ -19,6 +19,10 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "color_scheme": "dark"}
 
 # The headless shell has no tabs or toolbars to draw, so it opens a page in a third of the time.
 _PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+_MISSING = (
+    "The browser tests need Chromium. On Debian: apt-get install chromium-headless-shell. "
+    "Elsewhere, install Chromium or Chrome, and set CHROMIUM to the path of its program."
+)
 _ARGUMENTS = [
     "--disable-background-networking",
     "--disable-gpu",
@@ -38,7 +42,7 @@ def launched():
     names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else _PROGRAMS
     program = next(filter(None, map(shutil.which, names)), None)
     if not program:
-        pytest.fail("Install Chromium, or set CHROMIUM to the path of one.", pytrace=False)
+        pytest.fail(_MISSING, pytrace=False)
     expect.set_options(timeout=20_000)
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # The loop is idle between Playwright's calls, so the ORM blocks nothing.

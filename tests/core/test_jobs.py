@@ -1,12 +1,16 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django_q import scheduler
 from django_q.models import OrmQ, Schedule
 
 from governance import jobs
-from governance.jobs import runner, upkeep
+from governance.actions.oversight import retention
+from governance.jobs import queue, runner, upkeep
 from governance.models import Job, JobKind
 from ingestion.lessons import drafting
 from tests.cast import ok
@@ -140,3 +144,26 @@ def test_missed_schedules_are_caught_up_once(db, monkeypatch):
     queued = [entry.func() for entry in OrmQ.objects.all()]
     assert queued.count("governance.actions.oversight.retention.clean_up") == 1
     assert queued.count("governance.jobs.upkeep.revive") == 1
+
+
+def test_an_upgrade_keeps_the_schedules_and_waiting_tasks_of_modules_that_moved(acme):
+    moving = import_module("governance.migrations.0015_moved_schedules")
+    jobs.install_schedules()
+    installed = dict(Schedule.objects.values_list("name", "next_run"))
+    queue.run_later(retention.clean_up, acme.company.id, 60)
+    [forwards] = moving.Migration.operations
+    forwards.reverse_code(apps, None)
+    assert OrmQ.objects.latest("id").func() == "governance.actions.retention.clean_up"
+
+    forwards.code(apps, None)
+    jobs.install_schedules()
+
+    assert list(Schedule.objects.values_list("name", "next_run").order_by("name")) == sorted(
+        installed.items()
+    )
+    assert all(import_string(schedule.func) for schedule in Schedule.objects.all())
+    waiting = OrmQ.objects.latest("id")
+    assert (import_string(waiting.func()), waiting.args()) == (
+        retention.clean_up,
+        (acme.company.id,),
+    )

@@ -208,7 +208,7 @@ def test_a_marks_job_logs_each_note_once_whatever_has_happened_to_it_since(acme)
     working.put_back(acme, working.withdraw(acme, session))
     run_jobs()
 
-    assert refused(stale) == (409, "stale") and trust(acme, checked) == "trusted"
+    assert refused(stale) == (409, "stale_version") and trust(acme, checked) == "trusted"
     events = AuditEvent.objects.filter(action="note.marked")
     assert [event.details["version"] for event in events] == [2] * NOTES
     require_in_step()
