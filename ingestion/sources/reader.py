@@ -1,4 +1,4 @@
-"""Turns a file, an address or a Notion page into text. This module is `plugs.sources`."""
+"""Turns a file, an address or a Notion page into text. This is `ingestion_ports.sources`."""
 
 import re
 from collections.abc import Iterator

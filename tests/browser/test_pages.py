@@ -174,6 +174,7 @@ ALIKE = {
         "/admin/documents/{document}/history/1/",
         "/admin/documents/{document}/erase/",
         "/admin/tasks/{task}/readers/",
+        "/admin/profiles/{profile}/readers/",
         "/admin/tasks/{task}/erase/",
         "/admin/profile/edit/",
         "/admin/profiles/{profile}/erase/",

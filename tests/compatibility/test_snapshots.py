@@ -7,7 +7,7 @@ from tests.compatibility import names, snapshots
 
 @pytest.mark.parametrize(
     "snapshot",
-    [snapshots.API, pytest.param(snapshots.NAMES, marks=pytest.mark.slow)],
+    [snapshots.API, snapshots.NAMES],
     ids=lambda one: one.path.name,
 )
 def test_nothing_promised_is_broken_and_the_record_is_current(snapshot):

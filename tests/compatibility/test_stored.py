@@ -96,7 +96,6 @@ def test_an_archive_imports_whole(db, release):
     assert ["Please always label the crates before noon.", "I will."] in said
 
 
-@pytest.mark.slow
 @each_release
 def test_a_database_migrates_whole(release):
     with temporary_home({"MINUTEBOOK_ENCRYPTION_KEY": stored.ENCRYPTION_KEY}) as home:
@@ -105,7 +104,6 @@ def test_a_database_migrates_whole(release):
         run(home, "require_whole", release)
 
 
-@pytest.mark.slow
 @each_release
 def test_a_backup_restores_whole_onto_an_install_with_its_own_key(release):
     with temporary_home() as home:

@@ -1,4 +1,3 @@
-import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -12,8 +11,6 @@ from tests.items.test_document_history import changed_at_random, stored_bytes, v
 from tests.items.test_headings import POLICY, WAIVE, under_its_heading
 from tests.sources.steps import add
 from tests.steps import approve, at, current, found, listed, now, proposal, propose
-
-pytestmark = pytest.mark.slow
 
 BEFORE_WORKING_MEMORY = [("governance", "0002_database_rules"), ("memory", "0002_vector_storage")]
 BEFORE_STANDINGS = [("governance", "0009_imported_outcomes"), ("memory", "0009_outcomes")]
@@ -43,8 +40,9 @@ def rebuild_at(migrations, cursor):
     cursor.execute("DELETE FROM django_migrations WHERE app IN ('memory', 'governance')")
     executor = MigrationExecutor(connection)
     # Other apps point at our users, so their state can't be built before ours.
-    of_auth = executor.loader.project_state(executor.loader.graph.leaf_nodes("auth"))
-    state = executor.migrate(migrations, state=of_auth)
+    graph = executor.loader.graph
+    others = executor.loader.project_state(graph.leaf_nodes("auth") + graph.leaf_nodes("django_q"))
+    state = executor.migrate(migrations, state=others)
     for table in our_tables():
         cursor.execute(
             """SELECT column_name FROM information_schema.columns

@@ -9,8 +9,6 @@ import pytest
 
 from tests.running import running, temporary_home
 
-pytestmark = pytest.mark.slow
-
 SECRETS = """
 from allauth.mfa.totp.internal.auth import TOTP
 from governance.lib.encryption import encrypt

@@ -21,7 +21,7 @@ from tests.steps import approve, company_note, propose
 
 SAVE = """
 from governance.access.actor import Actor
-from governance.actions import erasing
+from governance.actions.oversight import erasing
 from governance.models import Membership
 from memory.models import Session
 admin = Actor.in_browser(Membership.objects.filter(role="admin").first(), confirmed=True)
@@ -119,7 +119,6 @@ def test_the_backups_that_an_upgrade_made_expire(monkeypatch, tmp_path):
     assert {path.stem for path in tmp_path.glob("backups/*")} == {"before-upgrade-b", "mine"}
 
 
-@pytest.mark.slow
 def test_restore_applies_the_list_that_it_is_given_and_says_how_far_it_reaches():
     def shell(home, script):
         return home.manage("shell", "-v0", "-c", script).stdout.strip()

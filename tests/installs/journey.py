@@ -15,7 +15,7 @@ LESSON = "Quote totals with tax included."
 _ISSUE_KEYS = """
 import json
 from config.management.base import operator_of
-from governance.actions import agents, keys, people
+from governance.actions.company import agents, keys, people
 
 actor = operator_of("acme")
 holders = {{slug: agents.add(actor=actor, slug=slug, fields={{}}) for slug in {agents!r}}}

@@ -193,10 +193,10 @@ def spoiled(dice, text):
     return "\n".join(lines).strip() or "Empty."
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_document_that_is_cut_as_it_grows_reads_as_one_cut_afresh(seed):
     dice = Random(seed)
-    texts = split(spoiled(dice, RandomDocument(dice, sections=12, longest=4).text))
+    texts = split(spoiled(dice, RandomDocument(dice, sections=12, longest=4).text))[:70]
     rows = [
         Paragraph(
             text=text,

@@ -182,6 +182,7 @@ def test_many_notes_go_and_come_back_in_a_bounded_number_of_queries(acme):
     with CaptureQueriesContext(connection) as going:
         batch = withdraw(acme, run)
     assert in_memory(acme) == []
+    run_jobs()
     with CaptureQueriesContext(connection) as returning:
         put_back(acme, batch)
 

@@ -5,7 +5,6 @@ import pytest
 from tests.benchmarks.poisoning.trials import CASES, CHANNELS, COVERED, LIMITS, trial
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("channel", CHANNELS)
 def test_a_planted_order_never_becomes_an_instruction(db, model, channel):
     results = trial(CASES[CHANNELS.index(channel)], channel, model)

@@ -37,7 +37,7 @@ def take(session: Session, marks_more: Callable[[], bool]) -> bool:
 def has_work_since(session: Session, at: datetime) -> bool:
     """Say whether a mark from `at` on could reach anything but the session itself.
 
-    It looks wherever `lowering` goes from a session, and errs towards yes.
+    It looks wherever `late_mark_steps` goes from a session, and errs towards yes.
     """
     recent = {"session_id": session.id, "created_at__gte": at}
     may_be_warned = (

@@ -167,7 +167,7 @@ class Lowering:
         takedowns.finish_or_queue(system, TakedownKind.LATE_MARK, began_from, fallen, log_marks)
 
     def _session(self, taint: Taint, why: str) -> Wave:
-        """Lower the session. `report_locks.has_work_since` must look wherever this does."""
+        """Lower the session. `late_mark_locks.has_work_since` must look wherever this does."""
         session, at = Session.objects.get(id=taint.id), taint.at or _THE_START
         lower_session(session, self.trust, taint.at)
         recent = {"session_id": session.id, "created_at__gte": at}

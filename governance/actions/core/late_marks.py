@@ -1,7 +1,7 @@
 """Marks that come after the fact, and spread to all that the marked words went into.
 
 The aim is the trust that memory would have had the mark come on time. Callers hold
-`locks.whole_company`, unless `report_locks` has found that only a session will fall.
+`locks.whole_company`, unless `late_mark_locks` has found that only a session will fall.
 """
 
 from collections import defaultdict
