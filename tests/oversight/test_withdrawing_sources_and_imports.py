@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from governance.actions.importing import runs
 from governance.errors import Conflict
 from governance.models import Import
-from tests.cast import ok
+from tests.cast import ok, run_jobs
 from tests.importing.imports import (
     chat,
     confirm,
