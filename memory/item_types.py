@@ -42,6 +42,8 @@ class ItemType:
     # The fields that hold its sentences, and those that hold other words, such as tags.
     said: tuple[str, ...]
     labels: tuple[str, ...] = ()
+    # Any of those that a repeat owes nothing to.
+    not_compared: tuple[str, ...] = ()
     live: Liveness
     held_by: Holder
     # Its pages are under /admin/ADDRESS/ID/, and exports list it by this name. Empty for none.
@@ -151,6 +153,8 @@ SOURCE = declare(
         model=Source,
         said=("text",),
         labels=("title", "url"),
+        # People name a source by these.
+        not_compared=("title", "url"),
         live=BY_STATUS,
         held_by=Holder.AGENT | Holder.COMPANY,
         address="sources",
@@ -184,6 +188,8 @@ ACTION = declare(
         model=Action,
         said=("title", "description", "decision_reason"),
         labels=("metrics_before",),
+        # These are a person's words, whatever the action's trust.
+        not_compared=("decision_reason",),
         live=BY_FLAG,
         held_by=Holder.AGENT,
         address="actions",

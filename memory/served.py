@@ -96,6 +96,8 @@ def _query() -> str:
 
 def _words(of: ItemType) -> str:
     def read(name: str, otherwise: str = "") -> str:
+        if name in of.not_compared:
+            return "NULL"
         return _READ_AS.get((of.name, name), otherwise or f"h.{name}")
 
     row = f"{of.table} WHERE id = given.id"

@@ -23,7 +23,7 @@ class Message(Record, Scoped, Vetted):
     withheld = False
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
-    # A large erasure deletes the session first, and nothing reads a message that has none.
+    # A large erasure deletes the session first, and nobody is shown a message that has none.
     session = models.ForeignKey(
         Session, models.DO_NOTHING, related_name="messages", db_index=False, db_constraint=False
     )

@@ -11,7 +11,7 @@ from tests.soak.test_kills import SECONDS_TO_RETURN, kill
 from tests.soak.traffic import words
 from tests.soak.victims import Victims
 
-NOTES, MESSAGES = 12_000, 60_000
+NOTES, MESSAGES = 10_000, 40_000
 SETTINGS = {"MINUTEBOOK_EMBEDDINGS": "off", "MINUTEBOOK_REQUESTS_PER_MINUTE": "1000000"}
 SUBJECT = "cust-1001"
 

@@ -61,7 +61,12 @@ class Victims:
         return wait_for(asking)
 
     def _sentinels(self):
-        return wait_for(lambda: len(found := _children(*self.qcluster())) == 2 and found)
+        def both():
+            # A database that the `qcluster` has restarted is its child too.
+            found = [one for one in _children(*self.qcluster()) if one.name() != "postgres"]
+            return len(found) == 2 and found
+
+        return wait_for(both)
 
     def _newest_cluster(self):
         """A new cluster starts its workers, then its monitor, then its pusher."""

@@ -1,6 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+
+from governance.rules.erasure.places import PLACES
+from ingestion.transfer.sections import MESSAGE_FIELDS, SECTION
+from memory import item_types
 from tests.running import PATIENCE, ROOT
 
 
@@ -18,3 +23,12 @@ def test_a_new_type_gets_everything_from_its_declaration():
     ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=5 * PATIENCE)
 
     assert ran.returncode == 0, ran.stdout + ran.stderr
+
+
+@pytest.mark.parametrize("of", item_types.ALL.values(), ids=item_types.ALL)
+def test_every_worded_field_is_archived_and_searched_by_erasing(of):
+    archived = MESSAGE_FIELDS if of is item_types.MESSAGE else SECTION[of.address].fields
+    # A document's text is searched as its paragraphs.
+    searched = (*PLACES[of.name].columns, *(["text"] if of is item_types.DOCUMENT else []))
+
+    assert set(of.worded) <= set(archived) & set(searched)

@@ -36,7 +36,7 @@ _ALSO: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 # What only came from serving a subject is listed apart for these.
 _DERIVED_APART = (item_types.NOTE, item_types.TASK)
-_MESSAGE = ("id", "session", "role", "content", "speaker", "tool", "at", "outside", "trust")
+_MESSAGE = ("id", "session", "role", *item_types.MESSAGE.worded, "at", "outside", "trust")
 _SESSION = ("work", "task", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
 _FEEDBACK = ("event", "text", "task", "task_ref", "session", "author_name")
 _PROPOSAL = (
@@ -82,7 +82,7 @@ def subject(*, actor: Actor, subject: str, terms: Sequence[str] = ()) -> dict[st
         },
         **{f"derived_{of.address}": _with_history(of, derived) for of in _DERIVED_APART},
         "derived_paragraphs": list(paragraphs.values("id", "document", "text", "trust")),
-        "messages": list(messages.values(*_MESSAGE, "external_id", "metadata")),
+        "messages": list(messages.values(*_MESSAGE, "external_id")),
         "sessions": _rows(Session, ids["session"], _SESSION),
         "outside_content_reports": list(reports.values("session", "description", "at")),
         "receipts": list(

@@ -46,4 +46,7 @@ class Originals:
 
 
 def _texts(item: Any) -> Iterator[str]:
-    return filter(None, strings_in([getattr(item, name) for name in item_types.of(item).said]))
+    of = item_types.of(item)
+    # An episode's summary is its action's words, and the action may be staying.
+    spared = ("summary",) if of is item_types.EPISODE else of.not_compared
+    return filter(None, strings_in([getattr(item, name) for name in of.said if name not in spared]))
