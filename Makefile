@@ -43,6 +43,7 @@ soak: .venv/.development
 lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djlint --check templates
 	$(BIN)/lint-imports
 	export MINUTEBOOK_HOME="$$(mktemp -d)" DATABASE_URL= && \
 		trap 'rm -rf "$$MINUTEBOOK_HOME"' EXIT && \
@@ -68,6 +69,7 @@ eval: .venv/.runtime
 format: .venv/.development
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(BIN)/djlint --reformat --quiet --warn templates
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \

@@ -50,6 +50,12 @@ def origin(item: Any) -> str:
 
 
 @register.filter
+def saved_by_session(item: Any) -> bool:
+    """Return whether the item's origin is a session. Not every type has an origin."""
+    return bool(getattr(item, "origin_id", None)) and item.origin in ("session", "session_report")
+
+
+@register.filter
 def issuer(key: Any) -> str:
     """Name who issued a key that came from `lookups.keys`. Only commands issue as nobody."""
     return str(key.issuer_name) if key.issuer_id else "the operator"
