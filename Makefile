@@ -43,7 +43,7 @@ soak: .venv/.development
 lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/djlint --check templates
+	$(BIN)/djlint --check --lint templates
 	$(BIN)/lint-imports
 	export MINUTEBOOK_HOME="$$(mktemp -d)" DATABASE_URL= && \
 		trap 'rm -rf "$$MINUTEBOOK_HOME"' EXIT && \

@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 
 from governance.actions.oversight.leftovers import Leftover
 from governance.actions.oversight.withdrawal_plan import LaterWrite
+from governance.admin.core.items import count_of
 from governance.models import Batch, BatchItem, Undoing
 from memory.models import Note, Status
 
@@ -28,6 +29,14 @@ class Said(NamedTuple):
 class Badge(NamedTuple):
     label: str
     style: str
+
+
+def contents(batch: Batch) -> str:
+    """Return "2 notes, 1 task" and the like, for a batch that is annotated with its counts."""
+    names = ("document", "task", "source", "profile", "action", "episode")
+    counts = {name: getattr(batch, f"{name}s") for name in names}
+    others = [f"{count} {name}{pluralize(count)}" for name, count in counts.items() if count]
+    return ", ".join([count_of("note", batch.notes), *others])
 
 
 def withdrawn(copies: int) -> Said:

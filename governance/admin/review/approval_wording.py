@@ -45,6 +45,16 @@ def unticked(actor: Actor, proposal: Proposal, *, newly_warned: bool) -> Unticke
     return Unticked(_BUTTONS[standing], _HELP[standing])
 
 
+def readers(proposal: Proposal) -> str:
+    """Return who would read what approving makes."""
+    if proposal.is_lesson:
+        return f"{proposal.agent}, and no other agent"
+    if proposal.is_task:
+        return f"{proposal.assignee}, the assignee"
+    agent = proposal.changed.agent if proposal.changed else proposal.recipient
+    return str(agent or "Every agent")
+
+
 def _twin(actor: Actor, proposal: Proposal) -> Note | None:
     """Return the note that has the proposal's words already, which approving would leave as is."""
     if proposal.target or proposal.is_patch or proposal.is_task:

@@ -55,7 +55,10 @@ def batches(visit: Visit) -> HttpResponse:
     }
     shown = visit.page(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
-    rows = [(batch, roots.get(batch.root_id), undo_wording.badge(batch)) for batch in shown.rows]
+    rows = [
+        (batch, roots.get(batch.root_id), undo_wording.badge(batch), undo_wording.contents(batch))
+        for batch in shown.rows
+    ]
     return visit.render(
         "oversight/batches.html",
         nav="batches",

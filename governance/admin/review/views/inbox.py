@@ -153,14 +153,18 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         patch = patch_review.of(proposal, typed.get("text", proposal.text))
     changes_trusted = proposal.target is not None and proposal.target.trust == Trust.TRUSTED
     old_task = proposal.handed_over
+    background = reviewing.background(visit.actor, proposal)
+    warnings = [Warned(found).label for found in proposal.cautions] + form.new_warnings
     return visit.render(
         "review/inbox.html",
         nav="index",
         proposal=proposal,
         form=form,
         wording=form.cleaned_data["text"] if form.new_warnings else proposal.text,
-        background=reviewing.background(visit.actor, proposal),
-        warnings=[Warned(found).label for found in proposal.cautions] + form.new_warnings,
+        background=background,
+        warnings=warnings,
+        warned=warnings or background.outdated_base or (patch and patch.since is not None),
+        readers=approval_wording.readers(proposal),
         patch=patch,
         source=lookups.source(visit.actor, proposal.source_id) if proposal.source_id else None,
         made=reviewing.made(proposal),
