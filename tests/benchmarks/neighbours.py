@@ -136,7 +136,7 @@ def _take_out(calls, a, pages, savers):
             preview = calls.page(cookie, page).raise_for_status().text
             form = {
                 "understood": "on",
-                **dict(re.findall(r'name="(digest)" value="(\w+)"', preview)),
+                **dict(re.findall(r'name="(digest)"\s+value="(\w+)"', preview)),
             }
             previewed = time.monotonic()
             confirmed = calls.page(cookie, page, form)

@@ -21,12 +21,12 @@ def address(thing, route=""):
 
 
 def digest_on(preview):
-    return {"digest": re.search(r'name="digest" value="(\w+)"', preview.text)[1]}
+    return {"digest": re.search(r'name="digest"\s+value="(\w+)"', preview.text)[1]}
 
 
 def as_shown(preview):
     """The form of a withdrawal's preview, with no tick changed."""
-    hidden = re.findall(r'name="(previewed|copies)" value="([\w-]+)"', preview.text)
+    hidden = re.findall(r'name="(previewed|copies)"\s+value="([\w-]+)"', preview.text)
     form = {name: [id_ for one, id_ in hidden if one == name] for name, _ in hidden}
     ticked = [id_ for id_, tick in offered_on(preview).items() if tick]
     return form | digest_on(preview) | {"also": ticked}
@@ -46,7 +46,7 @@ def put_back(cast, batch):
 
 def offered_on(preview):
     """Whether each related item is ticked, by its id."""
-    boxes = re.findall(r'name="also" value="([\w-]+)"([^>]*)>', preview.text)
+    boxes = re.findall(r'name="also"\s+value="([\w-]+)"([^>]*)>', preview.text)
     return {item_id: "checked" in rest for item_id, rest in boxes}
 
 
