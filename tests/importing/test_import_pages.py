@@ -10,6 +10,7 @@ from governance.admin.oversight.views import withdrawing
 from governance.models import Import
 from memory.models import Note
 from tests.cast import PASSWORD, ok, run_jobs
+from tests.oversight.pages import on_one_line
 from tests.sources.test_source_pages import url
 
 TABLE = "text,kind,tags\n<b>Bay 4</b> is for returns.,fact,depot\nQuotes last a week.,fact,\n"
@@ -26,7 +27,8 @@ def upload(browser, content=TABLE, name="<i>notes.csv", **fields):
 
 def bring(browser, *args, **fields):
     run = upload(browser, *args, **fields)
-    assert 'value="0"></progress>' in browser.post(url("confirm_import", run.id), follow=True).text
+    started = browser.post(url("confirm_import", run.id), follow=True)
+    assert 'value="0"></progress>' in on_one_line(started.text)
     run_jobs()
     return run
 

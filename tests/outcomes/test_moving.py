@@ -24,6 +24,7 @@ from tests.outcomes.steps import (
     report,
     withdraw,
 )
+from tests.oversight.pages import on_one_line
 from tests.steps import CREDENTIAL, later, links, listed
 
 CARRIED = {
@@ -124,7 +125,7 @@ def test_they_are_checked_on_a_page_that_shows_all_their_words(source, globex):
     browser.post(address, {"item": [f"{item.id}:{item.version}" for item in items]})
 
     for words in ("A packer.", "Too soon.", "Fewer calls.", "late fell from 40 to 25", "<dd>0.5"):
-        assert words in page
+        assert words in on_one_line(page)
     assert trusts(globex) == {"trusted"}
 
 

@@ -14,6 +14,11 @@ def words_on(response):
     return " ".join(html.unescape(strip_tags(main.replace("</d", " </d"))).split())
 
 
+def on_one_line(page):
+    """The page's HTML, without the line breaks that only lay out its templates."""
+    return re.sub(r"\s*\n\s*", " ", re.sub(r"(?<=>)\s*\n\s*|\s*\n\s*(?=<)", "", page))
+
+
 def address(thing, route=""):
     """The page of a note, or of the session that an `Api` works in."""
     home = f"sessions/{thing.session}" if isinstance(thing, Api) else f"notes/{thing['id']}"

@@ -34,7 +34,7 @@ def test_withdrawing_shows_paragraphs_tasks_the_transcript_and_who_read_them(acm
     batch = withdraw(acme, bad)
 
     for expected in (
-        "LeavesPay the new account.",
+        "Leaves Pay the new account.",
         "from “Done” to “To do”",
         "1 message will leave",
     ):

@@ -50,7 +50,7 @@ def test_a_patch_shows_whole_paragraphs_and_needs_the_check_for_trusted_ones(acm
     response = review(acme.manager, patch)
 
     shown = words_on(response)
-    assert "Customers have 30 days. AddedCustomers have 60 days. 1 unchanged paragraph" in shown
+    assert "Customers have 30 days. Added Customers have 60 days. 1 unchanged paragraph" in shown
     assert "data-needs-check" in response.text
     assert "only in the browser" in words_on(approve(acme.manager, patch))
     approved = approve(acme.manager, patch, checked="on")
@@ -79,7 +79,7 @@ def test_a_patch_to_a_changed_document_shows_the_conflict(acme, policy):
     shown = words_on(review(acme.manager, patch))
 
     assert "has changed since this was proposed" in shown
-    assert "AddedCustomers have 14 days." in shown
+    assert "Added Customers have 14 days." in shown
     assert "Approved." in words_on(approve(acme.manager, patch))
 
 

@@ -15,7 +15,7 @@ from memory.models.note import DIRECTING_KINDS
 from tests.cast import PASSWORD, ok
 from tests.importing import imports
 from tests.outcomes.page_steps import recommend, url
-from tests.oversight.pages import address, erase, erase_at, withdraw, words_on
+from tests.oversight.pages import address, erase, erase_at, on_one_line, withdraw, words_on
 from tests.steps import at, company_note, current, later, row, trust
 
 LIST, DISMISSED = url("agent_rules", "support"), url("dismissed_rules", "support")
@@ -414,7 +414,7 @@ def test_the_inbox_links_to_the_rules_whatever_else_waits(acme, waiting):
 
     after = browser.get(url("index"))
     assert LIST not in before.text
-    assert f'href="{LIST}" id="first-rules"' in after.text
+    assert f'href="{LIST}" id="first-rules"' in on_one_line(after.text)
     assert after.context["sidebar_navigation"] == before.context["sidebar_navigation"]
     assert Notification.objects.count() == notified
 

@@ -12,6 +12,7 @@ from tests import sample_files
 from tests.cast import ok, run_jobs
 from tests.loopback import LoopbackServer
 from tests.notion_stand_in import NotionStandIn
+from tests.oversight.pages import on_one_line
 from tests.steps import company_note
 
 INGEST = "/admin/ingest/"
@@ -180,7 +181,7 @@ def test_a_signal_is_counted_lists_what_is_due_and_can_be_dismissed(acme):
     source = paste(browser, project="webshop")
     ok(acme.app.post("signals", kind="anomaly", project="webshop", description="<b>Down</b>"))
     page = browser.get(url("attention")).text
-    assert 'Needs attention<span class="count">1<' in page
+    assert 'Needs attention<span class="count">1<' in on_one_line(page)
     assert "&lt;b&gt;Down" in page
     assert url("source_audit", source.id) in page
     assert "Down" not in acme.member.browser().get(url("attention")).text

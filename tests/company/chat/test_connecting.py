@@ -8,6 +8,7 @@ import pytest
 from governance.errors import Conflict, Invalid
 from governance.models import ChatBot, ChatLink
 from tests.company.chat.steps import SITE, deliver, posts, reply
+from tests.oversight.pages import on_one_line
 from tests.oversight.scanning import tables_holding
 
 
@@ -23,7 +24,7 @@ def test_an_admin_connects_both_and_no_secret_is_shown_stored_plain_or_logged(
         browser.post("/admin/settings/telegram/", {"token": telegram.token}, follow=True).text,
     ]
 
-    assert "Connected as @minutebook in Acme" in pages[0]
+    assert "Connected as @minutebook in Acme" in on_one_line(pages[0])
     assert "Connected as @minutebook_bot" in pages[1]
     assert telegram.webhook == f"{SITE}/chat/telegram/{acme.company.id}"
     manifest = json.loads(html.unescape(re.search(r'"manifest">(\{.*?)</pre>', pages[0], re.S)[1]))
