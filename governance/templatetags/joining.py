@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from typing import cast
 
 from django import template
 from django.template.base import Parser, Token, TokenType
@@ -22,7 +23,7 @@ def joined(parser: Parser, _token: Token) -> template.Node:
     punctuation. Otherwise it would show before a comma, and anywhere in an element of class
     `words`. Only the template's own text changes, so users' words keep their white space.
     """
-    for token, following in pairwise(reversed(parser.tokens)):
+    for token, following in pairwise(cast(list[Token], parser.tokens)[::-1]):
         if token.token_type is TokenType.BLOCK and token.contents == "endjoined":
             break
         if token.token_type is TokenType.TEXT:

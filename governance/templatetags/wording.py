@@ -32,7 +32,7 @@ def mention(item: Any) -> Mention:
             badge = f"Proposed task for {item.assignee}" if item.is_task else kind
             return Mention(name or words(item.text), badge)
         case "feedback":
-            said = words(item.text or item.get_event_display())
+            said: str = words(item.text or item.get_event_display())
             return Mention(said, f"Feedback from {item.author_name}", linked=False)
         case "document":
             badge = f"Document of {item.agent}" if item.agent else "In the library"

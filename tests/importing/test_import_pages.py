@@ -163,7 +163,7 @@ def test_withdrawing_a_large_import_lists_the_first_and_counts_the_rest(acme, mo
     run = bring(browser := acme.admin.browser())
     preview = browser.get(address := url("withdraw_import", run.id))
     assert "the first 2 of 3" in preview.text
-    assert "Withdraw the import and 3 notes" in preview.text
+    assert "Withdraw the import and 3 notes" in on_one_line(preview.text)
     batch = browser.post(address, {"digest": preview.context["plan"].digest}, follow=True)
     assert "the first 2 of 4" in batch.text
     assert batch.context["rows"][0][1] == run

@@ -31,11 +31,10 @@ class Badge(NamedTuple):
     style: str
 
 
-def contents(batch: Batch) -> str:
+def contents(batch: Any) -> str:
     """Return "2 notes, 1 task" and the like, for a batch that is annotated with its counts."""
     names = ("document", "task", "source", "profile", "action", "episode")
-    counts = {name: getattr(batch, f"{name}s") for name in names}
-    others = [f"{count} {name}{pluralize(count)}" for name, count in counts.items() if count]
+    others = [f"{n} {name}{pluralize(n)}" for name in names if (n := getattr(batch, f"{name}s"))]
     return ", ".join([count_of("note", batch.notes), *others])
 
 
