@@ -1,13 +1,15 @@
 """Shows stored words as text, with nothing about them left invisible."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import groupby
-from typing import Any
+from itertools import groupby, pairwise
+from typing import Any, cast
 
 from django import template
+from django.template.base import Parser, Token, TokenType
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -33,6 +35,9 @@ _WOULD_BE = {
     Standing.INFORMATION: "information",
 }
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
+_BRANCHING = {"if", "elif", "else", "endif", "for", "endfor", "with", "endwith", "endjoined"}
+# Stands for one of the template's own line breaks. No stored text can hold it.
+_BREAK = "\0"
 
 
 @register.filter
@@ -143,6 +148,36 @@ def first_of(rows: list[Any], most: int) -> list[Any]:
 @register.filter
 def as_list(text: str) -> list[str]:
     return [text]
+
+
+@register.tag
+def joined(parser: Parser, _token: Token) -> template.Node:
+    """Render the one element inside as if it were written on one line.
+
+    A line break becomes a space, but not at either end of the element, nor before a branch or
+    punctuation. Otherwise it would show before a comma, and anywhere in an element of class
+    `words`. Only the template's own text changes, so users' words keep their white space.
+    """
+    for token, following in pairwise(cast(list[Token], parser.tokens)[::-1]):
+        if token.token_type is TokenType.BLOCK and token.contents == "endjoined":
+            break
+        if token.token_type is TokenType.TEXT:
+            text = re.sub(r"\s*\n\s*", _BREAK, token.contents)
+            if following.contents.partition(" ")[0] in _BRANCHING:
+                text = text.removesuffix(_BREAK)
+            token.contents = re.sub(f"{_BREAK}(?=[,.:;)]|</)", "", text)
+    node = _Joined()
+    node.nodelist = parser.parse(["endjoined"])
+    parser.delete_first_token()
+    return node
+
+
+class _Joined(template.Node):
+    nodelist: template.NodeList
+
+    def render(self, context: template.Context) -> SafeString:
+        opening, _, rest = self.nodelist.render(context).removeprefix(_BREAK).partition(">")
+        return SafeString(f"{opening}>{rest.removeprefix(_BREAK)}".replace(_BREAK, " "))
 
 
 def _revealed(text: str, start: int, end: int, hidden: list[int]) -> SafeString:
