@@ -10,6 +10,7 @@ from governance.admin.oversight.views import withdrawing
 from governance.models import Import
 from memory.models import Note
 from tests.cast import PASSWORD, ok, run_jobs
+from tests.oversight.pages import on_one_line
 from tests.sources.test_source_pages import url
 
 TABLE = "text,kind,tags\n<b>Bay 4</b> is for returns.,fact,depot\nQuotes last a week.,fact,\n"
@@ -26,7 +27,8 @@ def upload(browser, content=TABLE, name="<i>notes.csv", **fields):
 
 def bring(browser, *args, **fields):
     run = upload(browser, *args, **fields)
-    assert 'value="0"></progress>' in browser.post(url("confirm_import", run.id), follow=True).text
+    started = browser.post(url("confirm_import", run.id), follow=True)
+    assert 'value="0"></progress>' in on_one_line(started.text)
     run_jobs()
     return run
 
@@ -161,7 +163,7 @@ def test_withdrawing_a_large_import_lists_the_first_and_counts_the_rest(acme, mo
     run = bring(browser := acme.admin.browser())
     preview = browser.get(address := url("withdraw_import", run.id))
     assert "the first 2 of 3" in preview.text
-    assert "Withdraw the import and 3 notes" in preview.text
+    assert "Withdraw the import and 3 notes" in on_one_line(preview.text)
     batch = browser.post(address, {"digest": preview.context["plan"].digest}, follow=True)
     assert "the first 2 of 4" in batch.text
     assert batch.context["rows"][0][1] == run
