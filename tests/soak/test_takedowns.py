@@ -41,7 +41,8 @@ def test_each_survives_kills_and_does_nothing_twice():
         kill_midway(server, "withdrawal")
         require_one_each(home, "withdrawn", saved)
 
-        admin = {"Authorization": f"Bearer {keys['admin']}"}
+        holder = ("--company=acme", f"--person={journey.EMAIL}", "--scopes=read,write,erase")
+        admin = {"Authorization": f"Bearer {server.manage('issue_key', *holder).stdout.strip()}"}
         httpx.delete(
             f"{server.url}/api/v1/subjects/{SUBJECT}", headers=admin, timeout=120
         ).raise_for_status()
