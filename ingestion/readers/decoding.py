@@ -3,29 +3,34 @@
 import codecs
 import io
 import re
-from itertools import islice
 from typing import IO
 
-import chardet
+from charset_normalizer import from_bytes
 
 from governance.errors import Invalid
 
 _BLOCK = 64 * 1024
-_LINES_SAMPLED = 2000
-_TELLING = re.compile(rb"[\x80-\xff]|charset|encoding", re.IGNORECASE)
-# A word in another script, a dozen accents, or a byte that Windows-1252 lacks. On less, chardet
-# takes "naïve" for Latvian.
-_ENOUGH_TO_GUESS = re.compile(
-    rb"[\x80-\xff]{4}|(?:[\x80-\xff][\x00-\x7f]*+){12}|[\x81\x8d\x8f\x90\x9d]"
+# UTF-32's mark starts with UTF-16's, so it comes first.
+_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
-# What Windows means by these. chardet's `prefer_superset` would also swap ISO-8859-2's letters.
-_WIDER = {"iso8859-1": "cp1252", "shift_jis_2004": "cp932", "euc_kr": "cp949", "tis-620": "cp874"}
+# What Windows and Excel save. Rarer code pages would only win by chance on short files.
+_CODE_PAGES = (
+    "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 gb18030 cp949 cp950 "
+    "euc_jp koi8_r mac_roman cp850"
+).split()
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_NOT_WESTERN = re.compile(
+    r"[^\x00-\x7f\xa0“”‘’«»…–—•]{4}|[a-z](?:[¹³¿¡¥£¤¦§¨©¬¯±¶¸¼½¾×÷ƒˆ˜†‡‰‚„ŽŸ]|[À-Þ])[a-z]|[a-z]Ž"
+)
+_CLEAR_LEAD = 0.1
 
 
-def decode(content: bytes, charset: str = "") -> str:
-    """Return the text with Unix line ends. `charset` is what a server said it is."""
-    is_utf8 = _is_utf8(content) and not _is_wide(content)
-    return as_text(io.BytesIO(content), "utf-8-sig" if is_utf8 else _guess(content, charset)).read()
+def decode(content: bytes) -> str:
+    """Line ends become \\n."""
+    encoding = encoding_of(io.BytesIO(content))
+    return as_text(io.BytesIO(content), encoding).read()
 
 
 def as_text(stream: IO[bytes], encoding: str) -> IO[str]:
@@ -33,43 +38,62 @@ def as_text(stream: IO[bytes], encoding: str) -> IO[str]:
 
 
 def encoding_of(stream: IO[bytes]) -> str:
-    """Name a stream's encoding. It reads on, as the first accent may be on the last line."""
-    # Read as text, so that no block ends inside a character.
-    with io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="") as text:
-        for number, part in enumerate(iter(lambda: text.read(_BLOCK) + text.readline(_BLOCK), "")):
-            block = part.encode(errors="surrogateescape")
-            if not _is_utf8(block) or (number == 0 and _is_wide(block)):
-                return _guess(block)
+    """Reads on a block at a time, as a file's first accent may be on its last line."""
+    block = stream.read(_BLOCK)
+    encoding = _wide_encoding(block)
+    start = block.decode(encoding or "latin-1", "replace")
+    if block.startswith(b"%PDF-") or len(_CONTROL.findall(start)) > max(1, len(start) / 50):
+        raise Invalid("This file holds binary data, not text.", field="file", code="not_text")
+    if encoding:
+        return encoding
+    while block:
+        block += stream.readline(_BLOCK)
+        if not _is_utf8(block):
+            return _code_page(block)
+        block = stream.read(_BLOCK)
     return "utf-8-sig"
 
 
-def _is_utf8(content: bytes) -> bool:
-    """Tell UTF-8 before chardet, which takes "BMW" for a bitmap and fails on one damaged byte."""
-    sound = content.decode(errors="ignore")
-    accents = len(sound) - len(sound.encode("ascii", "ignore"))
-    damaged = len(content) - len(sound.encode())
-    return content.startswith(codecs.BOM_UTF8) or accents >= 2 * damaged
+def _wide_encoding(start: bytes) -> str | None:
+    for marks, encoding in _MARKS:
+        if start.startswith(marks):
+            return encoding
+    # With no mark, UTF-16 shows by the zero beside each space, digit and line end.
+    if start.count(0) <= max(1, len(start) / 100):
+        return None
+    little, big = (start.decode(order, "replace") for order in ("utf-16-le", "utf-16-be"))
+    if _plainness(little) == _plainness(big):
+        return None
+    return "utf-16-le" if _plainness(little) > _plainness(big) else "utf-16-be"
 
 
-def _is_wide(content: bytes) -> bool:
-    """Tell UTF-16, UTF-32 and binary data from text of a byte a letter."""
-    marks = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return content.startswith(marks) or content.count(0) > max(1, len(content) / 100)
+def _plainness(text: str) -> int:
+    # Half of a surrogate pair is common in binary data, and in text only at the block's end.
+    if text.count("\ufffd") > 1:
+        return 0
+    return len(text.encode("ascii", "ignore")) + text.count(" ") + text.count("\n")
 
 
-def _guess(content: bytes, charset: str = "") -> str:
-    """Ask chardet, which also honours a declared charset if the bytes fit it."""
-    if b"\0" in content or _is_wide(content):
-        content = content[:_BLOCK]  # UTF-32 must end on a whole character.
-    else:
-        lines = islice(filter(_TELLING.search, io.BytesIO(content)), _LINES_SAMPLED)
-        content = f'<meta charset="{charset}">'.encode() + b"".join(lines) + b"\n"
-    era = chardet.EncodingEra.MODERN_WEB
-    if re.search(rb"(?i)iso.?8859", content):
-        era |= chardet.EncodingEra.LEGACY_ISO  # Unless declared, these would only win by chance.
-    found = chardet.detect(content, encoding_era=era, compat_names=False)
-    if found["encoding"] is None:
-        message = f"This file holds binary data ({found['mime_type']}), not text."
-        raise Invalid(message, field="file", code="not_text")
-    is_founded = found["confidence"] > 0.9 or _ENOUGH_TO_GUESS.search(content)
-    return _WIDER.get(found["encoding"], found["encoding"]) if is_founded else "cp1252"
+def _is_utf8(block: bytes) -> bool:
+    """A damaged byte among sound accents doesn't make a file another encoding."""
+    text = block.decode("utf-8", "replace")
+    damaged = text.count("\ufffd") - block.count("\ufffd".encode())
+    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
+    return sound >= 2 * damaged
+
+
+def _code_page(block: bytes) -> str:
+    telling = b"\n".join(dict.fromkeys(line for line in block.splitlines() if not line.isascii()))
+    matches = from_bytes(telling, cp_isolation=_CODE_PAGES, preemptive_behaviour=False)
+    best = matches.best()
+    western = telling.decode("cp1252", "replace")
+    if best is None:
+        return "cp1252"
+    if "\ufffd" in western or _NOT_WESTERN.search(western):
+        return best.encoding
+    # Two Turkish letters read as þ and ý. Icelandic has those, but never with ç or ü.
+    if re.search("[þý]", western) and re.search("[çü]", western) and not re.search("[áí]", western):
+        return "cp1254"
+    # A few accents fit many code pages equally, and then the commonest is the best guess.
+    fit = max((m.coherence for m in matches if "cp1252" in m.could_be_from_charset), default=0)
+    return best.encoding if fit and best.coherence > fit + _CLEAR_LEAD else "cp1252"

@@ -1,5 +1,6 @@
 """Which format a file is in: by its content first, then by its name or media type."""
 
+import codecs
 import re
 from enum import StrEnum
 from importlib import import_module
@@ -49,11 +50,32 @@ _MEDIA_TYPES = {
     "application/xhtml+xml": Format.HTML,
     "application/pdf": Format.PDF,
 }
+_OTHER_SIGNATURES = {
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF87a": "a GIF image",
+    b"GIF89a": "a GIF image",
+    b"II*\0": "a TIFF image",
+    b"MM\0*": "a TIFF image",
+    b"\x1f\x8b": "a gzip archive",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"\x7fELF": "a program",
+    b"{\\rtf": "an RTF document",
+}
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
 _HTML_START = regex.compile(
     r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--(?>.*?-->)\s*)*+<(?:!doctype\s+html|html[\s>])"
 )
+_META_CHARSET = re.compile(
+    rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.I
+)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# Python has codecs that are no page's charset.
+_NOT_CHARSETS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
+# What browsers take these names to mean.
+_WIDER = {"ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 _START = 8192
 
 
@@ -78,16 +100,12 @@ def identify(
         raise unsupported(f"a .{extension} file" if extension else "a zip archive")
     if content.startswith(_OFFICE_CONTAINER):
         raise _office_refusal(content, extension)
-    if content.startswith(b"{\\rtf"):
-        raise unsupported("an RTF document")
+    for signature, what in _OTHER_SIGNATURES.items():
+        if content.startswith(signature):
+            raise unsupported(what)
 
-    try:
-        text = decode(content, charset)
-    except Invalid as binary:
-        if claimed not in (Format.PDF, Format.WORD):
-            raise Invalid(f"{binary.message} {WHAT_IS_READ}", code="unsupported_file") from binary
-        text = ""
-    if _HTML_START.match(text[:_START]):
+    text = _text(content, charset, claimed)
+    if text is not None and _HTML_START.match(text[:_START]):
         return Format.HTML, text.encode(errors="replace")
     if claimed in (Format.PDF, Format.WORD):
         what = "PDF" if claimed is Format.PDF else "Word document"
@@ -98,6 +116,8 @@ def identify(
         raise unsupported(
             f"of the type {media_type[:80]}" if media_type else f"a .{extension} file"
         )
+    if text is None:
+        raise unsupported("binary data, not text")
     return claimed, text.encode(errors="replace")
 
 
@@ -137,3 +157,39 @@ def _office_refusal(content: bytes, extension: str) -> Invalid:
             code="unsupported_file",
         )
     return unsupported(f"an old Office file (.{extension})" if extension else "an old Office file")
+
+
+def _text(content: bytes, charset: str, claimed: Format | None) -> str | None:
+    """None for binary data."""
+    start = content[:_START]
+    declared = [charset]
+    is_page = claimed is Format.HTML or _HTML_START.match(start.decode("latin-1"))
+    if is_page and (meta := _META_CHARSET.search(start)):
+        # A tag that could be read as ASCII isn't in UTF-16, whatever it says.
+        declared.append(re.sub(r"(?i)utf-?(16|32).*", "utf-8", meta[1].decode()))
+    attempts = (_as_declared(content, name) for name in declared if name)
+    text = None if content.startswith(_MARKS) else next(filter(None, attempts), None)
+    if text is None:
+        try:
+            return decode(content)
+        except Invalid:
+            return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _as_declared(content: bytes, charset: str) -> str | None:
+    """None if the charset is unknown, or the bytes show that it is wrong."""
+    try:
+        codec = codecs.lookup(charset).name
+        if codec in _NOT_CHARSETS:
+            return None
+        if not codec.startswith("utf") and not content.isascii() and _is_utf8(content):
+            codec = "utf-8"  # Saved again by an editor, with the old declaration left in.
+        text = content.decode(_WIDER.get(codec, codec))
+        return None if "\0" in text else text
+    except (LookupError, ValueError):
+        return None
+
+
+def _is_utf8(content: bytes) -> bool:
+    return content.decode(errors="ignore").encode() == content

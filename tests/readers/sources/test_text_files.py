@@ -8,7 +8,6 @@ from tests.readers.sources.refusals import refusal
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
-BINARY = "unsupported_file: This file holds binary data"
 PRICES = "Item: café; Price: 3,50\nItem: thé; Price: 2,00"
 ARTICLE = "".join(
     f"<p>Rule {n}: a refund of <b>500</b> euros needs two_reviewers, who sign it* that week.</p>"
@@ -125,10 +124,9 @@ def test_a_declared_charset_is_honoured_unless_the_bytes_contradict_it(saved_as)
         ("a.json", b"[" * 50_000, "broken_file: This JSON is nested too deeply"),
         ("a.html", b"Start" + b"<div>" * 3000 + b"End", "broken_file: This page is nested"),
         ("a.PY", b"print()", "unsupported_file: This is a .py file. Minutebook reads text, "),
-        ("a.txt", b"\x89PNG\r\n\x1a\n\0", f"{BINARY} (image/png)"),
-        ("a.csv", gzip.compress(b"a", mtime=0), f"{BINARY} (application/gzip)"),
-        ("a.txt", bytes(range(256)), BINARY),
-        ("a.txt", b"{\\rtf1 Tea}", "unsupported_file: This is an RTF document"),
+        ("a.txt", b"\x89PNG\r\n", "unsupported_file: This is a PNG image"),
+        ("a.csv", gzip.compress(b"a", mtime=0), "unsupported_file: This is a gzip archive"),
+        ("a.txt", bytes(range(256)), "unsupported_file: This is binary data"),
     ],
     ids=lambda value: repr(value[:14]),
 )
