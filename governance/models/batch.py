@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from memory.models import Company
@@ -25,8 +26,12 @@ class BatchItem(models.Model):
     item_type = models.CharField(max_length=20)
     item_id = models.UUIDField(db_index=True)
     step = models.CharField(max_length=10, choices=Undoing, default=Undoing.WITHDRAWN)
-    # For a reverted note, the version that reverting made.
+    # For a reverted item, the version that reverting made, if it had anything to change.
     version = models.PositiveIntegerField(null=True)
+    # The versions whose edits it undoes, and the one that the item would be at if no batch stood.
+    # A document has neither, as its paragraphs say which of them are withdrawn.
+    undoes = ArrayField(models.PositiveIntegerField(), default=list, db_default=[])
+    base_version = models.PositiveIntegerField(default=0, db_default=0)
     # Why putting the batch back left this item as it was, if it did.
     left_because = models.TextField(blank=True)
 
@@ -34,3 +39,8 @@ class BatchItem(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["batch", "item_id"], name="batch_item_once"),
         )
+
+    @property
+    def spoiled_versions(self) -> range:
+        """Return the run of versions in which a reverted item held what was withdrawn."""
+        return range(min(self.undoes), self.version or self.base_version + 1)

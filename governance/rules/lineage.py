@@ -5,7 +5,7 @@ A new kind of origin adds an entry to `_CHILDREN`, or simply links its items `de
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -36,14 +36,6 @@ _BY_EDITING_A_TASK = Exists(
         id=OuterRef("from_id"), version=2, updated_at__lte=OuterRef("created_at")
     )
 )
-
-
-class Written(NamedTuple):
-    """A version of an item. If `whole`, it owes nothing to the one before."""
-
-    id: UUID
-    version: int
-    whole: bool = False
 
 
 def descendants(company_id: UUID, roots: Iterable[Ref], *, edited_tasks: bool = True) -> Family:
@@ -88,23 +80,22 @@ def task_edits(**match: object) -> Iterable[tuple[UUID, int]]:
         yield task_id, edit.version
 
 
-def versions_written(family: Family, item_type: str) -> Iterable[Written]:
-    """What the family's imports, sources and reflections wrote in items that stay."""
+def versions_written(family: Family, item_type: str) -> Iterable[tuple[UUID, int]]:
+    """Give each item that stays, with a version that an import, source or reflection wrote."""
     # A profile has no status, so even one that they made is only emptied.
     outcomes = [LineOutcome.CHANGED, *([LineOutcome.NEW] if item_type == "profile" else [])]
     lines = _lines(family["import"]).filter(type=item_type, outcome__in=outcomes)
-    for id_, version, outcome in lines.values_list("item_id", "version", "outcome"):
-        yield Written(id_, version, outcome == LineOutcome.NEW)
+    yield from lines.values_list("item_id", "version")
     for id_, earlier in evidence.without(family["reflection"]) if item_type == "note" else ():
         if earlier:
-            yield Written(id_, earlier + 1)
+            yield id_, earlier + 1
     if item_type in _BY_A_SOURCE:
         model, kind = _BY_A_SOURCE[item_type]
         links = Link.objects.filter(kind=kind, from_type=item_type, to_id__in=family["source"])
         for id_, at in links.values_list("from_id", "created_at"):
             made = all_versions(model).filter(id=id_, updated_at__lte=at).latest("version")
             if made.version > 1 or model is Profile:
-                yield Written(id_, made.version, model is Profile)
+                yield id_, made.version
 
 
 _BY_A_SOURCE: dict[str, tuple[type[Note | Profile], LinkKind]] = {

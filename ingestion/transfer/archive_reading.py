@@ -12,11 +12,11 @@ import ijson
 from governance.errors import Invalid
 from governance.import_entries import Contents, Entry, EntryType
 from ingestion.readers.tree import Tree
-from ingestion.transfer import spliced_versions
 from ingestion.transfer.sections import (
     MESSAGE_FIELDS,
     SECTION,
     SECTIONS,
+    SPLICED_FORMAT,
     STAMP,
     Section,
     require_known_version,
@@ -32,7 +32,7 @@ _KEYS = {*_HEADING, *SECTION}
 _MANIFEST_KEYS = {*_HEADING, "agents", "projects"}
 _SCOPE = ("agent", "project", "subject")
 _DEEPEST = 64
-_TOO_MUCH_HISTORY = "Its history is too large to import whole. Versions left out, the oldest: {:,}."
+
 _OPENS, _CLOSES = ("start_map", "start_array"), ("end_map", "end_array")
 
 
@@ -118,7 +118,7 @@ def _survey(tree: Tree, name: str) -> tuple[dict[str, Any], Counter[str]]:
                 counts[key] += 1
             elif depth == 1:
                 if key == "minutebook":
-                    require_known_version(value, spliced_versions.FORMAT_VERSION)
+                    require_known_version(value, SPLICED_FORMAT)
                 if key in SECTION and (key in heading or event != "start_array"):
                     raise Invalid(f"“{key}” must be one list. Export the archive again.")
                 heading[key] = value
@@ -178,10 +178,10 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
     agent, project, subject = (_typed(record, name, str) or "" for name in _SCOPE)
     if section.entry == EntryType.PROFILE and not project:
         fields = _of_company(fields)
-    told = _objects(record, "history")
+    versioned = (*fields, "text_splices") if section.entry == EntryType.DOCUMENT else tuple(fields)
     history = [
-        {"fields": _picked(old, tuple(fields)), "outside": _is_outside(old), **_picked(old, STAMP)}
-        for old in spliced_versions.made_whole(record.get("text"), told)
+        {"fields": _picked(old, versioned), "outside": _is_outside(old), **_picked(old, STAMP)}
+        for old in _objects(record, "history")
     ]
     return Entry(
         section.entry,
@@ -195,9 +195,6 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
         id=_typed(record, "id", str),
         version=_typed(record, "version", int),
         history=history,
-        remark=_TOO_MUCH_HISTORY.format(len(told) - len(history))
-        if len(told) > len(history)
-        else "",
         stamp=_picked(record, STAMP) if section.has_history else {},
     )
 

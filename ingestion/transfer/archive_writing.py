@@ -10,9 +10,16 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from governance.models import AuditFinding, Conclusion
-from ingestion.transfer import spliced_versions
 from ingestion.transfer.holdings import Holdings, plain
-from ingestion.transfer.sections import MESSAGE_FIELDS, SECTION, SECTIONS, STAMP, Section
+from ingestion.transfer.sections import (
+    MESSAGE_FIELDS,
+    MOST_WHOLE,
+    SECTION,
+    SECTIONS,
+    SPLICED_FORMAT,
+    STAMP,
+    Section,
+)
 from memory import document_history
 from memory.models import Document, OutsideReport, Paragraph, Session
 from memory.trust import lowest
@@ -34,8 +41,8 @@ def size(held: Holdings) -> int:
 
 def pieces(held: Holdings) -> Iterator[str]:
     heading = held.heading()
-    if held.rows(SECTION["documents"]).filter(version__gt=spliced_versions.MOST_WHOLE).exists():
-        heading["minutebook"] = spliced_versions.FORMAT_VERSION
+    if held.rows(SECTION["documents"]).filter(version__gt=MOST_WHOLE).exists():
+        heading["minutebook"] = SPLICED_FORMAT
     yield _json(heading).removesuffix("}")
     for section in SECTIONS:
         yield f',\n"{section.name}": '
@@ -117,7 +124,7 @@ def _add_document_versions(held: Holdings, document: Document, record: Record) -
     if document.version == 1:
         return
     versions = {one.version: one for one in document.history.order_by("version", "history_id")}
-    whole = document.version <= spliced_versions.MOST_WHOLE
+    whole = document.version <= MOST_WHOLE
     texts = dict(document_history.texts({document.id: 1})) if whole else {}
     for key, listed in islice(document_history.paragraph_ids({document.id: 1}), 1, None):
         version, later = versions[key[1]], versions[key[1] + 1]

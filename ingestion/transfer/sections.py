@@ -26,6 +26,9 @@ from memory.models import (
 )
 
 FORMAT_VERSION = 1
+# A document with more versions gives them as splices, and makes its archive one of this format.
+# Written whole, a log of a thousand appends would hold its first line a thousand times.
+MOST_WHOLE, SPLICED_FORMAT = 20, 2
 
 NOTE_FIELDS = (
     *("text", "kind", "key", "summary", "tags", "entities"),

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from memory import sql
-from memory.models import Change, Document, Note
-from memory.store import document_history, passages
+from memory.models import Change, Note
+from memory.store import passages
 from memory.store.versions import Stamp, sign
 from memory.versions import Kept
 
@@ -20,10 +20,6 @@ def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
         [_as_json(items, _columns(items[0]))],
     )
     _remember(items[0], _as_json([*past, *items], _remembered(items[0])))
-    for document in (item for item in items if isinstance(item, Document)):
-        earlier = [one for one in past if isinstance(one, Document) and one.id == document.id]
-        newest_first = [document, *reversed(earlier)]
-        document_history.record(document.id, map(document_history.Content.of, newest_first))
     passages.add(*items)
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from memory import sql
@@ -33,21 +33,25 @@ def stored(document_id: UUID) -> Content:
 
 def record(document_id: UUID, newest_first: Iterable[Content]) -> None:
     """Store how each of these versions leads back to the next one given."""
-    undoing = [
-        {
-            "version": later.version,
-            "text": splices.between_texts(later.text, earlier.text),
-            "ids": splices.between_lists(_as_text(later), _as_text(earlier)),
-        }
-        for later, earlier in pairwise(newest_first)
-    ]
-    if undoing:
+    store(document_id, [undoing(later, earlier) for later, earlier in pairwise(newest_first)])
+
+
+def undoing(later: Content, earlier: Content) -> dict[str, Any]:
+    return {
+        "version": later.version,
+        "text": splices.between_texts(later.text, earlier.text),
+        "ids": splices.between_lists(_as_text(later), _as_text(earlier)),
+    }
+
+
+def store(document_id: UUID, undoings: Sequence[dict[str, Any]]) -> None:
+    if undoings:
         sql.rows(
             """UPDATE memory_historicaldocument h
                SET text_undo = undo.text, paragraph_ids_undo = undo.ids
                FROM jsonb_to_recordset(%s) AS undo (version int, text jsonb, ids jsonb)
                WHERE h.id = %s AND h.version = undo.version AND h.version >= %s""",
-            [json.dumps(undoing), document_id, undoing[-1]["version"]],
+            [json.dumps(undoings), document_id, min(one["version"] for one in undoings)],
         )
 
 

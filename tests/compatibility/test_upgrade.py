@@ -2,13 +2,14 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from config.migrate import migrate_if_needed
-from governance.models import Proposal
+from governance.models import BatchItem, Proposal
 from memory import document_history, item_types
-from memory.models import Document, Passage
+from memory.models import Document, Passage, Task
 from tests.cast import ok
 from tests.items.steps import reread, say, shelve, write
 from tests.items.test_document_history import changed_at_random, stored_bytes, versions_of
 from tests.items.test_headings import POLICY, WAIVE, under_its_heading
+from tests.oversight.undoing import put_back, withdraw
 from tests.sources.steps import add
 from tests.steps import approve, at, current, found, listed, now, proposal, propose
 
@@ -142,3 +143,29 @@ def test_every_version_of_a_document_comes_forward_and_takes_less_room(acme):
     assert versions_of(acme, document) == before
     assert [version["text"] for version in before] == texts
     assert stored_bytes(document) < whole / 2
+
+
+def test_stored_withdrawals_can_be_put_back_in_any_order(acme):
+    note, out = (acme.support.start().save(text) for text in ("Pay at Lloyds.", "Bay 1 is open."))
+    task = ok(acme.support.start().post("tasks", title="Count stock"))
+    first, second = acme.support.start(), acme.support.start()
+    for session, words in ((first, "First."), (second, "Second.")):
+        ok(session.patch(at(note), text=words))
+        ok(session.patch(f"tasks/{task['id']}", progress=words))
+    ok(first.patch(at(out), text="Bay 1 is shut."))
+    roots = (out, {"id": second.session}, {"id": first.session})
+    of_note, of_second, of_first = (withdraw(acme, root) for root in roots)
+    # That release listed no item that it had nothing to change in.
+    BatchItem.objects.filter(step="reverted", version=None).delete()
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_STANDINGS, cursor)
+
+    come_forward(state)
+
+    def after(batch):
+        put_back(acme, batch)
+        return current(acme, note)["text"], Task.objects.get().progress, current(acme, out)["text"]
+
+    assert after(of_note) == ("Pay at Lloyds.", "", "Bay 1 is open.")
+    assert after(of_second) == ("Pay at Lloyds.", "", "Bay 1 is open.")
+    assert after(of_first) == ("Second.", "Second.", "Bay 1 is shut.")

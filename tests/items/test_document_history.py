@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingestion.transfer import spliced_versions
-from memory import sql
+from governance.actions.importing import spliced_texts
+from memory import document_history, sql
 from memory.models import Document
 from memory.text import splices
+from memory.text.redaction import REDACTED
 from tests.benchmarks.sample import Sample
 from tests.cast import ok
 from tests.importing.exports import archive_of
@@ -128,16 +129,38 @@ def test_splices_that_dont_fit_are_refused_by_name(acme, steps):
     assert not Document.objects.exists()
 
 
-def test_a_history_too_large_to_import_keeps_its_latest_versions_and_says_so(acme, monkeypatch):
-    monkeypatch.setattr(spliced_versions, "MOST_CHARACTERS", 10)
-    history = [{"text_splices": [[3, 4, digit]]} for digit in "1234"]
-    record = {"agent": "support", "path": PATH, "text": "Bay5", "history": history}
+def test_a_history_of_over_a_hundred_million_characters_imports_whole(acme):
+    body = "Counted. " * 22_000
+    history = [{"text_splices": [[0, 3, f"{n:03}"]]} for n in range(520)]
+    record = {"agent": "support", "path": PATH, "text": f"520\n\n{body}", "history": history}
 
-    run = imported(acme, archive(documents=[record]), "memory.json", None)
+    imported(acme, archive(documents=[record]), "memory.json", None)
+
+    texts = document_history.texts({Document.objects.get().id: 1})
+    assert [(text[:3], len(text)) for _, text in texts] == [
+        (f"{n:03}", len(record["text"])) for n in reversed(range(521))
+    ]
+
+
+def test_a_credential_that_only_an_earlier_version_had_is_redacted(acme):
+    start, rest = "ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    history = [{"text_splices": [[0, 3, "Old"]]}, {"text_splices": [[8, 8, rest]]}]
+    record = {"agent": "support", "path": PATH, "text": f"Key {start}.", "history": history}
+
+    imported(acme, archive(documents=[record]), "memory.json", None)
 
     texts = [one.text for one in Document.objects.get().history.order_by("version")]
-    assert texts == ["Bay3", "Bay4", "Bay5"]
-    assert "Versions left out, the oldest: 2." in report(acme, run)[0]["remark"]
+    assert texts == [f"Old {REDACTED}.", f"Key {REDACTED}.", record["text"]]
+
+
+def test_a_document_with_too_many_versions_is_refused_by_name(acme):
+    history = [{"text_splices": []}] * (spliced_texts.MOST_VERSIONS + 1)
+    record = {"agent": "support", "path": PATH, "text": "Hi.", "history": history}
+
+    run = imported(acme, archive(documents=[record], notes=[{"text": "Ok."}]), "a.json", None)
+
+    assert any("over 20,000 earlier" in (line["remark"] or "") for line in report(acme, run))
+    assert not Document.objects.exists()
 
 
 def test_erasing_takes_words_out_of_the_splices_and_keeps_the_rest(acme):

@@ -105,7 +105,7 @@ def test_putting_back_brings_no_words_of_a_withdrawal_that_stands(acme, rule):
 
     put_back(acme, first)
 
-    assert state(acme, rule) == (RULE, "trusted")
+    assert state(acme, rule) == (OTHER, "unchecked")
 
 
 @pytest.mark.parametrize("reported_first", [True, False])

@@ -149,3 +149,36 @@ def test_a_withdrawal_that_a_job_finishes_is_the_same_to_readers_at_once(
 def _without_stand_ins(state):
     """Each withdrawal gives a new id to the words that stand in for a heading."""
     return {key: value for key, value in state.items() if key[-1] != "paragraph_ids"}
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n else []) for n in range(SEEDS)]
+)
+def test_batches_that_overlap_can_be_put_back_in_any_order(acme, model, seed):
+    memory, actor = Memory(acme, model, [], set()), acme.admin.actor
+    try:
+        memory.fill(seed + 200)
+        before = memory.as_it_stands()
+        for _ in range(2):
+            roots = memory.roots()
+            memory.dice.shuffle(roots)
+            staying = memory.dice.sample(roots, len(roots) // 2)
+            with transaction.atomic():
+                for root in staying:
+                    withdrawing.withdraw(actor=actor, root=copy(root), seen_digest=None)
+                half_out = _without_stand_ins(memory.as_it_stands())
+                transaction.set_rollback(True)
+            batches = {
+                root: withdrawing.withdraw(actor=actor, root=root, seen_digest=None)
+                for root in roots
+            }
+            memory.dice.shuffle(roots)
+
+            for root in (one for one in roots if one not in staying):
+                putting_back.put_back(actor=actor, batch_id=batches[root].id)
+            assert _without_stand_ins(memory.as_it_stands()) == half_out
+            for root in staying:
+                putting_back.put_back(actor=actor, batch_id=batches[root].id)
+            assert memory.as_it_stands() == before
+    finally:
+        memory.teardown()

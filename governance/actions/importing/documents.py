@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from governance.actions.core import document_writes
-from governance.actions.importing import steps
+from governance.actions.importing import spliced_texts, steps
 from governance.actions.importing.steps import Incoming, PlannedWrite
 from governance.models import ImportLine, LineOutcome
 from governance.rules import revisions
 from governance.rules.revisions import Patch
 from memory.documents import paragraphs_of, trust_of
 from memory.models import Document, Origin, Paragraph, Status
-from memory.store import bulk
+from memory.store import bulk, document_history
 from memory.text import merging, paragraphs
 
 
@@ -82,23 +82,33 @@ def _change(incoming: Incoming, document: Document, text: str | None) -> Planned
 
 def _add(incoming: Incoming) -> Document:
     def build(fields: Mapping[str, Any]) -> Document:
-        return Document(**fields, path_marked=True, origin=Origin.IMPORT)
+        named = {name: fields[name] for name in fields.keys() - {"text", "text_splices"}}
+        return Document(**named, path_marked=True, origin=Origin.IMPORT)
 
     versions = steps.versions(incoming, build)
     rows: list[Paragraph] = []
+    undoing = []
     standing: dict[str, Paragraph] = {}
-    for version in versions:
+    earlier = None
+    history = [version["fields"] for version in incoming.entry.history]
+    texts = spliced_texts.oldest_first(incoming.entry.fields["text"], history)
+    for version, text in zip(versions, texts, strict=True):
         pieces = []
-        for text in paragraphs.split(version.text):
-            if (row := standing.pop(text, None)) is None:
-                rows.append(row := _paragraph(incoming, version, text))
+        for piece in paragraphs.split(text):
+            if (row := standing.pop(piece, None)) is None:
+                rows.append(row := _paragraph(incoming, version, piece))
             pieces.append(row)
         standing = {row.text: row for row in pieces}
-        version.paragraph_ids = [row.id for row in pieces]
         vars(version).update(trust_of(pieces, if_empty=version.trust))
+        content = document_history.Content(version.version, text, [row.id for row in pieces])
+        undoing += [document_history.undoing(content, earlier)] if earlier else []
+        earlier = content
+    *past, document = versions
+    document.text, document.paragraph_ids = text, [row.id for row in pieces]
     Paragraph.objects.bulk_create(rows)
-    bulk.add(versions[-1:], versions[:-1])
-    return versions[-1]
+    bulk.add([document], past)
+    document_history.store(document.id, undoing)
+    return document
 
 
 def _paragraph(incoming: Incoming, document: Document, text: str) -> Paragraph:

@@ -10,6 +10,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from governance.actions.core import note_writes
+from governance.actions.importing import spliced_texts
 from governance.actions.items import messages, profiles, tasks
 from governance.actions.outcomes import recommending
 from governance.actions.sources import sources
@@ -70,6 +71,11 @@ def _checked(entry: Entry, zone: ZoneInfo) -> Entry:
         fields = clean({**entry.fields, **version["fields"]}, entry, zone)
         return {"fields": fields, "outside": bool(version.get("outside")), **_stamp(version, zone)}
 
+    told = [version["fields"] for version in entry.history]
+    if any("text_splices" in fields for fields in told):
+        all_steps = spliced_texts.cleaned(entry.fields["text"], told, _document_text)
+        for fields, steps in zip(told, all_steps, strict=True):
+            fields.update(text=None, text_splices=steps)
     return replace(
         entry,
         fields=clean(dict(entry.fields), entry, zone),
@@ -144,13 +150,19 @@ def _document(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
         path = document_paths.checked(fields["path"], in_library=in_library)
     except Invalid:
         path = document_paths.checked(f"topics/{fields['path']}", in_library=in_library)
-    text = redact(fields["text"]).removeprefix("\ufeff")
+    if "text_splices" in fields and fields["text"] is None:
+        return {"path": path, "text_splices": fields["text_splices"], **_status(fields)}
+    text = _document_text(fields["text"])
     if len(text) > document_paths.longest(path, in_library=in_library) and not entry.id:
         path = document_paths.checked(
             path if "/" in path else f"topics/{path}", in_library=in_library
         )
     validation.text(text, "text", document_paths.DOCUMENT_LENGTH, required=not entry.id)
     return {"path": path, "text": text, **_status(fields)}
+
+
+def _document_text(text: str) -> str:
+    return redact(text).removeprefix("\ufeff")
 
 
 def _transcript(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:

@@ -155,8 +155,11 @@ def _about(actor: Actor, plan: Plan) -> dict[str, Any]:
     actor.require(Can.WITHDRAW)
     ids, only = withdrawn_versions.in_plan(plan)
     # A task goes back a field at a time, so a later edit of another field would stay.
-    whole = [item.id for item, _ in plan.going_back if item.type_name != "task"]
-    undone = [*plan.task_edits, *((id_, version) for id_ in whole for version in only[id_])]
+    undone = [
+        (row.item_id, version)
+        for row in plan.undoing
+        for version in (row.undoes if row.item_type == "task" else row.spoiled_versions)
+    ]
     return {
         "company": actor.company.id,
         "now": timezone.now(),

@@ -10,7 +10,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit
 from governance.actions.oversight import withdrawn_versions
-from governance.actions.oversight.reverters import every, notes, outcomes, reverted_items
+from governance.actions.oversight.reverters import every, notes, outcomes, undone_edits
 from governance.actions.oversight.withdrawing import right_to_withdraw
 from governance.errors import Conflict, Forbidden
 from governance.lib import locks
@@ -38,7 +38,7 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     # of the order that they went in, which frees their paths.
     still_out = BatchItem.objects.filter(step=Undoing.WITHDRAWN, batch__put_back_at=None)
     held = batch.items.filter(item_id__in=still_out.values("item_id"))
-    held.update(left_because=reverted_items.HELD)
+    held.update(left_because=undone_edits.HELD)
     items = list(batch.items.filter(left_because="").order_by("step", "id"))
     documents = [item for item in reversed(items) if item.item_type == "document"]
     reverted = [i for i in items if i.step == Undoing.REVERTED and i.item_type != "document"]

@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from governance.actions.oversight.reverters.base import Edit, Part
+from governance.actions.oversight.reverters.base import Part
 from governance.actions.oversight.reverters.documents import Reversal
+from governance.models import BatchItem
 from memory import item_types
-from memory.models import Profile, Status
+from memory.models import Profile
 from memory.versions import Version
 
 
@@ -37,7 +38,6 @@ class Plan:
     parts: dict[str, Part]
     # The ids of all that it follows, such as approved proposals, whether or not they would change.
     reached: set[UUID]
-    task_edits: set[Edit]
     # What the person has added to the root.
     ticked: list[LaterWrite]
 
@@ -58,9 +58,13 @@ class Plan:
         return self.parts["document"].reverts
 
     @property
-    def profiles(self) -> list[tuple[Profile, dict[str, Any]]]:
-        """Return each with the fields that would change, and its trust afterwards."""
+    def profiles(self) -> list[tuple[Profile, Version]]:
+        """Return each that would change, with what it would become."""
         return self.parts["profile"].reverts
+
+    @property
+    def undoing(self) -> list[BatchItem]:
+        return [row for part in self.parts.values() for row in part.undoing]
 
     @property
     def in_memory(self) -> list[Any]:
@@ -72,15 +76,14 @@ class Plan:
     @property
     def digest(self) -> str:
         """Names exactly what a preview showed."""
-        changing = [*self.in_memory, *self.leaving("proposal")]
-        listed = [f"{item.id}/{0 if _is_out(item) else item.version}" for item in changing]
+        listed = [f"{one.id}/{one.version}" for one in self.leaving("proposal")]
+        # Another withdrawal's job may yet add a version to an item that is out.
+        listed += [
+            f"{item.id}/{0 if item_types.of(item).is_withdrawn(item) else item.version}"
+            for item in self.in_memory
+        ]
         # A tick can change what becomes of an item that is listed already.
         listed += [f"{write.id}+{write.versions}" for write in self.ticked]
         listed += [f"{item.id}<{earlier.version}" for item, earlier in self.going_back]
         listed += [str(row.id) for reversal in self.documents for row in reversal.leaving]
         return hashlib.sha256(" ".join(sorted(listed)).encode()).hexdigest()
-
-
-def _is_out(item: Any) -> bool:
-    """Say whether another withdrawal has the item, whose job may yet add a version to it."""
-    return getattr(item, "withdrawn", False) or getattr(item, "status", "") == Status.WITHDRAWN

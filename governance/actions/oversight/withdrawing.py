@@ -1,5 +1,6 @@
 """Takes something bad out of memory with all that came from it, as one batch."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import chain
 from uuid import UUID
@@ -9,15 +10,16 @@ from django.db import transaction
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit, takedowns
-from governance.actions.oversight import later_writes, withdrawn_versions
+from governance.actions.oversight import later_writes
 from governance.actions.oversight.reverters import every, notes, outcomes, tasks
-from governance.actions.oversight.reverters.base import ItemReverter, Reach, list_withdrawn
+from governance.actions.oversight.reverters.base import Edit, Reach, first_edits, list_withdrawn
 from governance.actions.oversight.reverters.every import REVERTERS
 from governance.actions.oversight.withdrawal_plan import LaterWrite, Plan
 from governance.errors import Conflict, Invalid, Stale
 from governance.lib import locks
 from governance.models import Batch, Import, Reflection, TakedownKind
 from governance.rules import evidence, lineage
+from memory import item_types
 from memory.item_types import BY_VERSION
 from memory.models import Action, Episode, Note, Session, Source
 from memory.versions import Version, all_versions
@@ -62,7 +64,7 @@ def _plan(actor: Actor, root: Root, ticked: list[LaterWrite]) -> Plan:
     actor.require(right_to_withdraw(root.type_name))
     reach = _reach(root, ticked)
     parts = {name: reverter.plan(actor, reach) for name, reverter in REVERTERS.items()}
-    return Plan(parts, set().union(*reach.family.values()), reach.task_edits, ticked)
+    return Plan(parts, set().union(*reach.family.values()), ticked)
 
 
 @transaction.atomic
@@ -121,7 +123,7 @@ def _reach(root: Root, ticked: Sequence[LaterWrite]) -> Reach:
         reported = [
             edit
             for name in BY_VERSION.keys() - {"note", "task"}
-            for edit in (*ItemReverter(name).first_edits(family), *ticked_edits[name])
+            for edit in (*first_edits(name, family), *ticked_edits[name])
         ]
         # A note that only took over a corrected outcome's figures goes back with the outcome.
         following = [
@@ -139,9 +141,10 @@ def _reach(root: Root, ticked: Sequence[LaterWrite]) -> Reach:
         since = {ref for ref in since if ref[1] not in family[ref[0]]}
         more_edits = tasks.edits(family, [*changed, *reported]) - task_edits
         if not since and not more_edits:
-            undone = withdrawn_versions.undone_already(root.company_id, of_notes)
-            of_older = {edit for edit in task_edits if edit[0] not in family["task"]}
-            return Reach(family, of_notes, undone, of_older, ticked_edits)
+            by_type: dict[str, set[Edit]] = defaultdict(set, task=task_edits)
+            for edit in (*of_notes.values(), *reported):
+                by_type[item_types.of(edit).name].add((edit.id, edit.version))
+            return Reach(family, by_type)
         task_edits |= more_edits
         for name, ids in lineage.descendants(root.company_id, since, edited_tasks=False).items():
             family[name] |= ids

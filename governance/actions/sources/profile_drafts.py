@@ -22,6 +22,8 @@ from memory.models.profile import PROJECT_FIELDS, RULE_FIELDS
 from memory.trust import Trust
 
 MOST_LINKS = 8
+# Of the version that a draft makes, by which it is known again.
+DRAFT_REASON = "Drafted from the project's links."
 _DRAFTED = "A model drafted it from the project's links, and nobody has checked it."
 
 
@@ -114,7 +116,7 @@ def _write(
     how = Change.EDITED if profile.version else Change.CREATED
     if not profile.version:
         vars(profile).update(actor.as_author, version=1)
-    item_writes.save(actor, profile, how, reason="Drafted from the project's links.")
+    item_writes.save(actor, profile, how, reason=DRAFT_REASON)
     # A link's time says which version came from the source, so a new draft has new links.
     # The old ones change kind, because erasing a source must still find the profile's history.
     earlier = Link.objects.filter(from_id=profile.id, kind=LinkKind.DERIVED_FROM)

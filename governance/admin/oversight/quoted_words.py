@@ -6,7 +6,6 @@ from typing import Any
 
 from governance.actions.oversight.withdrawal_plan import Plan
 from memory import item_types
-from memory.models import Profile
 from memory.text.repeats import read
 from memory.text.wording import strings_in
 
@@ -15,12 +14,8 @@ class Originals:
     """The withdrawn texts that sessions were given, each with the time that it was written."""
 
     def __init__(self, plan: Plan, versions_read: Iterable[Any]) -> None:
-        staying = {item.id: set(_texts(earlier.instance)) for item, earlier in plan.going_back}
-        for profile, fields in plan.profiles:
-            left = {
-                name: fields.get(name, getattr(profile, name)) for name in item_types.PROFILE.worded
-            }
-            staying[profile.id] = set(_texts(Profile(**left)))
+        reverts = (*plan.going_back, *plan.profiles)
+        staying = {item.id: set(_texts(earlier)) for item, earlier in reverts}
         dated = [
             (text, version.updated_at)
             for version in versions_read

@@ -1,6 +1,5 @@
 """What a person's ticks add to a withdrawal, so that they see it before they confirm."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -40,9 +39,7 @@ def _effects(plan: Plan) -> Iterator[Effect]:
         if reversal.changes_it:
             outcome = "The rest of it stays." if reversal.result else _LEAVES
             yield Effect(reversal.document, outcome, None, reversal.leaving, reversal.returning)
-    for profile, fields in plan.profiles:
-        changed = copy.copy(profile)
-        vars(changed).update(fields)
-        yield Effect(profile, "Loses what came from it.", (profile.text, changed.text))
+    for profile, left in plan.profiles:
+        yield Effect(profile, "Loses what came from it.", (profile.text, left.instance.text))
     yield from (Effect(proposal, "Leaves the inbox.") for proposal in plan.leaving("proposal"))
     yield from (Effect(session, "Ends, and leaves search.") for session in plan.leaving("session"))

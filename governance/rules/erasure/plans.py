@@ -161,7 +161,7 @@ def _derived_from(root: Erasable, certain: Family) -> Family:
     if isinstance(root, Session):
         for name, ids in _reworded_in(derived["session"]).items():
             derived[name] |= ids
-    derived["note"] |= {one.id for one in lineage.versions_written(derived, "note")}
+    derived["note"] |= {id_ for id_, _ in lineage.versions_written(derived, "note")}
     drafts = Link.objects.filter(from_type="profile", to_id__in=derived["source"])
     derived["profile"].update(_column(drafts, "from_id"))
     # A note's history keeps what a rolled-back reflection wrote, though the link has gone.

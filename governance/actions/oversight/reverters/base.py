@@ -1,6 +1,7 @@
 """The protocol that withdrawing follows for every type, and what a declared type gets unasked."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -9,17 +10,15 @@ from django.db.models import Min
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.actions.core import item_writes
-from governance.actions.oversight.reverters import reverted_items
+from governance.actions.oversight.reverters.undone_edits import CHANGED, HELD, Past, differing
 from governance.models import Batch, BatchItem, Undoing
 from governance.rules.lineage import Family
 from memory import item_types, sql
-from memory.models import Change, Session
+from memory.models import Change
 from memory.store import hiding
-from memory.versions import Version, all_versions, apply_late_marks
+from memory.versions import Version, all_versions
 
-WENT_BACK = "Went back to version {}, from before what was withdrawn."
-
-# A task's id, and one of its versions.
+# An item's id, and one of its versions.
 Edit = tuple[UUID, int]
 
 
@@ -27,12 +26,8 @@ class Reach(NamedTuple):
     """All that came from a withdrawal's root, or from a tick."""
 
     family: Family
-    # Each older note's first version that came from them, and those that other batches undid.
-    note_edits: dict[UUID, Version]
-    undone_already: dict[UUID, set[int]]
-    task_edits: set[Edit]
-    # By type, the first version of each edit that the person has ticked.
-    ticked_edits: dict[str, list[Version]]
+    # By type, the versions of older items that were ticked or that came from the family.
+    edits: dict[str, set[Edit]]
 
 
 class Part(NamedTuple):
@@ -41,6 +36,8 @@ class Part(NamedTuple):
     leaving: list[Any]
     # The older items that stay and change. Most types give each with the version to go back to.
     reverts: list[Any]
+    # An unsaved row for each older item whose edits are undone, even if that changes nothing now.
+    undoing: Sequence[BatchItem] = ()
 
 
 class Reverter:
@@ -49,13 +46,10 @@ class Reverter:
 
     def plan(self, actor: Actor, reach: Reach) -> Part:
         ids = reach.family[self.name]
-        return Part(list(self.leaving(actor, ids)) if ids else [], self.reverts(actor, reach))
+        return Part(list(self.leaving(actor, ids)) if ids else [], [])
 
     def leaving(self, actor: Actor, ids: Collection[UUID]) -> Any:
         return lookups.of_type(actor, self.name).filter(id__among=ids).order_by("created_at")
-
-    def reverts(self, actor: Actor, reach: Reach) -> list[Any]:
-        return []
 
     def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
         """Carry the part out, and return the ids of any that have left without a version yet."""
@@ -93,38 +87,53 @@ class ItemReverter(Reverter):
     def content(self) -> tuple[str, ...]:
         return (*self.of.worded, *self.restores)
 
-    def first_edits(self, family: Family) -> list[Version]:
-        """Return each older item's first version that one of the family's sessions wrote."""
-        versions = all_versions(self.of.model)
-        theirs = versions.filter(session_id__in=family["session"], change=Change.EDITED).order_by()
-        first = theirs.exclude(id__in=family[self.name]).values_list("id").annotate(Min("version"))
-        return [versions.get(id=id_, version=version) for id_, version in first]
+    def past(self, item: Any) -> Past:
+        return Past(item, (*self.content, *self.also_compared))
 
-    def reverts(self, actor: Actor, reach: Reach) -> list[Any]:
-        edits = [*self.first_edits(reach.family), *reach.ticked_edits[self.name]]
-        found = {}
-        for bad in sorted(edits, key=lambda edit: -edit.version):
-            item = self.of.model.objects.select_related("agent").get(id=bad.id)
-            if bad.id not in reach.family[self.name] and not self.of.is_withdrawn(item):
-                found[bad.id] = (item, self.last_sound(item, before=bad.version))
-        apply_late_marks([sound for _, sound in found.values()])
-        return list(found.values())
+    def plan(self, actor: Actor, reach: Reach) -> Part:
+        spoiled = defaultdict(set)
+        for id_, version in self.edits(reach):
+            spoiled[id_].add(version)
+        reverts, undoing = [], []
+        for item in self.older(actor, spoiled, reach.family):
+            past = self.past(item)
+            sound = self.without(past, past.undone(adding=spoiled[item.id]))
+            if changes := self.would_change(item, sound):
+                reverts.append((item, sound))
+            row = reverted(item, item.version + 1 if changes else None)
+            row.base_version, row.undoes = past.base.version, sorted(spoiled[item.id])
+            undoing.append(row)
+        return Part(super().plan(actor, reach).leaving, reverts, undoing)
 
-    def last_sound(self, item: Any, *, before: int) -> Version:
-        """Return the version to go back to, which is never a withdrawn session's edit."""
-        withdrawn = Session.objects.filter(company=item.company_id, withdrawn=True).values("id")
-        spoiled = item.history.filter(session_id__in=withdrawn, version__gt=1).values("version")
-        return (
-            item.history.filter(version__lt=before).exclude(version__in=spoiled).latest("version")
-        )
+    def edits(self, reach: Reach) -> Iterable[Edit]:
+        return reach.edits[self.name]
+
+    def older(self, actor: Actor, ids: Collection[UUID], family: Family) -> Iterable[Any]:
+        """Return those of these items that the family didn't make, and so stay."""
+        staying = set(ids) - family[self.name]
+        return self.leaving(actor, staying) if staying else ()
+
+    def without(self, past: Past, undone: set[int]) -> Version:
+        """Return the item from before these versions. Later edits built on them, and go too."""
+        if not undone:
+            return past.base
+        return past.versions[max(min(past.with_buried(undone)) - 1, 1)]
+
+    def would_change(self, item: Any, sound: Version) -> bool:
+        changed = differing(item, sound, (*self.content, "trust"))
+        return bool(changed) and not self.of.is_withdrawn(item)
 
     def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
         ids = [item.id for item in part.leaving if not self.of.is_withdrawn(item)]
         hiding.hide(self.of, ids)
         for item, earlier in part.reverts:
-            self.return_to(actor, item, earlier, Change.RESTORED, WENT_BACK.format(earlier.version))
-            list_reverted(batch, item, item.version)
+            self.go_back(actor, item, earlier)
+        list_reverted(batch, part.undoing)
         return ids
+
+    def go_back(self, actor: Actor, item: Any, earlier: Version) -> None:
+        reason = f"Went back to version {earlier.version}, from before what was withdrawn."
+        self.return_to(actor, item, earlier, Change.RESTORED, reason)
 
     def return_to(self, actor: Actor, item: Any, version: Version, how: Change, reason: str) -> str:
         """Give the item a version's content and trust. Return any reason that it isn't served."""
@@ -136,17 +145,31 @@ class ItemReverter(Reverter):
 
     def put_back(self, actor: Actor, item: BatchItem) -> str:
         now = self.of.model.objects.get(id=item.item_id)
+        past = self.past(now)
         if item.step == Undoing.WITHDRAWN:
-            return self.bring_back(actor, now)
-        why = reverted_items.obstacle(item, now, (*self.content, *self.also_compared))
-        return why or self.return_to(
-            actor, now, reverted_items.before(item, now), Change.PUT_BACK, ""
-        )
+            return self.bring_back(actor, now, self.without(past, past.undone()))
+        if past.written_since(item.base_version):
+            return CHANGED
+        past.base = past.versions[item.base_version]
+        sound = self.without(past, undone := past.undone())
+        if self.would_change(now, sound):
+            return self.return_to(actor, now, sound, Change.PUT_BACK, "")
+        return HELD if undone or self.of.is_withdrawn(now) else ""
 
-    def bring_back(self, actor: Actor, item: Any) -> str:
-        setattr(item, self.of.live.column, self.of.live.live)
-        item_writes.save(actor, item, Change.PUT_BACK)
-        return ""
+    def bring_back(self, actor: Actor, item: Any, sound: Version) -> str:
+        """Return an item to memory, without any edit that was withdrawn while it was out."""
+        setattr(item, self.of.live.column, getattr(sound, self.of.live.column))
+        if self.would_change(item, sound):
+            return self.return_to(actor, item, sound, Change.PUT_BACK, "")
+        return self.return_to(actor, item, item, Change.PUT_BACK, "")
+
+
+def first_edits(name: str, family: Family) -> list[Version]:
+    """Return each older item's first version that one of the family's sessions wrote."""
+    versions = all_versions(item_types.ALL[name].model)
+    theirs = versions.filter(session_id__in=family["session"], change=Change.EDITED).order_by()
+    first = theirs.exclude(id__in=family[name]).values_list("id").annotate(Min("version"))
+    return [versions.get(id=id_, version=version) for id_, version in first]
 
 
 def list_withdrawn(batch: Batch, rows: Sequence[Any]) -> None:
@@ -164,7 +187,13 @@ def list_withdrawn(batch: Batch, rows: Sequence[Any]) -> None:
     )
 
 
-def list_reverted(batch: Batch, item: Any, version: int | None) -> None:
-    """Add an item that stays to the batch, with the version that reverting made, if it did."""
+def reverted(item: Any, version: int | None) -> BatchItem:
+    """Return an unsaved row for an item that stays, with the version that reverting makes."""
     about = {"item_type": item.type_name, "item_id": item.id, "version": version}
-    batch.items.create(company_id=batch.company_id, step=Undoing.REVERTED, **about)
+    return BatchItem(company_id=item.company_id, step=Undoing.REVERTED, **about)
+
+
+def list_reverted(batch: Batch, rows: Sequence[BatchItem]) -> None:
+    for row in rows:
+        row.batch = batch
+    BatchItem.objects.bulk_create(rows)

@@ -11,14 +11,15 @@ from django.db.models import Q
 
 from governance.access.actor import Actor
 from governance.actions.core import document_writes
-from governance.actions.oversight.reverters import reverted_items
 from governance.actions.oversight.reverters.base import (
     Part,
     Reach,
     Reverter,
     list_reverted,
     list_withdrawn,
+    reverted,
 )
+from governance.actions.oversight.reverters.undone_edits import HELD
 from governance.models import Batch, BatchItem, Proposal
 from governance.rules import lineage
 from governance.rules.lineage import Family
@@ -68,7 +69,8 @@ class Documents(Reverter):
         for reversal in sorted(part.reverts, key=lambda reversal: reversal.revived):
             if changes := reversal.changes_it and reversal.document.id not in emptied:
                 _carry_out(actor, reversal)
-            list_reverted(batch, reversal.document, reversal.document.version if changes else None)
+            made = reversal.document.version if changes else None
+            list_reverted(batch, [reverted(reversal.document, made)])
         return emptied
 
     def write_versions(self, actor: Actor, batch_id: UUID | None, ids: Collection[UUID]) -> None:
@@ -101,7 +103,7 @@ def _reversals(family: Family) -> list[Reversal]:
         *Proposal.objects.filter(
             id__in=family["proposal"], document_version__isnull=False
         ).values_list("document", "document_version"),
-        *((one.id, one.version) for one in lineage.versions_written(family, "document")),
+        *lineage.versions_written(family, "document"),
     ):
         theirs[document_id].add(number)
     holding = Paragraph.objects.filter(id__in=family["paragraph"]).values("document")
@@ -162,7 +164,7 @@ def _put_back(actor: Actor, item: BatchItem) -> str:
                 status = before["status"]
     status = Status.ACTIVE if status == Status.WITHDRAWN and order else status
     if (order, status) == (document.paragraph_ids, document.status):
-        return reverted_items.HELD if freed != of_batch else ""
+        return HELD if freed != of_batch else ""
     taken = status == Status.ACTIVE and document_writes.path_is_taken(document)
     document.status = Status.DELETED if taken else status
     _save(actor, document, [rows[id_] for id_ in order], Change.PUT_BACK)

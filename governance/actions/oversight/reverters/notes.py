@@ -1,18 +1,16 @@
 """A note's part in a withdrawal. An import may hold a hundred thousand, so most go in bulk."""
 
 import copy
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db.models import Min, Q
+from django.db.models import Min
 
 from governance.access.actor import Actor
 from governance.actions.core import item_writes, note_writes
-from governance.actions.oversight.reverters.base import (
-    ItemReverter,
-    Reach,
-)
+from governance.actions.oversight.reverters.base import Edit, ItemReverter, Reach
+from governance.actions.oversight.reverters.undone_edits import Past, differing
 from governance.models import Proposal
 from governance.rules import lineage
 from governance.rules.lineage import Family
@@ -20,18 +18,22 @@ from memory import item_types, sql
 from memory.models import Change, Note, Session, Status
 from memory.store import passages
 from memory.trust import MARKED, Trust
-from memory.versions import Version, all_versions, apply_late_marks
+from memory.versions import Version, all_versions
 
 T = TypeVar("T")
 
 _AT_ONCE = 1000
-# Those that were active in an agent's memory, are as the withdrawal left them, and have no rival.
+_REMOVALS = (Change.DELETED, Change.SUPERSEDED)
+# Those that were active in an agent's memory, are as this withdrawal alone left them, and have no
+# rival.
 _PLAIN = """
 SELECT note.* FROM unnest(%s::uuid[]) wanted,
     LATERAL (SELECT * FROM memory_note WHERE id = wanted OFFSET 0) note
 WHERE note.change = 'withdrawn' AND note.agent_id IS NOT NULL AND note.key = ''
   AND (SELECT status FROM (SELECT * FROM memory_historicalnote WHERE id = note.id OFFSET 0) past
        WHERE version = note.version - 1 LIMIT 1) = 'active'
+  AND NOT EXISTS (SELECT FROM governance_batchitem
+                  WHERE item_id = note.id AND step = 'reverted' OFFSET 0)
   AND NOT EXISTS (
       SELECT FROM (SELECT * FROM memory_note
                    WHERE fingerprint = note.fingerprint AND status = 'active' OFFSET 0) rival
@@ -48,13 +50,17 @@ class Notes(ItemReverter):
         rows = super().leaving(actor, ids)
         return rows.select_related(None).prefetch_related("agent", "project")
 
-    def reverts(self, actor: Actor, reach: Reach) -> list[Any]:
-        edits, undone = reach.note_edits, reach.undone_already
-        return [
-            (note, _not_undone(note, edits[note.id].version, undone.get(note.id, ())))
-            for note in self.leaving(actor, edits.keys() - reach.family["note"])
-            if _may_revert(note, reach.family["session"])
-        ]
+    def edits(self, reach: Reach) -> Iterable[Edit]:
+        removals = all_versions().filter(
+            session_id__in=reach.family["session"], change__in=_REMOVALS
+        )
+        return (*super().edits(reach), *removals.values_list("id", "version"))
+
+    def without(self, past: Past, undone: set[int]) -> Version:
+        """Leave a note that somebody else removed as it is."""
+        removals = [number for number, one in past.versions.items() if one.change in _REMOVALS]
+        stays_out = past.base.status != Status.ACTIVE and max(removals, default=0) not in undone
+        return past.base if stays_out else super().without(past, undone)
 
     def write_versions(self, actor: Actor, batch_id: UUID | None, ids: Collection[UUID]) -> None:
         item_writes.save_notes(actor, list(Note.objects.filter(id__among=ids)), Change.WITHDRAWN)
@@ -65,9 +71,10 @@ class Notes(ItemReverter):
         fields["dated_at"] = version.dated_at or version.updated_at
         return _change(actor, item, how, reason, fields)
 
-    def bring_back(self, actor: Actor, item: Any) -> str:
-        status = item.history.exclude(status=Status.WITHDRAWN).latest("version").status
-        return _change(actor, item, Change.PUT_BACK, "", {"status": status})
+    def bring_back(self, actor: Actor, item: Any, sound: Version) -> str:
+        if differing(item, sound, {*self.content, "trust"} - {"status"}):
+            return self.return_to(actor, item, sound, Change.PUT_BACK, "")
+        return _change(actor, item, Change.PUT_BACK, "", {"status": sound.status})
 
 
 def put_plain_ones_back(actor: Actor, ids: Sequence[UUID]) -> set[UUID]:
@@ -95,7 +102,7 @@ def changed_by(family: Family) -> dict[UUID, Version]:
     written = all_versions().filter(session_id__in=sessions).order_by()
     first = dict(written.values_list("id").annotate(Min("version")))
     changes = Proposal.objects.filter(id__in=proposals, target__isnull=False)
-    by_others = [(one.id, one.version) for one in lineage.versions_written(family, "note")]
+    by_others = lineage.versions_written(family, "note")
     for note_id, version in (*changes.values_list("note", "note_version"), *by_others):
         if version:
             first[note_id] = min(version, first.get(note_id, version))
@@ -104,35 +111,6 @@ def changed_by(family: Family) -> dict[UUID, Version]:
         for note_id, version in first.items()
         if note_id not in family["note"]
     }
-
-
-def _not_undone(note: Note, before: int, undone: Collection[int]) -> Version:
-    """Return the version to go back to, which is no edit that an earlier withdrawal undid."""
-    sound = _last_sound(note, before=before)
-    while sound.version > 1 and sound.version in undone:
-        sound = _last_sound(note, before=sound.version)
-    apply_late_marks([sound])
-    return sound
-
-
-def _last_sound(note: Note, *, before: int) -> Version:
-    """Going back must not bring back the words of a session that was withdrawn earlier."""
-    withdrawn = Session.objects.filter(company_id=note.company_id, withdrawn=True).values("id")
-    approved = note.approvals.filter(session__in=withdrawn).values("note_version")
-    theirs = note.history.filter(Q(session_id__in=withdrawn) | Q(version__in=approved))
-    first = note.history.get(version=1)
-    new_words = theirs.exclude(fingerprint=first.fingerprint).values("fingerprint")
-    sound = note.history.filter(version__lt=before).exclude(fingerprint__in=new_words)
-    return sound.exclude(version__in=theirs.values("version")).order_by("-version").first() or first
-
-
-def _may_revert(note: Note, sessions: set[UUID]) -> bool:
-    """A note that somebody else removed stays removed."""
-    if note.status == Status.ACTIVE:
-        return True
-    removals = note.history.filter(change__in=[Change.DELETED, Change.SUPERSEDED])
-    last = removals.order_by("-version").first()
-    return note.status != Status.WITHDRAWN and last is not None and last.session_id in sessions
 
 
 def _change(actor: Actor, note: Note, how: Change, reason: str, fields: dict[str, Any]) -> str:

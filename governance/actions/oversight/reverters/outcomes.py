@@ -10,45 +10,34 @@ from django.utils import timezone
 from governance.access.actor import Actor
 from governance.actions.core import item_writes, notifications
 from governance.actions.outcomes import recommending, reflected_notes
-from governance.actions.oversight.reverters.base import (
-    ItemReverter,
-    Part,
-    Reverter,
-)
+from governance.actions.oversight.reverters.base import ItemReverter, Part, Reverter
 from governance.actions.sources import source_work
 from governance.models import Batch, BatchItem, Conclusion, Reflection, Undoing
 from governance.rules import evidence
-from memory.models import Episode, Link, Note, Session
+from memory.models import Episode, Link, Note
 from memory.versions import Version
 
 
-class Actions(ItemReverter):
+class _Announced(ItemReverter):
+    """For a type that people are notified of."""
+
     def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
         notifications.settle(*(item.id for item in part.leaving))
         return super().apply(actor, batch, part)
 
-    def bring_back(self, actor: Actor, item: Any) -> str:
+
+class Actions(_Announced):
+    def bring_back(self, actor: Actor, item: Any, sound: Version) -> str:
         item.withdrawn = False
         if item.waiting and recommending.waiting_twin(item):
             return "It has been recommended again since."
-        return super().bring_back(actor, item)
+        return super().bring_back(actor, item, sound)
 
 
-class Episodes(ItemReverter):
+class Episodes(_Announced):
     """An older episode loses the outcome that came from the root."""
 
     restores = ("measured_at", "person_approved")
-
-    def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
-        notifications.settle(*(item.id for item in part.leaving))
-        return super().apply(actor, batch, part)
-
-    def last_sound(self, item: Any, *, before: int) -> Version:
-        """Return the version to go back to, which has no outcome from a withdrawn session."""
-        withdrawn = Session.objects.filter(agent=item.agent_id, withdrawn=True).values("id")
-        spoiled = item.history.filter(session_id__in=withdrawn).exclude(measured_at=None)
-        earlier = item.history.filter(version__lt=before)
-        return earlier.exclude(measured_at__in=spoiled.values("measured_at")).latest("version")
 
 
 class Reflections(Reverter):

@@ -1,107 +1,74 @@
 """A profile's part in a withdrawal: what a draft or an import put in it goes."""
 
 import copy
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
 from governance.access.actor import Actor
-from governance.actions.core import item_writes
-from governance.actions.oversight.reverters import reverted_items
-from governance.actions.oversight.reverters.base import (
-    ItemReverter,
-    Part,
-    Reach,
-    list_reverted,
-)
-from governance.models import Batch, BatchItem, Import
+from governance.actions.oversight.reverters.base import Edit, ItemReverter, Part, Reach
+from governance.actions.oversight.reverters.undone_edits import Past, differing
+from governance.actions.sources.profile_drafts import DRAFT_REASON
 from governance.rules import lineage
 from governance.rules.lineage import Family
 from governance.rules.vetting import Verdict
 from memory import item_types
-from memory.models import Change, Link, LinkKind, Profile
+from memory.models import Change, Profile
 from memory.models.profile import RULE_FIELDS, lines
 from memory.trust import Trust, rank
+from memory.versions import Version
+
+_WORDED = item_types.PROFILE.worded
 
 
 class Profiles(ItemReverter):
-    """A profile never leaves. Each that changes comes with its new fields and trust."""
+    """A profile never leaves, so even one that the root made is only emptied."""
 
     def plan(self, actor: Actor, reach: Reach) -> Part:
-        return Part([], _without(reach.family))
+        return super().plan(actor, reach)._replace(leaving=[])
 
-    def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
-        for profile, fields in part.reverts:
-            vars(profile).update(fields)
-            item_writes.save(actor, profile, Change.WITHDRAWN)
-            list_reverted(batch, profile, profile.version)
-        return ()
+    def edits(self, reach: Reach) -> Iterable[Edit]:
+        return lineage.versions_written(reach.family, self.name)
 
-    def put_back(self, actor: Actor, item: BatchItem) -> str:
-        profile = Profile.objects.get(id=item.item_id)
-        if why := reverted_items.obstacle(item, profile, item_types.PROFILE.worded):
-            return why
-        drafted_from = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id=profile.id)
-        holding = BatchItem.objects.filter(item_type="source", batch__put_back_at=None)
-        if other := holding.filter(item_id__in=drafted_from.values("to_id")).first():
-            # That withdrawal found the draft gone already, so it has yet to take it on.
-            other.batch.items.get_or_create(
-                item_id=item.item_id,
-                defaults={
-                    name: getattr(item, name)
-                    for name in ("company", "item_type", "step", "version")
-                },
-            )
-            return reverted_items.HELD
-        return self.return_to(
-            actor, profile, reverted_items.before(item, profile), Change.PUT_BACK, ""
-        )
+    def older(self, actor: Actor, ids: Collection[UUID], family: Family) -> Iterable[Any]:
+        return Profile.objects.filter(id__in=ids).select_related("project")
+
+    def without(self, past: Past, undone: set[int]) -> Version:
+        """Return an unsaved version without what these put in. What people have written stays."""
+        plain, _ = _unwound(past, undone)
+        result, befores = _unwound(past, past.with_buried(undone))
+        # A buried version may have put in words that a person has since written again.
+        for name in _WORDED:
+            now, left, clean = (getattr(one, name) for one in (past.base, plain, result))
+            if name in RULE_FIELDS:
+                setattr(result, name, clean + [r for r in left if r in now and r not in clean])
+            elif left == now:
+                setattr(result, name, now)
+        if differing(past.base, result, _WORDED):
+            verdict = _verdict(past.base.instance, result.instance, befores)
+            result.trust, result.trust_reason = verdict.trust, verdict.reason
+        return result
+
+    def go_back(self, actor: Actor, item: Any, earlier: Version) -> None:
+        self.return_to(actor, item, earlier, Change.WITHDRAWN, "")
 
 
-def _without(family: Family) -> list[tuple[Profile, dict[str, Any]]]:
-    """Return each profile that would change, with what its fields and its trust would become."""
-    written: dict[UUID, list[lineage.Written]] = defaultdict(list)
-    for one in lineage.versions_written(family, "profile"):
-        written[one.id].append(one)
-    undone = []
-    for profile in Profile.objects.filter(id__in=written).select_related("project"):
-        fields = {name: getattr(profile, name) for name in item_types.PROFILE.worded}
-        befores = []
-        for one in _with_buried(profile, written[profile.id]):
-            after = profile.history.get(version=one.version)
-            before = Profile() if one.whole else profile.history.get(version=one.version - 1)
-            fields = {name: _undone(name, fields[name], before, after) for name in fields}
-            befores += [] if one.whole else [before]
-        if changes := {n: value for n, value in fields.items() if value != getattr(profile, n)}:
-            verdict = _verdict(profile, changes, befores)
-            trust = {"trust": verdict.trust, "trust_reason": verdict.reason}
-            undone.append((profile, changes | trust))
-    return undone
+def _unwound(past: Past, undone: set[int]) -> tuple[Version, list[Version]]:
+    """Return the base without these versions, and those that it goes back to, newest first."""
+    result, befores = copy.copy(past.base), []
+    for number in sorted(undone, reverse=True):
+        after = past.versions[number]
+        # A draft owes nothing to the version before it.
+        whole = number == 1 or after.change_reason == DRAFT_REASON
+        before = Profile() if whole else past.versions[number - 1]
+        for name in _WORDED:
+            setattr(result, name, _undone(name, getattr(result, name), before, after))
+        befores += [] if whole else [before]
+    return result, befores
 
 
-def _with_buried(profile: Profile, theirs: list[lineage.Written]) -> list[lineage.Written]:
-    """Return these versions, newest first, and those of withdrawn imports that they wrote over.
-
-    Such a withdrawal found its words gone already, and going back mustn't uncover them.
-    """
-    first = min(theirs).version
-    undoings = profile.history.filter(change=Change.WITHDRAWN, version__lt=first)
-    last_undone = max(undoings.values_list("version", flat=True), default=0)
-    out = Import.objects.filter(company=profile.company_id, withdrawn=True)
-    family: Family = defaultdict(set, {"import": set(out.values_list("id", flat=True))})
-    buried = [
-        one
-        for one in lineage.versions_written(family, "profile")
-        if one.id == profile.id and last_undone < one.version < first
-    ]
-    return sorted([*theirs, *buried], reverse=True)
-
-
-def _verdict(profile: Profile, changes: Mapping[str, Any], befores: Sequence[Any]) -> Verdict:
+def _verdict(profile: Profile, result: Profile, befores: Sequence[Any]) -> Verdict:
     """Return the trust of what is left. `befores` are the versions gone back to, newest first."""
-    result = copy.copy(profile)
-    vars(result).update(changes)
     if not result.text:
         # No marked word is left to hold down what people write in it next.
         return Verdict(Trust.TRUSTED)

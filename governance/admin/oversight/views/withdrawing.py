@@ -32,6 +32,7 @@ from memory import item_types
 from memory.models import Message, Paragraph, Profile
 from memory.models.profile import PROJECT_FIELDS
 from memory.trust import is_marked
+from memory.versions import Version
 
 # The preview has a section of its own for each of these.
 _SHOWN_APART = ("note", "document", "profile", "action", "episode")
@@ -151,8 +152,8 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         only_notes=not whole.ticked
         and all(one.type_name == "note" or one == root for one in plan.in_memory),
         profiles=[
-            (profile, _changes(profile, fields), is_marked(fields["trust"]))
-            for profile, fields in plan.profiles
+            (profile, _changes(profile, left), is_marked(left.trust))
+            for profile, left in plan.profiles
         ],
         most=MOST_LISTED,
         form=form,
@@ -198,12 +199,12 @@ def _copies_left(batch: Batch, spared: Collection[UUID] = ()) -> tuple[list[UUID
     return [write.id for write in found], total
 
 
-def _changes(profile: Profile, fields: dict[str, Any]) -> list[tuple[str, str, str]]:
+def _changes(profile: Profile, left: Version) -> list[tuple[str, str, str]]:
     def worded(value: Any) -> str:
         return "\n".join(value) if isinstance(value, list) else str(value)
 
     return [
-        (PROJECT_FIELDS[name], worded(getattr(profile, name)), worded(value))
-        for name, value in fields.items()
-        if name in PROJECT_FIELDS
+        (label, worded(getattr(profile, name)), worded(getattr(left, name)))
+        for name, label in PROJECT_FIELDS.items()
+        if getattr(profile, name) != getattr(left, name)
     ]
