@@ -7,7 +7,7 @@ from itertools import pairwise
 from django.contrib.postgres.fields import ArrayField
 from django.db import migrations, models
 
-TYPES = ("note", "task", "profile", "action", "episode")
+TYPES = ("note", "task", "profile", "action", "episode", "document")
 TASK_FIELDS = ("title", "description", "done_when", "progress", "status", "priority")
 DRAFTED = "Drafted from the project's links."
 
@@ -42,7 +42,8 @@ def record_undone_versions(apps, schema_editor):
                     undoes |= shown_by_revert(row, found, made)
                     if not batch.put_back_at:
                         bases[row.item_id][made.version] = row.base_version
-                row.undoes = sorted(undoes or {found[-1].version})
+                # A document's paragraphs say which of them are withdrawn, so it may have none.
+                row.undoes = sorted(undoes or (() if name == "document" else [found[-1].version]))
                 row.save()
 
 
@@ -61,6 +62,11 @@ def written_by(apps, batch, name, history):
         version__isnull=False,
     )
     found = list(lines.values_list("item_id", "version"))
+    if name == "document":
+        approved = apps.get_model("governance", "Proposal").objects.filter(
+            session__in=sessions, document_version__isnull=False
+        )
+        found += approved.values_list("document", "document_version")
     if name != "profile":
         edits = history.filter(session_id__in=sessions, version__gt=1)
         edits = edits.filter(change__in=["edited", "deleted", "superseded"])

@@ -87,7 +87,7 @@ def _add(incoming: Incoming) -> Document:
 
     versions = steps.versions(incoming, build)
     rows: list[Paragraph] = []
-    undoing = []
+    undoing: list[dict[str, Any]] = []
     standing: dict[str, Paragraph] = {}
     earlier = None
     history = [version["fields"] for version in incoming.entry.history]

@@ -158,6 +158,7 @@ def _about(actor: Actor, plan: Plan) -> dict[str, Any]:
     undone = [
         (row.item_id, version)
         for row in plan.undoing
+        if row.item_type != "document"
         for version in (row.undoes if row.item_type == "task" else row.spoiled_versions)
     ]
     return {

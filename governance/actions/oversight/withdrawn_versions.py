@@ -65,5 +65,5 @@ def _of(
                 version, documents[id_].stop if id_ in documents else version + 1
             )
     said = Message.objects.filter(session__in=sessions).values_list("id", flat=True)
-    undone = {row.item_id: row.spoiled_versions for row in reverted}
+    undone = {row.item_id: row.spoiled_versions for row in reverted if row.item_type != "document"}
     return Withdrawn([*ids, *undone, *documents, *said], {**documents, **undone})

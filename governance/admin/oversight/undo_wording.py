@@ -87,7 +87,7 @@ def fate(batch: Batch, item: BatchItem, thing: Any, paragraphs: int) -> str:
         said = f"{pluralize(paragraphs, 'This paragraph was,These paragraphs were')} withdrawn."
     elif getattr(thing, "message_count", 0):
         said = "Withdrawn, and its transcript has left search."
-    elif item.undoes and not item.version:
+    elif item.step == Undoing.REVERTED and not item.version:
         said = "It had no change of theirs left to undo, and none comes back while this stands."
     elif item.step == Undoing.REVERTED:
         said = "Went back to before the change."

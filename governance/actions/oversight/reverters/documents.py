@@ -1,5 +1,6 @@
 """A document's part in a withdrawal: paragraphs leave it, and those that they displaced return."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from governance.access.actor import Actor
 from governance.actions.core import document_writes
@@ -20,7 +21,7 @@ from governance.actions.oversight.reverters.base import (
     reverted,
 )
 from governance.actions.oversight.reverters.undone_edits import HELD
-from governance.models import Batch, BatchItem, Proposal
+from governance.models import Batch, BatchItem, Proposal, Undoing
 from governance.rules import lineage
 from governance.rules.lineage import Family
 from memory import document_history, excerpts, item_types
@@ -31,6 +32,9 @@ from memory.store.stand_ins import stand_in
 from memory.versions import all_versions
 
 _PATH_TAKEN = "Another document now stands at its path, so it stays deleted."
+_NOT_WRITING = (Change.WITHDRAWN, Change.PUT_BACK, Change.MARKED)
+
+History = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,21 @@ class Documents(Reverter):
     """A document leaves by its paragraphs, so even one that is emptied counts as reverted."""
 
     def plan(self, actor: Actor, reach: Reach) -> Part:
-        return Part([], _reversals(reach.family))
+        theirs, tainted = _written_by(reach.family), reach.family["paragraph"]
+        holding = Paragraph.objects.filter(id__in=tainted).values("document")
+        touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
+        touched = touched.select_related("agent").prefetch_related("every_paragraph")
+        documents = list(touched.order_by("created_at"))
+        histories, parents = _histories(documents), _parents(tainted)
+        bases = dict(_standing(touched.values("id")).values_list("item_id", "base_version"))
+        reversals, undoing = [], []
+        for one in documents:
+            history = histories[one.id]
+            reversals.append(_reversal(one, history, theirs[one.id], tainted, parents))
+            undoing.append(row := reverted(one, None))
+            row.undoes, base = sorted(theirs[one.id]), bases.get(one.id, one.version)
+            row.base_version = one.version if _written_since(history, base) else base
+        return Part([], reversals, undoing)
 
     def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
         rows = [row for reversal in part.reverts for row in reversal.withdrawn]
@@ -65,12 +83,15 @@ class Documents(Reverter):
         list_withdrawn(batch, rows)
         emptied = {reversal.document.id for reversal in part.reverts if reversal.empties_it}
         hiding.hide(item_types.DOCUMENT, emptied)
+        listed = {row.item_id: row for row in part.undoing}
         # One that comes back goes last, as another that is leaving may stand at its path.
+        revived = {reversal.document.id for reversal in part.reverts if reversal.revived}
         for reversal in sorted(part.reverts, key=lambda reversal: reversal.revived):
-            if changes := reversal.changes_it and reversal.document.id not in emptied:
+            row = listed[reversal.document.id]
+            if reversal.changes_it and row.item_id not in emptied:
                 _carry_out(actor, reversal)
-            made = reversal.document.version if changes else None
-            list_reverted(batch, [reverted(reversal.document, made)])
+                row.version = reversal.document.version
+        list_reverted(batch, sorted(listed.values(), key=lambda row: row.item_id in revived))
         return emptied
 
     def write_versions(self, actor: Actor, batch_id: UUID | None, ids: Collection[UUID]) -> None:
@@ -80,7 +101,22 @@ class Documents(Reverter):
             listed.update(version=document.version)
 
     def put_back(self, actor: Actor, item: BatchItem) -> str:
-        return _put_back(actor, item)
+        """Runs once the batch's paragraphs are free again."""
+        document = Document.objects.get(id=item.item_id)
+        rows = document.every_paragraph.in_bulk()
+        history = _histories([document])[document.id]
+        of_batch = rows.keys() & set(item.batch.items.values_list("item_id", flat=True))
+        freed = {id_ for id_ in of_batch if not rows[id_].withdrawn}
+        if _written_since(history, item.base_version):
+            result, status = _among_later_edits(document, history, rows, freed, item.version)
+        else:
+            result, status = _from_base(document, history[: item.base_version], rows)
+        if (result, status) == (paragraphs_of(document), document.status):
+            return HELD if freed != of_batch else ""
+        taken = status == Status.ACTIVE and document_writes.path_is_taken(document)
+        document.status = Status.DELETED if taken else status
+        _save(actor, document, result, Change.PUT_BACK)
+        return _PATH_TAKEN if taken else ""
 
 
 class Paragraphs(Reverter):
@@ -94,7 +130,8 @@ class Paragraphs(Reverter):
         return ""
 
 
-def _reversals(family: Family) -> list[Reversal]:
+def _written_by(family: Family) -> dict[UUID, set[int]]:
+    """Return the versions of each document that came from the family."""
     theirs: dict[UUID, set[Any]] = defaultdict(set)
     for document_id, number in (
         *all_versions(Document)
@@ -106,19 +143,25 @@ def _reversals(family: Family) -> list[Reversal]:
         *lineage.versions_written(family, "document"),
     ):
         theirs[document_id].add(number)
-    holding = Paragraph.objects.filter(id__in=family["paragraph"]).values("document")
-    touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
-    touched = touched.select_related("agent").prefetch_related("every_paragraph")
+    return theirs
+
+
+def _parents(paragraph_ids: Collection[UUID]) -> dict[UUID, set[UUID]]:
     parents: dict[UUID, set[UUID]] = defaultdict(set)
-    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=family["paragraph"])
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=paragraph_ids)
     for child, parent in links.values_list("from_id", "to_id"):
         parents[child].add(parent)
-    in_order = list(touched.order_by("created_at"))
-    histories = _histories(in_order)
-    return [
-        _reversal(one, histories[one.id], theirs[one.id], family["paragraph"], parents)
-        for one in in_order
-    ]
+    return parents
+
+
+def _standing(documents: Any) -> QuerySet[BatchItem]:
+    """Return what the batches that stand have recorded of these documents, oldest first."""
+    rows = BatchItem.objects.filter(step=Undoing.REVERTED, batch__put_back_at=None)
+    return rows.filter(item_id__in=documents).order_by("id")
+
+
+def _written_since(history: History, version: int) -> bool:
+    return any(one["version"] > version and one["change"] not in _NOT_WRITING for one in history)
 
 
 def _carry_out(actor: Actor, reversal: Reversal) -> None:
@@ -140,14 +183,31 @@ def _with_stand_ins(reversal: Reversal) -> list[Paragraph]:
     return result
 
 
-def _put_back(actor: Actor, item: BatchItem) -> str:
-    """Runs once the batch's paragraphs are free again. Later edits by others stay."""
-    document = Document.objects.get(id=item.item_id)
-    rows = document.every_paragraph.in_bulk()
-    of_batch = rows.keys() & set(item.batch.items.values_list("item_id", flat=True))
-    freed = {id_ for id_ in of_batch if not rows[id_].withdrawn}
-    order, status = list(document.paragraph_ids), document.status
-    history = _histories([document])[document.id]
+def _from_base(
+    document: Document, history: History, rows: dict[UUID, Paragraph]
+) -> tuple[list[Paragraph], str]:
+    """Return the paragraphs and status of the last of these versions, less what is withdrawn."""
+    base = copy.copy(document)
+    base.paragraph_ids, base.status = history[-1]["paragraph_ids"], history[-1]["status"]
+    standing = _standing([document.id]).filter(base_version=history[-1]["version"])
+    theirs = {version for row in standing for version in row.undoes}
+    tainted = {id_ for id_, row in rows.items() if row.withdrawn}
+    reversal = _reversal(base, history, theirs, tainted, _parents(tainted))
+    status = Status.ACTIVE if reversal.revived else base.status
+    if status != Status.DELETED and reversal.changes_it:
+        status = Status.ACTIVE if reversal.result else Status.WITHDRAWN
+    return _with_stand_ins(reversal), status
+
+
+def _among_later_edits(
+    document: Document,
+    history: History,
+    rows: dict[UUID, Paragraph],
+    freed: set[UUID],
+    made: int | None,
+) -> tuple[list[Paragraph], str]:
+    """Return the paragraphs and status with the freed ones back. What was written since stays."""
+    order = list(document.paragraph_ids)
     # A paragraph returns only if it was a withdrawal that last took it out.
     stood_since: set[UUID] = set()
     for before, after in reversed(list(pairwise(history))):
@@ -157,18 +217,11 @@ def _put_back(actor: Actor, item: BatchItem) -> str:
             continue
         coming_back = (was & freed) - stood_since
         _reinsert(order, before["paragraph_ids"], coming_back)
-        is_this_batch = after["version"] == item.version
+        is_this_batch = after["version"] == made
         if (is_this_batch or coming_back) and not any(rows[id_].withdrawn for id_ in was - became):
             order = [id_ for id_ in order if id_ in was or id_ not in became]
-            if is_this_batch and document.version == item.version:
-                status = before["status"]
-    status = Status.ACTIVE if status == Status.WITHDRAWN and order else status
-    if (order, status) == (document.paragraph_ids, document.status):
-        return HELD if freed != of_batch else ""
-    taken = status == Status.ACTIVE and document_writes.path_is_taken(document)
-    document.status = Status.DELETED if taken else status
-    _save(actor, document, [rows[id_] for id_ in order], Change.PUT_BACK)
-    return _PATH_TAKEN if taken else ""
+    is_refilled = document.status == Status.WITHDRAWN and order
+    return [rows[id_] for id_ in order], Status.ACTIVE if is_refilled else document.status
 
 
 def _save(actor: Actor, document: Document, rows: list[Paragraph], how: Change) -> None:
@@ -179,7 +232,7 @@ def _save(actor: Actor, document: Document, rows: list[Paragraph], how: Change) 
     document_writes.save(actor, document, rows, how, text=text)
 
 
-def _histories(documents: Sequence[Document]) -> dict[UUID, list[dict[str, Any]]]:
+def _histories(documents: Sequence[Document]) -> dict[UUID, History]:
     """Return each one's versions as far as it has been loaded, oldest first, without their text."""
     latest = {document.id: document.version for document in documents}
     listed = dict(document_history.paragraph_ids(dict.fromkeys(latest, 1)))
@@ -194,7 +247,7 @@ def _histories(documents: Sequence[Document]) -> dict[UUID, list[dict[str, Any]]
 
 def _reversal(
     document: Document,
-    history: list[dict[str, Any]],
+    history: History,
     theirs: set[int],
     tainted: set[UUID],
     parents: dict[UUID, set[UUID]],
