@@ -35,12 +35,26 @@ def test_line_ends_are_made_alike_but_a_line_separator_stays():
     assert decode("a\r\nb\rc\u2028d".encode()) == "a\nb\nc\u2028d"
 
 
-def test_one_damaged_byte_spoils_only_itself():
-    assert decode("déjà été ".encode() + b"\xff") == "déjà été \ufffd"
+def test_utf8_with_a_damaged_byte_is_refused_and_not_read_as_a_code_page():
+    with pytest.raises(Invalid, match="UTF-8, but has damaged bytes"):
+        decode("déjà été ".encode() + b"\xff and more")
+
+
+@pytest.mark.parametrize("text", ["BMW", "ID3 café", "a+AGE-b", "# coding: cp1251\né"])
+def test_utf8_that_starts_like_something_else_is_intact(text):
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+def test_a_file_of_many_blocks_is_intact(encoding):
+    text = "Zoë’s café;3,50\n" * 20_000
+    assert decode(text.encode(encoding)) == text
 
 
 def test_an_accent_on_the_last_line_decides_the_encoding():
-    assert encoding_of(io.BytesIO(b"plain\n" * 30_000 + b"caf\xe9")) == "cp1252"
+    for encoding in ("cp1252", "utf-8"):
+        content = ("plain\n" * 90_000 + "café").encode(encoding)
+        assert content.decode(encoding_of(io.BytesIO(content))).endswith("café")
 
 
 @pytest.mark.parametrize(

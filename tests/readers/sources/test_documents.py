@@ -95,7 +95,7 @@ def test_word_accepts_tracked_changes_and_reads_controls_and_footnotes():
         ("a.docx", lambda: docx("Five days.")[:3000], "broken_file"),
         ("a.docx", lambda: OFFICE + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
         ("a.docx", lambda: OFFICE + "WordDocument".encode("utf-16-le"), "old Word document"),
-        ("a.docx", lambda: zipped({"xl/workbook.xml": ""}), "not a Word document"),
+        ("a.docx", lambda: zipped({"xl/workbook.xml": ""}), "isn't really a Word document"),
         ("a.xlsx", lambda: zipped({"xl/workbook.xml": ""}), "unsupported_file: This is a .xlsx"),
     ],
 )
