@@ -16,6 +16,8 @@ def record_undone_versions(apps, schema_editor):
     BatchItem = apps.get_model("governance", "BatchItem")
     # By item, the base of each version that a standing withdrawal made.
     bases = defaultdict(dict)
+    # And the versions that standing withdrawals undid or made, which a later one passed over.
+    taken = defaultdict(set)
     for batch in apps.get_model("governance", "Batch").objects.order_by("created_at"):
         for name in TYPES:
             history = apps.get_model("memory", f"Historical{name}").objects.order_by("version")
@@ -39,12 +41,14 @@ def record_undone_versions(apps, schema_editor):
                 row.base_version = bases[row.item_id].get(found[-1].version, found[-1].version)
                 undoes = {one for one in written[row.item_id] if one <= found[-1].version}
                 for made in (one for one in versions if one.version == row.version):
-                    undoes |= shown_by_revert(row, found, made)
+                    undoes |= shown_by_revert(row, found, made, taken[row.item_id])
                     if not batch.put_back_at:
                         bases[row.item_id][made.version] = row.base_version
                 # A document's paragraphs say which of them are withdrawn, so it may have none.
                 row.undoes = sorted(undoes or (() if name == "document" else [found[-1].version]))
                 row.save()
+                if not batch.put_back_at:
+                    taken[row.item_id] |= {*row.undoes, row.version}
 
 
 def predates(version, batch):
@@ -77,7 +81,7 @@ def written_by(apps, batch, name, history):
     return written
 
 
-def shown_by_revert(row, earlier, made):
+def shown_by_revert(row, earlier, made, taken):
     """Return what the reverting version itself shows to have been undone, such as a ticked edit."""
     if row.item_type == "profile":
         drafts = [one.version for one in earlier if one.change_reason == DRAFTED]
@@ -85,7 +89,8 @@ def shown_by_revert(row, earlier, made):
     said = re.match(r"Went back to version (\d+)", made.change_reason)
     if not said:
         return set()
-    first = int(said[1]) + 1
+    since = [one.version for one in earlier if one.version > int(said[1])]
+    first = min(set(since) - taken or since or [earlier[-1].version])
     fields = TASK_FIELDS if row.item_type == "task" else ()
     moved = [field for field in fields if getattr(earlier[-1], field) != getattr(made, field)]
     return {first} | {

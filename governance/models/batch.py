@@ -29,6 +29,7 @@ class BatchItem(models.Model):
     # For a reverted item, the version that reverting made, if it had anything to change.
     version = models.PositiveIntegerField(null=True)
     # The versions whose edits it undoes, and the one that the item would be at if no batch stood.
+    # A document's base is simply the version that the batch found.
     undoes = ArrayField(models.PositiveIntegerField(), default=list, db_default=[])
     base_version = models.PositiveIntegerField(default=0, db_default=0)
     # Why putting the batch back left this item as it was, if it did.

@@ -83,9 +83,6 @@ class Action(Record, Scoped, Authored, Vetted, Versioned):
             ),
         )
 
-    def __str__(self) -> str:
-        return f"action {self.id}"
-
     @property
     def text(self) -> str:
         return "\n".join(filter(None, [self.title, self.description]))
@@ -132,9 +129,6 @@ class Episode(Record, Scoped, Authored, Vetted, Versioned):
                 name="episode_unmeasured",
             ),
         )
-
-    def __str__(self) -> str:
-        return f"episode {self.id}"
 
     @property
     def title(self) -> str:

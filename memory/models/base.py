@@ -60,6 +60,10 @@ class Record(models.Model):
     class Meta:
         abstract = True
 
+    def __str__(self) -> str:
+        """Name the row without its words, which must stay out of logs."""
+        return f"{self.type_name} {self.id}"
+
     @property
     def type_name(self) -> str:
         """How links, batches and the audit log name this kind of row."""

@@ -79,9 +79,6 @@ class Document(Record, Scoped, Authored, Vetted, Versioned):
             models.Index(fields=["company", "agent", "-created_at", "-id"], name="document_newest"),
         )
 
-    def __str__(self) -> str:
-        return f"document {self.id}"
-
     @property
     def served(self) -> bool:
         return self.status == Status.ACTIVE

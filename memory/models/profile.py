@@ -56,9 +56,6 @@ class Profile(Record, Scoped, Authored, Vetted, Versioned):
             ),
         )
 
-    def __str__(self) -> str:
-        return f"profile {self.id}"
-
     @property
     def text(self) -> str:
         return "\n".join(f"{label}: {words}" for _, label, words in lines(self))

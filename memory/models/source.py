@@ -49,9 +49,6 @@ class Source(Record, Scoped, Authored):
         )
         indexes = (models.Index(fields=["company", "-created_at", "-id"], name="source_newest"),)
 
-    def __str__(self) -> str:
-        return f"source {self.id}"
-
     @property
     def served(self) -> bool:
         return self.status == Status.ACTIVE

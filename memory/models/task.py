@@ -58,9 +58,6 @@ class Task(Record, Scoped, Authored, Vetted, Versioned):
             ),
         )
 
-    def __str__(self) -> str:
-        return f"task {self.id}"
-
     @property
     def is_open(self) -> bool:
         return self.status not in CLOSED and not self.withdrawn

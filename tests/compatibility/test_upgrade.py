@@ -2,9 +2,10 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from config.migrate import migrate_if_needed
+from governance.actions.core import item_writes
 from governance.models import BatchItem, Proposal
 from memory import document_history, item_types
-from memory.models import Document, Passage, Task
+from memory.models import Change, Document, Note, Passage, Task
 from tests.cast import ok
 from tests.items.steps import reread, say, shelve, write
 from tests.items.test_document_history import changed_at_random, stored_bytes, versions_of
@@ -169,3 +170,22 @@ def test_stored_withdrawals_can_be_put_back_in_any_order(acme):
     assert after(of_note) == ("Pay at Lloyds.", "", "Bay 1 is open.")
     assert after(of_second) == ("Pay at Lloyds.", "", "Bay 1 is open.")
     assert after(of_first) == ("Second.", "Second.", "Bay 1 is shut.")
+
+
+def test_a_stored_batch_doesnt_take_on_the_edit_that_an_earlier_one_undid(acme):
+    note = acme.support.start().save("Pay at Lloyds.")
+    sessions = acme.support.start(), acme.support.start()
+    for session, words in zip(sessions, ("First.", "Second."), strict=True):
+        ok(session.patch(at(note), text=words))
+    of_first, of_second = (withdraw(acme, {"id": one.session}) for one in sessions)
+    # That release went back again, though the words stayed the same.
+    again, why = Note.objects.get(), Note.objects.get().change_reason
+    item_writes.save(acme.admin.actor, again, Change.RESTORED, reason=why)
+    of_second.items.filter(item_type="note").update(version=again.version)
+    with connection.cursor() as cursor:
+        state = rebuild_at(BEFORE_STANDINGS, cursor)
+    come_forward(state)
+
+    put_back(acme, of_first)
+
+    assert current(acme, note)["text"] == "First."

@@ -153,6 +153,30 @@ def test_a_credential_that_only_an_earlier_version_had_is_redacted(acme):
     assert texts == [f"Old {REDACTED}.", f"Key {REDACTED}.", record["text"]]
 
 
+def test_splices_count_in_the_text_as_the_file_has_it(acme):
+    history = [{"text_splices": [[10, 11, "2"]]}]
+    record = {
+        "agent": "support",
+        "path": PATH,
+        "text": "Aa\r\n\r\nBay 4 is open.",
+        "history": history,
+    }
+
+    imported(acme, archive(documents=[record]), "memory.json", None)
+
+    assert Document.objects.get().history.get(version=1).text == "Aa\n\nBay 2 is open."
+
+
+def test_a_line_that_a_log_repeats_is_stored_once_for_each_time(acme):
+    line = "All fine.\n\n"
+    history = [{"text_splices": [[0, len(line), ""]]}] * 29
+    record = {"agent": "support", "path": PATH, "text": line * 30, "history": history}
+
+    imported(acme, archive(documents=[record]), "memory.json", None)
+
+    assert Document.objects.get().every_paragraph.count() == 30
+
+
 def test_a_document_with_too_many_versions_is_refused_by_name(acme):
     history = [{"text_splices": []}] * (spliced_texts.MOST_VERSIONS + 1)
     record = {"agent": "support", "path": PATH, "text": "Hi.", "history": history}

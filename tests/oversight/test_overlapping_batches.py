@@ -1,6 +1,7 @@
 """What an item holds depends on which withdrawals stand, and not on their order."""
 
 from itertools import combinations, permutations
+from random import Random
 
 import pytest
 
@@ -9,6 +10,7 @@ from governance.models import Batch
 from memory.models import Note, Task
 from tests.cast import ok
 from tests.oversight.undoing import put_back, withdraw
+from tests.oversight.working import append, document_now, replace, words_of
 from tests.steps import at
 
 # Each order of withdrawing, with two orders of putting back. The other 24 pairs add only time.
@@ -100,3 +102,53 @@ def test_undoing_a_later_edit_of_a_task_doesnt_return_it_to_ticked_words(acme):
     withdraw(acme, later)
 
     assert Task.objects.get().progress == ""
+
+
+def test_a_persons_words_stay_when_an_edit_that_was_undone_before_them_is_withdrawn(acme):
+    note = acme.support.start().save("Pay at Lloyds.")
+    first, second = editors(acme, at(note), [{"text": "Pay at Norvale."}, {"text": "Pay in cash."}])
+    withdraw(acme, first)
+    ok(acme.admin.api.patch(at(note), text="Pay at Barclays."))
+
+    put_back(acme, batch := withdraw(acme, second))
+
+    assert [one.text for one in Note.history.filter(version__gt=4)] == ["Pay at Barclays."]
+    assert batch.items.get(item_type="note").left_because == "It has been changed since."
+
+
+def edit_at_random(acme, dice, document, word):
+    session, now = acme.support.start(), words_of(acme, document)
+    chosen, how = dice.choice(now[1:] or now), dice.choice("arrx")
+    if how == "a" or len(now) < 2:
+        append(session, f"Added {word}.")
+    elif how == "r":
+        replace(session, document, chosen, f"Replaced {word}.")
+    else:
+        rest = "\n\n".join(one for one in now if one != chosen)
+        version = document_now(acme, document)["version"]
+        ok(session.patch(f"documents/{document['id']}", text=rest, version=version))
+    return {"id": session.session}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_document_goes_by_the_batches_that_stand_though_others_write_in_it(acme, seed):
+    dice, author = Random(seed), acme.support.start()
+    document = [append(author, words) for words in ("Stays.", "One.", "Two.")][-1]
+    roots = [edit_at_random(acme, dice, document, word) for word in "ABC"]
+    out, seen = {}, {frozenset(): words_of(acme, document)}
+
+    for step in range(9):
+        if step == 1:
+            append(acme.support.start(), "Later.")
+        if step >= 6 and not out:
+            break
+        n = dice.randrange(3) if step < 6 else dice.choice(list(out))
+        if n in out:
+            put_back(acme, out.pop(n))
+        else:
+            out[n] = withdraw(acme, roots[n])
+
+        now = words_of(acme, document)
+        assert ("Later." in now) == (step > 0)
+        now = [one for one in now if one != "Later."]
+        assert now == seen.setdefault(frozenset(out), now)

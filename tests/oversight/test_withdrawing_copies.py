@@ -37,7 +37,7 @@ def test_an_approved_copy_and_a_waiting_one_are_ticked_and_leave(acme, original,
     assert list(offered_on(page).values()) == [True, True]
     assert "The ticked copies add 2 changes" in words_on(page)
     result = send(acme, original, as_shown(page))
-    assert "No agent gets any of this now" in result.text
+    assert "No agent gets the withdrawn words now" in result.text
     assert WORDS not in acme.sales.context()["text"] + acme.support.context()["text"]
     assert proposal(acme, waiting["id"])["status"] == "withdrawn"
     put_back(acme, result.redirect_chain[0][0])

@@ -1,5 +1,6 @@
 """Plans an imported document."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -88,17 +89,20 @@ def _add(incoming: Incoming) -> Document:
     versions = steps.versions(incoming, build)
     rows: list[Paragraph] = []
     undoing: list[dict[str, Any]] = []
-    standing: dict[str, Paragraph] = {}
+    pieces: list[Paragraph] = []
     earlier = None
     history = [version["fields"] for version in incoming.entry.history]
     texts = spliced_texts.oldest_first(incoming.entry.fields["text"], history)
     for version, text in zip(versions, texts, strict=True):
+        standing = defaultdict(list)
+        for row in reversed(pieces):
+            standing[row.text].append(row)
         pieces = []
         for piece in paragraphs.split(text):
-            if (row := standing.pop(piece, None)) is None:
+            if not standing[piece]:
                 rows.append(row := _paragraph(incoming, version, piece))
-            pieces.append(row)
-        standing = {row.text: row for row in pieces}
+                standing[piece].append(row)
+            pieces.append(standing[piece].pop())
         vars(version).update(trust_of(pieces, if_empty=version.trust))
         content = document_history.Content(version.version, text, [row.id for row in pieces])
         undoing += [document_history.undoing(content, earlier)] if earlier else []

@@ -31,7 +31,7 @@ _EARLIEST, _LATEST = 1900, 9000
 def checked(entry: Entry, zone: ZoneInfo) -> Entry:
     """Raises a Refusal. An entry's `agent` is settled by now, and all its times get an offset."""
     try:
-        result = _checked(Entry(**clean_json(vars(entry))), zone)
+        result = _checked(_cleaned(entry), zone)
     except (TypeError, AttributeError, KeyError, ValueError) as error:
         raise Invalid("A field is missing, or has the wrong type of value.") from error
     if REDACTED in str(result.fields) and REDACTED not in str(entry.fields):
@@ -64,6 +64,17 @@ def _hashed(value: Any) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 
+def _cleaned(entry: Entry) -> Entry:
+    """Clean every text. Splices count positions in the texts as they came, so they are redone."""
+    result = Entry(**clean_json(vars(entry)))
+    told = [version["fields"] for version in entry.history]
+    if any("text_splices" in fields for fields in told):
+        redone = spliced_texts.cleaned(entry.fields["text"], told, _document_text)
+        for version, steps in zip(result.history, redone, strict=True):
+            version["fields"].update(text=None, text_splices=steps)
+    return result
+
+
 def _checked(entry: Entry, zone: ZoneInfo) -> Entry:
     clean = _CLEANERS[entry.type]
 
@@ -71,11 +82,6 @@ def _checked(entry: Entry, zone: ZoneInfo) -> Entry:
         fields = clean({**entry.fields, **version["fields"]}, entry, zone)
         return {"fields": fields, "outside": bool(version.get("outside")), **_stamp(version, zone)}
 
-    told = [version["fields"] for version in entry.history]
-    if any("text_splices" in fields for fields in told):
-        all_steps = spliced_texts.cleaned(entry.fields["text"], told, _document_text)
-        for fields, steps in zip(told, all_steps, strict=True):
-            fields.update(text=None, text_splices=steps)
     return replace(
         entry,
         fields=clean(dict(entry.fields), entry, zone),
@@ -162,7 +168,7 @@ def _document(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:
 
 
 def _document_text(text: str) -> str:
-    return redact(text).removeprefix("\ufeff")
+    return redact(clean_json(text)).removeprefix("\ufeff")
 
 
 def _transcript(fields: Fields, entry: Entry, zone: ZoneInfo) -> Fields:

@@ -6,8 +6,6 @@ It needs no receipt, so it also finds a copy that a person typed, or a call with
 from collections.abc import Collection
 from uuid import UUID
 
-from django.utils import timezone
-
 from governance.actions.oversight.withdrawal_plan import LaterWrite
 from governance.actions.oversight.withdrawn_versions import Withdrawn
 from memory import sql
@@ -60,19 +58,7 @@ def of(
     most: int | None = None,
 ) -> tuple[list[LaterWrite], int]:
     """Return the copies that are served or waiting, the suggested first, and how many there are."""
-    ids, only = withdrawn
-    found = sql.rows(
-        _COPIES,
-        {
-            "company": company_id,
-            "now": timezone.now(),
-            "items": sql.array_literal(ids),
-            "narrowed": sql.array_literal(only),
-            "starts": sql.array_literal(run.start for run in only.values()),
-            "stops": sql.array_literal(run.stop for run in only.values()),
-            "spared": sql.array_literal({*ids, *spared}),
-            "wanted": None if among is None else sql.array_literal(among),
-            "most": most,
-        },
-    )
+    wanted = None if among is None else sql.array_literal(among)
+    asked = {"spared": sql.array_literal({*withdrawn.ids, *spared}), "wanted": wanted, "most": most}
+    found = sql.rows(_COPIES, withdrawn.for_sql(company_id) | asked)
     return [LaterWrite(*row[:-1]) for row in found], found[0][-1] if found else 0

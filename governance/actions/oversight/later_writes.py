@@ -7,8 +7,6 @@ from collections.abc import Collection, Iterable
 from typing import Any
 from uuid import UUID
 
-from django.utils import timezone
-
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.oversight import copies, withdrawn_versions
@@ -153,7 +151,6 @@ def versions_read(actor: Actor, plan: Plan, most: int) -> list[tuple[UUID, int]]
 
 def _about(actor: Actor, plan: Plan) -> dict[str, Any]:
     actor.require(Can.WITHDRAW)
-    ids, only = withdrawn_versions.in_plan(plan)
     # A task goes back a field at a time, so a later edit of another field would stay.
     undone = [
         (row.item_id, version)
@@ -161,13 +158,7 @@ def _about(actor: Actor, plan: Plan) -> dict[str, Any]:
         if row.item_type != "document"
         for version in (row.undoes if row.item_type == "task" else row.spoiled_versions)
     ]
-    return {
-        "company": actor.company.id,
-        "now": timezone.now(),
-        "items": sql.array_literal(ids),
-        "narrowed": sql.array_literal(only),
-        "starts": sql.array_literal(run.start for run in only.values()),
-        "stops": sql.array_literal(run.stop for run in only.values()),
+    return withdrawn_versions.in_plan(plan).for_sql(actor.company.id) | {
         "reached": sql.array_literal(plan.reached),
         "undone_ids": sql.array_literal(id_ for id_, _ in undone),
         "undone_versions": sql.array_literal(version for _, version in undone),

@@ -1,14 +1,15 @@
 """The versions that hold withdrawn words. Of an item that stays, only the versions undone count."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from governance.actions.oversight.withdrawal_plan import Plan
 from governance.models import AuditEvent, Batch, BatchItem, Undoing
-from memory import document_history, item_types
+from memory import document_history, item_types, sql
 from memory.models import Message, Paragraph
 
 # Receipts name these, where a document goes by its paragraphs and a message by its session.
@@ -21,6 +22,16 @@ class Withdrawn(NamedTuple):
     ids: list[UUID]
     # Narrows some of them to a run of their versions.
     only: dict[UUID, range]
+
+    def for_sql(self, company_id: UUID) -> dict[str, Any]:
+        return {
+            "company": company_id,
+            "now": timezone.now(),
+            "items": sql.array_literal(self.ids),
+            "narrowed": sql.array_literal(self.only),
+            "starts": sql.array_literal(run.start for run in self.only.values()),
+            "stops": sql.array_literal(run.stop for run in self.only.values()),
+        }
 
 
 def in_plan(plan: Plan) -> Withdrawn:

@@ -34,7 +34,12 @@ def _response(path: str, status: int, code: str, message: str) -> HttpResponse:
     if path.startswith(_FOR_PROGRAMS):
         return problems.problem(status, code, message)
     # Rendered without the request, so that it works with no database and no session.
-    context = {"title": _TITLES.get(status, "That didn't work"), "message": message}
+    context: dict[str, object] = {
+        "title": _TITLES.get(status, "That didn't work"),
+        "message": message,
+    }
+    # Someone with no company, or the wrong account, has no sidebar to sign out from.
+    context["may_sign_out"] = status in (403, 404)
     return HttpResponse(render_to_string("core/error.html", context), status=status)
 
 

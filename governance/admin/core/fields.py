@@ -13,14 +13,50 @@ from governance.access.actor import Actor
 from governance.errors import Invalid, Refusal
 from governance.ingestion_ports import UPLOAD_BYTES
 from governance.lib import json_input
+from memory.scope import Scope
 
 
 class Form(forms.Form):
     # Fields that stay folded away until asked for.
     details: tuple[str, ...] = ()
+    first: tuple[str, ...] = ()
+    # The field that shows a refusal which names none of them. Otherwise it stands above them all.
+    main: str | None = None
+    # What an action said of these same values.
+    refusal: Refusal | None = None
+
+    def refuse(self, refusal: Refusal) -> None:
+        shown = refusal.field in self.fields and not self[refusal.field].is_hidden
+        self.add_error(refusal.field if shown else self.main, refusal.message)
+
+    def outdated(self) -> bool:
+        """Say whether the item has changed since this form was drawn."""
+        return self.is_bound and self.cleaned_data.get("version") != self.initial.get("version")
+
+    def _post_clean(self) -> None:
+        if self.refusal and not self.errors:
+            self.refuse(self.refusal)
+        # It is drawn over the item as that is now, so the next press and any tick apply to that.
+        if self.errors and "version" in self.initial and self.outdated():
+            self.retype(version=self.initial["version"], checked=False)
 
     def pick(self, *names: str) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in names if name in self.cleaned_data}
+
+    def seen(self) -> dict[str, Any]:
+        """Return what a change says besides its words, as an action takes it."""
+        return {"seen_version": self.cleaned_data["version"], **self.pick("reason", "checked")}
+
+    @property
+    def wanted(self) -> dict[str, Any]:
+        """Return the filters that are set and valid."""
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+    @property
+    def uses_more(self) -> bool:
+        """Say whether any filter is set apart from the `first`, which are always shown."""
+        return any(self.data.get(name) for name in self.fields if name not in self.first)
 
     def retype(self, **values: Any) -> None:
         """Change what a submitted form shows when it is drawn again."""
@@ -45,12 +81,20 @@ class InProject(Form):
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
         super().__init__(*args, **options)
+        self.actor = actor
         projects = list(lookups.projects(actor).order_by("name").values_list("slug", "name"))
         if projects:
             choices = [("", self.no_project), *projects]
             self.fields["project"] = forms.ChoiceField(choices=choices, required=False)
         else:
             self.drop("project")
+
+    def scope(self, agent_slug: str | None = None) -> Scope:
+        """Return the place that the form names, in this agent's memory or else the company's."""
+        project, subject = map(self.cleaned_data.get, ("project", "subject"))
+        return lookups.scope(
+            self.actor, agent_slug=agent_slug, project_slug=project, subject=subject
+        )
 
 
 def paragraph(label: str, help_text: str = "", *, rows: int = 3, required: bool = True) -> Any:

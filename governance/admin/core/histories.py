@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 
 from governance.admin.core import sign_offs
@@ -26,7 +25,7 @@ def page(
     update_trust: Callable[[list[Version]], None] = apply_late_marks,
 ) -> dict[str, Any]:
     every = history.order_by("-version")
-    part = Paginator(every, VERSIONS_A_PAGE).get_page(visit.request.GET.get("page"))
+    part = visit.numbered(every, VERSIONS_A_PAGE)
     # One more than the page, to compare its oldest version with.
     versions = list(every[max(part.start_index() - 1, 0) : part.end_index() + 1])
     update_trust(versions)
@@ -35,11 +34,12 @@ def page(
         {
             "version": version,
             "caption": sign_offs.caption(version, signed),
+            "before": before,
             "changes": changes(before, version, wording),
         }
         for version, before in zip_longest(versions, versions[1:])
     ]
-    return {"steps": steps[:VERSIONS_A_PAGE], "part": part}
+    return {"steps": steps[:VERSIONS_A_PAGE]}
 
 
 def changes(before: Any, after: Any, wording: Wording) -> list[tuple[str, str, str]]:

@@ -47,7 +47,8 @@ _GROUPS = {
 _MOST_COUNTED = 1000
 
 
-def of(actor: Actor, *, current: str) -> dict[str, Any]:
+def of(actor: Actor, path: str, current: str = "") -> dict[str, Any]:
+    """Return the sidebar. Its active entry is `current`, or else the one that the path is under."""
     counts = {
         "index": _count(
             lookups.proposals(actor).filter(status=ProposalStatus.PENDING),
@@ -64,8 +65,8 @@ def of(actor: Actor, *, current: str) -> dict[str, Any]:
                 {
                     "title": label,
                     "icon": icon,
-                    "link": reverse(f"admin:{name}"),
-                    "active": name == current,
+                    "link": (link := reverse(f"admin:{name}")),
+                    "active": name == current if current else _is_under(path, link),
                     "count": counts.get(name),
                 }
                 for name, label, icon, right in items
@@ -81,6 +82,10 @@ def of(actor: Actor, *, current: str) -> dict[str, Any]:
             id=actor.company.id
         ),
     }
+
+
+def _is_under(path: str, link: str) -> bool:
+    return path.startswith(link) and link != reverse("admin:index")
 
 
 def _count(*lists: Any) -> str:

@@ -1,14 +1,16 @@
 """What every signed-in page shares: the actor, the company, confirming, and showing refusals."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, TypeVar
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.forms import BaseForm
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -18,12 +20,13 @@ from django.views.decorators.http import require_http_methods
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.admin.core import error_pages, navigation
+from governance.admin.core.fields import Form
 from governance.admin.sign_in import confirming, proofs
 from governance.errors import Conflict, Forbidden, NeedsConfirmation, NotFound, Refusal
 from governance.lib import paging
 from governance.models import Membership
 
-F = TypeVar("F", bound=BaseForm)
+F = TypeVar("F", bound=Form)
 PAGE_SIZE = 50
 
 
@@ -32,6 +35,10 @@ class Visit:
     request: HttpRequest
     actor: Actor
     membership: Membership
+    # Set when the page is drawn again, after an action has refused its form.
+    refusal: Refusal | None = None
+    forms: list[Form] = field(default_factory=list)
+    shared: dict[str, Any] = field(default_factory=dict)
 
     @property
     def posted(self) -> bool:
@@ -40,10 +47,21 @@ class Visit:
     def form(self, form_class: type[F], **options: Any) -> F:
         if self.posted and "file" in getattr(form_class, "base_fields", ()):
             options["files"] = self.request.FILES
-        return form_class(self.request.POST if self.posted else None, **options)
+        form = form_class(self.request.POST if self.posted else None, **options)
+        form.refusal = self.refusal
+        self.forms.append(form)
+        return form
 
-    def page(self, rows: Any) -> paging.Page[Any]:
-        return paging.page(rows, self.request.GET.get("cursor"), PAGE_SIZE)
+    def newest(self, rows: Any, size: int = PAGE_SIZE) -> list[Any]:
+        """Return the page of rows that the address asks for. The template gets the next cursor."""
+        shown = paging.page(rows, self.request.GET.get("cursor"), size)
+        self.shared["next_cursor"] = shown.next_cursor
+        return shown.rows
+
+    def numbered(self, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
+        """Return the numbered page that the address asks for. The template gets it as `part`."""
+        self.shared["part"] = part = Paginator(rows, size).get_page(self.number("page") or 1)
+        return part
 
     def number(self, name: str) -> int:
         """A count or position from the address. Anything else counts as 0."""
@@ -54,9 +72,9 @@ class Visit:
         shell = {
             "actor": self.actor,
             "can": {right.name.lower(): True for right in self.actor.rights},
-            **navigation.of(self.actor, current=nav),
+            **navigation.of(self.actor, self.request.path, nav),
         }
-        return render(self.request, template, shell | context)
+        return render(self.request, template, shell | self.shared | context)
 
     def say(self, message: str, *, level: int = messages.SUCCESS) -> None:
         messages.add_message(self.request, level, message)
@@ -75,22 +93,22 @@ class Visit:
 
 
 @contextmanager
-def refusals_on(form: BaseForm, *, otherwise: str | None = None) -> Iterator[None]:
-    """Put an action's refusal on the form, so that what was typed stays on the page.
-
-    One that names none of its fields goes on the field `otherwise`, or else above them all.
-    """
+def refusals_on(form: Form) -> Iterator[None]:
+    """Put a refusal on a form that isn't posted to an action, such as a search's."""
     try:
         yield
     except Forbidden:
         raise
     except Refusal as refusal:
-        shown = refusal.field in form.fields and not form[refusal.field].is_hidden
-        form.add_error(refusal.field if shown else otherwise, refusal.message)
+        form.refuse(refusal)
 
 
 def page(*any_of: Can, methods: tuple[str, ...] = ("GET", "HEAD", "POST")) -> Callable[..., Any]:
-    """Make a view of a function that takes a `Visit`. It needs one of the rights named."""
+    """Make a view of a function that takes a `Visit`. It needs one of the rights named.
+
+    If an action refuses its form, the view runs again with the refusal on the form. So what was
+    typed stays on the page, beside the item as it is stored now.
+    """
 
     def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
         @never_cache
@@ -128,9 +146,18 @@ def _visit(
         actor.require(*any_of)
     try:
         with timezone.override(actor.company.time_zone):
-            return view(Visit(request, actor, membership))
+            return _answer(view, Visit(request, actor, membership))
     except NeedsConfirmation:
         return confirming.ask(request, membership)
+
+
+def _answer(view: Callable[[Visit], HttpResponseBase], visit: Visit) -> HttpResponseBase:
+    try:
+        return view(visit)
+    except Refusal as refusal:
+        if isinstance(refusal, Forbidden) or not any(form.is_valid() for form in visit.forms):
+            raise
+        return view(replace(visit, refusal=refusal))
 
 
 def _membership(request: HttpRequest) -> Membership:

@@ -40,7 +40,7 @@ def contents(batch: Any) -> str:
 
 def withdrawn(copies: int) -> Said:
     if not copies:
-        return Said("Withdrawn. No agent gets any of this now.")
+        return Said("Withdrawn. No agent gets the withdrawn words now.")
     stay = f"{copies:,} word-for-word {pluralize(copies, 'copy stays,copies stay')}"
     return Said(f"Withdrawn, but {stay}, so agents may still get these words.", messages.WARNING)
 
@@ -88,7 +88,7 @@ def fate(batch: Batch, item: BatchItem, thing: Any, paragraphs: int) -> str:
     elif getattr(thing, "message_count", 0):
         said = "Withdrawn, and its transcript has left search."
     elif item.step == Undoing.REVERTED and not item.version:
-        said = "It had no change of theirs left to undo, and none comes back while this stands."
+        said = "It was out already, or had lost that edit. The edit stays out while this does."
     elif item.step == Undoing.REVERTED:
         said = "Went back to before the change."
     else:

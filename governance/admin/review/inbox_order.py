@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from governance.access import lookups
 from governance.access.actor import Actor
-from governance.admin.review import proposal_details
+from governance.admin.review import proposal_details, rule_list
 from governance.models import Proposal
 from governance.models.proposal import INBOX_ORDER
 from memory.models import Action, Priority
@@ -25,11 +25,6 @@ def stale(actor: Actor, most: int = LISTED) -> dict[str, Any]:
     """What "Still waiting on you" shows."""
     found = list(_ranked(lookups.stale_actions(actor))[: most + 1])
     return {"stale": found[:most], "more_stale": len(found) > most}
-
-
-def lists(actor: Actor) -> dict[str, Any]:
-    found = list(queue(actor)[: LISTED + 1])
-    return {"actions": found[:LISTED], "more_actions": len(found) > LISTED, **stale(actor, 3)}
 
 
 def neighbour(
@@ -60,3 +55,19 @@ def _ranked(rows: QuerySet[Action]) -> QuerySet[Action]:
     urgent = When(priority__in=PRESSING, created_at__lte=timezone.now() - URGENT_AFTER, then=0)
     by_priority = (When(priority=one, then=at) for at, one in enumerate(Priority.values[::-1], 1))
     return rows.annotate(rank=Case(urgent, *by_priority)).order_by(*_ORDER)
+
+
+def around(actor: Actor, item: Proposal | Action) -> dict[str, Any]:
+    """Return what the inbox shows beside its open item."""
+    waiting, actions = (list(of(actor)[: LISTED + 1]) for of in (proposal_details.queue, queue))
+    return {
+        "nav": "index",
+        "following": neighbour(actor, item),
+        "previous": neighbour(actor, item, backwards=True),
+        "waiting": waiting[:LISTED],
+        "more_waiting": len(waiting) > LISTED,
+        "actions": actions[:LISTED],
+        "more_actions": len(actions) > LISTED,
+        **stale(actor, 3),
+        **rule_list.for_inbox(actor),
+    }

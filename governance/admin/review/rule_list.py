@@ -68,7 +68,7 @@ def count(actor: Actor, agent: Agent) -> int:
     return lookups.rules_to_check(actor).filter(agent=agent).count()
 
 
-def for_inbox(actor: Actor) -> dict[str, list[tuple[Agent, int]]]:
+def for_inbox(actor: Actor) -> dict[str, Any]:
     """Return the agents whose rules this person may check, with their counts.
 
     The first is the one that last saved a rule of its own, which is likely what was just said.

@@ -17,7 +17,6 @@ _ADDRESS = forms.TextInput(attrs={"inputmode": "url", "autocapitalize": "off"})
 class IngestForm(InProject):
     """The base of each way to add a source. `main` is the field that holds or names the text."""
 
-    main: str
     placing = ("title", "agent", "project")
 
     title = fields.optional("Title (optional)")

@@ -115,7 +115,7 @@ class ItemReverter(Reverter):
 
     def without(self, past: Past, undone: set[int]) -> Version:
         """Return the item from before these versions. Later edits built on them, and go too."""
-        if not undone:
+        if not (undone := undone - past.left_behind()):
             return past.base
         return past.versions[max(min(past.with_buried(undone)) - 1, 1)]
 
@@ -154,7 +154,9 @@ class ItemReverter(Reverter):
         sound = self.without(past, undone := past.undone())
         if self.would_change(now, sound):
             return self.return_to(actor, now, sound, Change.PUT_BACK, "")
-        return HELD if undone or self.of.is_withdrawn(now) else ""
+        if undone or self.of.is_withdrawn(now):
+            return HELD
+        return CHANGED if past.left_behind().intersection(item.undoes) else ""
 
     def bring_back(self, actor: Actor, item: Any, sound: Version) -> str:
         """Return an item to memory, without any edit that was withdrawn while it was out."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from governance.access.actor import Actor
 from governance.actions.core import document_writes
@@ -21,7 +21,7 @@ from governance.actions.oversight.reverters.base import (
     reverted,
 )
 from governance.actions.oversight.reverters.undone_edits import HELD
-from governance.models import Batch, BatchItem, Proposal, Undoing
+from governance.models import Batch, BatchItem, Proposal
 from governance.rules import lineage
 from governance.rules.lineage import Family
 from memory import document_history, excerpts, item_types
@@ -66,15 +66,13 @@ class Documents(Reverter):
         touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
         touched = touched.select_related("agent").prefetch_related("every_paragraph")
         documents = list(touched.order_by("created_at"))
-        histories, parents = _histories(documents), _parents(tainted)
-        bases = dict(_standing(touched.values("id")).values_list("item_id", "base_version"))
-        reversals, undoing = [], []
+        withdrawn = Paragraph.objects.filter(document__in=documents, withdrawn=True)
+        parents = _parents([*tainted, *withdrawn.values_list("id", flat=True)])
+        histories, reversals, undoing = _histories(documents), [], []
         for one in documents:
-            history = histories[one.id]
-            reversals.append(_reversal(one, history, theirs[one.id], tainted, parents))
+            reversals.append(_reversal(one, histories[one.id], theirs[one.id], tainted, parents))
             undoing.append(row := reverted(one, None))
-            row.undoes, base = sorted(theirs[one.id]), bases.get(one.id, one.version)
-            row.base_version = one.version if _written_since(history, base) else base
+            row.undoes, row.base_version = sorted(theirs[one.id]), one.version
         return Part([], reversals, undoing)
 
     def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
@@ -104,15 +102,11 @@ class Documents(Reverter):
         """Runs once the batch's paragraphs are free again."""
         document = Document.objects.get(id=item.item_id)
         rows = document.every_paragraph.in_bulk()
-        history = _histories([document])[document.id]
-        of_batch = rows.keys() & set(item.batch.items.values_list("item_id", flat=True))
-        freed = {id_ for id_ in of_batch if not rows[id_].withdrawn}
-        if _written_since(history, item.base_version):
-            result, status = _among_later_edits(document, history, rows, freed, item.version)
-        else:
-            result, status = _from_base(document, history[: item.base_version], rows)
-        if (result, status) == (paragraphs_of(document), document.status):
-            return HELD if freed != of_batch else ""
+        result, status = _as_batches_leave_it(document, rows)
+        now = [rows[id_].text for id_ in document.paragraph_ids]
+        if ([row.text for row in result], status) == (now, document.status):
+            still_out = [id_ for id_, row in rows.items() if row.withdrawn]
+            return HELD if item.batch.items.filter(item_id__in=still_out).exists() else ""
         taken = status == Status.ACTIVE and document_writes.path_is_taken(document)
         document.status = Status.DELETED if taken else status
         _save(actor, document, result, Change.PUT_BACK)
@@ -154,16 +148,6 @@ def _parents(paragraph_ids: Collection[UUID]) -> dict[UUID, set[UUID]]:
     return parents
 
 
-def _standing(documents: Any) -> QuerySet[BatchItem]:
-    """Return what the batches that stand have recorded of these documents, oldest first."""
-    rows = BatchItem.objects.filter(step=Undoing.REVERTED, batch__put_back_at=None)
-    return rows.filter(item_id__in=documents).order_by("id")
-
-
-def _written_since(history: History, version: int) -> bool:
-    return any(one["version"] > version and one["change"] not in _NOT_WRITING for one in history)
-
-
 def _carry_out(actor: Actor, reversal: Reversal) -> None:
     document = reversal.document
     if reversal.revived and not document_writes.path_is_taken(document):
@@ -183,45 +167,39 @@ def _with_stand_ins(reversal: Reversal) -> list[Paragraph]:
     return result
 
 
-def _from_base(
-    document: Document, history: History, rows: dict[UUID, Paragraph]
+def _as_batches_leave_it(
+    document: Document, rows: dict[UUID, Paragraph]
 ) -> tuple[list[Paragraph], str]:
-    """Return the paragraphs and status of the last of these versions, less what is withdrawn."""
-    base = copy.copy(document)
-    base.paragraph_ids, base.status = history[-1]["paragraph_ids"], history[-1]["status"]
-    standing = _standing([document.id]).filter(base_version=history[-1]["version"])
-    theirs = {version for row in standing for version in row.undoes}
+    """Return the paragraphs and status that all the edits give, less those that are withdrawn."""
+    records = list(BatchItem.objects.filter(item_id=document.id).select_related("batch"))
+    first = min(record.base_version for record in records)
+    history, dropped = _as_written(_histories([document])[document.id], first)
+    theirs = {version for one in records if not one.batch.put_back_at for version in one.undoes}
     tainted = {id_ for id_, row in rows.items() if row.withdrawn}
-    reversal = _reversal(base, history, theirs, tainted, _parents(tainted))
-    status = Status.ACTIVE if reversal.revived else base.status
-    if status != Status.DELETED and reversal.changes_it:
-        status = Status.ACTIVE if reversal.result else Status.WITHDRAWN
-    return _with_stand_ins(reversal), status
+    whole = copy.copy(document)
+    whole.paragraph_ids, whole.status = history[-1]["paragraph_ids"], history[-1]["status"]
+    reversal = _reversal(whole, history, theirs, tainted, _parents(tainted))
+    result = [row for row in _with_stand_ins(reversal) if row.id not in dropped]
+    if whole.status == Status.DELETED and not reversal.revived:
+        return result, Status.DELETED
+    return result, Status.ACTIVE if result or not reversal.changes_it else Status.WITHDRAWN
 
 
-def _among_later_edits(
-    document: Document,
-    history: History,
-    rows: dict[UUID, Paragraph],
-    freed: set[UUID],
-    made: int | None,
-) -> tuple[list[Paragraph], str]:
-    """Return the paragraphs and status with the freed ones back. What was written since stays."""
-    order = list(document.paragraph_ids)
-    # A paragraph returns only if it was a withdrawal that last took it out.
-    stood_since: set[UUID] = set()
-    for before, after in reversed(list(pairwise(history))):
-        was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
-        stood_since |= became
-        if after["change"] != Change.WITHDRAWN:
-            continue
-        coming_back = (was & freed) - stood_since
-        _reinsert(order, before["paragraph_ids"], coming_back)
-        is_this_batch = after["version"] == made
-        if (is_this_batch or coming_back) and not any(rows[id_].withdrawn for id_ in was - became):
-            order = [id_ for id_ in order if id_ in was or id_ not in became]
-    is_refilled = document.status == Status.WITHDRAWN and order
-    return [rows[id_] for id_ in order], Status.ACTIVE if is_refilled else document.status
+def _as_written(history: History, first_found: int) -> tuple[History, set[UUID]]:
+    """Return the versions as they would be, had nothing been withdrawn since this one.
+
+    Also return the paragraphs that only a withdrawal had brought back when somebody removed them.
+    """
+    written, dropped = history[:first_found], set()
+    for before, after in pairwise(history[first_found - 1 :]):
+        if after["change"] not in _NOT_WRITING:
+            whole, was = written[-1]["paragraph_ids"], set(before["paragraph_ids"])
+            brought_back = was.difference(whole)
+            order = [id_ for id_ in after["paragraph_ids"] if id_ not in brought_back]
+            _reinsert(order, whole, set(whole) - was)
+            dropped |= brought_back.difference(after["paragraph_ids"])
+            written.append(after | {"paragraph_ids": order})
+    return written, dropped
 
 
 def _save(actor: Actor, document: Document, rows: list[Paragraph], how: Change) -> None:
@@ -256,16 +234,23 @@ def _reversal(
     tainted = tainted & rows.keys()
     standing = list(document.paragraph_ids)
     order, revived = list(standing), False
+    # What took each paragraph's place, so that a returning one finds its old neighbour.
+    heirs: dict[UUID, UUID] = {}
     # Backwards, so that a chain of edits unwinds to the last sound words.
     for before, after in reversed(list(pairwise(history))):
         was, became = set(before["paragraph_ids"]), set(after["paragraph_ids"])
-        born = (became - was) & tainted
+        born = {id_ for id_ in became - was if id_ in tainted or rows[id_].withdrawn}
         back = {parent for child in born.intersection(order) for parent in parents[child]}
         if after["version"] in theirs:
             # What somebody else removed after the session had edited it stays removed.
             back |= was - {parent for child in born for parent in parents[child]}
             revived |= after["change"] == Change.DELETED
-        _reinsert(order, before["paragraph_ids"], back - became)
+        earlier = before["paragraph_ids"]
+        heirs = {old: new for old, new in heirs.items() if old not in back}
+        replaced = (id_ for id_ in earlier if id_ not in became and id_ not in back)
+        added = (heirs.get(id_, id_) for id_ in after["paragraph_ids"] if id_ not in was)
+        heirs.update(zip(replaced, list(added), strict=False))
+        _reinsert(order, [heirs.get(id_, id_) for id_ in earlier], back - became)
     kept = [id_ for id_ in order if id_ not in tainted and not rows[id_].withdrawn]
     deletions = [version["version"] for version in history if version["change"] == Change.DELETED]
     return Reversal(

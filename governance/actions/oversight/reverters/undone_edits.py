@@ -62,6 +62,25 @@ class Past:
         }
         return undone if buried <= undone else self.with_buried(undone | buried)
 
+    def left_behind(self) -> set[int]:
+        """Return the versions that were undone when somebody wrote anew, and so left no trace."""
+        reverts = {record.version for record in self.records}
+        restored = max(
+            (
+                n
+                for n, one in self.versions.items()
+                if one.change == Change.RESTORED and n not in reverts
+            ),
+            default=0,
+        )
+        return {
+            version
+            for record in self.records
+            if record in self.standing or record.left_because == CHANGED
+            if record.base_version >= restored and self.written_since(record.base_version)
+            for version in range(min(record.undoes), record.base_version + 1)
+        }
+
     def _last_written(self, version: int) -> int:
         while version in self._passive:
             version -= 1

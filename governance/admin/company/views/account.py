@@ -16,9 +16,8 @@ def notifications(visit: Visit) -> HttpResponse:
     if visit.posted:
         actions.mark_all_read(actor=visit.actor)
         return visit.done("All marked as read.", "admin:notifications")
-    shown = visit.page(lookups.notifications(visit.actor))
     return visit.render(
-        "company/notifications.html", notifications=shown.rows, next_cursor=shown.next_cursor
+        "company/notifications.html", notifications=visit.newest(lookups.notifications(visit.actor))
     )
 
 

@@ -27,18 +27,17 @@ def agents(visit: Visit) -> HttpResponse:
         (agent, notes.get(agent.id, 0), waiting.get(agent.id, 0))
         for agent in lookups.agents(visit.actor).order_by("name")
     ]
-    return visit.render("company/agents.html", nav="agents", rows=rows)
+    return visit.render("company/agents.html", rows=rows)
 
 
 @page(Can.MANAGE_AGENTS)
 def add(visit: Visit) -> HttpResponse:
     form = visit.form(AgentForm, actor=visit.actor)
     if form.is_valid():
-        with refusals_on(form):
-            data = form.cleaned_data
-            slug = data["slug"] or slugify(data["name"])[:64]
-            agent = actions.add(actor=visit.actor, slug=slug, fields=data)
-            return visit.done(f"{agent} was added.", "admin:agent", agent.slug)
+        data = form.cleaned_data
+        slug = data["slug"] or slugify(data["name"])[:64]
+        agent = actions.add(actor=visit.actor, slug=slug, fields=data)
+        return visit.done(f"{agent} was added.", "admin:agent", agent.slug)
     back = reverse("admin:agents")
     return visit.render(
         "company/form.html",
@@ -61,12 +60,10 @@ def settings(visit: Visit, slug: str) -> HttpResponse:
     }
     form = visit.form(AgentSettingsForm, actor=visit.actor, owner=agent, initial=initial)
     if form.is_valid():
-        with refusals_on(form):
-            actions.update(actor=visit.actor, slug=slug, fields=form.settings())
-            return visit.done("Saved.", "admin:agent_settings", slug)
+        actions.update(actor=visit.actor, slug=slug, fields=form.settings())
+        return visit.done("Saved.", "admin:agent_settings", slug)
     return visit.render(
         "company/agent_settings.html",
-        nav="agents",
         agent=agent,
         tab="settings",
         form=form,
@@ -84,12 +81,7 @@ def context(visit: Visit, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             data = form.cleaned_data
-            scope = lookups.scope(
-                visit.actor,
-                agent_slug=slug,
-                project_slug=data.get("project"),
-                subject=data["subject"],
-            )
+            scope = form.scope(slug)
             preview = reading.context(
                 actor=visit.actor,
                 scope=scope,
@@ -98,10 +90,5 @@ def context(visit: Visit, slug: str) -> HttpResponse:
                 budget=budget(data["max_tokens"]),
             )
     return visit.render(
-        "company/agent_context.html",
-        nav="agents",
-        agent=agent,
-        tab="context",
-        form=form,
-        preview=preview,
+        "company/agent_context.html", agent=agent, tab="context", form=form, preview=preview
     )

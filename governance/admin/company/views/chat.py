@@ -14,7 +14,7 @@ from django.shortcuts import redirect
 from governance.access.roles import Can
 from governance.actions.company import chat_bots, chat_links
 from governance.admin.core.fields import Form
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.chat_services import base
 from governance.chat_services.slack import manifest
 from governance.models import ChatBot, ChatService
@@ -86,9 +86,8 @@ def _connect(
 ) -> HttpResponse:
     form, name = visit.form(form_class), service.value
     if form.is_valid():
-        with refusals_on(form):
-            connect(actor=visit.actor, **form.cleaned_data)
-            return visit.done(f"{service.label} is connected.", f"admin:{name}")
+        connect(actor=visit.actor, **form.cleaned_data)
+        return visit.done(f"{service.label} is connected.", f"admin:{name}")
     bot = chat_bots.bots(visit.actor).filter(service=service).first()
     return visit.render(
         f"company/chat_{name}.html",

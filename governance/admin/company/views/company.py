@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.conf import settings as install
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.utils.text import slugify
@@ -13,7 +12,7 @@ from governance.access.roles import Can
 from governance.actions.company import companies
 from governance.admin.company.forms import CompanyForm, ProjectForm
 from governance.admin.core import items
-from governance.admin.core.visit import PAGE_SIZE, Visit, page, refusals_on
+from governance.admin.core.visit import Visit, page
 from governance.models import TakedownKind
 
 
@@ -23,15 +22,10 @@ def settings(visit: Visit) -> HttpResponse:
     initial = {name: getattr(company, name) for name in ("name", "time_zone", "transcript_days")}
     form = visit.form(CompanyForm, owner=company, initial=initial)
     if form.is_valid():
-        with refusals_on(form):
-            companies.update(actor=visit.actor, fields=form.settings())
-            return visit.done("Saved.", "admin:company")
+        companies.update(actor=visit.actor, fields=form.settings())
+        return visit.done("Saved.", "admin:company")
     return visit.render(
-        "company/company.html",
-        nav="company",
-        tab="general",
-        form=form,
-        install_model=install.MINUTEBOOK_MODEL,
+        "company/company.html", tab="general", form=form, install_model=install.MINUTEBOOK_MODEL
     )
 
 
@@ -39,12 +33,11 @@ def settings(visit: Visit) -> HttpResponse:
 def projects(visit: Visit) -> HttpResponse:
     form = visit.form(ProjectForm)
     if form.is_valid():
-        with refusals_on(form):
-            name, slug = form.cleaned_data["name"], form.cleaned_data["slug"]
-            companies.add_project(actor=visit.actor, slug=slug or slugify(name)[:64], name=name)
-            return visit.done(f"{name} was added.", "admin:projects")
+        name, slug = form.cleaned_data["name"], form.cleaned_data["slug"]
+        companies.add_project(actor=visit.actor, slug=slug or slugify(name)[:64], name=name)
+        return visit.done(f"{name} was added.", "admin:projects")
     rows = lookups.projects(visit.actor).order_by("name")
-    return visit.render("company/projects.html", nav="projects", form=form, projects=rows)
+    return visit.render("company/projects.html", form=form, projects=rows)
 
 
 @page(Can.READ)
@@ -62,7 +55,7 @@ def subjects(visit: Visit) -> HttpResponse:
     ]
     first, *others = (rows.values_list("subject", flat=True) for rows in held)
     ids = first.union(*others).order_by("subject")
-    part = Paginator(ids, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    part = visit.numbered(ids)
     counts: dict[str, dict[str, int]] = {name: {} for name in part}
     for rows in held:
         theirs = rows.filter(subject__in=list(counts)).values_list("subject").annotate(Count("id"))
@@ -70,11 +63,4 @@ def subjects(visit: Visit) -> HttpResponse:
             counts[name][rows.model._meta.model_name] = count
     found = [(name, items.counted(of_type)) for name, of_type in counts.items()]
     erasures = lookups.unfinished_takedowns(visit.actor, kind=TakedownKind.ERASURE)
-    return visit.render(
-        "company/subjects.html",
-        nav="subjects",
-        rows=found,
-        part=part,
-        wanted=wanted,
-        takedowns=erasures,
-    )
+    return visit.render("company/subjects.html", rows=found, wanted=wanted, takedowns=erasures)

@@ -8,7 +8,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.company import destinations
 from governance.admin.company.forms import DestinationForm
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.models import Delivery
 
 
@@ -16,19 +16,13 @@ from governance.models import Delivery
 def all_destinations(visit: Visit) -> HttpResponse:
     form, secret = visit.form(DestinationForm), ""
     if form.is_valid():
-        with refusals_on(form):
-            added, secret = destinations.add(actor=visit.actor, **form.cleaned_data)
-            if not secret:
-                return visit.done(f"{added.label} was added. Send it a test.", "admin:destinations")
-            form = DestinationForm()
+        added, secret = destinations.add(actor=visit.actor, **form.cleaned_data)
+        if not secret:
+            return visit.done(f"{added.label} was added. Send it a test.", "admin:destinations")
+        form = DestinationForm()
     rows = lookups.destinations(visit.actor).order_by("created_at")
     return visit.render(
-        "company/destinations.html",
-        nav="company",
-        tab="destinations",
-        form=form,
-        destinations=rows,
-        secret=secret,
+        "company/destinations.html", tab="destinations", form=form, destinations=rows, secret=secret
     )
 
 
@@ -47,12 +41,12 @@ def remove(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.MANAGE_COMPANY, methods=("GET", "HEAD"))
 def deliveries(visit: Visit) -> HttpResponse:
     rows = Delivery.objects.filter(company=visit.actor.company)
-    shown = visit.page(rows.select_related("job", "membership__user", "destination", "invitation"))
+    shown = visit.newest(
+        rows.select_related("job", "membership__user", "destination", "invitation")
+    )
     return visit.render(
         "company/deliveries.html",
-        nav="company",
         tab="deliveries",
-        deliveries=shown.rows,
-        next_cursor=shown.next_cursor,
-        sending=any(not delivery.attempts for delivery in shown.rows),
+        deliveries=shown,
+        sending=any(not delivery.attempts for delivery in shown),
     )

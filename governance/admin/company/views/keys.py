@@ -9,7 +9,7 @@ from governance.access.roles import Can
 from governance.actions.company import keys
 from governance.admin.company import connect_snippets
 from governance.admin.company.forms import AgentKeyForm, AppKeyForm, OwnKeyForm
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.models import ApiKey
 
 _WORKING_FIRST = (F("revoked_at").desc(nulls_first=True), "-created_at")
@@ -20,14 +20,10 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
     form = visit.form(AgentKeyForm)
     if form.is_valid():
-        with refusals_on(form):
-            return _show_once(
-                visit, *keys.issue(actor=visit.actor, holder=agent, **form.cleaned_data)
-            )
+        return _show_once(visit, *keys.issue(actor=visit.actor, holder=agent, **form.cleaned_data))
     rows = lookups.keys(visit.actor).filter(agent=agent).order_by(*_WORKING_FIRST)
     return visit.render(
         "company/agent_keys.html",
-        nav="agents",
         agent=agent,
         tab="keys",
         form=form,
@@ -42,13 +38,14 @@ def all_keys(visit: Visit) -> HttpResponse:
     own = OwnKeyForm(posted if visit.posted and not for_app else None, auto_id="own_%s")
     app = AppKeyForm(posted if for_app else None, auto_id="app_%s")
     form = app if for_app else own
+    visit.forms.append(form)
+    form.refusal = visit.refusal
     if form.is_valid():
-        with refusals_on(form):
-            holder = form.cleaned_data["app"] if for_app else visit.membership.user
-            options = form.pick("scopes", "label", "expires_at")
-            return _show_once(visit, *keys.issue(actor=visit.actor, holder=holder, **options))
+        holder = form.cleaned_data["app"] if for_app else visit.membership.user
+        options = form.pick("scopes", "label", "expires_at")
+        return _show_once(visit, *keys.issue(actor=visit.actor, holder=holder, **options))
     rows = lookups.keys(visit.actor).order_by(*_WORKING_FIRST)
-    return visit.render("company/keys.html", nav="keys", keys=rows, own_form=own, app_form=app)
+    return visit.render("company/keys.html", keys=rows, own_form=own, app_form=app)
 
 
 @button(Can.READ)

@@ -12,7 +12,6 @@ def overview(visit: Visit) -> HttpResponse:
     waiting = proposal_details.queue(visit.actor)
     return visit.render(
         "company/overview.html",
-        nav="overview",
         oldest=waiting.order_by("created_at").first(),
         waiting=charts.waiting_by_age(waiting),
         census=charts.notes_by_kind_and_trust(lookups.notes(visit.actor)),

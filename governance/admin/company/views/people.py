@@ -8,7 +8,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.company import invitations, people
 from governance.admin.company.forms import InviteForm, RemovalForm, RoleForm
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.errors import Invalid
 
 
@@ -16,14 +16,10 @@ from governance.errors import Invalid
 def everyone(visit: Visit) -> HttpResponse:
     form = visit.form(InviteForm)
     if form.is_valid():
-        with refusals_on(form):
-            invitation, link = invitations.invite(actor=visit.actor, **form.cleaned_data)
-            return visit.render(
-                "company/invited.html", nav="people", invitation=invitation, link=link
-            )
+        invitation, link = invitations.invite(actor=visit.actor, **form.cleaned_data)
+        return visit.render("company/invited.html", invitation=invitation, link=link)
     return visit.render(
         "company/people.html",
-        nav="people",
         form=form,
         people=lookups.memberships(visit.actor).order_by("user__name", "user__email"),
         invitations=visit.actor.company.invitations.order_by("email"),
@@ -35,15 +31,13 @@ def person(visit: Visit, id: UUID) -> HttpResponse:
     membership = lookups.one(lookups.memberships(visit.actor), "person", id=id)
     form = visit.form(RoleForm, initial={"role": membership.role})
     if form.is_valid():
-        with refusals_on(form):
-            lost = people.losses(visit.actor, membership, form.cleaned_data["role"])
-            changed = people.change_role(actor=visit.actor, membership_id=id, **form.cleaned_data)
-            to = "admin:index" if changed.user_id == visit.actor.id else "admin:people"
-            said = [f"{changed.user}'s role is now {changed.role}.", *_ended(lost)]
-            return visit.done(" ".join(said), to)
+        lost = people.losses(visit.actor, membership, form.cleaned_data["role"])
+        changed = people.change_role(actor=visit.actor, membership_id=id, **form.cleaned_data)
+        to = "admin:index" if changed.user_id == visit.actor.id else "admin:people"
+        said = [f"{changed.user}'s role is now {changed.role}.", *_ended(lost)]
+        return visit.done(" ".join(said), to)
     return visit.render(
         "company/person.html",
-        nav="people",
         person=membership,
         form=form,
         at_stake=people.losses(visit.actor, membership, None),
@@ -53,7 +47,7 @@ def person(visit: Visit, id: UUID) -> HttpResponse:
 
 @button(Can.MANAGE_COMPANY)
 def remove(visit: Visit, id: UUID) -> HttpResponse:
-    form = visit.form(RemovalForm)
+    form = RemovalForm(visit.request.POST)
     if not form.is_valid():
         raise Invalid("That isn't a list of keys.", field="revoke")
     with visit.saying_conflicts():

@@ -8,7 +8,7 @@ from django.urls import reverse
 from governance.access.roles import Can
 from governance.actions.company import sign_on as actions
 from governance.admin.company.forms import SignOnForm
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.admin.sign_in import proofs
 
 
@@ -18,13 +18,11 @@ def settings(visit: Visit) -> HttpResponse:
     initial = {"issuer": sign_on.issuer, "client_id": sign_on.client_id} if sign_on else {}
     form = visit.form(SignOnForm, initial=initial)
     if form.is_valid():
-        with refusals_on(form):
-            actions.configure(actor=visit.actor, **form.cleaned_data)
-            return visit.done("Saved.", "admin:sign_on")
+        actions.configure(actor=visit.actor, **form.cleaned_data)
+        return visit.done("Saved.", "admin:sign_on")
     slug = visit.actor.company.slug
     return visit.render(
         "company/sign_on.html",
-        nav="company",
         tab="sign_on",
         form=form,
         sign_on=sign_on,

@@ -10,9 +10,9 @@ from django.urls import reverse
 
 from governance.access.roles import Can
 from governance.actions.importing import checking
+from governance.admin.core import items
 from governance.admin.core.fields import Form, seen_versions
-from governance.admin.core.visit import Visit, page, refusals_on
-from governance.admin.importing.views import imports
+from governance.admin.core.visit import Visit, page
 from governance.admin.items.views import profiles
 from governance.errors import Invalid
 from memory import item_types
@@ -27,25 +27,23 @@ LISTED = 25
 
 @page(Can.IMPORT)
 def check(visit: Visit, id: UUID) -> HttpResponse:
-    actor, run, after = visit.actor, imports.find(visit, id), visit.number("after")
+    actor, run, after = visit.actor, items.find(visit.actor, "import", id), visit.number("after")
     waiting = checking.waiting(actor, run)
     lines = list(waiting.filter(number__gt=after)[: LISTED + 1])
     onward = lines[LISTED - 1].number if len(lines) > LISTED else None
     form, ticked = visit.form(Form), visit.request.POST.getlist("item")
     if form.is_valid():
-        with refusals_on(form):
-            if not ticked:
-                raise Invalid("Nothing was ticked. Tick the items that you have read.")
-            count = checking.check(actor=actor, import_id=id, seen=seen_versions(ticked))
-            visit.say(f"{count} item{pluralize(count, ' is,s are')} now trusted.")
-            if onward:
-                return redirect(reverse("admin:check_import", args=[id], query={"after": onward}))
-            return redirect("admin:import", id)
+        if not ticked:
+            raise Invalid("Nothing was ticked. Tick the items that you have read.")
+        count = checking.check(actor=actor, import_id=id, seen=seen_versions(ticked))
+        visit.say(f"{count} item{pluralize(count, ' is,s are')} now trusted.")
+        if onward:
+            return redirect(reverse("admin:check_import", args=[id], query={"after": onward}))
+        return redirect("admin:import", id)
     shown = checking.items_of(lines[:LISTED])
     reasons = _reasons(shown)
     return visit.render(
         "importing/import_check.html",
-        nav="imports",
         run=run,
         form=form,
         rows=[
@@ -72,12 +70,12 @@ def _is_warned(item: Kept) -> bool:
     return item.trust == Trust.OUTSIDE or bool(suspicion(words))
 
 
-def _reasons(items: list[Kept]) -> dict[UUID, list[str]]:
+def _reasons(shown: list[Kept]) -> dict[UUID, list[str]]:
     """Why each is marked. A document's reasons are its paragraphs'."""
     reasons: dict[UUID, list[str]] = defaultdict(list)
-    held = [id_ for item in items if isinstance(item, Document) for id_ in item.paragraph_ids]
+    held = [id_ for item in shown if isinstance(item, Document) for id_ in item.paragraph_ids]
     marked = Paragraph.objects.filter(id__in=held, trust__in=MARKED).order_by("trust_reason")
-    said = [(item.id, item.trust_reason) for item in items]
+    said = [(item.id, item.trust_reason) for item in shown]
     for id_, reason in (*said, *marked.values_list("document", "trust_reason").distinct()):
         if reason and reason not in reasons[id_]:
             reasons[id_].append(reason)

@@ -10,7 +10,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.importing import checking, runs
 from governance.admin.core import items
-from governance.admin.core.visit import PAGE_SIZE, Visit, button, page, refusals_on
+from governance.admin.core.visit import PAGE_SIZE, Visit, button, page
 from governance.admin.importing.forms import ExportForm, ImportForm
 from governance.models import Import, ImportLine, ImportStatus, LineOutcome
 from governance.reports import downloads
@@ -27,30 +27,25 @@ def all_imports(visit: Visit) -> HttpResponse:
         visit.actor.require(Can.IMPORT)
     form = visit.form(ImportForm, actor=visit.actor)
     if form.is_valid():
-        with refusals_on(form):
-            name, content = form.cleaned_data["file"]
-            agent = _agent(visit, form.cleaned_data["agent"])
-            run = runs.upload(actor=visit.actor, name=name, content=content, agent=agent)
-            return redirect("admin:import", run.id)
-    shown = visit.page(lookups.imports(visit.actor))
+        name, content = form.cleaned_data["file"]
+        agent = _agent(visit, form.cleaned_data["agent"])
+        run = runs.upload(actor=visit.actor, name=name, content=content, agent=agent)
+        return redirect("admin:import", run.id)
     return visit.render(
         "importing/imports.html",
-        nav="imports",
         tab="import",
         form=form,
-        runs=shown.rows,
-        next_cursor=shown.next_cursor,
+        runs=visit.newest(lookups.imports(visit.actor)),
     )
 
 
 @page(Can.IMPORT, Can.OVERSEE, methods=("GET", "HEAD"))
 def one_import(visit: Visit, id: UUID) -> HttpResponse:
-    actor, run = visit.actor, find(visit, id)
+    actor, run = visit.actor, items.find(visit.actor, "import", id)
     finished = run.status == ImportStatus.DONE
     holding = lookups.batches(actor).filter(root_id=id, put_back_at=None)
     return visit.render(
         "importing/import.html",
-        nav="imports",
         run=run,
         counts=[
             (outcome, run.counts[outcome]) for outcome in LineOutcome if run.counts.get(outcome)
@@ -81,14 +76,9 @@ def discard(visit: Visit, id: UUID) -> HttpResponse:
 def export(visit: Visit) -> HttpResponseBase:
     form = visit.form(ExportForm, actor=visit.actor)
     if form.is_valid():
-        with refusals_on(form):
-            agent = _agent(visit, form.cleaned_data["agent"])
-            return downloads.export(visit.actor, agent, form.cleaned_data["format"])
+        agent = _agent(visit, form.cleaned_data["agent"])
+        return downloads.export(visit.actor, agent, form.cleaned_data["format"])
     return visit.render("importing/export.html", nav="imports", tab="export", form=form)
-
-
-def find(visit: Visit, import_id: UUID) -> Import:
-    return lookups.one(lookups.imports(visit.actor), "import", id=import_id)
 
 
 def _agent(visit: Visit, slug: str) -> Agent | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from governance.admin.core import fields
+from governance.admin.core import fields, histories
 from governance.admin.core.fields import Form
 from memory.text.cleaning import fingerprint
 from memory.text.hidden import hidden_positions
@@ -44,20 +44,20 @@ class EditingForm(Form):
     def changes(self) -> dict[str, Any]:
         return self.pick(*(name for name in self.own if name in self.changed_data))
 
-    def outdated(self, version: int) -> bool:
-        return self.is_bound and self.cleaned_data.get("version") != version
+    @staticmethod
+    def initial_for(item: Any) -> dict[str, Any]:
+        raise NotImplementedError
 
-    def catch_up(self, seen: Mapping[str, Any], now: Mapping[str, Any]) -> None:
-        """Keep what was typed. What wasn't touched takes its new value, or saving would undo it."""
-        untouched = [
-            name
-            for name in self.own
-            if name in self.fields
-            and name in now
-            and not self.fields[name].has_changed(seen.get(name), self[name].data)
-        ]
-        self.retype(**{name: now[name] for name in untouched})
-        self.retype(version=now["version"], checked=False)
+    def catch_up(self, item: Any, wording: histories.Wording) -> list[tuple[str, str, str]]:
+        """Return what others have changed meanwhile, and keep it wherever nothing was typed."""
+        if not self.outdated():
+            return []
+        seen = item.history.filter(version=self.cleaned_data.get("version")).first()
+        then = self.initial_for(seen) if seen else {}
+        for name in self.fields.keys() & self.initial.keys() & {*self.own}:
+            if not self.fields[name].has_changed(then.get(name), self[name].data):
+                self.retype(**{name: self.initial[name]})
+        return histories.changes(seen, item, wording)
 
     def _lines(self, values: Mapping[str, Any]) -> list[str]:
         return [line for name in self.own for line in str(values.get(name, "")).split("\n")]

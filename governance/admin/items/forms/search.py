@@ -43,7 +43,3 @@ class SearchForm(InProject):
         self.offer_agents(actor, "Any")
         if not can_rerank:
             self.drop("rerank")
-
-    @property
-    def uses_more(self) -> bool:
-        return any(self.data.get(name) for name in self.fields if name not in self.first)

@@ -12,7 +12,6 @@ from governance.access.roles import Can
 from governance.actions.core import document_writes
 from governance.actions.items import documents
 from governance.actions.review import patches
-from governance.admin.core.fields import Form
 from governance.admin.core.visit import Visit, page, refusals_on
 from governance.admin.items import merging, paragraph_groups
 from governance.admin.items.forms.documents import CheckForm, DocumentForm
@@ -39,20 +38,14 @@ def add(visit: Visit, slug: str | None = None) -> HttpResponse:
     visit.actor.require(verbs.right_to_edit(agent))
     form = _form_for_new(visit, in_library=not agent)
     if form.is_valid() and not _previewing(visit):
-        with refusals_on(form):
-            new = _unsaved(visit, form, slug)
-            # At version 0, so that a document which has just appeared isn't written over.
-            written = documents.write(
-                actor=visit.actor,
-                scope=new.scope,
-                path=new.path,
-                patch=_patch(form),
-                seen_version=0,
-            )
-            return visit.done("Saved.", "admin:document", written.document.id)
+        new = _unsaved(visit, form, slug)
+        # At version 0, so that a document which has just appeared isn't written over.
+        written = documents.write(
+            actor=visit.actor, scope=new.scope, path=new.path, patch=_patch(form), seen_version=0
+        )
+        return visit.done("Saved.", "admin:document", written.document.id)
     return visit.render(
         "items/document_form.html",
-        nav="agents" if agent else "library",
         title=f"New document for {agent}" if agent else "New library document",
         intro=f"{agent or 'Every agent'} will follow it as an instruction, because you wrote it.",
         form=form,
@@ -66,13 +59,11 @@ def add(visit: Visit, slug: str | None = None) -> HttpResponse:
 def propose_new(visit: Visit) -> HttpResponse:
     form = _form_for_new(visit, in_library=True)
     if form.is_valid() and not _previewing(visit):
-        with refusals_on(form):
-            new = _unsaved(visit, form, None)
-            patches.propose(actor=visit.actor, scope=new.scope, patch=_patch(form), path=new.path)
-            return visit.done("Your proposal was received.", "admin:library")
+        new = _unsaved(visit, form, None)
+        patches.propose(actor=visit.actor, scope=new.scope, patch=_patch(form), path=new.path)
+        return visit.done("Your proposal was received.", "admin:library")
     return visit.render(
         "items/document_form.html",
-        nav="library",
         title="Propose a library document",
         intro=_WHO_DECIDES,
         form=form,
@@ -88,18 +79,10 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
     document = _editable(visit, id)
     form = _form_for(visit, document)
     if form.is_valid() and not _previewing(visit):
-        with refusals_on(form):
-            seen_version = form.cleaned_data["version"]
-            documents.edit(
-                actor=visit.actor,
-                document=document,
-                patch=_patch(form),
-                seen_version=seen_version,
-                **form.pick("reason", "checked"),
-            )
-            changed = document.version != seen_version
-            return visit.done("Saved." if changed else "Nothing was changed.", "admin:document", id)
-    return _editor(visit, id, form, title="Edit", submit="Save changes")
+        documents.edit(actor=visit.actor, document=document, patch=_patch(form), **form.seen())
+        changed = document.version != form.cleaned_data["version"]
+        return visit.done("Saved." if changed else "Nothing was changed.", "admin:document", id)
+    return _editor(visit, document, form, title="Edit", submit="Save changes")
 
 
 @page(Can.PROPOSE)
@@ -108,18 +91,17 @@ def propose(visit: Visit, id: UUID) -> HttpResponse:
     form = _form_for(visit, document)
     form.drop("reason", "checked")
     if form.is_valid() and not _previewing(visit):
-        with refusals_on(form):
-            patches.propose(
-                actor=visit.actor,
-                scope=lookups.scope(visit.actor),
-                patch=_patch(form),
-                document=document,
-                seen_version=form.cleaned_data["version"],
-            )
-            return visit.done("Your proposal was received.", "admin:document", id)
+        patches.propose(
+            actor=visit.actor,
+            scope=lookups.scope(visit.actor),
+            patch=_patch(form),
+            document=document,
+            seen_version=form.cleaned_data["version"],
+        )
+        return visit.done("Your proposal was received.", "admin:document", id)
     title = "Propose a change to"
     return _editor(
-        visit, id, form, title=title, intro=_WHO_DECIDES, submit="Propose", proposing=True
+        visit, document, form, title=title, intro=_WHO_DECIDES, submit="Propose", proposing=True
     )
 
 
@@ -128,16 +110,10 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
     document = _editable(visit, id)
     form = visit.form(CheckForm, initial={"version": document.version})
     if form.is_valid():
-        with refusals_on(form):
-            documents.edit(
-                actor=visit.actor,
-                document=document,
-                patch=Patch(document.text),
-                seen_version=form.cleaned_data["version"],
-                checked=True,
-            )
-            return visit.done("Checked. All of it is now trusted.", "admin:document", id)
-    document = _as_stored(visit, id, form)
+        documents.edit(
+            actor=visit.actor, document=document, patch=Patch(document.text), **form.seen()
+        )
+        return visit.done("Checked. All of it is now trusted.", "admin:document", id)
     return _draw(
         visit,
         document,
@@ -154,17 +130,9 @@ def restore(visit: Visit, id: UUID, version: int) -> HttpResponse:
     earlier = lookups.one(document.history.all(), "version", version=version)
     form = visit.form(RestoreForm, initial={"version": document.version})
     if form.is_valid():
-        with refusals_on(form):
-            documents.restore(
-                actor=visit.actor,
-                document=document,
-                version=version,
-                seen_version=form.cleaned_data["version"],
-                checked=form.cleaned_data["checked"],
-            )
-            said = f"Restored version {version} as version {document.version}."
-            return visit.done(said, "admin:document", id)
-    document = _as_stored(visit, id, form)
+        documents.restore(actor=visit.actor, document=document, version=version, **form.seen())
+        said = f"Restored version {version} as version {document.version}."
+        return visit.done(said, "admin:document", id)
     rows: list[Paragraph] = []
     obstacle = ""
     try:
@@ -188,15 +156,8 @@ def delete(visit: Visit, id: UUID) -> HttpResponse:
     document = _editable(visit, id)
     form = visit.form(DeleteForm, initial={"version": document.version})
     if form.is_valid():
-        with refusals_on(form):
-            documents.delete(
-                actor=visit.actor,
-                document=document,
-                seen_version=form.cleaned_data["version"],
-                reason=form.cleaned_data["reason"],
-            )
-            return visit.done("Agents no longer get this document.", "admin:document", id)
-    document = _as_stored(visit, id, form)
+        documents.delete(actor=visit.actor, document=document, **form.seen())
+        return visit.done("Agents no longer get this document.", "admin:document", id)
     return _draw(
         visit, document, "items/document_delete.html", form=form, submit="Delete", danger=True
     )
@@ -235,9 +196,7 @@ def _form_for_new(visit: Visit, *, in_library: bool) -> DocumentForm:
 def _unsaved(visit: Visit, form: DocumentForm, slug: str | None) -> Document:
     """The actions patch whatever stands at a path, which isn't what “New” promises."""
     data = form.cleaned_data
-    scope = lookups.scope(
-        visit.actor, agent_slug=slug, project_slug=data.get("project"), subject=data.get("subject")
-    )
+    scope = form.scope(slug)
     path = document_paths.checked(data["path"], in_library=not slug)
     if document_writes.at_path(scope, path):
         raise Conflict(f"{path} exists already. Change that, or choose another path.", field="path")
@@ -257,10 +216,9 @@ def _foreseen(visit: Visit, document: Document, patch: Patch) -> dict[str, Any]:
     return {"revision": revision, "stretches": paragraph_groups.of(rows)}
 
 
-def _editor(visit: Visit, document_id: UUID, form: DocumentForm, **context: Any) -> HttpResponse:
+def _editor(visit: Visit, document: Document, form: DocumentForm, **context: Any) -> HttpResponse:
     """Draw the form over the document as it is stored now, with what saving would make of it."""
-    document = lookups.document(visit.actor, document_id)
-    if form.outdated(document.version):
+    if form.outdated():
         context |= _catch_up(form, document)
     if not form.is_bound:
         document_writes.require_active(document)
@@ -298,14 +256,6 @@ def _catch_up(form: DocumentForm, document: Document) -> dict[str, Any]:
         "clashed": merged is None,
         "set_aside": typed if set_aside else "",
     }
-
-
-def _as_stored(visit: Visit, document_id: UUID, form: Form) -> Document:
-    """The form's next press applies to the document as it is now, and so would a tick."""
-    document = lookups.document(visit.actor, document_id)
-    if form.is_bound and form.cleaned_data.get("version") != document.version:
-        form.retype(version=document.version, checked=False)
-    return document
 
 
 def _draw(visit: Visit, document: Document, template: str, **context: Any) -> HttpResponse:

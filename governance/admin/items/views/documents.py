@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Left, Lower, StrIndex
 from django.http import HttpResponse
@@ -11,7 +10,7 @@ from django.http import HttpResponse
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.admin.core import histories
-from governance.admin.core.visit import PAGE_SIZE, Visit, page
+from governance.admin.core.visit import Visit, page
 from governance.admin.items import paragraph_groups
 from governance.admin.items.forms.documents import DocumentFilters
 from governance.admin.review import proposal_details
@@ -31,7 +30,6 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
     return visit.render(
         "items/agent_documents.html",
-        nav="agents",
         agent=agent,
         tab="documents",
         folders=document_paths.FOLDERS,
@@ -48,7 +46,6 @@ def library(visit: Visit) -> HttpResponse:
     waiting = proposal_details.queue(visit.actor).exclude(path="").filter(document__agent=None)
     return visit.render(
         "items/library.html",
-        nav="library",
         always_read=ALWAYS_READ,
         unwritten=[path for path in ALWAYS_READ if path not in written],
         patches=list(waiting[:_PATCHES_LISTED]),
@@ -116,20 +113,18 @@ def _take_trust_from_paragraphs(versions: list[Version]) -> None:
 
 def _listing(visit: Visit, rows: QuerySet[Document]) -> dict[str, Any]:
     form = DocumentFilters(visit.request.GET)
-    form.is_valid()
-    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    wanted = form.wanted
     status = wanted.pop("status", Status.ACTIVE)
     found = rows.filter(status=status)
     if "trust" in wanted:
         found = found.filter(trust=wanted["trust"])
     for word in wanted.get("q", "").split()[:20]:
         found = found.filter(Q(path__icontains=word) | Q(text__icontains=word))
-    part = Paginator(_by_folder(found), PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    visit.numbered(_by_folder(found))
     return {
         "filters": form,
         "filtered": bool(wanted) or status != Status.ACTIVE,
         "has_any": rows.exists(),
-        "part": part,
     }
 
 

@@ -26,7 +26,6 @@ def graph(visit: Visit) -> HttpResponse:
     latest = lookups.reflections(visit.actor).order_by("-created_at", "-id")[:REFLECTIONS]
     return visit.render(
         "items/graph.html",
-        nav="graph",
         form=form,
         filtered=bool(focus) or form.has_changed(),
         nodes=shown.nodes,
@@ -40,7 +39,7 @@ def graph(visit: Visit) -> HttpResponse:
 
 def _first_view(visit: Visit, form: GraphFilters) -> Graph:
     if form.is_valid():
-        with refusals_on(form, otherwise="q"):
+        with refusals_on(form):
             wanted, scope = form.cleaned_data, lookups.scope(visit.actor, **form.slugs)
             only = graphs.Narrowing(
                 types=[wanted["type"]] if wanted["type"] else tuple(graphs.FIRST),

@@ -12,8 +12,7 @@ from governance.access.roles import Can
 from governance.actions.items import notes
 from governance.actions.review import proposals
 from governance.admin.core import standings
-from governance.admin.core.fields import Form
-from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.core.visit import Visit, page
 from governance.admin.items.forms.notes import DeleteForm, NoteForm, ProposalForm, RestoreForm
 from governance.admin.items.views.notes import about
 from governance.errors import Forbidden
@@ -28,24 +27,16 @@ def add(visit: Visit, slug: str | None = None) -> HttpResponse:
     form = visit.form(NoteForm, actor=visit.actor)
     form.drop("reason", "checked", "version")
     if form.is_valid():
-        with refusals_on(form):
-            data = form.cleaned_data
-            scope = lookups.scope(
-                visit.actor,
-                agent_slug=slug,
-                project_slug=data.get("project"),
-                subject=data["subject"],
-            )
-            note, outcome = notes.save(actor=visit.actor, scope=scope, fields=form.note_fields())
-            said = {
-                notes.SaveResult.CREATED: "Saved.",
-                notes.SaveResult.UPDATED: "A note had this key, so you made its next version.",
-                notes.SaveResult.DUPLICATE: "Memory already has this note, so nothing changed.",
-            }
-            return _saved(visit, note, said[outcome])
+        scope = form.scope(slug)
+        note, outcome = notes.save(actor=visit.actor, scope=scope, fields=form.note_fields())
+        said = {
+            notes.SaveResult.CREATED: "Saved.",
+            notes.SaveResult.UPDATED: "A note had this key, so you made its next version.",
+            notes.SaveResult.DUPLICATE: "Memory already has this note, so nothing changed.",
+        }
+        return _saved(visit, note, said[outcome])
     return visit.render(
         "items/note_form.html",
-        nav="agents" if agent else "company_memory",
         title=f"Add a note for {agent}" if agent else "Add a company note",
         intro=f"{agent or 'Every agent'} will follow it as an instruction, because you wrote it.",
         form=form,
@@ -60,17 +51,12 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
     form = visit.form(NoteForm, actor=visit.actor, initial=NoteForm.initial_for(note))
     form.drop("subject")
     if form.is_valid():
-        with refusals_on(form):
-            edited = notes.edit(
-                actor=visit.actor,
-                note=note,
-                fields=form.note_fields(changed_only=True),
-                seen_version=form.cleaned_data["version"],
-                **form.pick("reason", "checked"),
-            )
-            changed = edited.version != form.cleaned_data["version"]
-            return _saved(visit, edited, "Saved." if changed else "Nothing was changed.")
-    return _again(visit, id, form, "items/note_form.html", title="Edit note", submit="Save changes")
+        edited = notes.edit(
+            actor=visit.actor, note=note, fields=form.note_fields(changed_only=True), **form.seen()
+        )
+        changed = edited.version != form.cleaned_data["version"]
+        return _saved(visit, edited, "Saved." if changed else "Nothing was changed.")
+    return _draw(visit, note, form=form, title="Edit note", submit="Save changes")
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -79,25 +65,12 @@ def supersede(visit: Visit, id: UUID) -> HttpResponse:
     form = visit.form(NoteForm, actor=visit.actor, initial=NoteForm.initial_for(note))
     form.drop("subject", "project")
     if form.is_valid():
-        with refusals_on(form):
-            successor = notes.supersede(
-                actor=visit.actor,
-                note=note,
-                fields=form.note_fields(),
-                seen_version=form.cleaned_data["version"],
-                **form.pick("reason", "checked"),
-            )
-            return _saved(visit, successor, "This note has replaced the old one.")
+        successor = notes.supersede(
+            actor=visit.actor, note=note, fields=form.note_fields(), **form.seen()
+        )
+        return _saved(visit, successor, "This note has replaced the old one.")
     intro = "A new note takes this one's place. The old one is kept and linked, but not served."
-    return _again(
-        visit,
-        id,
-        form,
-        "items/note_form.html",
-        title="Supersede note",
-        intro=intro,
-        submit="Supersede",
-    )
+    return _draw(visit, note, form=form, title="Supersede note", intro=intro, submit="Supersede")
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -107,21 +80,10 @@ def restore(visit: Visit, id: UUID, version: int) -> HttpResponse:
     apply_late_marks([earlier])
     form = visit.form(RestoreForm, initial={"version": note.version})
     if form.is_valid():
-        with refusals_on(form):
-            restored = notes.restore(
-                actor=visit.actor,
-                note=note,
-                version=version,
-                seen_version=form.cleaned_data["version"],
-                checked=form.cleaned_data["checked"],
-            )
-            return _saved(
-                visit, restored, f"Restored version {version} as version {restored.version}."
-            )
+        restored = notes.restore(actor=visit.actor, note=note, version=version, **form.seen())
+        return _saved(visit, restored, f"Restored version {version} as version {restored.version}.")
     title = f"Restore version {version}"
-    return _again(
-        visit, id, form, "items/note_restore.html", title=title, submit=title, earlier=earlier
-    )
+    return _draw(visit, note, "note_restore", form=form, title=title, submit=title, earlier=earlier)
 
 
 @page(Can.DECIDE_MANAGED_LESSONS)
@@ -131,19 +93,11 @@ def delete(visit: Visit, id: UUID) -> HttpResponse:
         raise Forbidden("Your role may not delete this note.")
     form = visit.form(DeleteForm, initial={"version": note.version})
     if form.is_valid():
-        with refusals_on(form):
-            notes.delete(
-                actor=visit.actor,
-                note=note,
-                seen_version=form.cleaned_data["version"],
-                reason=form.cleaned_data["reason"],
-            )
-            return visit.done("Agents no longer get this note.", "admin:note", note.id)
+        notes.delete(actor=visit.actor, note=note, **form.seen())
+        return visit.done("Agents no longer get this note.", "admin:note", note.id)
     title = "Retire lesson" if note.kind == Kind.LESSON else "Delete note"
     intro = "Agents stop getting it at once. Its history stays, so it can be restored."
-    return _again(
-        visit, id, form, "items/note_form.html", title=title, intro=intro, submit=title, danger=True
-    )
+    return _draw(visit, note, form=form, title=title, intro=intro, submit=title, danger=True)
 
 
 @page(Can.PROPOSE)
@@ -155,14 +109,13 @@ def propose(visit: Visit, id: UUID | None = None) -> HttpResponse:
         form.drop("project")
     back = reverse("admin:note", args=[id]) if id else reverse("admin:company_memory")
     if form.is_valid():
-        with refusals_on(form):
-            proposals.propose(
-                actor=visit.actor,
-                scope=lookups.scope(visit.actor, project_slug=form.cleaned_data.get("project")),
-                target=target,
-                **form.pick("text", "kind", "tags"),
-            )
-            return visit.done("Your proposal was received.", back)
+        proposals.propose(
+            actor=visit.actor,
+            scope=form.scope(),
+            target=target,
+            **form.pick("text", "kind", "tags"),
+        )
+        return visit.done("Your proposal was received.", back)
     return visit.render(
         "items/note_form.html",
         nav="company_memory",
@@ -180,13 +133,9 @@ def _editable(visit: Visit, note_id: UUID) -> Note:
     return note
 
 
-def _again(visit: Visit, note_id: UUID, form: Form, template: str, **context: Any) -> HttpResponse:
-    """Draw a form over the note as it is stored now, which is what its next press applies to."""
-    note = lookups.note(visit.actor, note_id)
-    if form.is_bound and form.cleaned_data.get("version") != note.version:
-        form.retype(version=note.version, checked=False)
+def _draw(visit: Visit, note: Note, template: str = "note_form", **context: Any) -> HttpResponse:
     back = reverse("admin:note", args=[note.id])
-    return visit.render(template, form=form, back=back, **about(visit, note), **context)
+    return visit.render(f"items/{template}.html", back=back, **about(visit, note), **context)
 
 
 def _saved(visit: Visit, note: Note, said: str) -> HttpResponse:

@@ -33,7 +33,6 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     notes = lookups.notes(visit.actor).filter(agent=agent)
     return visit.render(
         "items/agent_memory.html",
-        nav="agents",
         agent=agent,
         tab="memory",
         census=charts.notes_by_kind_and_trust(notes),
@@ -51,7 +50,6 @@ def of_company(visit: Visit) -> HttpResponse:
     waiting = list(proposed[:10])
     return visit.render(
         "items/company_memory.html",
-        nav="company_memory",
         census=charts.notes_by_kind_and_trust(notes),
         limit=settings.MINUTEBOOK_COMPANY_NOTES,
         waiting=waiting,
@@ -63,8 +61,7 @@ def of_company(visit: Visit) -> HttpResponse:
 
 def _listing(visit: Visit, notes: QuerySet[Note], *, agent: Agent | None) -> dict[str, Any]:
     form = NoteFilters(visit.request.GET, actor=visit.actor)
-    form.is_valid()
-    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    wanted = form.wanted
     status = wanted.pop("status", Status.ACTIVE)
     listing = {
         "filters": form,
@@ -88,5 +85,4 @@ def _listing(visit: Visit, notes: QuerySet[Note], *, agent: Agent | None) -> dic
     # Only what is in memory is indexed, so the rest is matched letter by letter.
     for word in wanted.get("q", "").split()[:20]:
         notes = notes.filter(text__icontains=word)
-    shown = visit.page(notes)
-    return listing | {"notes": shown.rows, "next_cursor": shown.next_cursor}
+    return listing | {"notes": visit.newest(notes)}

@@ -1,25 +1,23 @@
 """One note: what it says, where it came from, and its history."""
 
 import json
-from itertools import zip_longest
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.utils.timezone import localtime
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
-from governance.admin.core import items, readers, sign_offs
-from governance.admin.core.visit import PAGE_SIZE, Visit, page
+from governance.admin.core import histories, items, readers
+from governance.admin.core.visit import Visit, page
 from governance.admin.items import lesson_effect
 from governance.admin.review import rule_list
 from governance.models import Batch
 from memory.models import Link, LinkKind, Note, Origin, Status
 from memory.search.similar import similar_notes
-from memory.versions import Version, apply_late_marks
+from memory.versions import Version
 
 _SEEN_FROM_TARGET = {
     LinkKind.DERIVED_FROM: "Source of",
@@ -55,28 +53,8 @@ def note(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.note(visit.actor, id)
-    every = shown.history.select_related("project").order_by("-version")
-    part = Paginator(every, PAGE_SIZE).get_page(visit.request.GET.get("page"))
-    # One more than the page, to compare its oldest version with.
-    versions = list(every[part.start_index() - 1 : part.end_index() + 1])
-    signed = sign_offs.of(visit.actor, shown)
-    apply_late_marks(versions)
-    steps = [
-        {
-            "version": version,
-            "caption": sign_offs.caption(version, signed),
-            "before": before,
-            "changes": _changes(before, version),
-        }
-        for version, before in zip_longest(versions, versions[1:])
-    ]
-    return visit.render(
-        "items/history.html",
-        tab="history",
-        steps=steps[:PAGE_SIZE],
-        part=part,
-        **about(visit, shown),
-    )
+    listed = histories.page(visit, shown, shown.history.select_related("project"), wording)
+    return visit.render("items/history.html", tab="history", **listed, **about(visit, shown))
 
 
 def about(visit: Visit, note: Note) -> dict[str, Any]:
@@ -110,14 +88,7 @@ def _holding_batch(visit: Visit, note: Note) -> Batch | None:
     return lookups.batches(visit.actor).filter(items__item_id=note.id, put_back_at=None).first()
 
 
-def _changes(before: Version | None, version: Version) -> list[tuple[str, str, str]]:
-    if before is None:
-        return []
-    old, new = _facts(before), _facts(version)
-    return [(name, old[name], new[name]) for name in new if old[name] != new[name]]
-
-
-def _facts(version: Version) -> dict[str, str]:
+def wording(version: Version) -> dict[str, str]:
     return {
         "Kind": version.get_kind_display(),
         "Trust": version.get_trust_display(),

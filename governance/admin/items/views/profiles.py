@@ -10,7 +10,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.items import profiles
 from governance.admin.core import histories
-from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.core.visit import Visit, page
 from governance.admin.items.forms.profiles import ProfileForm
 from governance.admin.sources.views import profile_drafts
 from memory.models import Profile
@@ -32,24 +32,14 @@ def edit(visit: Visit, slug: str | None = None) -> HttpResponse:
     shown = _profile(visit, slug)
     form = visit.form(ProfileForm, of_project=bool(slug), initial=ProfileForm.initial_for(shown))
     if form.is_valid():
-        with refusals_on(form):
-            seen_version = form.cleaned_data["version"]
-            saved = profiles.save(
-                actor=visit.actor,
-                project=shown.project,
-                fields=form.changes(),
-                seen_version=seen_version,
-                **form.pick("reason", "checked"),
-            )
-            visit.say("Saved." if saved.version != seen_version else "Nothing was changed.")
-            return redirect(_about(saved)["links"]["profile"])
-    if form.is_bound:
-        shown = _profile(visit, slug)
-    since = []
-    if form.outdated(shown.version):
-        seen = shown.history.filter(version=form.cleaned_data.get("version")).first()
-        form.catch_up(ProfileForm.initial_for(seen) if seen else {}, ProfileForm.initial_for(shown))
-        since = histories.changes(seen, shown, _wording)
+        saved = profiles.save(
+            actor=visit.actor, project=shown.project, fields=form.changes(), **form.seen()
+        )
+        visit.say(
+            "Saved." if saved.version != form.cleaned_data["version"] else "Nothing was changed."
+        )
+        return redirect(_about(saved)["links"]["profile"])
+    since = form.catch_up(shown, _wording)
     return visit.render("items/profile_form.html", form=form, since=since, **_about(shown))
 
 

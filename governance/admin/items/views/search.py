@@ -39,7 +39,6 @@ def search(visit: Visit) -> HttpResponse:
             found = run_search.search(visit.actor, form.cleaned_data, types=types, limit=SHOWN)
     return visit.render(
         "items/search.html",
-        nav="search",
         form=form,
         found=found,
         rows=[(result, _reasons(result.hit)) for result in found.results] if found else [],

@@ -21,16 +21,14 @@ MESSAGES = 100
 @page(Can.READ)
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
-    shown = visit.page(lookups.sessions(visit.actor).filter(agent=agent))
-    summaries = session_work.summaries(visit.actor, shown.rows).filter(status=Status.ACTIVE)
+    shown = visit.newest(lookups.sessions(visit.actor).filter(agent=agent))
+    summaries = session_work.summaries(visit.actor, shown).filter(status=Status.ACTIVE)
     latest = dict(summaries.values_list("origin_id", "summary"))
     return visit.render(
         "items/agent_sessions.html",
-        nav="agents",
         agent=agent,
         tab="sessions",
-        rows=[(session, latest.get(session.id)) for session in shown.rows],
-        next_cursor=shown.next_cursor,
+        rows=[(session, latest.get(session.id)) for session in shown],
     )
 
 
@@ -38,7 +36,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 def session(visit: Visit, id: UUID) -> HttpResponse:
     actor, shown = visit.actor, lookups.session(visit.actor, id)
     written = all_versions().filter(session_id=shown.id).values("id")
-    notes = visit.page(lookups.notes(actor).filter(id__in=written).exclude(kind=Kind.EPISODIC))
+    notes = visit.newest(lookups.notes(actor).filter(id__in=written).exclude(kind=Kind.EPISODIC))
     read = session_work.passes(actor, shown)
     return visit.render(
         "items/session.html",
@@ -47,8 +45,7 @@ def session(visit: Visit, id: UUID) -> HttpResponse:
         falls=trust_timeline.of(shown),
         reports=shown.reports.order_by("at")[:50],
         summaries=session_work.summaries(actor, [shown]).reverse()[: session_work.LISTED],
-        notes=notes.rows,
-        next_cursor=notes.next_cursor,
+        notes=notes,
         documents=session_work.documents(actor, shown),
         tasks=session_work.tasks(actor, shown),
         outcomes=session_work.outcomes(actor, shown),

@@ -10,8 +10,7 @@ from django.urls import reverse
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions.items import tasks
-from governance.admin.core import histories
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.admin.items.forms.tasks import StatusForm, TaskForm
 from governance.admin.items.views.tasks import about, wording
 from governance.errors import Forbidden, Invalid
@@ -25,23 +24,16 @@ def add(visit: Visit, slug: str) -> HttpResponse:
     form = visit.form(TaskForm, actor=visit.actor)
     form.drop("progress", "assignee", "reason", "version")
     if form.is_valid():
-        with refusals_on(form):
-            scope = lookups.scope(
-                visit.actor,
-                agent_slug=slug,
-                project_slug=form.cleaned_data.get("project"),
-                subject=form.cleaned_data["subject"],
-            )
-            task = tasks.add(
-                actor=visit.actor,
-                scope=scope,
-                fields=form.pick(*item_types.TASK.worded, "status", "priority", "from_outside"),
-                checked=form.cleaned_data["checked"],
-            )
-            return _saved(visit, task, "Saved.")
+        scope = form.scope(slug)
+        task = tasks.add(
+            actor=visit.actor,
+            scope=scope,
+            fields=form.pick(*item_types.TASK.worded, "status", "priority", "from_outside"),
+            checked=form.cleaned_data["checked"],
+        )
+        return _saved(visit, task, "Saved.")
     return visit.render(
         "items/task_form.html",
-        nav="agents",
         title=f"Add a task for {agent}",
         form=form,
         submit="Add task",
@@ -57,29 +49,14 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
     form = visit.form(TaskForm, actor=visit.actor, initial=TaskForm.initial_for(task))
     form.drop("project", "subject", *(["from_outside"] if task.from_outside else []))
     if form.is_valid():
-        with refusals_on(form):
-            seen_version = form.cleaned_data["version"]
-            tasks.edit(
-                actor=visit.actor,
-                task=task,
-                fields=form.changes(),
-                seen_version=seen_version,
-                **form.pick("reason", "checked"),
-            )
-            changed = task.version != seen_version
-            return _saved(visit, task, "Saved." if changed else "Nothing was changed.")
-        # A refused action may have left its changes on the object.
-        task = lookups.task(visit.actor, id)
-    since = []
-    if form.outdated(task.version):
-        seen = task.history.filter(version=form.cleaned_data.get("version")).first()
-        form.catch_up(TaskForm.initial_for(seen or task), TaskForm.initial_for(task))
-        since = histories.changes(seen or task, task, wording)
+        tasks.edit(actor=visit.actor, task=task, fields=form.changes(), **form.seen())
+        changed = task.version != form.cleaned_data["version"]
+        return _saved(visit, task, "Saved." if changed else "Nothing was changed.")
     return visit.render(
         "items/task_form.html",
         title="Edit task",
         form=form,
-        since=since,
+        since=form.catch_up(task, wording),
         submit="Save changes",
         back=reverse("admin:task", args=[id]),
         **about(visit, task),
@@ -89,7 +66,7 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
 @button(Can.ADD_TASKS)
 def move(visit: Visit, id: UUID) -> HttpResponse:
     task = lookups.task(visit.actor, id)
-    form = visit.form(StatusForm)
+    form = StatusForm(visit.request.POST)
     if not form.is_valid():
         raise Invalid("Part of the form was missing. Go back, and try again.")
     with visit.saying_conflicts():

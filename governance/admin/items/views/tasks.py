@@ -3,14 +3,13 @@
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.admin.core import histories
-from governance.admin.core.visit import PAGE_SIZE, Visit, page
+from governance.admin.core.visit import Visit, page
 from governance.admin.items.forms.tasks import TaskFilters
 from memory.models import Priority, Task, TaskStatus
 
@@ -29,21 +28,18 @@ _LISTED = 20
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
     form = TaskFilters(visit.request.GET)
-    form.is_valid()
-    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    wanted = form.wanted
     exact = {name: value for name, value in wanted.items() if name != "q"}
     rows = lookups.tasks(visit.actor).filter(agent=agent, withdrawn=False, **exact)
     for word in wanted.get("q", "").split()[:20]:
         rows = rows.filter(Q(title__icontains=word) | Q(description__icontains=word))
-    part = Paginator(_open_first(rows), PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    part = visit.numbered(_open_first(rows))
     return visit.render(
         "items/agent_tasks.html",
-        nav="agents",
         agent=agent,
         tab="tasks",
         filters=form,
         filtered=bool(wanted),
-        part=part,
         editable={task.id for task in part if verbs.may_edit_task(visit.actor, task)},
     )
 
@@ -52,15 +48,14 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 def task(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.task(visit.actor, id)
     sessions = lookups.sessions(visit.actor).filter(task=shown).order_by("-created_at")
-    feedback = visit.page(lookups.feedback(visit.actor).filter(task=shown))
+    feedback = visit.newest(lookups.feedback(visit.actor).filter(task=shown))
     return visit.render(
         "items/task.html",
         tab="task",
         statuses=[choice for choice in TaskStatus.choices if choice[0] != shown.status],
         sessions=list(sessions[:_LISTED]),
         session_count=sessions.count(),
-        feedback=feedback.rows,
-        next_cursor=feedback.next_cursor,
+        feedback=feedback,
         reads_all_feedback=verbs.may_read_feedback(visit.actor, shown.agent),
         **about(visit, shown),
     )

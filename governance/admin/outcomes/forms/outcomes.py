@@ -86,13 +86,9 @@ class LogFilters(OfAgentAndProject):
 
     @property
     def wanted(self) -> dict[str, Any]:
-        given = {name: value for name, value in self.cleaned_data.items() if value}
+        given = super().wanted
         given |= {name: [given[name]] for name in ("decision", "priority") if name in given}
         return given | ({"measured": given["measured"] == "yes"} if "measured" in given else {})
-
-    @property
-    def uses_more(self) -> bool:
-        return any(self.data.get(name) for name in self.fields if name not in self.first)
 
 
 class ReflectForm(OfAgentAndProject):
@@ -101,6 +97,7 @@ class ReflectForm(OfAgentAndProject):
 
 class GraphFilters(OfAgentAndProject):
     field_order = ("q", "type", "trust")
+    main = "q"
 
     q = forms.CharField(
         label="Search", required=False, max_length=validation.QUERY_LENGTH, widget=forms.SearchInput

@@ -11,9 +11,9 @@ from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions.outcomes import recommending
 from governance.admin.core import histories, items
-from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.core.visit import Visit, page
 from governance.admin.outcomes.forms.outcomes import ActionFilters, DecisionForm
-from governance.admin.review import inbox_order, proposal_details, rule_list
+from governance.admin.review import inbox_order
 from governance.reports import decision_log
 from governance.rules import guardrails
 from memory import figures
@@ -24,50 +24,41 @@ from memory.models import Action, ActionStatus
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
     form = ActionFilters(visit.request.GET)
-    form.is_valid()
-    wanted = {name: value for name, value in form.cleaned_data.items() if value}
+    wanted = form.wanted
     rows = lookups.actions(visit.actor).filter(agent=agent, withdrawn=False, **wanted)
-    shown = visit.page(decision_log.with_approval(rows))
     return visit.render(
         "outcomes/agent_actions.html",
-        nav="agents",
         agent=agent,
         tab="actions",
         filters=form,
         filtered=bool(wanted),
-        actions=shown.rows,
-        next_cursor=shown.next_cursor,
+        actions=visit.newest(decision_log.with_approval(rows)),
     )
 
 
 @page(Can.READ)
 def action(visit: Visit, id: UUID) -> HttpResponse:
-    shown = find(visit, id)
+    shown = items.find(visit.actor, "action", id)
     if visit.posted:
         visit.actor.require(Can.DECIDE_MANAGED_LESSONS)
     form = visit.form(DecisionForm, action=shown)
     if form.is_valid():
-        with refusals_on(form):
-            return _decide(visit, shown, form)
-    if visit.posted:
-        shown = find(visit, id)
-        # A tick covers only the version that was read.
-        if form.cleaned_data.get("version") != shown.version:
-            form.retype(checked=False)
+        return _decide(visit, shown, form)
     return show(visit, shown, form)
 
 
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
-    shown = find(visit, id)
+    shown = items.find(visit.actor, "action", id)
     listed = histories.page(visit, shown, shown.history.all(), _wording)
     return visit.render(
-        "outcomes/action_history.html", nav="decision_log", tab="history", action=shown, **listed
+        "outcomes/action_history.html",
+        nav="decision_log",
+        tab="history",
+        action=shown,
+        item=shown,
+        **listed,
     )
-
-
-def find(visit: Visit, action_id: UUID) -> Action:
-    return lookups.one(lookups.actions(visit.actor), "action", id=action_id)
 
 
 def show(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
@@ -78,7 +69,7 @@ def show(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
     rules = guardrails.nearest(shown.scope, shown.text) if is_open else []
     held_in = items.by_id(actor, [rule.id for rule in rules]) if rules else {}
     opened_in = shown.history.filter(version=1).values("session_id")
-    context = {
+    context: dict[str, Any] = {
         "action": shown,
         "form": form,
         "is_open": is_open,
@@ -88,19 +79,10 @@ def show(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
         "figures": listed_figures(shown.metrics_before),
     }
     if not (shown.waiting and may_decide):
-        return visit.render("outcomes/action.html", nav="decision_log", tab="action", **context)
-    waiting = list(proposal_details.queue(actor)[: inbox_order.LISTED + 1])
-    return visit.render(
-        "review/inbox.html",
-        nav="index",
-        following=inbox_order.neighbour(actor, shown),
-        previous=inbox_order.neighbour(actor, shown, backwards=True),
-        waiting=waiting[: inbox_order.LISTED],
-        more_waiting=len(waiting) > inbox_order.LISTED,
-        **inbox_order.lists(actor),
-        **rule_list.for_inbox(actor),
-        **context,
-    )
+        return visit.render(
+            "outcomes/action.html", nav="decision_log", tab="action", item=shown, **context
+        )
+    return visit.render("review/inbox.html", **inbox_order.around(actor, shown), **context)
 
 
 def listed_figures(metrics: figures.Metrics) -> str:

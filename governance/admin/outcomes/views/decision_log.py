@@ -6,7 +6,6 @@ from governance.admin.core.visit import Visit, page
 from governance.admin.outcomes import before_after
 from governance.admin.outcomes.forms.outcomes import LogFilters
 from governance.errors import Invalid
-from governance.lib import paging
 from governance.reports import decision_log, downloads
 from memory.models import Action
 
@@ -17,16 +16,14 @@ PAGE_SIZE = 20
 @page(Can.READ, methods=("GET", "HEAD"))
 def log(visit: Visit) -> HttpResponse:
     form = LogFilters(visit.request.GET, actor=visit.actor)
-    shown = paging.page(_rows(visit, form), visit.request.GET.get("cursor"), PAGE_SIZE)
-    episodes = filter(None, map(decision_log.episode_of, shown.rows))
+    shown = visit.newest(_rows(visit, form), PAGE_SIZE)
+    episodes = filter(None, map(decision_log.episode_of, shown))
     return visit.render(
         "outcomes/decision_log.html",
-        nav="decision_log",
         form=form,
         filtered=bool(form.wanted or form.errors),
-        actions=shown.rows,
+        actions=shown,
         chart=before_after.chart(episodes, whole_only=True),
-        next_cursor=shown.next_cursor,
     )
 
 

@@ -11,8 +11,8 @@ from django.template.defaultfilters import pluralize
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions.outcomes import outcomes
-from governance.admin.core import histories, readers, standings
-from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.core import histories, items, readers, standings
+from governance.admin.core.visit import Visit, page
 from governance.admin.outcomes import before_after
 from governance.admin.outcomes.forms.outcomes import OutcomeForm
 from governance.admin.outcomes.views.actions import listed_figures
@@ -23,15 +23,14 @@ from memory.models import Episode, Link, LinkKind
 
 @page(Can.READ)
 def episode(visit: Visit, id: UUID) -> HttpResponse:
-    shown = find(visit, id)
+    shown = items.find(visit.actor, "episode", id)
     children = Link.objects.filter(to_id=id, kind=LinkKind.DERIVED_FROM).values("from_id")
-    notes = visit.page(lookups.notes(visit.actor).filter(id__in=children))
+    notes = visit.newest(lookups.notes(visit.actor).filter(id__in=children))
     return visit.render(
         "outcomes/episode.html",
         tab="episode",
         chart=before_after.chart([shown]),
-        notes=notes.rows,
-        next_cursor=notes.next_cursor,
+        notes=notes,
         readers=readers.of(visit.actor, [id], listed=False),
         **_about(visit, shown),
     )
@@ -39,43 +38,32 @@ def episode(visit: Visit, id: UUID) -> HttpResponse:
 
 @page(Can.DECIDE_MANAGED_LESSONS)
 def record(visit: Visit, id: UUID) -> HttpResponse:
-    shown = find(visit, id)
+    shown = items.find(visit.actor, "episode", id)
     if not verbs.may_decide_action(visit.actor, shown):
         raise Forbidden("An outcome is recorded by those who decide this agent's actions.")
     form = visit.form(OutcomeForm, episode=shown)
     if form.is_valid():
-        with refusals_on(form):
-            saved = outcomes.record(
-                actor=visit.actor,
-                episode_id=id,
-                fields=form.pick("outcome", "metrics_before", "metrics_after"),
-                seen_version=form.cleaned_data["version"],
-                checked=form.cleaned_data["checked"],
-            )
-            said = "Saved." if saved.version != shown.version else "Nothing was changed."
-            standings.say_saved(visit, saved, said)
-            if shown.measured_at and saved.measured_at != shown.measured_at:
-                _say_what_stayed(visit, saved)
-            return redirect("admin:episode", id)
-    if visit.posted:
-        # The page now shows the present version, so the next press changes that one.
-        shown = find(visit, id)
-        if form.cleaned_data.get("version") != shown.version:
-            form.retype(version=shown.version, checked=False)
+        saved = outcomes.record(
+            actor=visit.actor,
+            episode_id=id,
+            fields=form.pick("outcome", "metrics_before", "metrics_after"),
+            **form.seen(),
+        )
+        said = "Saved." if saved.version != shown.version else "Nothing was changed."
+        standings.say_saved(visit, saved, said)
+        if shown.measured_at and saved.measured_at != shown.measured_at:
+            _say_what_stayed(visit, saved)
+        return redirect("admin:episode", id)
     return visit.render("outcomes/episode_form.html", form=form, **_about(visit, shown))
 
 
 @page(Can.READ)
 def history(visit: Visit, id: UUID) -> HttpResponse:
-    shown = find(visit, id)
+    shown = items.find(visit.actor, "episode", id)
     listed = histories.page(visit, shown, shown.history.all(), _wording)
     return visit.render(
         "outcomes/episode_history.html", tab="history", **listed, **_about(visit, shown)
     )
-
-
-def find(visit: Visit, episode_id: UUID) -> Episode:
-    return lookups.one(lookups.episodes(visit.actor), "episode", id=episode_id)
 
 
 def _say_what_stayed(visit: Visit, corrected: Episode) -> None:
@@ -89,7 +77,7 @@ def _say_what_stayed(visit: Visit, corrected: Episode) -> None:
 
 def _about(visit: Visit, shown: Episode) -> dict[str, Any]:
     may_record = verbs.may_decide_action(visit.actor, shown) and not shown.withdrawn
-    return {"nav": "decision_log", "episode": shown, "may_record": may_record}
+    return {"nav": "decision_log", "episode": shown, "item": shown, "may_record": may_record}
 
 
 def _wording(version: Any) -> dict[str, str]:

@@ -12,6 +12,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.outcomes import reflecting
 from governance.actions.oversight import leftovers, putting_back
+from governance.admin.core import items
 from governance.admin.core.items import MOST_LISTED
 from governance.admin.core.visit import Visit, button, page
 from governance.admin.outcomes.forms.outcomes import ReflectForm
@@ -25,14 +26,12 @@ EPISODES_LISTED = 10
 
 @page(Can.READ, methods=("GET", "HEAD"))
 def every(visit: Visit) -> HttpResponse:
-    shown = visit.page(lookups.reflections(visit.actor))
+    shown = visit.newest(lookups.reflections(visit.actor))
     return visit.render(
         "outcomes/reflections.html",
-        nav="reflections",
         form=ReflectForm(None, actor=visit.actor),
-        reflections=shown.rows,
-        under_way=any(run.status == ReflectionStatus.QUEUED for run in shown.rows),
-        next_cursor=shown.next_cursor,
+        reflections=shown,
+        under_way=any(run.status == ReflectionStatus.QUEUED for run in shown),
     )
 
 
@@ -57,12 +56,11 @@ def start(visit: Visit) -> HttpResponse:
 
 @page(Can.READ, methods=("GET", "HEAD"))
 def reflection(visit: Visit, id: UUID) -> HttpResponse:
-    run = find(visit, id)
+    run = items.find(visit.actor, "reflection", id)
     conclusions = sorted(run.conclusions.all(), key=lambda one: one.created_at)
     batch = _batch(run)
     return visit.render(
         "outcomes/reflection.html",
-        nav="reflections",
         run=run,
         steps=_steps(visit, conclusions[:MOST_LISTED]),
         total=len(conclusions),
@@ -76,7 +74,7 @@ def reflection(visit: Visit, id: UUID) -> HttpResponse:
 
 @button(Can.MANAGE_AGENTS)
 def put_back(visit: Visit, id: UUID) -> HttpResponse:
-    batch = _batch(find(visit, id))
+    batch = _batch(items.find(visit.actor, "reflection", id))
     with visit.saying_conflicts():
         if batch is None:
             raise Conflict("This reflection hasn't been rolled back.")
@@ -84,10 +82,6 @@ def put_back(visit: Visit, id: UUID) -> HttpResponse:
         said = undo_wording.put_back(batch)
         visit.say(said.message, level=said.level)
     return redirect("admin:reflection", id)
-
-
-def find(visit: Visit, reflection_id: UUID) -> Reflection:
-    return lookups.one(lookups.reflections(visit.actor), "reflection", id=reflection_id)
 
 
 def _batch(run: Reflection) -> Batch | None:

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase
 from django.utils import timezone
 
 from governance.access import lookups
@@ -16,6 +16,7 @@ from governance.admin.oversight.audit_log import naming, sentences
 from governance.admin.oversight.forms import AuditFilters
 from governance.lib import paging, spreadsheets
 from governance.models import AuditEvent
+from governance.reports import downloads
 
 _COLUMNS = (
     "action",
@@ -35,29 +36,24 @@ def log(visit: Visit) -> HttpResponseBase:
     """A POST exports what the address's filters show."""
     form = AuditFilters(visit.request.GET, actor=visit.actor)
     if not form.is_valid():
-        return visit.render("oversight/audit_log.html", nav="audit_log", form=form, filtered=True)
+        return visit.render("oversight/audit_log.html", form=form, filtered=True)
     events = lookups.audit_events(visit.actor, **form.cleaned_data)
     if visit.posted:
         exporting.begin_audit_export(actor=visit.actor)
         name = f"audit-log-{timezone.localdate()}.csv"
         header = ("time", *_COLUMNS, "details", "sentence")
-        return StreamingHttpResponse(
-            _in_chunks(spreadsheets.csv_lines(header, _rows(visit.actor, events))),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": f'attachment; filename="{name}"'},
-        )
-    shown = visit.page(events)
-    said = sentences.of(visit.actor, shown.rows, quoting=True)
+        lines = spreadsheets.csv_lines(header, _rows(visit.actor, events))
+        return downloads.attachment(name, iter(lambda: "".join(islice(lines, 500)), ""))
+    shown = visit.newest(events)
+    said = sentences.of(visit.actor, shown, quoting=True)
     return visit.render(
         "oversight/audit_log.html",
-        nav="audit_log",
         form=form,
         filtered=any(form.cleaned_data.values()),
         rows=[
             (event, parts, naming.noun(event.target_type))
-            for event, parts in zip(shown.rows, said, strict=True)
+            for event, parts in zip(shown, said, strict=True)
         ],
-        next_cursor=shown.next_cursor,
     )
 
 
@@ -77,8 +73,3 @@ def _rows(actor: Actor, events: QuerySet[AuditEvent]) -> Iterator[list[Any]]:
             yield [event.created_at.isoformat(), *cells, json.dumps(event.details), said]
         if not (cursor := part.next_cursor):
             return
-
-
-def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
-    while chunk := "".join(islice(lines, 500)):
-        yield chunk

@@ -17,15 +17,10 @@ from governance.actions.oversight import (
     withdrawing,
     withdrawn_versions,
 )
-from governance.admin.core import items
+from governance.admin.core import items, readers
 from governance.admin.core.items import MOST_LISTED
-from governance.admin.core.visit import Visit, page, refusals_on
-from governance.admin.oversight import (
-    later_write_offers,
-    tick_effects,
-    undo_wording,
-    withdrawn_readers,
-)
+from governance.admin.core.visit import Visit, page
+from governance.admin.oversight import later_write_offers, tick_effects, undo_wording
 from governance.admin.oversight.forms import WithdrawForm
 from governance.models import Batch, Proposal, Reflection
 from memory import item_types
@@ -54,18 +49,14 @@ def batches(visit: Visit) -> HttpResponse:
         f"{name}s": Count("items", filter=Q(items__item_type=name))
         for name in ("document", *withdrawn_versions.READ_WHOLE)
     }
-    shown = visit.page(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
-    roots = items.by_id(visit.actor, [batch.root_id for batch in shown.rows])
+    shown = visit.newest(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
+    roots = items.by_id(visit.actor, [batch.root_id for batch in shown])
     rows = [
         (batch, roots.get(batch.root_id), undo_wording.badge(batch), undo_wording.contents(batch))
-        for batch in shown.rows
+        for batch in shown
     ]
     return visit.render(
-        "oversight/batches.html",
-        nav="batches",
-        rows=rows,
-        next_cursor=shown.next_cursor,
-        takedowns=lookups.unfinished_takedowns(visit.actor),
+        "oversight/batches.html", rows=rows, takedowns=lookups.unfinished_takedowns(visit.actor)
     )
 
 
@@ -95,19 +86,23 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
     for item in held:
         thing, its_own = found.get(item.item_id), paragraphs[item.item_id]
         rows.append((item, thing, its_own, undo_wording.fate(shown, item, thing, len(its_own))))
+    ids, only = withdrawn_versions.in_batch(shown)
+    stayed_out = [item.item_id for item in held if item.left_because]
     staying, copy_count = _copies_left(shown)
     return visit.render(
         "oversight/batch.html",
-        nav="batches",
         batch=shown,
         takedowns=lookups.unfinished_takedowns(visit.actor, about_id=shown.id),
         badge=undo_wording.badge(shown),
+        holders=lookups.batches(visit.actor)
+        .filter(put_back_at=None, items__item_id__in=stayed_out)
+        .distinct(),
         rows=rows,
         copies=list(items.by_id(visit.actor, staying).values()),
         copy_count=copy_count,
         total=whole.count(),
         most=MOST_LISTED,
-        readers=withdrawn_readers.after(visit.actor, shown),
+        readers=readers.of(visit.actor, ids, only=only),
     )
 
 
@@ -121,11 +116,10 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         return redirect("admin:batch", held.id)
     also = form.cleaned_data["also"] if form.is_valid() else []
     if form.is_valid() and form.confirms:
-        with refusals_on(form):
-            made = withdrawing.withdraw(
-                actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"], also=also
-            )
-            return _say_result(visit, root, made, set(form.cleaned_data["copies"]) - set(also))
+        made = withdrawing.withdraw(
+            actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"], also=also
+        )
+        return _say_result(visit, root, made, set(form.cleaned_data["copies"]) - set(also))
     plan = withdrawing.preview(actor=visit.actor, root=root)
     if visit.posted:
         whole = withdrawing.with_ticks(visit.actor, root, plan, also)
@@ -134,6 +128,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
             form.add_error(None, withdrawing.NOT_ON_OFFER)
     else:
         whole, offers = later_write_offers.with_copies(visit.actor, root, plan)
+    ids, only = withdrawn_versions.in_plan(whole)
     leaving = [note.id for note in whole.leaving("note")]
     return visit.render(
         "oversight/withdraw.html",
@@ -149,7 +144,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
             for name, part in plan.parts.items()
             if name in item_types.ALL and name not in _SHOWN_APART
         ],
-        only_notes=not whole.ticked
+        only_notes=not (whole.ticked or plan.going_back)
         and all(one.type_name == "note" or one == root for one in plan.in_memory),
         profiles=[
             (profile, _changes(profile, left), is_marked(left.trust))
@@ -159,7 +154,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         form=form,
         documents=[reversal for reversal in plan.documents if reversal.changes_it],
         message_count=Message.objects.filter(session__in=plan.leaving("session")).count(),
-        readers=withdrawn_readers.before(visit.actor, whole),
+        readers=readers.of(visit.actor, ids, only=only),
         digest=whole.digest,
         ticked=whole.ticked,
         ticks_changed=form.is_valid(),

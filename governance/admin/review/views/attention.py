@@ -26,7 +26,7 @@ DUE_LISTED = 5
 @page(Can.DECIDE_MANAGED_LESSONS)
 def everything(visit: Visit) -> HttpResponse:
     lists = inbox_order.stale(visit.actor) | _signals(visit) | _stuck_jobs(visit)
-    return visit.render("review/attention.html", nav="attention", **lists)
+    return visit.render("review/attention.html", **lists)
 
 
 @button(Can.DECIDE_MANAGED_LESSONS)
@@ -65,11 +65,7 @@ def _signals(visit: Visit) -> dict[str, Any]:
 
 
 def _stuck_jobs(visit: Visit) -> dict[str, Any]:
-    shown = visit.page(lookups.stuck_jobs(visit.actor))
-    ids = [job.target_id for job in shown.rows if job.target_id]
+    shown = visit.newest(lookups.stuck_jobs(visit.actor))
+    ids = [job.target_id for job in shown if job.target_id]
     targets = items.by_id(visit.actor, ids) | lookups.projects(visit.actor).in_bulk(ids)
-    return {
-        "jobs": [(job, targets.get(job.target_id)) for job in shown.rows],
-        "passes": PassKind.values,
-        "next_cursor": shown.next_cursor,
-    }
+    return {"jobs": [(job, targets.get(job.target_id)) for job in shown], "passes": PassKind.values}

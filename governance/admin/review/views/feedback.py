@@ -12,7 +12,7 @@ from governance.access.roles import Can
 from governance.actions.items.notes import SaveResult
 from governance.actions.review import feedback, lessons
 from governance.admin.core import standings
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.admin.items.forms.tasks import TaskFeedbackForm
 from governance.admin.review import proposal_details
 from governance.admin.review.forms import FeedbackForm, OwnLessonForm
@@ -28,29 +28,24 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     initial = {name: visit.request.GET.get(name) for name in ("session", "task")}
     form = visit.form(TaskFeedbackForm, tasks=_tasks_offered(visit, agent), initial=initial)
     if form.is_valid():
-        with refusals_on(form):
-            given = feedback.give(
-                actor=visit.actor,
-                agent=agent,
-                session_id=form.cleaned_data["session"],
-                task_id=form.cleaned_data.get("task"),
-                **form.pick("event", "text", "task_ref", "task_from_outside"),
-            )
-            return visit.done(
-                f"Feedback saved. {given.drafting.label}.", "admin:agent_feedback", slug
-            )
+        given = feedback.give(
+            actor=visit.actor,
+            agent=agent,
+            session_id=form.cleaned_data["session"],
+            task_id=form.cleaned_data.get("task"),
+            **form.pick("event", "text", "task_ref", "task_from_outside"),
+        )
+        return visit.done(f"Feedback saved. {given.drafting.label}.", "admin:agent_feedback", slug)
     drafts = proposal_details.queue(visit.actor).filter(agent=agent, type=ProposalType.LESSON)
-    shown = visit.page(lookups.feedback(visit.actor).filter(agent=agent).select_related("task"))
+    shown = visit.newest(lookups.feedback(visit.actor).filter(agent=agent).select_related("task"))
     return visit.render(
         "review/agent_feedback.html",
-        nav="agents",
         agent=agent,
         tab="feedback",
         form=form,
         waiting=list(drafts[:30]),
-        feedback=shown.rows,
-        next_cursor=shown.next_cursor,
-        drafting=any(given.drafting == Drafting.QUEUED for given in shown.rows),
+        feedback=shown,
+        drafting=any(given.drafting == Drafting.QUEUED for given in shown),
         may_decide=verbs.may_decide_lessons(visit.actor, agent),
     )
 
@@ -60,19 +55,18 @@ def save_as_lesson(visit: Visit, id: UUID) -> HttpResponse:
     given = lookups.one(lookups.feedback(visit.actor), "feedback", id=id)
     form = visit.form(OwnLessonForm)
     if form.is_valid():
-        with refusals_on(form):
-            note, outcome = lessons.save_as_lesson(
-                actor=visit.actor, feedback_id=id, **form.cleaned_data
-            )
-            if outcome == SaveResult.DUPLICATE:
-                said = "The agent already has this lesson, so no second note was made."
-                standings.say_saved(visit, note, said)
-            elif note.marked:
-                said = "Saved as information, because it repeats the feedback and wasn't checked."
-                visit.say(said, level=messages.WARNING)
-            else:
-                visit.say(f"Saved. {given.agent} gets it as an instruction.")
-            return redirect("admin:note", note.id)
+        note, outcome = lessons.save_as_lesson(
+            actor=visit.actor, feedback_id=id, **form.cleaned_data
+        )
+        if outcome == SaveResult.DUPLICATE:
+            said = "The agent already has this lesson, so no second note was made."
+            standings.say_saved(visit, note, said)
+        elif note.marked:
+            said = "Saved as information, because it repeats the feedback and wasn't checked."
+            visit.say(said, level=messages.WARNING)
+        else:
+            visit.say(f"Saved. {given.agent} gets it as an instruction.")
+        return redirect("admin:note", note.id)
     return visit.render("review/save_as_lesson.html", nav="agents", given=given, form=form)
 
 
@@ -91,21 +85,14 @@ def portal(visit: Visit) -> HttpResponse:
     agents = list(lookups.agents(visit.actor).order_by("name"))
     form = visit.form(FeedbackForm, agents=agents)
     if form.is_valid():
-        with refusals_on(form):
-            feedback.give(
-                actor=visit.actor,
-                agent=lookups.agent(visit.actor, form.cleaned_data["agent"]),
-                **form.pick("event", "text", "task_ref"),
-            )
-            return visit.done("Thank you. Your feedback was received.", "portal")
-    shown = visit.page(lookups.feedback(visit.actor).filter(author_id=visit.actor.id))
-    return visit.render(
-        "review/portal.html",
-        form=form,
-        agents=agents,
-        feedback=shown.rows,
-        next_cursor=shown.next_cursor,
-    )
+        feedback.give(
+            actor=visit.actor,
+            agent=lookups.agent(visit.actor, form.cleaned_data["agent"]),
+            **form.pick("event", "text", "task_ref"),
+        )
+        return visit.done("Thank you. Your feedback was received.", "portal")
+    shown = visit.newest(lookups.feedback(visit.actor).filter(author_id=visit.actor.id))
+    return visit.render("review/portal.html", form=form, agents=agents, feedback=shown)
 
 
 def _tasks_offered(visit: Visit, agent: Agent) -> list[Task]:

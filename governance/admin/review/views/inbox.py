@@ -12,13 +12,12 @@ from governance.access.roles import Can
 from governance.actions.review import decisions
 from governance.admin.core import items
 from governance.admin.core.fields import seen_versions
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.admin.outcomes.forms.outcomes import DecisionForm
 from governance.admin.outcomes.views import actions
 from governance.admin.review import approval_wording, inbox_order, patch_review, rule_list
 from governance.admin.review import proposal_details as reviewing
 from governance.admin.review.forms import ReviewForm
-from governance.admin.review.inbox_order import LISTED
 from governance.errors import Invalid, Refusal
 from governance.models import Proposal, Warned
 from memory.text.cleaning import fingerprint
@@ -45,14 +44,11 @@ def home(visit: Visit) -> HttpResponse:
 def review(visit: Visit, id: UUID) -> HttpResponse:
     proposal = lookups.one(lookups.proposals(visit.actor), "proposal", id=id)
     form = visit.form(ReviewForm, actor=visit.actor, proposal=proposal)
-    if form.is_valid():
-        with refusals_on(form):
-            if _decide(visit, proposal, form):
-                following = inbox_order.neighbour(visit.actor, proposal)
-                return redirect(items.address(following) if following else "admin:index")
+    if form.is_valid() and _decide(visit, proposal, form):
+        following = inbox_order.neighbour(visit.actor, proposal)
+        return redirect(items.address(following) if following else "admin:index")
     if visit.posted:
         # The page now shows the present version, so the next press decides that one.
-        proposal = lookups.one(lookups.proposals(visit.actor), "proposal", id=id)
         form.show_again(proposal)
     return _show(visit, proposal, form)
 
@@ -145,7 +141,6 @@ def _outcome(approved: Proposal, *, checked: bool = False) -> str:
 
 
 def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
-    waiting = list(reviewing.queue(visit.actor)[: LISTED + 1])
     patch = None
     if proposal.is_patch and proposal.pending:
         # A tick covers the words that the next press sends, so those are the ones compared.
@@ -157,7 +152,6 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
     warnings = [Warned(found).label for found in proposal.cautions] + form.new_warnings
     return visit.render(
         "review/inbox.html",
-        nav="index",
         proposal=proposal,
         form=form,
         wording=form.cleaned_data["text"] if form.new_warnings else proposal.text,
@@ -176,10 +170,5 @@ def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
         may_read_transcript=bool(
             proposal.agent and verbs.may_read_transcripts(visit.actor, proposal.agent)
         ),
-        following=inbox_order.neighbour(visit.actor, proposal),
-        previous=inbox_order.neighbour(visit.actor, proposal, backwards=True),
-        waiting=waiting[:LISTED],
-        more_waiting=len(waiting) > LISTED,
-        **inbox_order.lists(visit.actor),
-        **rule_list.for_inbox(visit.actor),
+        **inbox_order.around(visit.actor, proposal),
     )

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -12,7 +11,7 @@ from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions.review import rule_checks
 from governance.admin.core.fields import Form, seen_versions
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.admin.review import rule_list
 from governance.errors import Forbidden, Invalid
 from memory.models import Agent, Note
@@ -26,11 +25,10 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     form, ticked = visit.form(Form), visit.request.POST.getlist("item")
     if form.is_valid():
         rule_checks.require_right(actor, agent)
-        with refusals_on(form):
-            _decide(visit, agent, ticked)
-            place = {"page": visit.number("page") or 1, "next": visit.number("next") or 1}
-            return redirect(reverse("admin:agent_rules", args=[slug], query=place))
-    part = Paginator(rule_list.ranked(actor, agent), LISTED).get_page(visit.number("page") or 1)
+        _decide(visit, agent, ticked)
+        place = {"page": visit.number("page") or 1, "next": visit.number("next") or 1}
+        return redirect(reverse("admin:agent_rules", args=[slug], query=place))
+    part = visit.numbered(rule_list.ranked(actor, agent), LISTED)
     rules = rule_list.described(actor, list(part))
     may_check = verbs.may_check_rules(actor, agent)
     # The first with no warning is open, as a planted order may be served more than any other.
@@ -38,11 +36,9 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     starts_open = may_check and not visit.posted and not visit.number("next")
     return visit.render(
         "review/agent_rules.html",
-        nav="agents",
         agent=agent,
         tab="rules",
         form=form,
-        part=part,
         rules=rules,
         ticked=ticked,
         may_check=may_check,
@@ -56,14 +52,12 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 @page(Can.READ, methods=("GET", "HEAD"))
 def dismissed(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
-    shown = visit.page(lookups.dismissed_rules(visit.actor).filter(note__agent=agent))
+    shown = visit.newest(lookups.dismissed_rules(visit.actor).filter(note__agent=agent))
     return visit.render(
         "review/agent_rules_dismissed.html",
-        nav="agents",
         agent=agent,
         tab="rules",
-        dismissals=shown.rows,
-        next_cursor=shown.next_cursor,
+        dismissals=shown,
         may_check=verbs.may_check_rules(visit.actor, agent),
     )
 

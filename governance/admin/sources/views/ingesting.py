@@ -9,10 +9,9 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.sources import sources
-from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.core.visit import Visit, page
 from governance.admin.sources import forms
 from governance.errors import Refusal
 from governance.llm import budget
@@ -32,8 +31,7 @@ def ingest(visit: Visit) -> HttpResponse:
     initial = {name: asked.get(name) for name in ("agent", "project")}
     form = visit.form(_WAYS[way][1], actor=actor, initial=initial)
     if form.is_valid():
-        with refusals_on(form, otherwise=form.main):
-            return _add(visit, form)
+        return _add(visit, form)
     return visit.render(
         "sources/ingest.html",
         nav="sources",
@@ -53,17 +51,16 @@ def notion(visit: Visit) -> HttpResponse:
         return visit.done("Notion is disconnected. The pages that were added stay.", "admin:notion")
     form = visit.form(forms.NotionTokenForm)
     if form.is_valid():
-        with refusals_on(form):
-            sources.connect_notion(actor=visit.actor, **form.pick("token"))
-            # That page lists what the secret opens, so a wrong one shows at once.
-            pages = reverse("admin:ingest", query={"from": "notion"})
-            return visit.done("The secret is saved.", pages)
-    return visit.render("sources/notion.html", nav="company", tab="notion", form=form)
+        sources.connect_notion(actor=visit.actor, **form.pick("token"))
+        # That page lists what the secret opens, so a wrong one shows at once.
+        pages = reverse("admin:ingest", query={"from": "notion"})
+        return visit.done("The secret is saved.", pages)
+    return visit.render("sources/notion.html", tab="notion", form=form)
 
 
 def _add(visit: Visit, form: forms.IngestForm) -> HttpResponse:
     actor, typed = visit.actor, form.cleaned_data
-    scope = lookups.scope(actor, agent_slug=typed["agent"], project_slug=typed.get("project"))
+    scope = form.scope(typed["agent"])
     obtained = sources.obtain(actor=actor, **form.given())
     source, is_new = sources.add(actor=actor, scope=scope, obtained=obtained, title=typed["title"])
     if is_new:

@@ -11,7 +11,7 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.items import profiles
 from governance.actions.sources import profile_drafts
-from governance.admin.core.visit import Visit, page, refusals_on
+from governance.admin.core.visit import Visit, page
 from governance.admin.sources.forms import LinksForm
 from governance.llm import budget
 from governance.models import ProfileDrafting
@@ -24,12 +24,10 @@ def draft(visit: Visit, slug: str) -> HttpResponse:
     earlier = _drafting(project)
     form = visit.form(LinksForm, links=earlier.links if earlier else [])
     if form.is_valid():
-        with refusals_on(form):
-            profile_drafts.start(actor=visit.actor, project=project, links=form.links())
-            return redirect("admin:project_profile", slug)
+        profile_drafts.start(actor=visit.actor, project=project, links=form.links())
+        return redirect("admin:project_profile", slug)
     return visit.render(
         "sources/profile_draft.html",
-        nav="projects",
         form=form,
         profile=profiles.of(visit.actor, project),
         has_model=bool(budget.model_of(visit.actor.company, None)),

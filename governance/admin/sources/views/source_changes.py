@@ -11,7 +11,7 @@ from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.sources import distilling, source_audits, source_work, sources
 from governance.admin.core.fields import Form
-from governance.admin.core.visit import Visit, button, page, refusals_on
+from governance.admin.core.visit import Visit, button, page
 from governance.admin.sources.views.sources import about
 from governance.models import AuditFinding, Proposal, ProposalStatus
 
@@ -29,14 +29,11 @@ def pick(visit: Visit, id: UUID) -> HttpResponse:
     found, onward = distilling.statements(source, start)
     form, ticked = visit.form(Form), visit.request.POST.getlist("statement")
     if form.is_valid():
-        with refusals_on(form):
-            facts = [distilling.Fact("", quote) for quote in ticked]
-            visit.say(_picked(distilling.pick(actor=visit.actor, source=source, facts=facts)))
-            if onward:
-                return redirect(
-                    reverse("admin:pick_statements", args=[id], query={"start": onward})
-                )
-            return redirect("admin:source", id)
+        facts = [distilling.Fact("", quote) for quote in ticked]
+        visit.say(_picked(distilling.pick(actor=visit.actor, source=source, facts=facts)))
+        if onward:
+            return redirect(reverse("admin:pick_statements", args=[id], query={"start": onward}))
+        return redirect("admin:source", id)
     earlier = lookups.proposals(visit.actor).filter(source=source, quote__in=found)
     worded = distilling.as_facts(
         source_work.text_from(source, 0, onward or source.length), {*found}
@@ -75,16 +72,11 @@ def propose(visit: Visit, id: UUID) -> HttpResponse:
 def delete(visit: Visit, id: UUID) -> HttpResponse:
     source, form = lookups.source(visit.actor, id), visit.form(Form)
     if form.is_valid():
-        with refusals_on(form):
-            sources.delete(actor=visit.actor, source=source)
-            return visit.done("The source was deleted.", "admin:sources")
+        sources.delete(actor=visit.actor, source=source)
+        return visit.done("The source was deleted.", "admin:sources")
     waiting = lookups.proposals(visit.actor).filter(source=source, status=ProposalStatus.PENDING)
     return visit.render(
-        "sources/source_delete.html",
-        nav="sources",
-        source=source,
-        form=form,
-        waiting=waiting.count(),
+        "sources/source_delete.html", source=source, form=form, waiting=waiting.count()
     )
 
 

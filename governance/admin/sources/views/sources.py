@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
 
@@ -26,13 +25,9 @@ _READING = ("GET", "HEAD")
 @page(Can.READ, methods=_READING)
 def all_sources(visit: Visit) -> HttpResponse:
     filters = SourceFilters(visit.request.GET, actor=visit.actor)
-    filters.is_valid()
-    shown = visit.page(_listed(visit.actor, filters.cleaned_data))
     return visit.render(
         "sources/sources.html",
-        nav="sources",
-        sources=shown.rows,
-        next_cursor=shown.next_cursor,
+        sources=visit.newest(_listed(visit.actor, filters.wanted)),
         filters=filters,
         filtered=filters.has_changed(),
         has_any=lookups.sources(visit.actor).exists(),
@@ -46,13 +41,12 @@ def source(visit: Visit, id: UUID) -> HttpResponse:
     facts = lookups.proposals(actor).filter(source=shown).order_by("created_at", "id")
     derived = Link.objects.filter(to_id=id, kind=LinkKind.DERIVED_FROM).values("from_id")
     notes = lookups.notes(actor).filter(Q(id__in=derived) | Q(approvals__source=shown)).distinct()
-    part = Paginator(facts, PAGE_SIZE).get_page(visit.request.GET.get("page"))
+    visit.numbered(facts)
     waiting = facts.filter(status=ProposalStatus.PENDING)
     return visit.render(
         "sources/source.html",
         tab="facts",
         work=getattr(shown, "distilling", None),
-        part=part,
         waiting=waiting.count(),
         first_waiting=waiting.first(),
         notes=notes.order_by("-created_at")[:PAGE_SIZE],
@@ -73,7 +67,7 @@ def audit(visit: Visit, id: UUID) -> HttpResponse:
         "sources/source_audit.html",
         tab="audit",
         audit=latest,
-        part=Paginator(findings, PAGE_SIZE).get_page(visit.request.GET.get("page")),
+        part=visit.numbered(findings),
         **about(visit, shown),
     )
 
@@ -81,11 +75,9 @@ def audit(visit: Visit, id: UUID) -> HttpResponse:
 @page(Can.READ, methods=_READING)
 def text(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.source(visit.actor, id)
-    part = Paginator(range(shown.length), TEXT_PAGE).get_page(visit.request.GET.get("page"))
+    part = visit.numbered(range(shown.length), TEXT_PAGE)
     words = source_work.text_from(shown, (part.number - 1) * TEXT_PAGE, TEXT_PAGE)
-    return visit.render(
-        "sources/source_text.html", tab="text", text=words, part=part, **about(visit, shown)
-    )
+    return visit.render("sources/source_text.html", tab="text", text=words, **about(visit, shown))
 
 
 def about(visit: Visit, source: Source) -> dict[str, Any]:
