@@ -130,7 +130,7 @@ def edit_at_random(acme, dice, document, word):
     return {"id": session.session}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(7), 51])
 def test_a_document_goes_by_the_batches_that_stand_though_others_write_in_it(acme, seed):
     dice, author = Random(seed), acme.support.start()
     document = [append(author, words) for words in ("Stays.", "One.", "Two.")][-1]

@@ -1,14 +1,13 @@
 """A document's part in a withdrawal: paragraphs leave it, and those that they displaced return."""
 
-import copy
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from governance.access.actor import Actor
 from governance.actions.core import document_writes
@@ -45,8 +44,14 @@ class Reversal:
     leaving: list[Paragraph]
     returning: list[Paragraph]
     result: list[Paragraph]
-    # The session deleted it, and it comes back.
-    revived: bool
+    # What it would hold if no withdrawal stood.
+    whole: list[Paragraph]
+    status: str
+
+    @property
+    def revived(self) -> bool:
+        """Say whether a withdrawn session deleted it, so that it comes back."""
+        return self.document.status == Status.DELETED and self.status != Status.DELETED
 
     @property
     def changes_it(self) -> bool:
@@ -64,15 +69,10 @@ class Documents(Reverter):
         theirs, tainted = _written_by(reach.family), reach.family["paragraph"]
         holding = Paragraph.objects.filter(id__in=tainted).values("document")
         touched = Document.objects.filter(Q(id__in=theirs) | Q(id__in=holding))
-        touched = touched.select_related("agent").prefetch_related("every_paragraph")
-        documents = list(touched.order_by("created_at"))
-        withdrawn = Paragraph.objects.filter(document__in=documents, withdrawn=True)
-        parents = _parents([*tainted, *withdrawn.values_list("id", flat=True)])
-        histories, reversals, undoing = _histories(documents), [], []
-        for one in documents:
-            reversals.append(_reversal(one, histories[one.id], theirs[one.id], tainted, parents))
-            undoing.append(row := reverted(one, None))
-            row.undoes, row.base_version = sorted(theirs[one.id]), one.version
+        reversals = _reversals(touched, theirs, tainted)
+        undoing = [reverted(reversal.document, None) for reversal in reversals]
+        for row, reversal in zip(undoing, reversals, strict=True):
+            row.undoes, row.base_version = sorted(theirs[row.item_id]), reversal.document.version
         return Part([], reversals, undoing)
 
     def apply(self, actor: Actor, batch: Batch, part: Part) -> Collection[UUID]:
@@ -100,12 +100,11 @@ class Documents(Reverter):
 
     def put_back(self, actor: Actor, item: BatchItem) -> str:
         """Runs once the batch's paragraphs are free again."""
-        document = Document.objects.get(id=item.item_id)
-        rows = document.every_paragraph.in_bulk()
-        result, status = _as_batches_leave_it(document, rows)
-        now = [rows[id_].text for id_ in document.paragraph_ids]
+        [reversal] = _reversals(Document.objects.filter(id=item.item_id), {}, set())
+        document, result, status = reversal.document, _with_stand_ins(reversal), reversal.status
+        now = [row.text for row in paragraphs_of(document)]
         if ([row.text for row in result], status) == (now, document.status):
-            still_out = [id_ for id_, row in rows.items() if row.withdrawn]
+            still_out = document.every_paragraph.filter(withdrawn=True).values("id")
             return HELD if item.batch.items.filter(item_id__in=still_out).exists() else ""
         taken = status == Status.ACTIVE and document_writes.path_is_taken(document)
         document.status = Status.DELETED if taken else status
@@ -140,12 +139,29 @@ def _written_by(family: Family) -> dict[UUID, set[int]]:
     return theirs
 
 
-def _parents(paragraph_ids: Collection[UUID]) -> dict[UUID, set[UUID]]:
-    parents: dict[UUID, set[UUID]] = defaultdict(set)
-    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__in=paragraph_ids)
+def _reversals(
+    touched: QuerySet[Document], theirs: Mapping[UUID, set[int]], tainted: set[UUID]
+) -> list[Reversal]:
+    """Return each document without these versions and paragraphs, or those of standing batches."""
+    touched = touched.select_related("agent").prefetch_related("every_paragraph")
+    documents = list(touched.order_by("created_at"))
+    out = [row.id for one in documents for row in one.every_paragraph.all() if row.withdrawn]
+    parents, records = defaultdict(set), defaultdict(list)
+    links = Link.objects.filter(kind=LinkKind.DERIVED_FROM, from_id__among=[*tainted, *out])
     for child, parent in links.values_list("from_id", "to_id"):
         parents[child].add(parent)
-    return parents
+    listed = BatchItem.objects.filter(item_id__among=[one.id for one in documents])
+    for record in listed.select_related("batch"):
+        records[record.item_id].append(record)
+    histories, reversals = _histories(documents), []
+    for one in documents:
+        first = min((record.base_version for record in records[one.id]), default=one.version)
+        standing = (record.undoes for record in records[one.id] if not record.batch.put_back_at)
+        undone = set(theirs.get(one.id, ())).union(*standing)
+        reversals.append(
+            _reversal(one, *_as_written(histories[one.id], first), undone, tainted, parents)
+        )
+    return reversals
 
 
 def _carry_out(actor: Actor, reversal: Reversal) -> None:
@@ -160,29 +176,11 @@ def _carry_out(actor: Actor, reversal: Reversal) -> None:
 def _with_stand_ins(reversal: Reversal) -> list[Paragraph]:
     """Return the result, with a mark where a heading over a person's words has left."""
     document, result = reversal.document, list(reversal.result)
-    rows = paragraphs_of(document)
-    for lead, text in excerpts.left_behind(rows, reversal.leaving).items():
+    rows = reversal.whole
+    for lead, text in excerpts.left_behind(rows, list(set(rows) - set(result))).items():
         follower = next(row for row in rows[rows.index(lead) :] if row in result)
         result.insert(result.index(follower), stand_in(lead, text, version=document.version + 1))
     return result
-
-
-def _as_batches_leave_it(
-    document: Document, rows: dict[UUID, Paragraph]
-) -> tuple[list[Paragraph], str]:
-    """Return the paragraphs and status that all the edits give, less those that are withdrawn."""
-    records = list(BatchItem.objects.filter(item_id=document.id).select_related("batch"))
-    first = min(record.base_version for record in records)
-    history, dropped = _as_written(_histories([document])[document.id], first)
-    theirs = {version for one in records if not one.batch.put_back_at for version in one.undoes}
-    tainted = {id_ for id_, row in rows.items() if row.withdrawn}
-    whole = copy.copy(document)
-    whole.paragraph_ids, whole.status = history[-1]["paragraph_ids"], history[-1]["status"]
-    reversal = _reversal(whole, history, theirs, tainted, _parents(tainted))
-    result = [row for row in _with_stand_ins(reversal) if row.id not in dropped]
-    if whole.status == Status.DELETED and not reversal.revived:
-        return result, Status.DELETED
-    return result, Status.ACTIVE if result or not reversal.changes_it else Status.WITHDRAWN
 
 
 def _as_written(history: History, first_found: int) -> tuple[History, set[UUID]]:
@@ -190,7 +188,10 @@ def _as_written(history: History, first_found: int) -> tuple[History, set[UUID]]
 
     Also return the paragraphs that only a withdrawal had brought back when somebody removed them.
     """
-    written, dropped = history[:first_found], set()
+    written, dropped = (
+        [one for one in history[:first_found] if one["change"] != Change.MARKED],
+        set(),
+    )
     for before, after in pairwise(history[first_found - 1 :]):
         if after["change"] not in _NOT_WRITING:
             whole, was = written[-1]["paragraph_ids"], set(before["paragraph_ids"])
@@ -226,14 +227,15 @@ def _histories(documents: Sequence[Document]) -> dict[UUID, History]:
 def _reversal(
     document: Document,
     history: History,
+    dropped: set[UUID],
     theirs: set[int],
     tainted: set[UUID],
     parents: dict[UUID, set[UUID]],
 ) -> Reversal:
     rows = {row.id: row for row in document.every_paragraph.all()}
     tainted = tainted & rows.keys()
-    standing = list(document.paragraph_ids)
-    order, revived = list(standing), False
+    standing, written = document.paragraph_ids, history[-1]
+    order = list(written["paragraph_ids"])
     # What took each paragraph's place, so that a returning one finds its old neighbour.
     heirs: dict[UUID, UUID] = {}
     # Backwards, so that a chain of edits unwinds to the last sound words.
@@ -244,22 +246,23 @@ def _reversal(
         if after["version"] in theirs:
             # What somebody else removed after the session had edited it stays removed.
             back |= was - {parent for child in born for parent in parents[child]}
-            revived |= after["change"] == Change.DELETED
         earlier = before["paragraph_ids"]
         heirs = {old: new for old, new in heirs.items() if old not in back}
         replaced = (id_ for id_ in earlier if id_ not in became and id_ not in back)
         added = (heirs.get(id_, id_) for id_ in after["paragraph_ids"] if id_ not in was)
         heirs.update(zip(replaced, list(added), strict=False))
         _reinsert(order, [heirs.get(id_, id_) for id_ in earlier], back - became)
-    kept = [id_ for id_ in order if id_ not in tainted and not rows[id_].withdrawn]
-    deletions = [version["version"] for version in history if version["change"] == Change.DELETED]
+    kept = [id_ for id_ in order if not (id_ in tainted or id_ in dropped or rows[id_].withdrawn)]
+    stays_deleted = written["status"] == Status.DELETED and written["version"] not in theirs
+    status = Status.ACTIVE if kept or not written["paragraph_ids"] else Status.WITHDRAWN
     return Reversal(
         document,
         withdrawn=[rows[id_] for id_ in tainted],
         leaving=[rows[id_] for id_ in standing if id_ in tainted],
         returning=[rows[id_] for id_ in kept if id_ not in standing],
         result=[rows[id_] for id_ in kept],
-        revived=revived and document.status == Status.DELETED and max(deletions) in theirs,
+        whole=[rows[id_] for id_ in written["paragraph_ids"]],
+        status=Status.DELETED if stays_deleted else status,
     )
 
 
