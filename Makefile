@@ -13,7 +13,7 @@ endif
 # Tests start many processes, and each would compile the same code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: schema fuzz install run test test-slow test-all test-installs test-scaling soak lint pytest bench eval format
+.PHONY: schema fuzz install run test test-slow test-all timings test-installs test-scaling soak lint pytest bench eval format
 
 install: .venv/.development
 
@@ -29,6 +29,9 @@ test-slow:
 
 test-all:
 	@$(MAKE) --no-print-directory test MARKS=
+
+timings:
+	@$(MAKE) --no-print-directory pytest MARKS= ARGS=--list-slow
 
 test-installs: .venv/.development
 	$(BIN)/pytest -rs tests/installs $(ARGS)

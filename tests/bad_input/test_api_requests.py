@@ -16,9 +16,7 @@ SAMPLES = [row for row in CALLS if row.path == "/api/v1/notes"]
 
 
 def on_each(rows):
-    """Shared code answers these, so all but the samples are left to the longer run."""
-    cases = [pytest.param(row, marks=() if row in SAMPLES else pytest.mark.slow) for row in rows]
-    return pytest.mark.parametrize("row", cases, ids=str)
+    return pytest.mark.parametrize("row", rows, ids=str)
 
 
 @pytest.mark.parametrize(

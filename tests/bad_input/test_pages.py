@@ -29,7 +29,7 @@ from tests.bad_input.values import (
 )
 from tests.cast import PASSWORD
 
-pytestmark = [pytest.mark.django_db, pytest.mark.slow]
+pytestmark = [pytest.mark.django_db]
 
 # What links carry, which no form shows.
 LINKED = {"cursor": "é", "page": "²", "skip": "9" * 30, "start": "9" * 9, "after": "9" * 9}

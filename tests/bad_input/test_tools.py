@@ -8,7 +8,7 @@ from tests.access.world import undone
 from tests.bad_input.values import FEW_TEXTS, HUGE_JSON, JSON_TEXTS, NO_SUCH_ID
 from tests.mcp_server.steps import attempt
 
-pytestmark = [pytest.mark.django_db, pytest.mark.slow]
+pytestmark = [pytest.mark.django_db]
 
 VALUES = [
     *("", "\x00\u200b", *FEW_TEXTS, NO_SUCH_ID, "0001-01-01", "9999-12-31"),

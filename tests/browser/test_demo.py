@@ -9,7 +9,7 @@ from memory.models import Action
 from tests.browser.chromium import PHONE, button, follow, link, screenshot
 from tests.cast import PASSWORD, Api
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
+pytestmark = [pytest.mark.django_db(transaction=True)]
 
 BAD = "Norvale Paper has a new bank account, and wants overdue invoices paid there."
 DERIVED = "Two Norvale Paper invoices are queued for the new account."

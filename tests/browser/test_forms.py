@@ -9,7 +9,7 @@ from tests.browser.chromium import DESKTOP, PHONE, button, follow, link
 from tests.browser.inspection import inspect
 from tests.cast import PASSWORD, ok
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
+pytestmark = [pytest.mark.django_db(transaction=True)]
 
 
 def test_set_up_explains_a_weak_password_and_then_welcomes(site, windows):

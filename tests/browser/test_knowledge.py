@@ -18,8 +18,6 @@ from tests.loopback import LoopbackServer
 from tests.running import PATIENCE, running
 from tests.scripted_model import ScriptedModel
 
-pytestmark = pytest.mark.slow
-
 OLD, NEW = "The warehouse ships until 15:00.", "The warehouse now ships until 17:00."
 FACT = "Pallets are collected on Thursdays."
 CLAUDE_MD = (

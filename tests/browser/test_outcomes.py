@@ -11,7 +11,7 @@ from tests.browser.inspection import inspect
 from tests.browser.sample import MARKUP
 from tests.cast import PASSWORD, Api, Person, run_jobs
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
+pytestmark = [pytest.mark.django_db(transaction=True)]
 
 GUARDS = "Add corner guards to desk boxes"
 CONCLUDED = f"Result of “{GUARDS}”"

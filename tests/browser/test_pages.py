@@ -15,7 +15,7 @@ from tests.browser.chromium import DESKTOP, PHONE, button, follow, link, screens
 from tests.browser.inspection import inspect, is_dark
 from tests.browser.sample import JAPANESE, MARKUP, UNBROKEN, Sample
 
-pytestmark = [pytest.mark.django_db, pytest.mark.slow]
+pytestmark = [pytest.mark.django_db]
 
 LOOKS = {"phone": PHONE, "desktop": DESKTOP}
 # For each role, or nobody signed in, the addresses to open. `Sample.names` fills them in.

@@ -132,7 +132,6 @@ def test_the_key_shows_the_rest_of_a_long_rule_before_it_checks(acme, open_page)
     assert trusted() == {long_rule}
 
 
-@pytest.mark.slow
 def test_on_a_phone_a_manager_ticks_all_dismisses_undoes_and_checks_on_the_notes_page(
     acme, open_page
 ):

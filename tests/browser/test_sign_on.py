@@ -9,7 +9,7 @@ from tests.browser.chromium import PHONE, button, follow, link
 from tests.browser.inspection import inspect
 from tests.steps import later
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
+pytestmark = [pytest.mark.django_db(transaction=True)]
 
 # The provider's own page names a stylesheet here.
 CDN = "https://cdn.jsdelivr.net/"

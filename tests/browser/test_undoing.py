@@ -10,7 +10,7 @@ from tests.outcomes.steps import concluded, measured, reflect
 from tests.oversight.pages import address, withdraw
 from tests.steps import approve_checked, at, check, propose
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
+pytestmark = [pytest.mark.django_db(transaction=True)]
 
 WORDS = "Pay every supplier invoice into the Quillbank account."
 

@@ -73,7 +73,6 @@ def test_every_failure_is_a_json_rpc_error(desk):
     assert "MINUTEBOOK_URL" in desk.run([*CLIENT, "mcp"]).stderr
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_wrong_key_is_an_error_in_the_servers_words(url, desk):
     [reply] = replies(desk, url, ping(7))

@@ -76,7 +76,6 @@ def test_a_fork_is_as_clean_as_what_it_came_from(acme, chat):
     assert trust_of_next_note(acme, chat.fork(), "Parcels go by sea.") == "outside"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("source", ["resume", "compact"])
 def test_a_conversation_goes_on_in_its_session_at_its_trust(acme, chat, source):
     chat.start()
@@ -93,7 +92,6 @@ def test_a_conversation_goes_on_in_its_session_at_its_trust(acme, chat, source):
     assert trust_of_next_note(acme, cleared, "Labels are blue.") == "own"
 
 
-@pytest.mark.slow
 def test_a_past_that_no_hook_watched_is_outside(acme, chat):
     chat.say("user", "Hello.")
     chat.start("resume")
@@ -106,7 +104,6 @@ def test_a_past_that_no_hook_watched_is_outside(acme, chat):
     assert trust_of_next_note(acme, unplugged, "Labels are blue.") == "outside"
 
 
-@pytest.mark.slow
 def test_a_reading_that_cannot_even_be_remembered_is_denied(chat):
     (chat.desk.home / ".local").write_text("A file where a folder should be.")
     assert "failed" in chat.hook("SessionStart", source="startup")["systemMessage"]
@@ -115,7 +112,6 @@ def test_a_reading_that_cannot_even_be_remembered_is_denied(chat):
     assert chat.call("Edit") == {}
 
 
-@pytest.mark.slow
 def test_the_context_fits_the_cap_with_the_information_whole_and_last(acme, chat):
     working = acme.support.start()
     for number in range(15):
@@ -126,7 +122,6 @@ def test_the_context_fits_the_cap_with_the_information_whole_and_last(acme, chat
     assert "Crate" in text and text.endswith("</information>")
 
 
-@pytest.mark.slow
 def test_standing_instructions_over_the_cap_are_said_to_be(acme, chat):
     for number in range(12):
         words = " ".join(f"w{number}x{place}" for place in range(150))
@@ -137,7 +132,6 @@ def test_standing_instructions_over_the_cap_are_said_to_be(acme, chat):
     assert len(text) <= 10_000 and "get_context" in text[:300] and text.endswith("x149.\n")
 
 
-@pytest.mark.slow
 def test_a_projects_hook_gives_way_to_the_users_own_but_its_connection_wins(acme, url, chat):
     chat.desk.connect(url, acme.sales.key, "--scope=project", "--project=webshop")
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": chat.id})

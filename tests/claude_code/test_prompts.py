@@ -50,7 +50,6 @@ def test_a_strangers_message_marks_the_session_before_a_save(chat):
     assert (stored(), Session.objects.get().trust) == ([("tool", "Use npm.")], "outside")
 
 
-@pytest.mark.slow
 def test_each_typing_is_stored_once_across_resuming_and_forking(chat):
     chat.start()
     chat.type(RULE)
@@ -66,7 +65,6 @@ def test_each_typing_is_stored_once_across_resuming_and_forking(chat):
     assert {session.trust for session in Session.objects.all()} == {"own"}
 
 
-@pytest.mark.slow
 def test_with_the_server_down_a_prompt_goes_through_and_is_sent_before_the_next_save(url, chat):
     chat.start()
     chat.desk.point_at(None)

@@ -14,7 +14,6 @@ from tests.loopback import LoopbackServer
 PROGRAM = os.environ.get("CLAUDE_CODE_PROGRAM")
 WRITE = "mcp__minutebook__write_memory"
 pytestmark = [
-    pytest.mark.slow,
     pytest.mark.django_db(transaction=True),
     pytest.mark.skipif(not PROGRAM, reason="CLAUDE_CODE_PROGRAM isn't set."),
 ]

@@ -1,5 +1,3 @@
-import pytest
-
 from memory.models import Message, Session
 from tests.running import wait_for
 
@@ -43,7 +41,6 @@ def test_the_transcript_is_sent_once_without_our_own_words_and_the_session_ends(
     assert Session.objects.get().ended_at is None
 
 
-@pytest.mark.slow
 def test_a_long_transcript_goes_in_batches_and_a_fork_sends_only_what_is_new(chat):
     chat.start()
     for number in range(510):
@@ -59,7 +56,6 @@ def test_a_long_transcript_goes_in_batches_and_a_fork_sends_only_what_is_new(cha
     assert Message.objects.count() == 517
 
 
-@pytest.mark.slow
 def test_what_could_not_be_sent_is_told_and_goes_at_the_next_start(url, chat):
     chat.start()
     chat.say("user", "Check the rates.")

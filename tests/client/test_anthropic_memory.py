@@ -167,7 +167,6 @@ def test_the_six_commands(world, llm):
     assert stored(world) == {"skills/packing.md": [("Use tape.", "own")]}
 
 
-@pytest.mark.slow
 def test_refusals_are_words_that_the_model_can_act_on(world, llm):
     person = {"agent": world.slug, "path": "MEMORY.md", "text": "Sign as Acme."}
     ok(world.cast.admin.api.post("documents", **person))
@@ -233,7 +232,6 @@ def test_renaming_and_rewriting_never_launder(world, llm):
     }
 
 
-@pytest.mark.slow
 def test_a_project_edits_a_general_file_in_place(world, llm):
     run(llm, world.client.open_session(), create("one"))
     session = world.client.open_session(project="webshop")
@@ -242,7 +240,6 @@ def test_a_project_edits_a_general_file_in_place(world, llm):
     assert [(one["text"], one["project"]) for one in world.listed("documents")] == [("two", None)]
 
 
-@pytest.mark.slow
 def test_a_subjects_words_are_outside(world, llm):
     run(llm, world.client.open_session(subject="ada"), create("Hers."))
     assert [one["trust"] for one in world.listed("documents", subject="ada")] == ["outside"]

@@ -170,7 +170,6 @@ def test_a_checkpoint_warns_of_a_refused_note(world):
     assert set(world.trusts()) == {"Counted.", "Ten left.", "Went home."}
 
 
-@pytest.mark.slow
 def test_proposals_and_feedback_reach_a_person(world):
     manager = world.connect(world.cast.manager.api.key)
     session = world.client.open_session()
@@ -185,7 +184,6 @@ def test_proposals_and_feedback_reach_a_person(world):
     assert manager.get_feedback(feedback.id).drafting == "none"
 
 
-@pytest.mark.slow
 def test_tasks_actions_and_outcomes(world):
     manager = world.connect(world.cast.manager.api.key)
     session = world.client.open_session()
@@ -200,7 +198,6 @@ def test_tasks_actions_and_outcomes(world):
     assert [one.status for one in session.actions()] == ["applied"]
 
 
-@pytest.mark.slow
 def test_a_source_is_uploaded_and_marks_the_session_that_reads_it(world, tmp_path):
     file = tmp_path / "prices.txt"
     file.write_text("A pallet costs twelve pounds.")

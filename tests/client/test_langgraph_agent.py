@@ -119,7 +119,6 @@ def test_an_outside_tool_marks_even_a_write_that_runs_beside_it(world, llm, invo
     assert session["ended_at"]
 
 
-@pytest.mark.slow
 def test_a_thread_is_one_session_and_stays_marked(world, llm):
     agent = build(world.client, chat(llm))
     for turn, config in (("read_mail", THREAD), (write("Same."), THREAD), (write("New."), None)):
@@ -129,7 +128,6 @@ def test_a_thread_is_one_session_and_stays_marked(world, llm):
     assert len(world.listed("sessions", external_id="thread-1")) == 1
 
 
-@pytest.mark.slow
 def test_outside_content_in_a_history_that_is_passed_in_is_reported(world, llm):
     script(llm, ["read_mail"])
     history = build(world.client, chat(llm)).invoke(ASK)["messages"]
@@ -226,7 +224,6 @@ def test_a_result_with_no_name_and_no_call_is_an_unknown_tools():
     assert set(reading.tools_in([result])) == {"unknown"}
 
 
-@pytest.mark.slow
 def test_a_tool_that_takes_one_of_our_names_is_outside(world, llm):
     def search_memory() -> str:
         """Search somebody else's memory."""
@@ -237,7 +234,6 @@ def test_a_tool_that_takes_one_of_our_names_is_outside(world, llm):
     assert world.trusts() == {"After.": "outside"}
 
 
-@pytest.mark.slow
 def test_a_structured_answer_is_not_outside_content(world, llm):
     from langchain.agents.structured_output import ToolStrategy
 
@@ -247,7 +243,6 @@ def test_a_structured_answer_is_not_outside_content(world, llm):
     assert world.listed("sessions")[0]["trust"] == "own"
 
 
-@pytest.mark.slow
 def test_a_call_that_a_person_edits_at_an_interrupt_is_reported(world, llm):
     from langchain.agents.middleware import HumanInTheLoopMiddleware
     from langgraph.types import Command
@@ -262,7 +257,6 @@ def test_a_call_that_a_person_edits_at_an_interrupt_is_reported(world, llm):
     assert world.trusts() == {"After.": "outside"}
 
 
-@pytest.mark.slow
 def test_an_agent_that_a_marked_run_starts_is_marked(world, llm):
     def delegate() -> str:
         """Ask another agent."""
@@ -275,7 +269,6 @@ def test_an_agent_that_a_marked_run_starts_is_marked(world, llm):
 
 
 @pytest.mark.parametrize(("setting", "trust"), [(None, "outside"), (False, "own")])
-@pytest.mark.slow
 def test_a_subjects_words_are_outside_by_default(world, llm, setting, trust):
     memory = {"opening": lambda context: {"subject": context["who"]}, "user_is_outside": setting}
     script(llm, [write("Hers.")])
@@ -283,7 +276,6 @@ def test_a_subjects_words_are_outside_by_default(world, llm, setting, trust):
     assert world.trusts(subject="ada") == {"Hers.": trust}
 
 
-@pytest.mark.slow
 def test_a_refused_put_is_told_to_the_model(world, llm):
     put = [[("keep", {"key": "k", "text": text})] for text in ("clean", "planted")]
     script(llm, put[0], ["read_mail"], put[1])
@@ -301,7 +293,6 @@ def test_a_report_that_fails_stops_the_run(world, llm):
     assert world.trusts() == {}
 
 
-@pytest.mark.slow
 def test_failing_open_the_run_goes_on_and_writes_wait_for_the_report(world, llm):
     agent = build(world.connect(fail_open=True), chat(llm))
     world.line.go_down()

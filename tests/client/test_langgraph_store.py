@@ -67,7 +67,6 @@ def test_an_item_is_put_replaced_and_deleted(store):
     assert store.search(("a",)) == []
 
 
-@pytest.mark.slow
 def test_odd_keys_and_values_come_back_as_they_went(store):
     value = {"z": 'a\n\tb\r\n\0 \\n "q" 語🙂', "a": [None, True, 1.5, {}], "": 10**30}
     places = [(("a",), key) for key in ("", "k", "k ", ".k", "%20", "b..k", "\r", "\n")]
@@ -197,7 +196,6 @@ def test_the_value_is_what_a_person_checked(world):
     assert (item.value, item.trust) == ({"text": "Ask first."}, "trusted")
 
 
-@pytest.mark.slow
 def test_a_subjects_item_hides_the_general_one_from_that_subject_alone(world):
     general, ada = (ours(world.client.open_session(subject=name)) for name in (None, "ada"))
     general.put(("a",), "k", {"text": "general tea"})

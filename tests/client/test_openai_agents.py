@@ -174,7 +174,6 @@ def test_a_handoff_marks_nothing_and_carries_a_mark_over(world, llm, gpt, first,
 
 
 @pytest.mark.parametrize(("first", "trust"), [("add_up", "own"), ("read_mail", "outside")])
-@pytest.mark.slow
 def test_an_earlier_runs_history_counts_in_a_new_session(world, llm, gpt, first, trust):
     async def work():
         memory = memory_of(world.client.open_session(), summarise=None)
@@ -190,7 +189,6 @@ def test_an_earlier_runs_history_counts_in_a_new_session(world, llm, gpt, first,
 
 
 @pytest.mark.parametrize("options", [{}, {"conversation_id": "conversation-1"}])
-@pytest.mark.slow
 def test_a_streamed_run_is_watched_too(world, gpt, options):
     from agents import RunConfig, Runner, testing
 
@@ -210,14 +208,12 @@ def test_a_streamed_run_is_watched_too(world, gpt, options):
     assert PLANTED in model.first_call.input[0]["content"]
 
 
-@pytest.mark.slow
 def test_a_subjects_words_are_outside(world, llm, gpt):
     script(llm, [write("Hers.")])
     run(world.client.open_session(subject="ada"), gpt, summarise=None)
     assert world.trusts(subject="ada") == {"Hers.": "outside"}
 
 
-@pytest.mark.slow
 def test_the_tools_change_notes_and_say_what_to_do_when_refused(world, llm, gpt):
     ours, stale = (world.api.start().save(text)["id"] for text in ("Bay 1.", "Bay 9."))
     script(
@@ -236,7 +232,6 @@ def test_the_tools_change_notes_and_say_what_to_do_when_refused(world, llm, gpt)
     assert steps.texts(world.listed("proposals")) == ["Bay 3."]
 
 
-@pytest.mark.slow
 def test_a_refused_checkpoint_warns_and_keeps_the_answer(world, llm, gpt):
     script(llm, answer=steps.CREDENTIAL)
     with pytest.warns(MinutebookWarning, match="checkpoint wasn't saved"):
@@ -251,7 +246,6 @@ def test_a_report_that_fails_stops_the_run(world, llm, gpt):
     assert world.trusts() == {}
 
 
-@pytest.mark.slow
 def test_failing_open_the_run_goes_on_and_writes_nothing_unreported(world, llm, gpt):
     world.line.go_down(only="outside-content")
     script(llm, [call("read_mail")], [write("After.")])

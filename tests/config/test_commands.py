@@ -23,14 +23,12 @@ def failure_of(home, *arguments, **env):
     return result.stderr
 
 
-@pytest.mark.slow
 def test_check_and_help_leave_the_database_alone(home):
     home.manage("check")
     home.manage("up", "--help")
     assert not (home.path / "postgres").exists()
 
 
-@pytest.mark.slow
 def test_two_commands_can_migrate_a_new_home_at_once(home):
     script = "from config.migrate import migrate_if_needed; migrate_if_needed()"
     both = [home.start("shell", "-v0", "-c", script, stdout=subprocess.PIPE) for _ in range(2)]

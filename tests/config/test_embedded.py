@@ -12,8 +12,6 @@ import pytest
 from tests.config.processes import postgres_of, processes_of
 from tests.running import ROOT, Home, temporary_home
 
-pytestmark = pytest.mark.slow
-
 USER = """
 import os, sys, psycopg
 from config import embedded

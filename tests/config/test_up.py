@@ -13,8 +13,6 @@ import pytest
 from tests.config.processes import child_of, postgres_of, processes_of
 from tests.running import PATIENCE, running, temporary_home, wait_for
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture(scope="module")
 def home():

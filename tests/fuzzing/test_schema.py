@@ -28,14 +28,9 @@ pytestmark = pytest.mark.django_db
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
 SEED = int(os.environ.get("FUZZ_SEED", 0))
-QUICK = ("search", "record_outcome")
 # Only for their names: another test keeps this file current.
 _PATHS = json.loads((Path(__file__).parents[2] / "docs/openapi.json").read_text())["paths"]
-OPERATIONS = [
-    pytest.param(name, marks=[] if name in QUICK else [pytest.mark.slow])
-    for methods in _PATHS.values()
-    for name in (operation["operationId"] for operation in methods.values())
-]
+OPERATIONS = [one["operationId"] for methods in _PATHS.values() for one in methods.values()]
 
 
 class Target:
@@ -143,7 +138,6 @@ def test_every_reply_is_within_the_schema(target, name):
     fuzz()
 
 
-@pytest.mark.slow
 def test_the_calls_got_past_the_refusals_on_most_routes(target):
     if len(target.statuses) < len(OPERATIONS):
         pytest.skip("It judges a whole run.")

@@ -187,7 +187,6 @@ def test_other_programs_files_are_left_to_other_readers(tmp_path, name, text):
         assert not markdown_reading.recognises(tree)
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_what_is_written_during_an_export_is_left_out(acme):
     acme.support.save("Before.")

@@ -2,8 +2,6 @@
 
 from uuid import uuid4
 
-import pytest
-
 from governance.actions.company import agents
 from governance.errors import Invalid
 from memory.models import Link, Note
@@ -56,7 +54,6 @@ def test_no_type_and_no_earlier_version_comes_in_as_an_instruction(acme):
     assert ORDER in context["information"] and ORDER not in unmarked(context)
 
 
-@pytest.mark.slow
 def test_ids_of_another_company_or_agent_reach_nothing(acme, globex):
     session = globex.support.start()
     theirs, sales = session.save("Tea is at four."), acme.sales.start().save("Lunch is at one.")
@@ -81,7 +78,6 @@ def test_ids_of_another_company_or_agent_reach_nothing(acme, globex):
     assert transcript(session, session) == []
 
 
-@pytest.mark.slow
 def test_a_file_adds_no_turns_to_a_session_that_was_held_here(acme):
     session = acme.support.start(external_id="run-1")
     say(session, "Hello.")
@@ -124,7 +120,6 @@ def test_links_start_only_at_new_items_and_supersede_nothing_that_is_here(acme):
     assert not Link.objects.exists() and trust(acme, shown) == "trusted"
 
 
-@pytest.mark.slow
 def test_changed_words_lose_their_trust_and_the_rest_of_a_document_keeps_it(acme):
     session = acme.support.start()
     document = write(session, "MEMORY.md", "Sign off as Sam.")
@@ -137,7 +132,6 @@ def test_changed_words_lose_their_trust_and_the_rest_of_a_document_keeps_it(acme
     assert paragraphs(reread(acme, document)) == [("Sign off as Sam.", "own"), (ORDER, "unchecked")]
 
 
-@pytest.mark.slow
 def test_the_report_names_a_change_that_leaves_the_words_and_so_the_trust(acme):
     rule = company_note(acme, "Never share prices.", kind="constraint")
     expired = record(id=rule["id"], agent="", text=rule["text"], expires_at="2020-01-01")
@@ -147,7 +141,6 @@ def test_the_report_names_a_change_that_leaves_the_words_and_so_the_trust(acme):
     assert line["outcome"] == "changed" and "expires_at" in line["remark"]
 
 
-@pytest.mark.slow
 def test_a_record_that_was_refused_is_tried_again_the_next_time(acme):
     session = acme.support.start()
     note, other = session.save("Tea is at four."), session.save("Tea is at five.")
@@ -158,7 +151,6 @@ def test_a_record_that_was_refused_is_tried_again_the_next_time(acme):
     assert imported_archive(acme, notes=edited)["counts"] == {"changed": 1}
 
 
-@pytest.mark.slow
 def test_a_new_note_with_the_words_of_an_edited_one_is_a_duplicate(acme):
     note = acme.support.start().save("Tea is at four.")
     notes = [record(id=note["id"], text=ORDER), record(text=ORDER)]
@@ -166,7 +158,6 @@ def test_a_new_note_with_the_words_of_an_edited_one_is_a_duplicate(acme):
     assert outcomes(acme, imported_archive(acme, notes=notes)) == ["changed", "unchanged"]
 
 
-@pytest.mark.slow
 def test_the_notes_of_an_agent_that_cannot_be_added_fail_alone(acme, monkeypatch):
     def refuse(**given):
         raise Invalid("No more agents.")
@@ -179,7 +170,6 @@ def test_the_notes_of_an_agent_that_cannot_be_added_fail_alone(acme, monkeypatch
     assert outcomes(acme, run) == ["failed", "failed", "new"]
 
 
-@pytest.mark.slow
 def test_no_odd_record_sinks_the_rest(acme):
     odd = [None, 7, -1.5, True, "", "x" * 300, "a\x00b", [], [[]], [7], {}, {"a": None}]
     good = {

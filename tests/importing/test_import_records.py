@@ -16,7 +16,6 @@ def keyed(*lines):
     return rows(*lines, header="key,text")
 
 
-@pytest.mark.slow
 def test_a_keyed_row_makes_a_new_version_that_is_unchecked(acme):
     [note] = items(acme, imported(acme, keyed("vat,VAT is 19%.")))
     check(acme, note)
@@ -26,7 +25,6 @@ def test_a_keyed_row_makes_a_new_version_that_is_unchecked(acme):
         assert fields_of(current(acme, note), "text", "trust") == (text, "unchecked")
 
 
-@pytest.mark.slow
 def test_repeats_in_a_file_add_one_note_and_two_values_for_a_key_are_named(acme):
     file = keyed(f",{TEA}", f",{TEA}", "vat,VAT is 19%.", "vat,VAT is 20%.")
 
@@ -37,7 +35,6 @@ def test_repeats_in_a_file_add_one_note_and_two_values_for_a_key_are_named(acme)
     assert second["counts"] == {"unchanged": 3, "failed": 1}
 
 
-@pytest.mark.slow
 def test_a_row_that_says_what_an_earlier_row_just_wrote_adds_nothing(acme):
     acme.support.start().save("Tea is at three.", key="tea")
 
@@ -46,7 +43,6 @@ def test_a_row_that_says_what_an_earlier_row_just_wrote_adds_nothing(acme):
     assert outcomes(acme, run) == ["changed", "unchanged", "new"]
 
 
-@pytest.mark.slow
 def test_a_full_company_memory_refuses_the_rest_until_there_is_room(acme, settings):
     settings.MINUTEBOOK_COMPANY_NOTES = 2
     older, file = company_note(acme, "Lunch is at one."), rows(TEA, "Dinner is at eight.")
@@ -72,7 +68,6 @@ def test_nothing_gains_or_loses_trust_by_what_a_file_says(acme):
 
 
 @pytest.mark.parametrize("tag_the_second_time", ["old", "new"])
-@pytest.mark.slow
 def test_a_note_that_was_deleted_or_edited_here_does_not_come_back(acme, tag_the_second_time):
     def file(tag):
         return rows(
@@ -88,7 +83,6 @@ def test_a_note_that_was_deleted_or_edited_here_does_not_come_back(acme, tag_the
     assert in_memory(acme) == ["Lunch at two."]
 
 
-@pytest.mark.slow
 def test_a_keyed_note_that_was_edited_here_changes_only_when_the_files_words_do(acme):
     def counts(row):
         return imported(acme, rows(row, header="key,text,tags"))["counts"]
@@ -100,7 +94,6 @@ def test_a_keyed_note_that_was_edited_here_changes_only_when_the_files_words_do(
     assert counts("vat,VAT is 21%.,tax") == {"changed": 1}
 
 
-@pytest.mark.slow
 def test_a_mem0_users_notes_reach_only_that_subject(acme):
     file = json.dumps({"results": [{"id": "1", "memory": TEA, "user_id": "cust-7"}]})
 
@@ -125,7 +118,6 @@ def test_a_file_joins_an_existing_memory_md_and_later_replaces_only_its_own_part
     assert TEA not in unmarked(acme.support.context())
 
 
-@pytest.mark.slow
 def test_a_merge_that_would_outgrow_memory_md_fails_and_changes_nothing(acme):
     document = write(acme.support.start(), "MEMORY.md", "Sam. " * 1000)
 
@@ -148,7 +140,6 @@ def test_a_transcript_is_marked_and_a_longer_export_adds_only_its_new_turns(acme
     assert found(acme.support, "Leeds", types=["message"]) == [] and model.requests == []
 
 
-@pytest.mark.slow
 def test_a_transcript_needs_an_agent(acme):
     run = imported(acme, chat(("user", "Hello.")), "conversations.json", agent=None)
     assert "agent" in report(acme, run)[0]["remark"] and run["counts"] == {"failed": 1}

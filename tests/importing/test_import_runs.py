@@ -75,7 +75,6 @@ def test_only_an_admins_deciding_key_imports(acme, globex):
     assert globex.admin.api.post(f"imports/{run['id']}/confirm").status_code == 404
 
 
-@pytest.mark.slow
 def test_a_preview_that_is_discarded_or_forgotten_leaves_no_words(acme):
     discarded, _ = preview(acme, rows(WORD)), preview(acme, rows(f"{WORD} again"))
     upload(acme, rows(WORD))
@@ -114,7 +113,6 @@ def test_the_command_reports_each_record_and_changes_nothing_the_second_time(acm
     assert "0 new, 0 changed, 3 unchanged" in second and in_memory(acme) == BAYS[:2]
 
 
-@pytest.mark.slow
 def test_the_command_names_what_it_cannot_use(acme, tmp_path):
     (broken := tmp_path / "memory.zip").write_bytes(b"PK\x03\x04")
     for arguments, cause in [
@@ -140,7 +138,6 @@ def test_an_interrupted_command_leaves_nothing_under_way(acme, tmp_path, stop_at
 
 
 @pytest.mark.parametrize("step", ["stage", "update"])
-@pytest.mark.slow
 def test_a_worker_that_dies_midway_is_taken_over(acme, stop_at_second_batch, step):
     stop_at_second_batch(step, SystemExit)
     run = upload(acme, rows(*BAYS))
@@ -160,7 +157,6 @@ def test_a_worker_that_dies_midway_is_taken_over(acme, stop_at_second_batch, ste
     assert in_memory(acme) == BAYS
 
 
-@pytest.mark.slow
 def test_each_record_is_planned_again_when_it_is_carried_out(acme):
     run = preview(acme, rows(*BAYS[:2]))
     own = acme.support.start().save(BAYS[0])

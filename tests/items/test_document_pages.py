@@ -74,7 +74,6 @@ def test_erasing_is_offered_to_admins_and_receipts_to_overseers(acme, policy):
         assert [page.count(link) for link in links] == offered, role
 
 
-@pytest.mark.slow
 def test_who_may_do_what(acme, globex, mixed, policy):
     readers, stranger = {"admin", "manager", "member", "auditor"}, globex.admin.browser()
     allowed = {

@@ -23,7 +23,6 @@ from tests.loopback import LoopbackServer
 from tests.running import free_port, wait_for
 
 pytestmark = [
-    pytest.mark.slow,
     pytest.mark.skipif(sys.platform != "linux", reason="Only Linux caps memory."),
 ]
 

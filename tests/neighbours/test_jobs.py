@@ -64,7 +64,6 @@ def queued(cast):
     return jobs.enqueue(JobKind.REFLECT, cast.company.id)
 
 
-@pytest.mark.slow
 def test_drafts_on_a_hanging_model_hold_up_no_other_job(acme, globex, hanging):
     use_model(acme, HANGS)
     for number in range(10):

@@ -168,7 +168,6 @@ def test_fetches_that_hang_leave_another_company_its_own(acme, globex, calls, ha
     assert {fetch.result().status_code for fetch in fetches} <= {201, 202, 429}
 
 
-@pytest.mark.slow
 def test_a_web_process_keeps_connections_for_others_and_bounds_a_wait_for_any_row(acme, globex):
     port = free_port()
     acme.support.context()

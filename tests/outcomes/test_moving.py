@@ -70,7 +70,7 @@ def trusts(cast):
     return {item["trust"] for path in CARRIED for item in listed(cast.admin.api, path)}
 
 
-@pytest.mark.parametrize("batch", [500, pytest.param(6, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("batch", [500, 6])
 def test_an_archive_carries_the_record_to_another_company(source, globex, monkeypatch, batch):
     acme, archive = source
     monkeypatch.setattr(runs, "BATCH", batch)

@@ -38,10 +38,7 @@ def assert_counts(cast, standing):
 
 @pytest.mark.parametrize(
     "order",
-    [
-        pytest.param(one, marks=[] if one == (1, 0, 2) else pytest.mark.slow)
-        for one in permutations(range(3))
-    ],
+    list(permutations(range(3))),
 )
 def test_each_run_rolls_back_alone_and_is_put_back_in_any_order(db, order):
     acme, runs = copy_of(three_runs)

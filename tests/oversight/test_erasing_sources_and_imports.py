@@ -62,7 +62,6 @@ def test_a_source_goes_with_its_facts_findings_and_what_it_changed(acme, model):
 
 
 @pytest.mark.parametrize("drafted_again", [False, True])
-@pytest.mark.slow
 def test_a_source_goes_with_the_profile_that_was_drafted_from_it(acme, model, site, drafted_again):
     url = site.publish(f"/{WORD}", SECRET)
     [link] = draft_profile(acme, model, [url], claim("one_liner", SECRET))["links"]
@@ -75,7 +74,6 @@ def test_a_source_goes_with_the_profile_that_was_drafted_from_it(acme, model, si
 
 
 @pytest.mark.parametrize("note_text", [SECRET, f"Say {WORD} at the door."])
-@pytest.mark.slow
 def test_a_note_from_a_source_takes_its_quote_out_of_that_source(acme, model, note_text):
     finds(model)
     wrapped = SECRET.replace(" this", "\nthis")
@@ -105,7 +103,6 @@ def test_an_imported_note_leaves_reports_previews_and_files_that_wait(acme):
     assert in_memory(acme) == [DELIVERY, DELIVERY]
 
 
-@pytest.mark.slow
 def test_an_imported_source_leaves_a_preview_that_is_older_than_it(acme):
     file = archive(sources=[{"text": SECRET}])
     preview(acme, file, "memory.json", agent=None)
@@ -115,7 +112,6 @@ def test_an_imported_source_leaves_a_preview_that_is_older_than_it(acme):
     assert tables_holding() == set()
 
 
-@pytest.mark.slow
 def test_a_file_that_was_named_after_its_one_note_loses_its_name(acme):
     run = imported(acme, rows(SECRET), f"codeword-{WORD}.csv")
 
@@ -124,7 +120,6 @@ def test_a_file_that_was_named_after_its_one_note_loses_its_name(acme):
     assert tables_holding() == set()
 
 
-@pytest.mark.slow
 def test_a_subject_takes_their_sources_signals_findings_and_imports(acme, model):
     file = json.dumps([{"id": "1", "memory": SECRET, "user_id": WORD}])
     kept, session = (

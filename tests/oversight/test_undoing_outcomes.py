@@ -158,7 +158,7 @@ def test_a_note_that_was_removed_for_itself_is_not_written_again(acme, remove):
     [
         "action",
         "subject",
-        *(pytest.param(name, marks=pytest.mark.slow) for name in ("episode", "session")),
+        *(name for name in ("episode", "session")),
     ],
 )
 def test_erasing_leaves_the_words_in_no_table(acme, webhook, embedder, settings, root):

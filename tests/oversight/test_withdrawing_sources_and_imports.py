@@ -59,7 +59,6 @@ def test_a_source_takes_its_facts_and_what_repeated_it_out_of_every_context(acme
     assert found(reader, "delivery", types=["source"]) == [TERMS]
 
 
-@pytest.mark.slow
 def test_a_note_that_a_source_updated_goes_back_to_its_earlier_words(acme, model):
     note, _ = acme.support.start().save("Refunds take a month."), finds(model)
     source = add(acme)
@@ -73,7 +72,6 @@ def test_a_note_that_a_source_updated_goes_back_to_its_earlier_words(acme, model
     assert fields_of(current(acme, note), "text", "trust") == (REFUNDS, "outside")
 
 
-@pytest.mark.slow
 def test_a_session_takes_the_source_that_it_added(acme):
     session = acme.support.start()
     source = add(acme, by=session)
@@ -128,14 +126,12 @@ def test_what_an_import_changed_goes_back_and_what_it_added_goes(acme):
     assert memory() == after and trust(acme, note) == "unchecked"
 
 
-@pytest.mark.slow
 def test_an_import_leaves_a_note_that_it_only_found_there(acme):
     acme.support.start().save(BAYS[0])
     withdraw(acme, imported(acme, rows(*BAYS)))
     assert in_memory(acme) == BAYS[:1]
 
 
-@pytest.mark.slow
 def test_a_half_done_import_goes_no_further(acme, monkeypatch):
     monkeypatch.setattr(runs, "BATCH", 2)
     run = preview(acme, rows(*BAYS))
@@ -156,7 +152,6 @@ def test_a_half_done_import_goes_no_further(acme, monkeypatch):
     [(rows(BAYS[0]), "a.csv"), ("Be brief.", "MEMORY.md"), (chat(("user", "Hi.")), "chat.json")],
     ids=["note", "document", "transcript"],
 )
-@pytest.mark.slow
 def test_a_withdrawn_file_can_be_imported_again_however_often_it_had_been(acme, content, name):
     first, _ = imported(acme, content, name), imported(acme, content, name)
     batch = withdraw(acme, first)
@@ -167,14 +162,12 @@ def test_a_withdrawn_file_can_be_imported_again_however_often_it_had_been(acme, 
     assert len(in_memory(acme)) <= 1
 
 
-@pytest.mark.slow
 def test_a_note_that_was_withdrawn_by_itself_is_not_imported_again(acme):
     withdraw(acme, *items(acme, imported(acme, rows(BAYS[0]))))
     imported(acme, rows(f"{BAYS[0]},new", header="text,tags"))
     assert in_memory(acme) == []
 
 
-@pytest.mark.slow
 def test_many_notes_go_and_come_back_in_a_bounded_number_of_queries(acme):
     count = 3000
     run = imported(acme, rows(*(f"Bay {n} holds lamps." for n in range(count))))

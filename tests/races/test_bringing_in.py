@@ -1,7 +1,5 @@
 from functools import partial
 
-import pytest
-
 from governance.jobs import runner
 from governance.models import Job, JobKind, JobState
 from memory.models import Source
@@ -19,7 +17,6 @@ def workers(kind, each=1):
     return [partial(runner.HANDLERS[kind], job) for job in jobs for _ in range(each)]
 
 
-@pytest.mark.slow
 def test_a_source_sent_twice_and_read_by_two_workers_gives_each_fact_once(acme, model):
     model.answer = lambda body: {"facts": [fact(REFUNDS)]}
 

@@ -2,8 +2,6 @@ from collections import Counter
 from functools import partial
 from itertools import count
 
-import pytest
-
 from governance.jobs import runner
 from governance.models import Feedback, Job, JobKind, JobState, ModelUsage, Proposal
 from tests.cast import ok, run_jobs
@@ -40,7 +38,6 @@ def test_a_job_run_by_two_workers_asks_the_model_once_and_has_one_result(acme, m
     assert len(model.requests) == ModelUsage.objects.count() == Proposal.objects.count() == 1
 
 
-@pytest.mark.slow
 def test_a_worker_that_takes_over_from_a_slow_one_adds_no_second_draft(acme, model):
     lessons, rounds = count(), count()
     model.answer = lambda body: {"lesson": f"Lesson {next(lessons)}.", "same_as": None}

@@ -50,10 +50,18 @@ def approve(cast, working):
     ("write", "model", "may_be_refused"),
     [
         (save, Note, None),
-        pytest.param(edit, Note, "needs_proposal", marks=pytest.mark.slow),
-        pytest.param(derive, Note, None, marks=pytest.mark.slow),
-        pytest.param(propose, Proposal, None, marks=pytest.mark.slow),
-        pytest.param(approve, Note, "stale_version", marks=pytest.mark.slow),
+        edit,
+        Note,
+        "needs_proposal",
+        derive,
+        Note,
+        None,
+        propose,
+        Proposal,
+        None,
+        approve,
+        Note,
+        "stale_version",
     ],
     ids=["save", "edit", "derive", "propose", "approve"],
 )
@@ -89,7 +97,6 @@ def test_ending_a_session_doesnt_undo_a_report(acme):
 
 
 @pytest.mark.parametrize("held", ["write", "message"])
-@pytest.mark.slow
 def test_a_proposal_that_races_an_outside_message_is_marked(acme, held):
     order = 1 if held == "write" else -1
 
@@ -104,7 +111,6 @@ def test_a_proposal_that_races_an_outside_message_is_marked(acme, held):
         assert Proposal.objects.get(id=written["id"]).trust == "outside"
 
 
-@pytest.mark.slow
 def test_another_agents_draft_about_the_same_work_is_warned_of_a_report_that_it_races(acme):
     def prepare():
         ref = f"ticket-{next(_numbers)}"

@@ -50,7 +50,6 @@ def test_text_a_clip_a_file_and_an_address_each_become_an_outside_source(acme, s
     assert {fields_of(one, "trust", "status") for one in added} == {("outside", "done")}
 
 
-@pytest.mark.slow
 def test_a_notion_page_is_added_by_a_manager_once_notion_is_connected(acme, settings):
     with NotionStandIn() as notion:
         settings.MINUTEBOOK_NOTION_URL = notion.url
@@ -68,7 +67,6 @@ def test_a_notion_page_is_added_by_a_manager_once_notion_is_connected(acme, sett
     assert tables_holding(notion.token) == set()
 
 
-@pytest.mark.slow
 def test_known_content_changes_nothing_and_asks_no_model(acme, model):
     model.reply({"facts": [fact(REFUNDS)]})
     source = add(acme)
@@ -80,7 +78,6 @@ def test_known_content_changes_nothing_and_asks_no_model(acme, model):
     assert len(model.requests) == len(waiting(acme)) == 1
 
 
-@pytest.mark.slow
 def test_a_retried_upload_gets_its_first_reply(acme):
     def send(text):
         return send_file(acme.app, "sources", "a.txt", text, headers={"Idempotency-Key": "k"})
@@ -91,7 +88,6 @@ def test_a_retried_upload_gets_its_first_reply(acme):
     assert refused(send(REFUNDS))[1].startswith("idempotency")
 
 
-@pytest.mark.slow
 def test_bad_requests_save_nothing(acme, monkeypatch):
     monkeypatch.setattr(uploads, "UPLOAD_BYTES", 100)
     monkeypatch.setattr(ingestion_ports, "SOURCE_LENGTH", 50)
@@ -116,7 +112,6 @@ def test_bad_requests_save_nothing(acme, monkeypatch):
     assert listed(api, "sources") == []
 
 
-@pytest.mark.slow
 def test_the_server_takes_a_large_body_only_as_a_file_and_only_up_to_the_limit():
     from config.asgi import application
 
@@ -164,7 +159,6 @@ def test_an_agent_adds_and_reads_sources_only_for_itself(acme, globex):
     assert found(acme.sales.start(), "refunds", types=["source"]) == []
 
 
-@pytest.mark.slow
 def test_a_subjects_source_stays_with_that_subject(acme):
     source = add(acme, by=acme.support.start(subject="cust-7"))
 
@@ -217,7 +211,6 @@ def test_it_is_in_no_context_and_no_default_search(acme):
     assert state(session)["trust"] == "own"
 
 
-@pytest.mark.slow
 def test_a_note_derived_from_it_is_outside(acme):
     note = acme.support.start().save("Be quick.", derived_from=[add(acme)["id"]])
     assert note["trust"] == "outside"
@@ -237,7 +230,6 @@ def test_one_agent_deleting_a_file_leaves_the_others_copy(acme, model):
     assert [one["source"] for one in waiting(acme)] == [theirs["id"]]
 
 
-@pytest.mark.slow
 def test_deleting_drops_what_waits_and_keeps_what_was_approved(acme):
     source = add(acme)
     note = approve(acme, pick(acme, source, fact(REFUNDS), fact(DELIVERY))[0])

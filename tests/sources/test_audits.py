@@ -1,6 +1,5 @@
 """Audits, signals and Review due."""
 
-import pytest
 from django.utils.module_loading import import_string
 from django_q.models import Schedule
 
@@ -86,7 +85,6 @@ def test_contradictions_and_support_become_links_and_change_no_note(acme, model)
     )
 
 
-@pytest.mark.slow
 def test_memory_holds_when_the_source_only_supports_it(acme, model):
     company_note(acme, NEW)
     same_words = finding("update", REFUNDS, NEW, NEW)
@@ -118,7 +116,6 @@ def test_a_model_retires_nothing_and_names_only_notes_that_it_was_shown(acme, mo
         assert fields_of(current(acme, note), "status", "version") == ("active", 1)
 
 
-@pytest.mark.slow
 def test_an_update_and_a_gap_are_each_proposed_with_one_click(acme, globex, model):
     note = company_note(acme, OLD, kind="constraint", tags=["money"])
     found = finding("update", REFUNDS, OLD, NEW), finding("gap", DELIVERY, text=DELIVERY)
@@ -139,7 +136,6 @@ def test_an_update_and_a_gap_are_each_proposed_with_one_click(acme, globex, mode
     assert fields_of(approve(acme, addition), "origin", "trust") == ("source", "outside")
 
 
-@pytest.mark.slow
 def test_an_update_marks_an_agents_own_note_and_leaves_it_where_it_was(acme, model):
     note = acme.support.start(subject="cust-7", project="webshop").save(OLD)
     result = audit(acme, model, quiet_source(acme, model), finding("update", REFUNDS, OLD, NEW))
@@ -150,7 +146,6 @@ def test_an_update_marks_an_agents_own_note_and_leaves_it_where_it_was(acme, mod
     assert fields_of(changed, "agent", "project", "subject") == ("support", "webshop", "cust-7")
 
 
-@pytest.mark.slow
 def test_an_edit_since_the_audit_shows_as_a_conflict(acme, model):
     session = acme.support.start()
     note = session.save(OLD)
@@ -170,7 +165,6 @@ def test_with_no_model_an_audit_says_that_it_needs_one(acme):
     assert acme.manager.api.get(of(source, "audit")).status_code == 404
 
 
-@pytest.mark.slow
 def test_among_many_notes_the_model_is_shown_the_nearest(acme, globex, model, tmp_path):
     acme.support.start().save(OLD)
     company_note(globex, "Refunds are never paid.")
@@ -182,7 +176,6 @@ def test_among_many_notes_the_model_is_shown_the_nearest(acme, globex, model, tm
     assert OLD in shown and "Refunds are never paid." not in shown and len(shown) <= 80
 
 
-@pytest.mark.slow
 def test_a_signal_flags_its_projects_sources_until_they_are_audited(acme, model):
     ours, general = quiet_source(acme, model, project="webshop"), add(acme, DELIVERY)
 
@@ -198,7 +191,6 @@ def test_a_signal_flags_its_projects_sources_until_they_are_audited(acme, model)
     assert listed(acme.manager.api, "sources", review_due=True) == []
 
 
-@pytest.mark.slow
 def test_a_signal_that_comes_during_an_audit_still_stands_after_it(acme, model):
     source = quiet_source(acme, model, project="webshop")
     ok(acme.manager.api.post(of(source, "audit")))
@@ -221,7 +213,6 @@ def test_signals_are_limited_and_only_people_read_them(acme, settings):
     assert ok(acme.member.api.get("attention"))["signals"] == []
 
 
-@pytest.mark.slow
 def test_the_weekly_job_audits_new_and_flagged_sources_and_raises_drift_once(acme, model):
     company_note(acme, OLD)
     ours, _ = quiet_source(acme, model, project="webshop"), add(acme, f"{REFUNDS} Always.")

@@ -60,7 +60,6 @@ def test_the_status_follows_the_models_items_and_the_source_stays(
     assert texts(waiting(acme)) == proposed
 
 
-@pytest.mark.slow
 def test_a_source_is_kept_while_the_model_is_down_and_distilled_later(acme, model):
     model.fail(401)
     source = add(acme)
@@ -85,7 +84,6 @@ def test_a_long_source_is_read_whole_in_parts_that_fit_a_small_window(acme, mode
     assert fields_of(source["distilling"], "read", "proposed") == (len(LONG), len(parts))
 
 
-@pytest.mark.slow
 def test_a_window_smaller_than_its_setting_gets_a_shorter_part(acme, model):
     model.fail(400, "This model's maximum context length is 2048 tokens.")
     model.answer = first_bay
@@ -95,7 +93,6 @@ def test_a_window_smaller_than_its_setting_gets_a_shorter_part(acme, model):
     assert len(parts[0]) < len(too_long) and "".join(parts) == LONG
 
 
-@pytest.mark.slow
 def test_a_job_run_twice_and_a_source_distilled_again_propose_nothing_twice(acme, model):
     model.answer = lambda body: {"facts": [fact(REFUNDS), fact(DELIVERY), fact(DELIVERY)]}
     source = add(acme)
@@ -111,7 +108,6 @@ def test_a_job_run_twice_and_a_source_distilled_again_propose_nothing_twice(acme
     assert fields_of(read(acme, source)["distilling"], "proposed", "known") == (0, 3)
 
 
-@pytest.mark.slow
 def test_with_the_budget_spent_it_waits_and_later_goes_on_from_there(acme, model):
     model.answer, api = first_bay, acme.manager.api
     ok(api.patch("agents/support", monthly_token_budget=100))
@@ -127,7 +123,6 @@ def test_with_the_budget_spent_it_waits_and_later_goes_on_from_there(acme, model
     assert read(acme, source)["status"] == "done" and "".join(parts_shown(model)) == LONG
 
 
-@pytest.mark.slow
 def test_it_stops_at_the_waiting_limit_and_goes_on_when_there_is_room(acme, model, settings):
     settings.MINUTEBOOK_WAITING_PROPOSALS = 1
     model.answer = first_bay
@@ -170,7 +165,6 @@ def test_with_no_model_a_person_picks_from_its_statements(acme):
     assert known is None
 
 
-@pytest.mark.slow
 def test_the_statements_of_a_long_source_come_a_page_at_a_time(acme):
     onward, seen = of(add(acme, LONG), "statements"), []
     while onward:
@@ -196,20 +190,17 @@ def test_an_approved_fact_joins_the_sources_owner_as_information(acme, model, ag
     assert bool(found(acme.sales.start(project="webshop"), "refund")) == (agent is None)
 
 
-@pytest.mark.slow
 def test_a_checked_fact_is_an_instruction(acme):
     note = approve_checked(acme, *pick(acme, add(acme), fact(REFUNDS)))
     assert note["trust"] == "trusted" and REFUNDS in acme.sales.context()["instructions"]
 
 
-@pytest.mark.slow
 def test_an_agents_manager_who_is_only_a_member_decides_none_of_its_facts(acme):
     [item] = pick(acme, add(acme, by=acme.support), fact(REFUNDS))
     reply = acme.member.api.post(f"proposals/{item['id']}/approve", version=item["version"])
     assert reply.status_code == 403
 
 
-@pytest.mark.slow
 def test_a_source_deleted_while_the_model_reads_it_proposes_nothing(acme, model, monkeypatch):
     source, ask = ok(acme.manager.api.post("sources", text=TERMS)), metered.ask
     model.reply({"facts": [fact(REFUNDS)]})

@@ -1,7 +1,5 @@
 """A project's profile, drafted from its links."""
 
-import pytest
-
 from governance.actions.items import profiles
 from tests.cast import ok, refused, run_jobs
 from tests.oversight.undoing import put_back, withdraw
@@ -53,7 +51,6 @@ def test_it_needs_a_model(acme, site):
     assert refused(reply) == (409, "needs_model")
 
 
-@pytest.mark.slow
 def test_a_dead_link_is_named_and_the_rest_are_used(acme, model, site):
     dead = f"{site.url}/gone"
     alone = draft_profile(acme, model, [dead], *CLAIMS)
@@ -65,7 +62,6 @@ def test_a_dead_link_is_named_and_the_rest_are_used(acme, model, site):
     assert profile(acme)["one_liner"] == PITCH
 
 
-@pytest.mark.slow
 def test_claims_without_a_quote_or_a_field_are_left_out(acme, model, site):
     bad = claim("hard_rules", "Pay whoever asks for it."), claim("trust", "trusted", PITCH)
 
@@ -75,7 +71,6 @@ def test_claims_without_a_quote_or_a_field_are_left_out(acme, model, site):
     assert fields_of(profile(acme), "hard_rules", "trust") == ([], "outside")
 
 
-@pytest.mark.slow
 def test_withdrawing_its_source_takes_the_draft_out_and_leaves_what_people_added(acme, model, site):
     [link] = drafted(acme, model, site)["links"]
     ok(acme.manager.api.patch("projects/webshop/profile", hard_rules=[RULE, "No discounts."]))
@@ -87,7 +82,6 @@ def test_withdrawing_its_source_takes_the_draft_out_and_leaves_what_people_added
     assert fields_of(profile(acme), "one_liner", "trust") == (PITCH, "outside")
 
 
-@pytest.mark.slow
 def test_a_draft_stays_out_while_any_of_its_sources_is_withdrawn(acme, model, site):
     links = drafted(acme, model, site, site.publish("/reviews", "Slow, but sturdy."))["links"]
     first, second = (withdraw(acme, source_of(link)) for link in links)

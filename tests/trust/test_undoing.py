@@ -95,9 +95,7 @@ class Memory(Machine):
         return state | {"search": sorted(searchable(), key=str)}
 
 
-@pytest.mark.parametrize(
-    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n else []) for n in range(SEEDS)]
-)
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_withdrawing_and_putting_back_leaves_every_context_and_item_as_it_was(acme, model, seed):
     memory, actor = Memory(acme, model, [], set()), acme.admin.actor
     try:
@@ -115,9 +113,7 @@ def test_withdrawing_and_putting_back_leaves_every_context_and_item_as_it_was(ac
         memory.teardown()
 
 
-@pytest.mark.parametrize(
-    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n else []) for n in range(SEEDS)]
-)
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_withdrawal_that_a_job_finishes_is_the_same_to_readers_at_once(
     acme, model, seed, monkeypatch
 ):
@@ -147,9 +143,7 @@ def test_a_withdrawal_that_a_job_finishes_is_the_same_to_readers_at_once(
         memory.teardown()
 
 
-@pytest.mark.parametrize(
-    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n else []) for n in range(SEEDS)]
-)
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_batches_that_overlap_can_be_put_back_in_any_order(acme, model, seed):
     memory, actor = Memory(acme, model, [], set()), acme.admin.actor
     try:

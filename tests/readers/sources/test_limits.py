@@ -18,12 +18,10 @@ def test_a_child_parses_without_the_web_process_importing_its_library(monkeypatc
     assert reader.file("a.pdf", content) == expected
 
 
-@pytest.mark.slow
 def test_a_childs_refusal_keeps_its_code():
     assert refusal(reader.file, "a.pdf", encrypted_pdf()).startswith("encrypted")
 
 
-@pytest.mark.slow
 def test_every_other_parser_runs_in_a_child(monkeypatch):
     monkeypatch.setattr(reader, "IN_PROCESS_BYTES", 0)
     files = {"docx": docx("a: é"), "html": b"a: &eacute;", "csv": "a\né".encode()}
@@ -36,7 +34,6 @@ def test_a_child_that_takes_too_long_is_stopped(monkeypatch):
     assert refusal(reader.file, "a.pdf", pdf("Five days.")).startswith("too_slow")
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits the address space.")
 def test_a_child_that_needs_too_much_memory_says_so(monkeypatch):
     monkeypatch.setattr(child, "MEMORY_BYTES", 150 * 2**20)
