@@ -43,6 +43,17 @@ _IDEMPOTENCY = OpenApiParameter(
     "Idempotency-Key", location="header", description="For a day, a retry gets the first result."
 )
 _PROBLEMS = {(status, "application/problem+json"): ProblemSerializer for status in ("4XX", "5XX")}
+# Any other filter is the name of a column, which must hold its value, or one of its values.
+_LOOKUPS = {
+    "agent": "agent__slug",
+    "project": "project__slug",
+    "prefix": "path__startswith",
+    "tag": "tags__contains",
+    "entity": "entities__contains",
+    "note": "item_ids__contains",
+    "since": "created_at__gte",
+    "until": "created_at__lte",
+}
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -170,10 +181,12 @@ class Call:
             subject=self.data.get("subject"),
         )
 
-    def matching(self, rows: Any, **lookup_by_filter: str) -> Any:
+    def matching(self, rows: Any, *filters: str) -> Any:
         """Narrow rows by whichever of the named filters the call gives."""
-        given = self.pick(*lookup_by_filter)
-        return rows.filter(**{lookup_by_filter[name]: given[name] for name in given if given[name]})
+        for name, value in self.pick(*filters).items():
+            lookup = _LOOKUPS.get(name, f"{name}__in" if isinstance(value, list) else name)
+            rows = rows.filter(**{lookup: value}) if value else rows
+        return rows
 
     def page(self, rows: Any, *, oldest_first: bool = False) -> paging.Page[Any]:
         cursor = self.data.get("cursor")

@@ -39,7 +39,7 @@ class Signals(Route):
     @route("list_signals", Can.READ_ALL_FEEDBACK, Hands.NOTHING, query=SignalFilters)
     def get(self, call: Call) -> Reply[list[SignalSerializer]]:
         """For admins and managers, newest first."""
-        rows = call.matching(lookups.signals(call.actor), kind="kind__in", project="project__slug")
+        rows = call.matching(lookups.signals(call.actor), "kind", "project")
         call.scope()
         if "open" in call.data:
             rows = rows.filter(settled_at__isnull=call.data["open"])

@@ -56,14 +56,6 @@ class DocumentFilters(LibraryFilters):
 
 
 _TO_WRITE = Needs.by_caller(agent=Needs.IN_ACTION, other=Can.EDIT_AGENT_MEMORY)
-_LOOKUPS = {
-    "prefix": "path__startswith",
-    "trust": "trust__in",
-    "status": "status",
-    "agent": "agent__slug",
-    "project": "project__slug",
-    "subject": "subject",
-}
 
 
 class Documents(Route):
@@ -158,7 +150,9 @@ def _list(call: Call, *, in_library: bool) -> Reply:
     rows = lookups.documents(call.actor, call.scope()).filter(agent__isnull=in_library)
     if "path" in call.data:
         rows = rows.filter(path=document_paths.as_typed(call.data["path"]))
-    page = call.page(call.matching(rows, **_LOOKUPS))
+    page = call.page(
+        call.matching(rows, "prefix", "trust", "status", "agent", "project", "subject")
+    )
     return call.listing(with_paragraphs(page.rows), page.next_cursor)
 
 

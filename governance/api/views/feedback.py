@@ -40,9 +40,7 @@ class AllFeedback(Route):
         """For people: the feedback that they may read, newest first."""
         call.scope()
         rows = lookups.feedback(call.actor)
-        rows = call.matching(
-            rows, agent="agent__slug", event="event__in", task="task", task_ref="task_ref"
-        )
+        rows = call.matching(rows, "agent", "event", "task", "task_ref")
         return call.paged(rows)
 
     @route("give_feedback", Can.GIVE_FEEDBACK, Hands.NOTHING, body=NewFeedback, status=201)

@@ -120,20 +120,7 @@ class UsefulSerializer(Output):
     importance = s.FloatField()
 
 
-_LOOKUPS = {
-    "kind": "kind__in",
-    "trust": "trust__in",
-    "origin": "origin__in",
-    "status": "status",
-    "tag": "tags__contains",
-    "entity": "entities__contains",
-    "key": "key",
-    "agent": "agent__slug",
-    "project": "project__slug",
-    "subject": "subject",
-    "since": "created_at__gte",
-    "until": "created_at__lte",
-}
+_FILTERS = "kind trust origin status tag entity key agent project subject since until".split()
 
 
 def _to_save(call: Call) -> Rights:
@@ -243,7 +230,7 @@ def _note(call: Call, note_id: UUID) -> Note:
 
 def _list(call: Call, *, of_company: bool) -> Reply:
     rows = lookups.notes(call.actor, call.scope()).filter(agent__isnull=of_company)
-    return call.paged(call.matching(rows, **_LOOKUPS), **call.pick("oldest_first"))
+    return call.paged(call.matching(rows, *_FILTERS), **call.pick("oldest_first"))
 
 
 def _save(call: Call) -> Reply:

@@ -103,7 +103,7 @@ class Actions(Route):
     def get(self, call: Call) -> Reply[list[ActionSerializer]]:
         """Newest first. An agent gets its own."""
         rows = _placed(call, lookups.actions(call.actor, _within(call)))
-        rows = call.matching(rows, status="status__in", priority="priority__in")
+        rows = call.matching(rows, "status", "priority")
         stale = {"status": ActionStatus.PENDING, "created_at__lte": timezone.now() - STALE_AFTER}
         return call.paged(_either(rows, call.data.get("stale"), stale))
 
@@ -222,8 +222,8 @@ def _require_person(call: Call) -> None:
 
 
 def _placed(call: Call, rows: Any) -> Any:
-    rows = call.matching(rows.filter(withdrawn=False), agent="agent__slug", project="project__slug")
-    return rows if call.actor.agent else call.matching(rows, subject="subject")
+    rows = call.matching(rows.filter(withdrawn=False), "agent", "project")
+    return rows if call.actor.agent else call.matching(rows, "subject")
 
 
 def _either(rows: Any, wanted: bool | None, match: dict[str, Any]) -> Any:

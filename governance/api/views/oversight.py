@@ -32,12 +32,7 @@ class Receipts(Route):
     @route("list_receipts", Can.OVERSEE, Hands.NOTHING, query=ReceiptFilters)
     def get(self, call: Call) -> Reply[list[ReceiptSerializer]]:
         """For admins and auditors: which versions went to which agent and session."""
-        rows = call.matching(
-            lookups.receipts(call.actor),
-            note="item_ids__contains",
-            session="session_id",
-            agent="agent__slug",
-        )
+        rows = call.matching(lookups.receipts(call.actor), "note", "session", "agent")
         return call.paged(rows)
 
 

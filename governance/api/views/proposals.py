@@ -80,7 +80,7 @@ class Proposals(Route):
         """For people: the proposals and lesson drafts that are theirs to decide, oldest first."""
         call.scope()
         rows = lookups.proposals(call.actor)
-        rows = call.matching(rows, type="type__in", status="status__in", agent="agent__slug")
+        rows = call.matching(rows, "type", "status", "agent")
         return call.paged(rows, oldest_first=True)
 
     @route("propose", Can.PROPOSE, Hands.NOTHING, body=NewProposal, status=202)

@@ -29,7 +29,7 @@ class Reflections(Route):
     @route("list_reflections", _TO_SEE, Hands.NOTHING, query=ReflectionFilters)
     def get(self, call: Call) -> Reply[list[ReflectionSerializer]]:
         """For people, newest first."""
-        rows = call.matching(lookups.reflections(call.actor), agent="agent__slug")
+        rows = call.matching(lookups.reflections(call.actor), "agent")
         call.scope()
         return call.paged(rows)
 

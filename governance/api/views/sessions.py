@@ -54,13 +54,7 @@ class Sessions(Route):
     def get(self, call: Call) -> Reply[list[SessionSerializer]]:
         """An agent's own sessions, newest first. A person's key lists every agent's."""
         call.scope()
-        rows = call.matching(
-            lookups.sessions(call.actor),
-            agent="agent__slug",
-            task="task",
-            job="job",
-            external_id="external_id",
-        )
+        rows = call.matching(lookups.sessions(call.actor), "agent", "task", "job", "external_id")
         return call.paged(rows)
 
     @route(

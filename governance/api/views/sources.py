@@ -80,9 +80,9 @@ class Sources(Route):
         call.scope()
         within = lookups.reach(call.actor, call.data.get("subject")) if call.actor.agent else None
         rows = lookups.sources(call.actor, within).filter(status=call.data.get("state", "active"))
-        rows = call.matching(rows, agent="agent__slug", project="project__slug")
+        rows = call.matching(rows, "agent", "project")
         if not call.actor.agent:
-            rows = call.matching(rows, subject="subject")
+            rows = call.matching(rows, "subject")
         if "review_due" in call.data:
             rows = rows.filter(review_due_at__isnull=not call.data["review_due"])
         return call.paged(rows)

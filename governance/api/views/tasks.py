@@ -54,15 +54,8 @@ class Tasks(Route):
     @route("list_tasks", Can.READ, Hands.ITEMS, query=TaskFilters)
     def get(self, call: Call) -> Reply[list[TaskSerializer]]:
         """An agent's own tasks, newest first. A person's key lists every agent's."""
-        rows = call.matching(
-            lookups.tasks(call.actor, call.scope()).filter(withdrawn=False),
-            status="status__in",
-            priority="priority__in",
-            agent="agent__slug",
-            project="project__slug",
-            subject="subject",
-        )
-        return call.paged(rows)
+        rows = lookups.tasks(call.actor, call.scope()).filter(withdrawn=False)
+        return call.paged(call.matching(rows, "status", "priority", "agent", "project", "subject"))
 
     @route("add_task", _TO_ADD, Hands.NOTHING, body=NewTask, status=201)
     def post(self, call: Call) -> Reply[TaskSerializer]:

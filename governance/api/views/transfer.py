@@ -75,7 +75,7 @@ class Lines(Route):
         """What became, or would become, of each record."""
         rows = _run(call, id).lines.filter(number__gte=call.data.get("cursor", 1)).defer("entry")
         limit = call.data["limit"]
-        found = list(call.matching(rows, outcome="outcome__in").order_by("number")[: limit + 1])
+        found = list(call.matching(rows, "outcome").order_by("number")[: limit + 1])
         onward = str(found[limit].number) if len(found) > limit else None
         return call.listing(found[:limit], onward)
 
