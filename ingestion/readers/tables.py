@@ -1,7 +1,6 @@
 """Rows of a table saved as text, with any separator. This needs no Django."""
 
 import csv
-import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -25,11 +24,6 @@ class Row(NamedTuple):
     cells: list[str]
     # Its quotation marks don't pair up, so it was split at every separator.
     broken: bool = False
-
-
-def rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each row that has any, and the line on which it starts."""
-    return ((row.line, row.cells) for row in read(io.StringIO(text, newline=None)))
 
 
 def read(lines: Iterable[str], separator: str | None = None) -> Iterator[Row]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import ijson
@@ -70,21 +71,12 @@ def _only_file(tree: Tree) -> str | None:
     return names[0] if tree.single or names[0].lower().endswith((".json", ".json.gz")) else None
 
 
-class _Utf8:
-    """What ijson reads, from text in any encoding."""
-
-    def __init__(self, text: Any) -> None:
-        self._text = text
-
-    def read(self, size: int) -> bytes:
-        return bytes(self._text.read(size).encode())
-
-
 @contextmanager
-def _stream(tree: Tree, name: str) -> Iterator[_Utf8]:
+def _stream(tree: Tree, name: str) -> Iterator[SimpleNamespace]:
+    """Give what ijson reads, from text in any encoding."""
     try:
         with tree.lines(name) as text:
-            yield _Utf8(text)
+            yield SimpleNamespace(read=lambda size: text.read(size).encode())
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         raise Invalid(
             f"“{name}” is cut short, or isn't valid JSON. Export or download it again.",
@@ -92,7 +84,7 @@ def _stream(tree: Tree, name: str) -> Iterator[_Utf8]:
         ) from error
 
 
-def _events(stream: _Utf8) -> Iterator[tuple[str, int, str, Any]]:
+def _events(stream: SimpleNamespace) -> Iterator[tuple[str, int, str, Any]]:
     """Give each value's top-level key, depth, event and, for a scalar, the value itself."""
     key, depth = "", 0
     for event, value in ijson.basic_parse(stream):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from governance.import_entries import Entry
@@ -77,10 +78,8 @@ def _part(part: Any) -> str:
     return "[image]" if "image" in str(part.get("content_type")) else ""
 
 
-def _entries(tree: Tree, name: str) -> Iterator[Entry]:
-    return records.each(records.read(tree, name), _conversation)
-
-
 FORMAT = records.Format(
-    "ChatGPT export", lambda row: isinstance(row.get("mapping"), dict), _entries
+    "ChatGPT export",
+    lambda row: isinstance(row.get("mapping"), dict),
+    partial(records.each, _conversation),
 )

@@ -77,7 +77,7 @@ def _text(content: Any) -> str:
 
 def _entries(tree: Tree, name: str) -> Iterator[Entry]:
     file = _File(name)
-    yield from records.each(records.read(tree, name), file.take)
+    yield from records.each(file.take, tree, name)
     for session, by_id in file.sessions.items():
         said = list(by_id.values())
         asked = next((one["content"] for one in said if one["role"] == "user"), "")

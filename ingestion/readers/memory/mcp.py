@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from governance.import_entries import Entry
 from governance.lib.validation import LABEL_LENGTH, NOTE_LENGTH
 from ingestion.readers import values
 from ingestion.readers.memory import notes, records
-from ingestion.readers.tree import Tree
 
 # The second of each is how mem0's graph spells it.
 _ENDS = (("from", "source"), ("relationType", "relationship"), ("to", "target", "destination"))
@@ -70,14 +70,10 @@ def _labels(*names: str) -> list[str]:
     return [name for name in names if len(name) <= LABEL_LENGTH]
 
 
-def _entries(tree: Tree, name: str) -> Iterator[Entry]:
-    return records.each(records.read(tree, name), _record)
-
-
 FORMAT = records.Format(
     "MCP memory file",
     lambda row: (
         "relationType" in row or "entityType" in row or {"name", "observations"} <= set(row)
     ),
-    _entries,
+    partial(records.each, _record),
 )

@@ -1,6 +1,7 @@
 """Exports from mem0, and from OpenMemory, which is built on it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from governance.errors import Invalid
@@ -29,10 +30,6 @@ def _is_whole(tree: Tree, name: str) -> bool:
         return bool(found and all(r.value is not None for r in records.read(tree, found)))
     except Invalid:
         return False
-
-
-def _mem0_entries(tree: Tree, name: str) -> Iterator[Entry]:
-    return records.each(records.read(tree, name), _memory)
 
 
 def _memory(place: str, row: dict[str, Any]) -> Iterator[Entry]:
@@ -83,7 +80,7 @@ def _open_memory_entries(tree: Tree, name: str) -> Iterator[Entry]:
             row.setdefault("categories", [names.get(str(one)) for one in ids])
         return _memory(place, row)
 
-    yield from records.each(records.read(tree, name), joined)
+    yield from records.each(joined, tree, name)
 
 
 def _is_mem0(row: dict[str, Any]) -> bool:
@@ -91,7 +88,7 @@ def _is_mem0(row: dict[str, Any]) -> bool:
     return isinstance(row.get("memory"), str) or (isinstance(row.get("data"), str) and marks)
 
 
-MEM0 = records.Format("mem0 export", _is_mem0, _mem0_entries)
+MEM0 = records.Format("mem0 export", _is_mem0, partial(records.each, _memory))
 OPEN_MEMORY = records.Format(
     "OpenMemory export",
     lambda row: "state" in row and isinstance(row.get("content"), str),

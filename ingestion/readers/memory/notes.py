@@ -124,9 +124,9 @@ def says_outside(trust: Any) -> bool:
     return isinstance(trust, str) and trust.strip().lower() == "outside"
 
 
-def pieces(text: str, lead: str = "", most: int = NOTE_LENGTH) -> list[str]:
+def pieces(text: str, lead: str = "") -> list[str]:
     """The whole text, in as many notes as it takes. Each starts with the lead."""
-    return [lead + part.strip() for part in chunks(text, most - len(lead)) if part.strip()]
+    return [lead + part.strip() for part in chunks(text, NOTE_LENGTH - len(lead)) if part.strip()]
 
 
 def line(value: Any) -> str:

@@ -42,10 +42,10 @@ class Format(NamedTuple):
 
 
 def each(
-    found: Iterable[Record], convert: Callable[[str, dict[str, Any]], Iterable[Entry]]
+    convert: Callable[[str, dict[str, Any]], Iterable[Entry]], tree: Tree, name: str
 ) -> Iterator[Entry]:
     """`convert` raises ValueError for a bad record, and the rest go on."""
-    for record in found:
+    for record in read(tree, name):
         if record.fault or not isinstance(record.value, dict):
             yield bad(record.place, record.fault or "It isn't a JSON object.")
             continue

@@ -1,6 +1,7 @@
 """Notes as rows of a CSV file, or as JSON objects with the same fields."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -85,13 +86,8 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
 
 
-def _objects(tree: Tree, name: str) -> Iterator[Entry]:
-    found = records.read(tree, name)
-    return records.each(found, lambda place, row: notes.notes(place, *notes.sorted_out(row)))
-
-
 JSON_NOTES = records.Format(
     "JSON notes",
     lambda row: any(key.lower() == "text" and isinstance(row[key], str) for key in row),
-    _objects,
+    partial(records.each, lambda place, row: notes.notes(place, *notes.sorted_out(row))),
 )

@@ -1,5 +1,6 @@
 """CSV as one line a row, each value beside its header, so that a quote means something alone."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
@@ -17,8 +18,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def parse(content: bytes, limit: int) -> Parsed:
-    text = unfenced(content.decode())
-    cleaned = ([one_line(cell) for cell in row] for _, row in tables.rows(text))
+    text = io.StringIO(unfenced(content.decode()), newline=None)
+    cleaned = ([one_line(cell) for cell in row.cells] for row in tables.read(text))
     rows = filter(any, cleaned)
     sample = list(islice(rows, SAMPLE_ROWS))
     start = _table_start(sample)
