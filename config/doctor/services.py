@@ -9,16 +9,11 @@ from governance.lib.encryption import Undecryptable
 from governance.llm import budget, chat
 from governance.models import Job
 from governance.models.job import STUCK
+from ingestion.prompting import object_of
 from memory.models import Agent, Company
 from memory.search import embedders
 
 LONG_WAIT = timedelta(minutes=10)
-_SCHEMA = {
-    "type": "object",
-    "properties": {"ok": {"type": "boolean"}},
-    "required": ["ok"],
-    "additionalProperties": False,
-}
 
 
 def of_workers() -> Iterator[Finding]:
@@ -53,7 +48,7 @@ def of_models() -> Iterator[Finding]:
                 system='Reply with {"ok": true}.',
                 user="Are you there?",
                 schema_name="doctor",
-                schema=_SCHEMA,
+                schema=object_of(ok={"type": "boolean"}),
                 parse=dict,
                 on_usage=lambda *tokens: None,
             )

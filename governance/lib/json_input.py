@@ -11,7 +11,7 @@ DEEPEST = 32
 
 def read_object(written: str | bytes, what: str) -> dict[str, Any]:
     try:
-        parsed = json.loads(written, parse_constant=_refuse)
+        parsed = json.loads(written, parse_constant=refuse_constant)
     except RecursionError as error:
         raise _too_deep() from error
     except ValueError as error:
@@ -22,7 +22,7 @@ def read_object(written: str | bytes, what: str) -> dict[str, Any]:
 
 
 def cleaned(parsed: dict[str, Any]) -> dict[str, Any]:
-    if _is_too_deep(parsed):
+    if is_too_deep(parsed):
         raise _too_deep()
     return dict(clean_json(parsed))
 
@@ -35,27 +35,23 @@ def require_shallow(written: str | bytes, *, deepest: int) -> None:
         raise _too_deep() from error
     except ValueError:
         return
-    if _is_too_deep([parsed], deepest + 1):
+    if is_too_deep(parsed, deepest):
         raise _too_deep()
+
+
+def is_too_deep(value: Any, deepest: int = DEEPEST) -> bool:
+    level = [value]
+    for _ in range(deepest + 1):
+        holders = [item for item in level if isinstance(item, dict | list)]
+        if not holders:
+            return False
+        level = [v for held in holders for v in (held.values() if isinstance(held, dict) else held)]
+    return True
 
 
 def _too_deep() -> Invalid:
     return Invalid(f"JSON may be nested at most {DEEPEST} deep.", code="too_deep")
 
 
-def _refuse(constant: str) -> None:
+def refuse_constant(constant: str) -> None:
     raise ValueError(f"{constant} isn't a number")
-
-
-def _is_too_deep(parsed: Any, deepest: int = DEEPEST) -> bool:
-    level = [parsed]
-    for _ in range(deepest):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return False
-    return True

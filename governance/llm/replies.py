@@ -2,8 +2,9 @@
 
 import json
 import re
-from typing import Any, NoReturn
+from typing import Any
 
+from governance.lib.json_input import refuse_constant
 from memory.text.cleaning import clean_json
 
 _OBJECT_START = re.compile(r'(?P<list>\[\s*)?\{\s*["}]')
@@ -75,7 +76,7 @@ def json_object(text: str) -> dict[str, Any]:
     start = _OBJECT_START.match(text) if text.startswith("{") else _OBJECT_START.search(text)
     if not start or start["list"]:
         raise UnusableReply("held no JSON object")
-    decoder = json.JSONDecoder(strict=False, parse_constant=_refuse_constant)
+    decoder = json.JSONDecoder(strict=False, parse_constant=refuse_constant)
     try:
         return clean_json(decoder.raw_decode(text, start.start())[0])
     except (ValueError, RecursionError):
@@ -94,10 +95,6 @@ def _after_thinking(text: str) -> str:
     if end := _END_OF_THINKING.search(text):
         return text[end.end() :].strip()
     return "" if text.startswith("<think") else text
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} isn't JSON")
 
 
 def _at(value: Any, *path: str | int) -> Any:

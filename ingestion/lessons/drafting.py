@@ -1,7 +1,6 @@
 """Drafts one lesson from feedback, with the agent's model or without any."""
 
 import json
-from importlib import resources
 from typing import Any
 
 from governance.access.actor import Actor
@@ -14,18 +13,14 @@ from governance.models import Feedback, Job
 from governance.rules import feedback_target
 from ingestion.lessons import neighbours
 from ingestion.lessons.excerpt import corrective_sentences
+from ingestion.prompting import TEXT, object_of, prompt
 from memory.models import Note
 from memory.scope import Scope
 from memory.text.hidden import without_hidden
 from memory.text.screening import find_credential
 from memory.trust import Trust
 
-SCHEMA = {
-    "type": "object",
-    "properties": {"lesson": {"type": "string"}, "same_as": {"type": ["integer", "null"]}},
-    "required": ["lesson", "same_as"],
-    "additionalProperties": False,
-}
+SCHEMA = object_of(lesson=TEXT, same_as={"type": ["integer", "null"]})
 
 
 def draft(job: Job) -> None:
@@ -87,7 +82,7 @@ def question(behind: list[Feedback], existing: list[Note]) -> Question[tuple[str
         "existing_lessons": [{"number": n, "lesson": note.text} for n, note in known.items()],
     }
     return Question(
-        system=resources.files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8"),
+        system=prompt(__package__, "prompt"),
         user=json.dumps(material, ensure_ascii=False, indent=1),
         schema=neighbours.with_numbers(SCHEMA, len(known)),
         parse=parse,

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from governance.import_entries import Entry, EntryType
+from governance.lib.json_input import DEEPEST, is_too_deep
 from governance.lib.validation import NOTE_LENGTH
 from ingestion.readers import values
 from memory.text.chunking import chunks
@@ -34,7 +35,6 @@ _FIELDS = {
     for field, names in _OTHER_NAMES.items()
     for name in (field.replace("_", ""), *names.split())
 }
-DEEPEST = 32
 TOO_DEEP = f"It is nested more than {DEEPEST} levels deep."
 TIMES = ("created_at", "expires_at")
 _GONE = ("deleted", "withdrawn", "superseded")
@@ -135,16 +135,6 @@ def line(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(DEEPEST + 1):
-        holders = [item for item in level if isinstance(item, dict | list)]
-        if not holders:
-            return False
-        level = [v for held in holders for v in (held.values() if isinstance(held, dict) else held)]
-    return True
-
-
 def _read(field: str, read: Callable[[Any], Any], known: dict[str, Any]) -> Any:
     try:
         return read(known.get(field))
@@ -160,7 +150,7 @@ def _metadata(value: Any) -> dict[str, Any]:
             raise ValueError(TOO_DEEP) from error
         except ValueError:
             return {"metadata": value}
-        if too_deep(value):
+        if is_too_deep(value):
             raise ValueError(TOO_DEEP)
     return value if isinstance(value, dict) else {} if value is None else {"metadata": value}
 

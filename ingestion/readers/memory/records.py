@@ -9,7 +9,8 @@ from typing import IO, Any, NamedTuple
 import ijson
 
 from governance.import_entries import Entry
-from ingestion.readers.memory.notes import DEEPEST, TOO_DEEP, bad, too_deep
+from governance.lib.json_input import DEEPEST, is_too_deep
+from ingestion.readers.memory.notes import TOO_DEEP, bad
 from ingestion.readers.tree import Tree
 
 # The keys under which exports keep their lists.
@@ -111,7 +112,7 @@ def _by_line(text: IO[str], name: str) -> Iterator[Record]:
             except ValueError:
                 yield Record(place, fault="It isn't valid JSON.")
                 break
-            yield Record(place, fault=TOO_DEEP) if too_deep(value) else Record(place, value)
+            yield Record(place, fault=TOO_DEEP) if is_too_deep(value) else Record(place, value)
 
 
 def _events(text: IO[str], start: str = "") -> Iterator[Event]:
