@@ -1,13 +1,13 @@
 """Whoever is acting: a person, an agent, an app or the system."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
 from governance.access import roles
 from governance.access.roles import Can
 from governance.errors import Forbidden, NeedsConfirmation
-from governance.models import ApiKey, Channel, KeyScope, Membership
+from governance.models import ApiKey, Channel, Import, KeyScope, Membership, Takedown
 from memory.models import ActorType, Agent, Company, Session
 
 
@@ -67,6 +67,12 @@ class Actor:
         """Jobs, and commands run by whoever operates the install."""
         rights = frozenset(Can) - {Can.SAVE_OWN_MEMORY}
         return cls(company, ActorType.SYSTEM, None, "Minutebook", channel, rights)
+
+    @classmethod
+    def for_author_of(cls, work: Import | Takedown) -> "Actor":
+        """A worker, which writes in the name of whoever asked for the work."""
+        system, kind = cls.system(work.company), ActorType(work.author_type)
+        return replace(system, type=kind, id=work.author_id, name=work.author_name)
 
     @classmethod
     def after(cls, session: Session) -> "Actor":

@@ -5,6 +5,7 @@ A new kind of origin adds an entry to `_CHILDREN`, or simply links its items `de
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -44,7 +45,7 @@ def descendants(company_id: UUID, roots: Iterable[Ref], *, edited_tasks: bool = 
     Without `edited_tasks`, a task that took in their words only by a later edit is left out.
     """
     family: Family = defaultdict(set)
-    linked = _linked if edited_tasks else _linked_but_for_edited_tasks
+    linked = partial(_linked, edited_tasks=edited_tasks)
     newest = set(roots)
     while newest:
         by_type: Family = defaultdict(set)
@@ -126,20 +127,13 @@ def _concluded(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     return (("note", id_) for id_, earlier in evidence.without(ids) if earlier is None)
 
 
-def _proposed_by_sources(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _proposals(company_id, source__in=ids)
-
-
 def _links(**match: object) -> QuerySet[Link]:
     return Link.objects.filter(kind=LinkKind.DERIVED_FROM, **match)
 
 
-def _linked(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _links(company_id=company_id, to_id__among=ids).values_list("from_type", "from_id")
-
-
-def _linked_but_for_edited_tasks(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    links = _links(company_id=company_id, to_id__among=ids).exclude(_BY_EDITING_A_TASK)
+def _linked(company_id: UUID, ids: Collection[UUID], *, edited_tasks: bool) -> Iterable[Ref]:
+    links = _links(company_id=company_id, to_id__among=ids)
+    links = links if edited_tasks else links.exclude(_BY_EDITING_A_TASK)
     return links.values_list("from_type", "from_id")
 
 
@@ -162,14 +156,6 @@ def _repeated_in_proposals(company_id: UUID, ids: Collection[UUID]) -> Iterable[
     return _proposals(company_id, repeated_ids__overlap=wanted)
 
 
-def _proposed_changes(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _proposals(company_id, target__among=ids)
-
-
-def _handovers(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
-    return _proposals(company_id, handed_over__in=ids)
-
-
 def _learned_from_feedback(company_id: UUID, ids: Collection[UUID]) -> Iterable[Ref]:
     yield from _proposals(company_id, feedback_ids__overlap=list(ids))
     taught = Feedback.objects.filter(id__in=ids, lesson__isnull=False)
@@ -189,11 +175,11 @@ def _proposals(company_id: UUID, **match: object) -> Iterable[Ref]:
 
 _CHILDREN: dict[str, tuple[Callable[[UUID, Collection[UUID]], Iterable[Ref]], ...]] = {
     "session": (_made_in_sessions,),
-    "note": (_proposed_changes,),
+    "note": (lambda company_id, ids: _proposals(company_id, target__among=ids),),
     "import": (_brought_in,),
-    "source": (_proposed_by_sources,),
+    "source": (lambda company_id, ids: _proposals(company_id, source__in=ids),),
     "reflection": (_concluded,),
-    "task": (_handovers,),
+    "task": (lambda company_id, ids: _proposals(company_id, handed_over__in=ids),),
     "feedback": (_learned_from_feedback,),
     "proposal": (_made_by_approval,),
 }

@@ -23,7 +23,7 @@ def work(job: Job) -> None:
     run = Import.objects.select_related("company", "agent").filter(job=job).first()
     if run is None:
         return
-    actor, began = runs.as_its_author(run), time.monotonic()
+    actor, began = Actor.for_author_of(run), time.monotonic()
     if run.status == ImportStatus.READING:
         _read_upload(actor, run, began + READING_TURN)
     while run.status == ImportStatus.IMPORTING and runs.carry_out_batch(actor, run):

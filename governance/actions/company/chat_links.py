@@ -16,7 +16,7 @@ from governance.actions.company import chat_bots
 from governance.actions.core import audit
 from governance.errors import Conflict, Forbidden
 from governance.lib import encryption, locks
-from governance.models import Channel, ChatBot, ChatCode, ChatLink, Membership
+from governance.models import Channel, ChatBot, ChatCode, ChatLink
 
 CODE_MINUTES = 10
 # Twelve of these make 60 bits, too many to guess, and none is easily taken for another.
@@ -56,7 +56,7 @@ def redeem(*, bot: ChatBot, sender_id: str, code: str) -> ChatLink | None:
     live = _with_code(bot, code).select_for_update().filter(expires_at__gt=timezone.now())
     if (issued := live.first()) is None:
         return None
-    membership, actor = issued.membership, _as_person(issued.membership)
+    membership, actor = issued.membership, actor_of(issued)
     issued.delete()
     for earlier in bot.links.filter(Q(sender_id=sender_id) | Q(membership=membership)):
         _end(actor, earlier)
@@ -81,12 +81,8 @@ def link_of(bot: ChatBot, sender_id: str) -> ChatLink | None:
     return rows.filter(sender_id=sender_id).first()
 
 
-def actor_of(link: ChatLink) -> Actor:
-    return _as_person(link.membership)
-
-
-def _as_person(membership: Membership) -> Actor:
-    return replace(Actor.in_browser(membership, confirmed=False), channel=Channel.CHAT)
+def actor_of(link: ChatLink | ChatCode) -> Actor:
+    return replace(Actor.in_browser(link.membership, confirmed=False), channel=Channel.CHAT)
 
 
 def _end(actor: Actor, link: ChatLink) -> None:

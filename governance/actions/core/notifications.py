@@ -39,26 +39,20 @@ def proposal_waits(proposal: Proposal) -> None:
         _notify(proposal.company, people, Topic.PROPOSED_LESSONS, title, path, proposal.id)
         return
     if proposal.source_id:
-        _facts_wait(proposal, path)
-        return
-    if proposal.is_task:
-        what = f"a task for {proposal.assignee}"
+        # A source may give hundreds, so only one that finds none of its fellows waiting says so.
+        waiting = Proposal.objects.filter(source=proposal.source_id, status=ProposalStatus.PENDING)
+        if waiting.exclude(id=proposal.id).exists():
+            return
+        title = f"Facts from a source for {proposal.agent or 'the company'} are waiting for review"
+    elif proposal.is_task:
+        title = f"{proposal.author_name} proposed a task for {proposal.assignee}"
     elif proposal.type == ProposalType.CHANGE:
-        what = f"a change to a {'document' if proposal.is_patch else 'note'}"
+        changed = "document" if proposal.is_patch else "note"
+        title = f"{proposal.author_name} proposed a change to a {changed}"
     else:
-        what = "a company note"
-    title = f"{proposal.author_name} proposed {what}"
+        title = f"{proposal.author_name} proposed a company note"
     people = _those_who(proposal.company, Can.EDIT_COMPANY_MEMORY)
     _notify(proposal.company, people, Topic.PROPOSED_MEMORY, title, path, proposal.id)
-
-
-def _facts_wait(proposal: Proposal, path: str) -> None:
-    """A source may give hundreds, so only one that finds none of its fellows waiting says so."""
-    waiting = Proposal.objects.filter(source=proposal.source_id, status=ProposalStatus.PENDING)
-    if not waiting.exclude(id=proposal.id).exists():
-        title = f"Facts from a source for {proposal.agent or 'the company'} are waiting for review"
-        people = _those_who(proposal.company, Can.EDIT_COMPANY_MEMORY)
-        _notify(proposal.company, people, Topic.PROPOSED_MEMORY, title, path, proposal.id)
 
 
 def signal_raised(signal: Signal) -> None:

@@ -6,7 +6,6 @@ a time, so the company's other writes go in between, and a kill loses only one p
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
@@ -16,7 +15,6 @@ from governance import jobs
 from governance.access.actor import Actor
 from governance.lib import locks
 from governance.models import JobKind, Portion, Takedown, TakedownKind
-from memory.models import ActorType
 
 # With more items than this, it is large. Deleting a row is much quicker than making a version.
 MOST_AT_ONCE = {
@@ -67,12 +65,7 @@ def advance(takedown: Takedown, finish: Finisher, **only: str) -> bool:
     locks.whole_company(takedown.company_id)
     if (portion := takedown.portions.filter(**only).order_by("id").first()) is None:
         return False
-    actor = replace(
-        Actor.system(takedown.company),
-        type=ActorType(takedown.author_type),
-        id=takedown.author_id,
-        name=takedown.author_name,
-    )
+    actor = Actor.for_author_of(takedown)
     finish(actor, takedown.about_id, portion.item_type, portion.item_ids)
     Takedown.objects.filter(id=takedown.id).update(done=F("done") + len(portion.item_ids))
     portion.delete()

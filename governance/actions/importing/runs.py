@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePath
 from uuid import UUID
 
@@ -22,7 +21,7 @@ from governance.lib import locks
 from governance.models import Import, ImportLine, ImportStatus, JobKind, LineOutcome, Upload
 from governance.models.imports import UNCONFIRMED
 from governance.rules import uploads
-from memory.models import ActorType, Agent
+from memory.models import Agent
 
 BATCH = 500
 # A batch of long transcripts ends sooner, to keep memory and the lock short.
@@ -146,12 +145,6 @@ def skip_the_rest(run: Import, why: str) -> None:
     run.recount()
     run.status, run.done = ImportStatus.DONE, run.total
     run.save()
-
-
-def as_its_author(run: Import) -> Actor:
-    """A worker writes in the name of whoever asked for the import."""
-    system = Actor.system(run.company)
-    return replace(system, type=ActorType(run.author_type), id=run.author_id, name=run.author_name)
 
 
 def _take(actor: Actor, import_id: UUID) -> Import:

@@ -127,8 +127,7 @@ def delete(*, actor: Actor, source: Source) -> None:
     source_work.require_active(source)
     actor.require_confirmed()
     waiting = source.proposals.filter(status=ProposalStatus.PENDING)
-    for proposal_id in waiting.values_list("id", flat=True):
-        notifications.settle(proposal_id)
+    notifications.settle(*waiting.values_list("id", flat=True))
     dropped = waiting.count()
     waiting.delete()
     take_out(actor, source, Status.DELETED)
@@ -139,11 +138,9 @@ def take_out(actor: Actor, source: Source, status: Status) -> None:
     """The caller holds the lock."""
     store.set_status(source, status)
     source_work.stop(source)
-    for signal in source.signals.filter(settled_at=None):
-        notifications.settle(signal.id)
-    source.signals.filter(settled_at=None).update(
-        settled_at=timezone.now(), settled_by_name=actor.name
-    )
+    unsettled = source.signals.filter(settled_at=None)
+    notifications.settle(*unsettled.values_list("id", flat=True))
+    unsettled.update(settled_at=timezone.now(), settled_by_name=actor.name)
 
 
 def put_back(source: Source) -> None:
