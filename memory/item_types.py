@@ -27,6 +27,10 @@ class Liveness(NamedTuple):
     live: object = None
     withdrawn: object = None
 
+    @property
+    def as_filter(self) -> dict[str, object]:
+        return {self.column: self.live} if self.column else {}
+
 
 BY_STATUS = Liveness("{0}.status = 'active'", "status", Status.ACTIVE.value, Status.WITHDRAWN.value)
 BY_FLAG = Liveness("NOT {0}.withdrawn", "withdrawn", False, True)

@@ -13,7 +13,8 @@ from governance.reports import decision_log
 from ingestion.transfer import file_names
 from ingestion.transfer.holdings import Holdings
 from ingestion.transfer.sections import FORMAT_VERSION, NOTE_FIELDS, SECTION, TASK_FIELDS, Section
-from memory.models import Kind, Status
+from memory import item_types
+from memory.models import Kind
 from memory.models.profile import COMPANY_FIELDS, PROJECT_FIELDS
 
 MANIFEST = "minutebook.json"
@@ -82,12 +83,8 @@ def stem_of(front: dict[str, Any]) -> str:
 
 
 def _in_memory(held: Holdings) -> Iterator[tuple[Section, QuerySet[Any]]]:
-    for name, current in (
-        ("profiles", {}),
-        ("notes", {"status": Status.ACTIVE}),
-        ("documents", {"status": Status.ACTIVE}),
-        ("tasks", {"withdrawn": False}),
-    ):
+    for name in ("profiles", "notes", "documents", "tasks"):
+        current = item_types.of(SECTION[name].model).live.as_filter
         rows: Any = held.rows(SECTION[name]).filter(**current)
         yield SECTION[name], rows.served() if name == "notes" else rows
 

@@ -46,14 +46,6 @@ _AUTHOR = ("author_type", "author_name")
 _WRITTEN = (*_SCOPE, *_AUTHOR, "origin", "session_id")
 
 
-def _owned(agent: Agent) -> Q:
-    return Q(agent=agent)
-
-
-def _none(agent: Agent) -> Q:
-    return Q(id__in=[])
-
-
 def _held(agent: Agent, column: str, values: str) -> Q:
     """Rows whose `column` is among the `values` of the agent's items."""
     found = Q()
@@ -81,7 +73,7 @@ class Section:
     # The other columns, besides `id` and `created_at`.
     columns: tuple[str, ...] = ()
     # Which rows belong in one agent's export.
-    of_agent: Callable[[Agent], Q] = _owned
+    of_agent: Callable[[Agent], Q] = lambda agent: Q(agent=agent)
     # How many rows are held at once.
     page: int = 500
 
@@ -113,7 +105,7 @@ _WRITTEN_OUT = (
         EntryType.PROFILE,
         item_types.PROFILE.worded,
         ("project", *_AUTHOR),
-        _none,
+        lambda agent: Q(id__in=[]),
     ),
     Section("notes", Note, EntryType.NOTE, (*NOTE_FIELDS, "status"), _WRITTEN),
     Section(

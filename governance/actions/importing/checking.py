@@ -16,27 +16,19 @@ from governance.errors import Stale
 from governance.lib import locks
 from governance.models import Import, ImportLine, LineOutcome
 from governance.rules.revisions import Patch
-from memory.models import Action, Document, Episode, Note, Profile, Status, Task
+from memory.item_types import KEPT
+from memory.models import Action, Document, Episode, Note, Task
 from memory.trust import MARKED
 from memory.versions import Kept
-
-_IN_MEMORY: dict[Any, dict[str, Any]] = {
-    Note: {"status": Status.ACTIVE},
-    Document: {"status": Status.ACTIVE},
-    Task: {"withdrawn": False},
-    Profile: {},
-    Action: {"withdrawn": False},
-    Episode: {"withdrawn": False},
-}
 
 
 def waiting(actor: Actor, run: Import) -> QuerySet[ImportLine]:
     """The lines whose items are in memory and still marked, in the file's order."""
     actor.require(Can.IMPORT)
     marked = Q()
-    for model, there in _IN_MEMORY.items():
-        rows = model.objects.filter(id=OuterRef("item_id"), trust__in=MARKED, **there)
-        marked |= Q(Exists(rows), type=model._meta.model_name)
+    for name, of in KEPT.items():
+        rows = of.model.objects.filter(id=OuterRef("item_id"), **of.live.as_filter)
+        marked |= Q(Exists(rows.filter(trust__in=MARKED)), type=name)
     wrote = run.lines.filter(
         outcome__in=[LineOutcome.NEW, LineOutcome.CHANGED], number__lte=run.done
     )
@@ -47,8 +39,8 @@ def items_of(lines: list[ImportLine]) -> list[Kept]:
     ids = [line.item_id for line in lines]
     found = {
         item.id: item
-        for model in _IN_MEMORY
-        for item in model.objects.filter(id__in=ids).select_related("agent", "project")
+        for of in KEPT.values()
+        for item in of.model.objects.filter(id__in=ids).select_related("agent", "project")
     }
     return [found[id_] for id_ in dict.fromkeys(ids) if id_ in found]
 
