@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import IO, cast
 
 from governance.access.actor import Actor
-from governance.errors import Invalid
 from ingestion.transfer import archive_writing, markdown_writing
 from ingestion.transfer.holdings import Holdings, snapshot
 from memory.models import Agent
@@ -18,14 +17,8 @@ _CHUNK_BYTES = 64 * 1024
 
 def download(actor: Actor, agent: Agent | None, format: str) -> Iterator[bytes]:
     """A zip of the Markdown folder, or the archive's JSON."""
-    if format not in FORMATS:
-        raise Invalid(f"The format must be one of: {', '.join(FORMATS)}.", field="format")
-
-    def chunks() -> Iterator[bytes]:
-        with snapshot(actor.company, agent) as held:
-            yield from zipped(held, format) if format == MARKDOWN else archive(held)
-
-    return chunks()
+    with snapshot(actor.company, agent) as held:
+        yield from zipped(held, format) if format == MARKDOWN else archive(held)
 
 
 def size(held: Holdings, format: str) -> int:

@@ -104,5 +104,4 @@ def _build(choice: _Choice, *endpoint: str) -> LocalEmbedder | RemoteEmbedder:
 
 _embedders: dict[tuple[str, ...], LocalEmbedder | RemoteEmbedder] = {}
 # A child must not inherit held locks or open connections.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_embedders.clear)
+os.register_at_fork(after_in_child=_embedders.clear)

@@ -137,5 +137,4 @@ def _unlock() -> None:
 
 
 _hashing = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_unlock)
+os.register_at_fork(after_in_child=_unlock)

@@ -82,5 +82,4 @@ def _build(setting: str, model: str, key: str) -> LocalReranker | RemoteReranker
 
 _rerankers: dict[tuple[str, str, str], LocalReranker | RemoteReranker] = {}
 # A child must not inherit held locks, threads or open connections.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_rerankers.clear)
+os.register_at_fork(after_in_child=_rerankers.clear)
