@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from config import backups, home, schema
 from governance.actions.core import reindexing
+from memory import sql
 
 BACKUPS_KEPT = 3
 # They hold whatever has been erased since, so they mustn't stay for ever.
@@ -50,6 +51,4 @@ def remove_expired_backups() -> None:
 def _has_companies() -> bool:
     if "memory_company" not in connection.introspection.table_names():
         return False
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM memory_company LIMIT 1")
-        return cursor.fetchone() is not None
+    return bool(sql.rows("SELECT 1 FROM memory_company LIMIT 1"))

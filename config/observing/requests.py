@@ -4,12 +4,12 @@ import logging
 import re
 import time
 import uuid
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from a2wsgi.asgi_typing import ASGIApp
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
+from django.utils.deprecation import MiddlewareMixin
 from prometheus_client import Counter, Histogram
 
 from governance.lib import tracing
@@ -64,14 +64,8 @@ def _record(method: str, route: str, status: int, seconds: float) -> None:
     logger.info("Answered a request", extra={"fields": fields})
 
 
-class RouteNaming:
+class RouteNaming(MiddlewareMixin):
     """Middleware that says which route a request took, once Django knows."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
 
     def process_view(self, request: HttpRequest, *view: Any) -> None:
         tracing.add(route=f"/{request.resolver_match.route}" if request.resolver_match else "other")

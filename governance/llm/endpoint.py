@@ -37,20 +37,19 @@ class Endpoint:
 class ModelFailure(Exception):
     """The model gave no usable answer. The message is for a manager, and quotes nothing."""
 
+    # Whether a shorter question might succeed, and whether no question is likely to.
+    too_long = False
+    blames_settings = False
+
     def __init__(self, message: str, retryable: bool = False) -> None:
         super().__init__(message)
         self.retryable = retryable
-        # Whether a shorter question might succeed, and whether no question is likely to.
-        self.too_long = False
-        self.blames_settings = False
 
 
 class BadSettings(ModelFailure):
     """The key or the address is the likely fault, whatever was asked."""
 
-    def __init__(self, message: str, retryable: bool = False) -> None:
-        super().__init__(message, retryable)
-        self.blames_settings = True
+    blames_settings = True
 
 
 class WindowFull(ModelFailure):
