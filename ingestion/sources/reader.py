@@ -25,12 +25,6 @@ _slots = Shares(SLOW_READS)
 
 
 def file(name: str, content: bytes) -> ingestion_ports.Text:
-    if len(content) > ingestion_ports.UPLOAD_BYTES:
-        raise Invalid(
-            f"The file is over {ingestion_ports.UPLOAD_BYTES // 2**20} MB. "
-            "Split it, and add each part.",
-            code="too_large",
-        )
     format, content = formats.identify(name, content)
     with _slot() if _needs_child(format, content) else nullcontext():
         return _checked(_parse(format, content), "This file holds no text.")

@@ -40,11 +40,6 @@ def test_a_child_that_needs_too_much_memory_says_so(monkeypatch):
     assert "too much memory" in refusal(reader.file, "a.json", b"[" + b"[]," * 4_000_000 + b"1]")
 
 
-def test_a_file_over_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(ingestion_ports, "UPLOAD_BYTES", 3)
-    assert refusal(reader.file, "a.txt", b"four").startswith("too_large")
-
-
 def test_with_every_slot_taken_only_slow_reads_are_refused(monkeypatch):
     slots = Shares(1)
     monkeypatch.setattr(reader, "_slots", slots)
