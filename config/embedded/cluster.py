@@ -98,9 +98,6 @@ class Cluster:
             return None
         return int(first_line) if first_line.isdigit() else None
 
-    def end_of_log(self) -> str:
-        return "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
-
     def claim_socket_folder(self) -> None:
         if not os.path.lexists(self.sockets):
             self.sockets.mkdir(mode=0o700)

@@ -128,13 +128,11 @@ class Server:
         return False
 
     def _failure(self, what: str) -> SetupError:
-        cluster = self.cluster
         # The log can't tell of this, as it is on the same disk.
         if full := home.full_disk():
             return SetupError(f"The embedded database {what}. {full}")
-        return SetupError(
-            f"The embedded database {what}. The end of {cluster.log}:\n{cluster.end_of_log()}"
-        )
+        end = "\n".join(self.cluster.log.read_text(errors="replace").splitlines()[-5:])
+        return SetupError(f"The embedded database {what}. The end of {self.cluster.log}:\n{end}")
 
     @contextmanager
     def _control(self) -> Iterator[None]:

@@ -169,7 +169,7 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
         fields["messages"] = [_picked(one, MESSAGE_FIELDS) for one in _objects(record, "messages")]
     agent, project, subject = (_typed(record, name, str) or "" for name in _SCOPE)
     if section.entry == EntryType.PROFILE and not project:
-        fields = _of_company(fields)
+        fields = {name: said for name, said in fields.items() if said or name in COMPANY_FIELDS}
     versioned = (*fields, "text_splices") if section.entry == EntryType.DOCUMENT else tuple(fields)
     history = [
         {"fields": _picked(old, versioned), "outside": _is_outside(old), **_picked(old, STAMP)}
@@ -189,10 +189,6 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
         history=history,
         stamp=_picked(record, STAMP) if section.has_history else {},
     )
-
-
-def _of_company(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: said for name, said in fields.items() if said or name in COMPANY_FIELDS}
 
 
 def _is_outside(record: dict[str, Any]) -> bool:

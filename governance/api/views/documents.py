@@ -56,6 +56,7 @@ class DocumentFilters(LibraryFilters):
 
 
 _TO_WRITE = Needs.by_caller(agent=Needs.IN_ACTION, other=Can.EDIT_AGENT_MEMORY)
+_FILTERS = ("prefix", "trust", "status", "agent", "project", "subject")
 
 
 class Documents(Route):
@@ -150,9 +151,7 @@ def _list(call: Call, *, in_library: bool) -> Reply:
     rows = lookups.documents(call.actor, call.scope()).filter(agent__isnull=in_library)
     if "path" in call.data:
         rows = rows.filter(path=document_paths.as_typed(call.data["path"]))
-    page = call.page(
-        call.matching(rows, "prefix", "trust", "status", "agent", "project", "subject")
-    )
+    page = call.page(call.matching(rows, *_FILTERS))
     return call.listing(with_paragraphs(page.rows), page.next_cursor)
 
 

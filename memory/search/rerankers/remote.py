@@ -38,7 +38,7 @@ class RemoteReranker:
         except ModelUnavailable as error:
             logger.warning("Searching without reranking. %s", error)
             # A refusal may be about this search alone, and costs the next one little.
-            if not _is_refusal(error):
+            if not (isinstance(error, ErrorStatus) and error.status in REFUSALS):
                 self._back_off.failed(str(error))
             raise
         self._back_off.succeeded()
@@ -89,10 +89,6 @@ def _cut(query: str, texts: list[str], query_length: int, length: int) -> tuple[
         return clean(text[:length]).strip() or "."
 
     return start(query, query_length), [start(text, length) for text in texts]
-
-
-def _is_refusal(error: ModelUnavailable) -> bool:
-    return isinstance(error, ErrorStatus) and error.status in REFUSALS
 
 
 def _scores(answer: Any, count: int) -> list[float]:
