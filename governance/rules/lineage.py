@@ -31,6 +31,7 @@ from memory.versions import Version, all_versions
 
 Ref = tuple[str, UUID]
 Family = defaultdict[str, set[UUID]]
+_Finder = Callable[[UUID, Collection[UUID]], Iterable[Ref]]
 
 _BY_EDITING_A_TASK = Exists(
     all_versions(Task).filter(
@@ -45,7 +46,7 @@ def descendants(company_id: UUID, roots: Iterable[Ref], *, edited_tasks: bool = 
     Without `edited_tasks`, a task that took in their words only by a later edit is left out.
     """
     family: Family = defaultdict(set)
-    linked = partial(_linked, edited_tasks=edited_tasks)
+    linked: _Finder = partial(_linked, edited_tasks=edited_tasks)
     newest = set(roots)
     while newest:
         by_type: Family = defaultdict(set)
@@ -173,7 +174,7 @@ def _proposals(company_id: UUID, **match: object) -> Iterable[Ref]:
     return (("proposal", proposal_id) for proposal_id in found.values_list("id", flat=True))
 
 
-_CHILDREN: dict[str, tuple[Callable[[UUID, Collection[UUID]], Iterable[Ref]], ...]] = {
+_CHILDREN: dict[str, tuple[_Finder, ...]] = {
     "session": (_made_in_sessions,),
     "note": (lambda company_id, ids: _proposals(company_id, target__among=ids),),
     "import": (_brought_in,),
