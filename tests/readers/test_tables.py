@@ -5,7 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingestion.readers.tables import SEPARATORS, rows
+from ingestion.readers.tables import SEPARATORS, read
+
+
+def rows(text):
+    return ((row.line, row.cells) for row in read(io.StringIO(text, newline=None)))
 
 
 @pytest.mark.parametrize(
