@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import ijson
@@ -70,21 +71,12 @@ def _only_file(tree: Tree) -> str | None:
     return names[0] if tree.single or names[0].lower().endswith((".json", ".json.gz")) else None
 
 
-class _Utf8:
-    """What ijson reads, from text in any encoding."""
-
-    def __init__(self, text: Any) -> None:
-        self._text = text
-
-    def read(self, size: int) -> bytes:
-        return bytes(self._text.read(size).encode())
-
-
 @contextmanager
-def _stream(tree: Tree, name: str) -> Iterator[_Utf8]:
+def _stream(tree: Tree, name: str) -> Iterator[SimpleNamespace]:
+    """Give what ijson reads, from text in any encoding."""
     try:
         with tree.lines(name) as text:
-            yield _Utf8(text)
+            yield SimpleNamespace(read=lambda size: text.read(size).encode())
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         raise Invalid(
             f"“{name}” is cut short, or isn't valid JSON. Export or download it again.",
@@ -92,7 +84,7 @@ def _stream(tree: Tree, name: str) -> Iterator[_Utf8]:
         ) from error
 
 
-def _events(stream: _Utf8) -> Iterator[tuple[str, int, str, Any]]:
+def _events(stream: SimpleNamespace) -> Iterator[tuple[str, int, str, Any]]:
     """Give each value's top-level key, depth, event and, for a scalar, the value itself."""
     key, depth = "", 0
     for event, value in ijson.basic_parse(stream):
@@ -177,7 +169,7 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
         fields["messages"] = [_picked(one, MESSAGE_FIELDS) for one in _objects(record, "messages")]
     agent, project, subject = (_typed(record, name, str) or "" for name in _SCOPE)
     if section.entry == EntryType.PROFILE and not project:
-        fields = _of_company(fields)
+        fields = {name: said for name, said in fields.items() if said or name in COMPANY_FIELDS}
     versioned = (*fields, "text_splices") if section.entry == EntryType.DOCUMENT else tuple(fields)
     history = [
         {"fields": _picked(old, versioned), "outside": _is_outside(old), **_picked(old, STAMP)}
@@ -197,10 +189,6 @@ def _entry(section: Section, place: str, record: dict[str, Any], for_chosen: boo
         history=history,
         stamp=_picked(record, STAMP) if section.has_history else {},
     )
-
-
-def _of_company(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: said for name, said in fields.items() if said or name in COMPANY_FIELDS}
 
 
 def _is_outside(record: dict[str, Any]) -> bool:
