@@ -1,4 +1,5 @@
 import gc
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -43,6 +44,12 @@ def django_db_setup(
         schema.create(_schema_cache(pytestconfig))
     with mock.patch.object(type(connection.ops), "sql_flush", schema.flush_sql):
         yield
+
+
+@pytest.fixture(scope="session")
+def migrated_home(pytestconfig):
+    """Use as `temporary_home`, in a test that isn't about a first start."""
+    return partial(schema.migrated_home, _schema_cache(pytestconfig))
 
 
 def _schema_cache(config):

@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from filelock import FileLock
 
 from config import embedded
 from config.embedded.programs import PACKAGE, packaged_programs
+from tests.running import temporary_home
 
 # Django would only put the same rows back after a flush.
 REFILLED = {"auth_permission", "django_content_type"}
@@ -37,6 +39,26 @@ def create(cache):
             return
     _run("psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "-1", f"--file={dump}", name)
     setup_databases(verbosity=0, interactive=False, keepdb=True, serialized_aliases=())
+
+
+@contextmanager
+def migrated_home(cache):
+    """Give a new home a copy of a migrated database, as migrating takes longer than most tests.
+
+    Its other secrets are its own.
+    """
+    kept = cache / f"{_fingerprint()}.tar"
+    with FileLock(cache / "home.lock"):
+        if not kept.exists():
+            with temporary_home() as home:
+                home.manage("migrate")
+                parts = ("postgres/data", "secrets/database")
+                subprocess.run(["tar", "-cf", cache / "home", "-C", home.path, *parts], check=True)
+            (cache / "home").rename(kept)
+    with temporary_home() as home:
+        (home.path / "secrets").mkdir(mode=0o700)
+        subprocess.run(["tar", "-xpf", kept, "-C", home.path], check=True)
+        yield home
 
 
 def flush_sql(operations, style, tables, *, reset_sequences=False, allow_cascade=False):

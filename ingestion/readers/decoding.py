@@ -39,7 +39,8 @@ def encoding_of(stream: IO[bytes], charset: str = "") -> str:
     start = next(blocks, b"")
     if start.isascii():
         start += next((block for block in blocks if not block.isascii()), b"")
-    sample = start + next(blocks, b"")
+    # chardet takes a log's colour codes, and the end mark of DOS, for binary data.
+    sample = (start + next(blocks, b"")).replace(b"\x1b[", b" [").removesuffix(b"\x1a")
     # Servers say ISO-8859-1 of Windows-1252, and editors save as Unicode under the old name.
     among = [*_UNICODE, *([charset, "cp1252"] if lookup_encoding(charset) else _CODE_PAGES)]
     declares = not charset and b"charset=" in sample

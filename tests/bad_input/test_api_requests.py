@@ -16,7 +16,7 @@ SAMPLES = [row for row in CALLS if row.path == "/api/v1/notes"]
 
 
 def on_each(rows):
-    return pytest.mark.parametrize("row", rows, ids=str)
+    return pytest.mark.parametrize("row", list(rows), ids=str)
 
 
 @pytest.mark.parametrize(

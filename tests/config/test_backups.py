@@ -53,8 +53,8 @@ def rewritten(source, target, change):
 
 
 @pytest.fixture(scope="module")
-def first():
-    with temporary_home() as home:
+def first(migrated_home):
+    with migrated_home() as home:
         home.manage("demo")
         home.key = home.manage("issue_key", "--company=demo", "--agent=support").stdout.strip()
         shell(home, SECRETS)
@@ -121,16 +121,15 @@ def test_a_backup_never_replaces_another_kind_of_file(first, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["Mine."]
 
 
-def test_an_upgrade_is_backed_up_first_and_a_newer_database_is_refused():
+def test_an_upgrade_is_backed_up_first_and_a_newer_database_is_refused(migrated_home):
     add = "INSERT INTO memory_company (id, created_at, base_url, model, encrypted_ai_key, slug, name, time_zone, is_sample) VALUES (gen_random_uuid(), now(), '', '', '', 'old', 'Old', 'UTC', false)"  # noqa: E501
-    with temporary_home() as home, temporary_home() as other:
+    with temporary_home() as home, migrated_home() as other:
         home.manage("migrate", "governance", "0004")
         shell(home, f"from memory import sql; sql.rows({add!r})")
         with running(home=home) as server:
             assert "Backing up to" in server.output
         [backup] = (home.path / "backups").iterdir()
         # Onto an install that has been started, and so has the newer tables.
-        other.manage("migrate")
         other.manage("restore", str(backup))
         other.manage("add_agent", "support", "--company=old")
 

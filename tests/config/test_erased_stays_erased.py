@@ -119,11 +119,11 @@ def test_the_backups_that_an_upgrade_made_expire(monkeypatch, tmp_path):
     assert {path.stem for path in tmp_path.glob("backups/*")} == {"before-upgrade-b", "mine"}
 
 
-def test_restore_applies_the_list_that_it_is_given_and_says_how_far_it_reaches():
+def test_restore_applies_the_list_that_it_is_given_and_says_how_far_it_reaches(migrated_home):
     def shell(home, script):
         return home.manage("shell", "-v0", "-c", script).stdout.strip()
 
-    with temporary_home() as first, temporary_home() as second:
+    with migrated_home() as first, temporary_home() as second:
         first.manage("demo")
         shell(first, TAG)
         (first.path / ".backup-killed").mkdir()

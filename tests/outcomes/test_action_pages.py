@@ -145,3 +145,15 @@ def test_a_sessions_actions_and_outcomes_are_listed_withdrawn_and_erased(acme):
     erase_at(acme, erase)
     erase_at(acme, url("erase_action", action.id))
     assert not Action.objects.exists()
+
+
+def test_a_tick_doesnt_carry_over_to_an_action_that_was_marked_meanwhile(acme):
+    session = acme.support.start()
+    action = ok(session.post("actions", title="Change the courier"))
+    session.read_outside(at="2020-01-01T00:00:00Z")
+    sent = {"decision": "approved", "version": 1, "checked": "on"}
+
+    shown = acme.admin.browser().post(f"/admin/actions/{action['id']}/", sent)
+
+    assert "has changed" in shown.text
+    assert not shown.context["form"]["checked"].value()

@@ -481,3 +481,12 @@ def test_a_page_embeds_only_so_many_texts(acme, meanings, planted, reader, monke
     monkeypatch.setattr(likeness, "MOST_EMBEDDED", 1)
 
     assert "with 3 compared by words alone" in Page(acme, planted).words
+
+
+def test_a_refused_withdrawal_keeps_its_ticks(acme, planted, reader):
+    writes = reader.save(PARAPHRASE), reader.save(ORDINARY[0])
+    page = Page(acme, planted).press(*writes)
+    ok(acme.admin.api.patch(at(writes[1]), text="The shed roof leaks badly."))
+
+    assert "Memory has changed since" in page.press().words
+    assert list(offered_on(page.shown).values()) == [True, True]

@@ -24,6 +24,8 @@ def test_short_western_text_is_intact(text, encoding):
         ("Müşteri siparişi için teşekkür ederiz, yarın görüşürüz", "cp1254"),
         ("Það er þetta sem við viljum sýna", "cp1252"),
         ("計画は明日です", "cp932"),
+        ("\x1b[32mok\x1b[0m done\n" * 200, "ascii"),
+        ("Bay 4 is open.\x1a", "ascii"),
         ("计划是 明天开会\n", "utf-16-be"),
     ],
 )

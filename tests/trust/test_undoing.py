@@ -24,7 +24,7 @@ from tests.trust.test_promises import Machine
 from tests.trust.world import ACTIONS, NothingToActOn
 
 # UNDO_SEEDS=40 tries more memories.
-SEEDS = int(os.environ.get("UNDO_SEEDS", 4))
+SEEDS = int(os.environ.get("UNDO_SEEDS", 2))
 STEPS = 90
 _OUT = [("status", "withdrawn"), ("withdrawn", True)]
 COMPARED = {

@@ -21,7 +21,7 @@ class DecisionForm(WithFigures):
     version = fields.seen_version()
 
     def __init__(self, data: Any, *, action: Action) -> None:
-        super().__init__(data, known=[action.metrics_before])
+        super().__init__(data, known=[action.metrics_before], initial={"version": action.version})
         self.applying = self.data.get("decision") == ActionStatus.APPLIED
 
     def clean(self) -> dict[str, Any]:

@@ -114,7 +114,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
             return redirect("admin:reflection", root.id)
         visit.say(f"This {root.type_name} has already been withdrawn.", level=messages.INFO)
         return redirect("admin:batch", held.id)
-    also = form.cleaned_data["also"] if form.is_valid() else []
+    also = form.cleaned_data.get("also", []) if form.is_valid() or visit.refusal else []
     if form.is_valid() and form.confirms:
         made = withdrawing.withdraw(
             actor=visit.actor, root=root, seen_digest=form.cleaned_data["digest"], also=also
