@@ -3,7 +3,7 @@
 from allauth.account import views as allauth
 from django.urls import include, path, re_path
 
-from governance.admin.review.views import feedback
+from governance.admin.review.views import portal
 from governance.admin.sign_in import joining, passwords, sign_on
 
 # allauth's routes are picked one by one. Those for signing up, changing an address and setting a
@@ -37,5 +37,5 @@ urlpatterns = [
     path("accounts/", include(_accounts)),
     path("setup/<str:token>", joining.set_up, name="setup"),
     path("invitation/<str:token>", joining.accept_invitation, name="invitation"),
-    path("portal/", feedback.portal, name="portal"),
+    path("portal/", portal.portal, name="portal"),
 ]

@@ -2,9 +2,11 @@ from django.urls import path
 
 from governance.admin.company.views import (
     account,
+    agent_list,
     agents,
     chat,
     company,
+    context,
     destinations,
     keys,
     overview,
@@ -15,9 +17,9 @@ from governance.admin.company.views import (
 urlpatterns = [
     path("notifications/", account.notifications, name="notifications"),
     path("account/", account.settings, name="account"),
-    path("agents/", agents.agents, name="agents"),
+    path("agents/", agent_list.agents, name="agents"),
     path("add-agent/", agents.add, name="add_agent"),
-    path("agents/<slug:slug>/context/", agents.context, name="agent_context"),
+    path("agents/<slug:slug>/context/", context.context, name="agent_context"),
     path("agents/<slug:slug>/settings/", agents.settings, name="agent_settings"),
     path("settings/slack/", chat.slack, name="slack"),
     path("settings/telegram/", chat.telegram, name="telegram"),

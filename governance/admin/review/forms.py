@@ -7,10 +7,10 @@ from governance.access.roles import Can
 from governance.actions.review import patches
 from governance.actions.review.decisions import Edit
 from governance.admin.core import fields
-from governance.admin.core.fields import Form, InProject
+from governance.admin.core.fields import InProject
 from governance.admin.items.forms.notes import KINDS
-from governance.models import Event, Proposal
-from memory.models import Agent, Kind
+from governance.models import Proposal
+from memory.models import Kind
 
 
 class ReviewForm(InProject):
@@ -88,54 +88,3 @@ def _patch_label(proposal: Proposal) -> str:
     if proposal.replaces:
         return "The words that take the old ones' place"
     return "The words to add at the end" if proposal.appends else "The whole document"
-
-
-class FeedbackForm(Form):
-    agent = forms.ChoiceField(label="Whose work?")
-    event = forms.ChoiceField(
-        label="How was it?",
-        widget=forms.RadioSelect,
-        initial=Event.CHANGES_REQUESTED,
-        choices=[
-            (Event.CHANGES_REQUESTED, "It needs changes"),
-            (Event.ACCEPTED, "I accept it"),
-            (Event.POSITIVE, "It was good"),
-            (Event.NEGATIVE, "It was poor"),
-            (Event.CANCELLED, "Call the work off"),
-        ],
-    )
-    text = fields.paragraph(
-        "Your feedback", "Say what should be different next time.", required=False
-    )
-    task_ref = fields.optional("Task or ticket", "Optional. It joins up feedback on the same work.")
-    task_from_outside = forms.BooleanField(
-        label="The task began outside the company",
-        required=False,
-        help_text="Such as an email from a customer.",
-    )
-    session = forms.UUIDField(widget=forms.HiddenInput, required=False)
-
-    def __init__(self, *args: Any, agents: list[Agent] | None = None, **options: Any) -> None:
-        super().__init__(*args, **options)
-        if agents is None:
-            self.drop("agent")
-        else:
-            self.drop("task_from_outside", "session")
-            choices = [(agent.slug, agent.name) for agent in agents]
-            # With several, none is chosen for them, or feedback would go to the wrong one.
-            choices = choices if len(choices) == 1 else [("", "Choose an agent"), *choices]
-            self.fields["agent"].choices = choices  # type: ignore[attr-defined]
-
-    def clean(self) -> None:
-        asks_for_changes = self.cleaned_data.get("event") == Event.CHANGES_REQUESTED
-        if asks_for_changes and not self.cleaned_data.get("text"):
-            self.add_error("text", "Say what should change.")
-
-
-class OwnLessonForm(Form):
-    text = fields.paragraph(
-        "Lesson",
-        "In your own words it is trusted. If it repeats the feedback, the agent gets it as "
-        "information, unless you tick “I checked this”.",
-    )
-    checked = fields.the_check()

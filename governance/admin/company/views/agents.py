@@ -1,4 +1,3 @@
-from django.db.models import Count
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.text import slugify
@@ -6,28 +5,9 @@ from django.utils.text import slugify
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.company import agents as actions
-from governance.actions.items import reading
 from governance.admin.company.forms import AgentForm, AgentSettingsForm
-from governance.admin.core.visit import Visit, page, refusals_on
-from governance.admin.items.forms.notes import ContextForm
-from governance.admin.review import proposal_details
+from governance.admin.core.visit import Visit, page
 from governance.llm import budget as model_budget
-from governance.models import ProposalType
-from memory.context.items import budget
-from memory.models import Note
-
-
-@page(Can.READ)
-def agents(visit: Visit) -> HttpResponse:
-    served = Note.objects.served().filter(company=visit.actor.company)
-    drafts = proposal_details.queue(visit.actor).filter(type=ProposalType.LESSON).order_by()
-    notes = dict(served.values_list("agent_id").annotate(Count("kind")))
-    waiting = dict(drafts.values_list("agent_id").annotate(Count("id")))
-    rows = [
-        (agent, notes.get(agent.id, 0), waiting.get(agent.id, 0))
-        for agent in lookups.agents(visit.actor).order_by("name")
-    ]
-    return visit.render("company/agents.html", rows=rows)
 
 
 @page(Can.MANAGE_AGENTS)
@@ -70,25 +50,4 @@ def settings(visit: Visit, slug: str) -> HttpResponse:
         model=model_budget.model_of(company, agent),
         spent=model_budget.spent_this_month(company, agent),
         allowed=model_budget.monthly_budget(company, agent),
-    )
-
-
-@page(Can.READ)
-def context(visit: Visit, slug: str) -> HttpResponse:
-    agent = lookups.agent(visit.actor, slug)
-    form = ContextForm(visit.request.GET, actor=visit.actor)
-    preview = None
-    if form.is_valid():
-        with refusals_on(form):
-            data = form.cleaned_data
-            scope = form.scope(slug)
-            preview = reading.context(
-                actor=visit.actor,
-                scope=scope,
-                work=data["work"],
-                job=data["job"],
-                budget=budget(data["max_tokens"]),
-            )
-    return visit.render(
-        "company/agent_context.html", agent=agent, tab="context", form=form, preview=preview
     )

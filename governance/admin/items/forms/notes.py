@@ -111,15 +111,3 @@ class NoteFilters(InProject):
     tag = fields.optional()
     since = fields.Day("From", at=time.min)
     until = fields.Day("To")
-
-
-class ContextForm(InProject):
-    no_project = "None"
-
-    work = fields.optional("About to do", "Notes that match the work are preferred.")
-    job = fields.optional(help_text="Adds that job's document.")
-    project = forms.ChoiceField()
-    subject = fields.optional()
-    max_tokens = forms.IntegerField(
-        label="Budget in tokens", min_value=1, max_value=1_000_000, required=False
-    )

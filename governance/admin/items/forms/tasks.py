@@ -8,7 +8,7 @@ from governance.access.actor import Actor
 from governance.admin.core import fields
 from governance.admin.core.fields import Form, InProject
 from governance.admin.items.forms.editing import EditingForm
-from governance.admin.review.forms import FeedbackForm
+from governance.admin.review.feedback_forms import FeedbackForm
 from memory import item_types
 from memory.models import Priority, Task, TaskStatus
 

@@ -1,4 +1,4 @@
-"""An agent's Feedback tab, and the Portal."""
+"""An agent's Feedback tab."""
 
 from contextlib import suppress
 from uuid import UUID
@@ -15,7 +15,7 @@ from governance.admin.core import standings
 from governance.admin.core.visit import Visit, button, page
 from governance.admin.items.forms.tasks import TaskFeedbackForm
 from governance.admin.review import proposal_details
-from governance.admin.review.forms import FeedbackForm, OwnLessonForm
+from governance.admin.review.feedback_forms import OwnLessonForm
 from governance.models import Drafting, ProposalType
 from memory.models import Agent, Task
 
@@ -78,21 +78,6 @@ def redraft(visit: Visit, id: UUID) -> HttpResponse:
         level = messages.SUCCESS if drafting == Drafting.QUEUED else messages.WARNING
         visit.say(f"{drafting.label}.", level=level)
     return redirect("admin:agent_feedback", given.agent.slug)
-
-
-@page(Can.GIVE_FEEDBACK)
-def portal(visit: Visit) -> HttpResponse:
-    agents = list(lookups.agents(visit.actor).order_by("name"))
-    form = visit.form(FeedbackForm, agents=agents)
-    if form.is_valid():
-        feedback.give(
-            actor=visit.actor,
-            agent=lookups.agent(visit.actor, form.cleaned_data["agent"]),
-            **form.pick("event", "text", "task_ref"),
-        )
-        return visit.done("Thank you. Your feedback was received.", "portal")
-    shown = visit.newest(lookups.feedback(visit.actor).filter(author_id=visit.actor.id))
-    return visit.render("review/portal.html", form=form, agents=agents, feedback=shown)
 
 
 def _tasks_offered(visit: Visit, agent: Agent) -> list[Task]:

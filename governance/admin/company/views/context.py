@@ -1,0 +1,31 @@
+"""An agent's Context tab."""
+
+from django.http import HttpResponse
+
+from governance.access import lookups
+from governance.access.roles import Can
+from governance.actions.items import reading
+from governance.admin.company.context_form import ContextForm
+from governance.admin.core.visit import Visit, page, refusals_on
+from memory.context.items import budget
+
+
+@page(Can.READ)
+def context(visit: Visit, slug: str) -> HttpResponse:
+    agent = lookups.agent(visit.actor, slug)
+    form = ContextForm(visit.request.GET, actor=visit.actor)
+    preview = None
+    if form.is_valid():
+        with refusals_on(form):
+            data = form.cleaned_data
+            scope = form.scope(slug)
+            preview = reading.context(
+                actor=visit.actor,
+                scope=scope,
+                work=data["work"],
+                job=data["job"],
+                budget=budget(data["max_tokens"]),
+            )
+    return visit.render(
+        "company/agent_context.html", agent=agent, tab="context", form=form, preview=preview
+    )
