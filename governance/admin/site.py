@@ -1,4 +1,4 @@
-"""The admin site. It has our pages only: a ModelAdmin would write without going through actions."""
+"""The admin site. It has our addresses only, as Django's own views would write past the actions."""
 
 from typing import Any
 
@@ -21,6 +21,7 @@ class MinutebookSite(UnfoldAdminSite):
 
 
 site = MinutebookSite()
+site.disable_action("delete_selected")
 
 
 def shell(request: HttpRequest) -> dict[str, Any]:

@@ -11,13 +11,13 @@ class Undecryptable(Exception):
     pass
 
 
-def encrypt(secret: str) -> str:
-    return _fernet().encrypt(secret.encode()).decode() if secret else ""
+def encrypt(secret: str, *, key: str = "") -> str:
+    return _fernet(key).encrypt(secret.encode()).decode() if secret else ""
 
 
-def decrypt(stored: str) -> str:
+def decrypt(stored: str, *, key: str = "") -> str:
     try:
-        return _fernet().decrypt(stored).decode() if stored else ""
+        return _fernet(key).decrypt(stored).decode() if stored else ""
     except InvalidToken as error:
         raise Undecryptable(
             "A stored secret can't be read, because this install's encryption key has changed. "

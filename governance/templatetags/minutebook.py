@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
@@ -85,12 +86,15 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def guard(context: template.Context) -> SafeString:
-    """What every POST form carries: its CSRF token and its company."""
+    """What every POST form carries: its CSRF token, its company, and a token to send it once."""
     return format_html(
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
-        '<input type="hidden" name="company" value="{}">',
+        '<input type="hidden" name="company" value="{}">'
+        '<input type="hidden" name="once" value="{}" data-person="{}" autocomplete="off">',
         context["csrf_token"],
         context["actor"].company.slug,
+        secrets.token_urlsafe(16),
+        context["actor"].id,
     )
 
 

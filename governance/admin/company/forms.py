@@ -170,6 +170,12 @@ class OwnKeyForm(AgentKeyForm):
         ],
     )
 
+    def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
+        """Offer only the scopes that would let this person's key do something."""
+        super().__init__(*args, **options)
+        scopes: Any = self.fields["scopes"]
+        scopes.choices = [one for one in scopes.choices if roles.OF_SCOPE[one[0]] & actor.rights]
+
 
 class AppKeyForm(AgentKeyForm):
     app = forms.CharField(

@@ -54,9 +54,13 @@ class Form(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if value}
 
     @property
+    def folded(self) -> list[forms.BoundField]:
+        """Return the filters apart from the `first`, which are always shown."""
+        return [field for field in self.visible_fields() if field.name not in self.first]
+
+    @property
     def uses_more(self) -> bool:
-        """Say whether any filter is set apart from the `first`, which are always shown."""
-        return any(self.data.get(name) for name in self.fields if name not in self.first)
+        return any(field.data for field in self.folded)
 
     def retype(self, **values: Any) -> None:
         """Change what a submitted form shows when it is drawn again."""
@@ -110,10 +114,11 @@ def seen_version() -> forms.IntegerField:
     return forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
 
 
-def the_check() -> forms.BooleanField:
+def the_check(*, required: bool = False) -> forms.BooleanField:
     return forms.BooleanField(
         label="I checked this",
-        required=False,
+        required=required,
+        error_messages={"required": "Tick the box if you have read every word."},
         help_text="You have read every word, and agents may follow it as an instruction.",
     )
 
@@ -127,8 +132,10 @@ def new_password() -> forms.CharField:
 
 
 class Labels(forms.CharField):
-    def __init__(self, help_text: str = "Separate them with commas.") -> None:
-        super().__init__(required=False, help_text=help_text)
+    def __init__(
+        self, help_text: str = "Separate them with commas.", label: str | None = None
+    ) -> None:
+        super().__init__(required=False, help_text=help_text, label=label)
 
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, list) else value

@@ -13,13 +13,15 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.admin.core import error_pages, navigation
+from governance.admin.core import error_pages, navigation, submissions
 from governance.admin.core.fields import Form
 from governance.admin.sign_in import confirming, proofs
 from governance.errors import Conflict, Forbidden, NeedsConfirmation, NotFound, Refusal
@@ -76,6 +78,17 @@ class Visit:
         }
         return render(self.request, template, shell | self.shared | context)
 
+    def render_secret(self, template: str, **context: Any) -> HttpResponse:
+        """Show a new key or link at an address of its own, for a few minutes."""
+        page = self.render(template, has_own_address=True, **context)
+        return submissions.show_briefly(self.request, page)
+
+    def came_from(self, otherwise: str = "") -> str:
+        """Return the list that a form names as `back`, with its filters."""
+        back = self.request.POST.get("back") or self.request.GET.get("back", "")
+        is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
+        return back if is_ours else otherwise or reverse("admin:index")
+
     def say(self, message: str, *, level: int = messages.SUCCESS) -> None:
         messages.add_message(self.request, level, message)
 
@@ -130,6 +143,11 @@ def button(*any_of: Can) -> Callable[..., Any]:
     return page(*any_of, methods=("POST",))
 
 
+@page(methods=("GET", "HEAD"))
+def shown_briefly(visit: Visit, name: str) -> HttpResponse:
+    return submissions.shown(visit.request, name)
+
+
 def _visit(
     request: HttpRequest, any_of: tuple[Can, ...], view: Callable[[Visit], HttpResponseBase]
 ) -> HttpResponseBase:
@@ -146,7 +164,8 @@ def _visit(
         actor.require(*any_of)
     try:
         with timezone.override(actor.company.time_zone):
-            return _answer(view, Visit(request, actor, membership))
+            visit = Visit(request, actor, membership)
+            return submissions.once(request, lambda: _answer(view, visit))
     except NeedsConfirmation:
         return confirming.ask(request, membership)
 

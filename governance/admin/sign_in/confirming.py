@@ -6,11 +6,12 @@ from allauth.mfa.base.forms import ReauthenticateForm as CodeForm
 from allauth.mfa.utils import is_mfa_enabled
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from governance.admin.sign_in import proofs
 from governance.models import Membership
 
-_PASSWORD, _CODE = "confirm-password", "confirm-code"
+_PASSWORD, _CODE, _FROM = "confirm-password", "confirm-code", "confirm-from"
 
 
 def check_answer(request: HttpRequest) -> str | None:
@@ -47,9 +48,11 @@ def ask(
             (name, value)
             for name, values in request.POST.lists()
             for value in values
-            if name not in (_PASSWORD, _CODE, "csrfmiddlewaretoken")
+            if name not in (_PASSWORD, _CODE, "csrfmiddlewaretoken", _FROM)
         ],
         "error": error,
+        "stands_for": _came_from(request),
+        "downloads": "downloads" in request.POST or "downloads" in request.GET,
         "entering": entering,
         "company": membership.company,
         "sign_on_fell_short": fell_short,
@@ -58,3 +61,9 @@ def ask(
         "by_sign_on": proofs.sign_on_of(membership) is not None,
     }
     return render(request, "sign_in/confirm.html", context)
+
+
+def _came_from(request: HttpRequest) -> str:
+    """Return the page that Reload and Back should lead to, however many tries this takes."""
+    page = request.POST.get(_FROM) or request.headers.get("Referer", "")
+    return page if url_has_allowed_host_and_scheme(page, request.get_host()) else ""

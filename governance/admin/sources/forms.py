@@ -3,13 +3,10 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from governance.access import lookups
 from governance.access.actor import Actor
 from governance.actions.sources.profile_drafts import MOST_LINKS, LinkedPage
 from governance.admin.core import fields
 from governance.admin.core.fields import Form, InProject
-from governance.models import AuditVerdict
-from memory.models import Medium, Status
 
 _ADDRESS = forms.TextInput(attrs={"inputmode": "url", "autocapitalize": "off"})
 
@@ -75,29 +72,6 @@ class NotionTokenForm(Form):
         help_text="It is stored encrypted, and never shown again.",
         widget=forms.PasswordInput(attrs={"autocomplete": "off"}),
     )
-
-
-class SourceFilters(InProject):
-    no_project = "Any"
-    # No agent's slug has a space.
-    COMPANY = "the company"
-
-    q = forms.CharField(label="Title", required=False, widget=forms.SearchInput)
-    agent = forms.ChoiceField(label="For", required=False)
-    project = forms.ChoiceField()
-    medium = fields.any_of("Came as", Medium.choices)
-    audit = fields.any_of(
-        "Audit", [("due", "Review due"), *AuditVerdict.choices, ("never", "Not audited")]
-    )
-    status = fields.any_of(
-        "Status", [(one.value, one.label) for one in (Status.WITHDRAWN, Status.DELETED)], "Active"
-    )
-
-    def __init__(self, data: Any, *, actor: Actor) -> None:
-        super().__init__(data, actor=actor)
-        agents = lookups.agents(actor).order_by("name").values_list("slug", "name")
-        choices = [("", "Anyone"), (self.COMPANY, "The whole company"), *agents]
-        self.fields["agent"].choices = choices  # type: ignore[attr-defined]
 
 
 class LinksForm(Form):

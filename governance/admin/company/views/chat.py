@@ -66,9 +66,8 @@ def links(visit: Visit) -> HttpResponse:
             code = chat_links.issue_code(actor=visit.actor)
     theirs = {link.bot_id: link for link in chat_links.links(visit.actor)}
     bots = [(bot, theirs.get(bot.id)) for bot in chat_bots.bots(visit.actor)]
-    return visit.render(
-        "company/chat_links.html", bots=bots, code=code, minutes=chat_links.CODE_MINUTES
-    )
+    render = visit.render_secret if code else visit.render
+    return render("company/chat_links.html", bots=bots, code=code, minutes=chat_links.CODE_MINUTES)
 
 
 @button(Can.READ)

@@ -14,15 +14,15 @@ from governance.models import Delivery
 
 @page(Can.MANAGE_COMPANY)
 def all_destinations(visit: Visit) -> HttpResponse:
-    form, secret = visit.form(DestinationForm), ""
+    form = visit.form(DestinationForm)
     if form.is_valid():
         added, secret = destinations.add(actor=visit.actor, **form.cleaned_data)
         if not secret:
             return visit.done(f"{added.label} was added. Send it a test.", "admin:destinations")
-        form = DestinationForm()
+        return visit.render_secret("company/webhook_secret.html", nav="company", secret=secret)
     rows = lookups.destinations(visit.actor).order_by("created_at")
     return visit.render(
-        "company/destinations.html", tab="destinations", form=form, destinations=rows, secret=secret
+        "company/destinations.html", tab="destinations", form=form, destinations=rows
     )
 
 

@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F
 from django.http import HttpResponse
 
 from governance.access import lookups
@@ -9,10 +8,9 @@ from governance.access.roles import Can
 from governance.actions.company import keys
 from governance.admin.company import connect_snippets
 from governance.admin.company.forms import AgentKeyForm, AppKeyForm, OwnKeyForm
+from governance.admin.company.lists import Keys
 from governance.admin.core.visit import Visit, button, page
 from governance.models import ApiKey
-
-_WORKING_FIRST = (F("revoked_at").desc(nulls_first=True), "-created_at")
 
 
 @page(Can.MANAGE_AGENTS)
@@ -21,13 +19,10 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
     form = visit.form(AgentKeyForm)
     if form.is_valid():
         return _show_once(visit, *keys.issue(actor=visit.actor, holder=agent, **form.cleaned_data))
-    rows = lookups.keys(visit.actor).filter(agent=agent).order_by(*_WORKING_FIRST)
-    return visit.render(
+    return Keys(visit, agent).show(
         "company/agent_keys.html",
-        agent=agent,
         tab="keys",
         form=form,
-        keys=rows,
         snippets=connect_snippets.for_this_install(),
     )
 
@@ -35,7 +30,9 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 @page(Can.READ)
 def all_keys(visit: Visit) -> HttpResponse:
     posted, for_app = visit.request.POST, "app" in visit.request.POST
-    own = OwnKeyForm(posted if visit.posted and not for_app else None, auto_id="own_%s")
+    own = OwnKeyForm(
+        posted if visit.posted and not for_app else None, auto_id="own_%s", actor=visit.actor
+    )
     app = AppKeyForm(posted if for_app else None, auto_id="app_%s")
     form = app if for_app else own
     visit.forms.append(form)
@@ -44,8 +41,7 @@ def all_keys(visit: Visit) -> HttpResponse:
         holder = form.cleaned_data["app"] if for_app else visit.membership.user
         options = form.pick("scopes", "label", "expires_at")
         return _show_once(visit, *keys.issue(actor=visit.actor, holder=holder, **options))
-    rows = lookups.keys(visit.actor).order_by(*_WORKING_FIRST)
-    return visit.render("company/keys.html", keys=rows, own_form=own, app_form=app)
+    return Keys(visit).show("company/keys.html", own_form=own, app_form=app)
 
 
 @button(Can.READ)
@@ -58,8 +54,7 @@ def revoke(visit: Visit, id: UUID) -> HttpResponse:
 
 
 def _show_once(visit: Visit, key: ApiKey, secret: str) -> HttpResponse:
-    """No redirect, so that the secret is never put in a session or a cookie."""
-    return visit.render(
+    return visit.render_secret(
         "company/key_issued.html",
         nav="keys",
         key=key,

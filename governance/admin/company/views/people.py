@@ -3,11 +3,13 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.company import invitations, people
 from governance.admin.company.forms import InviteForm, RemovalForm, RoleForm
+from governance.admin.company.lists import People
 from governance.admin.core.visit import Visit, button, page
 from governance.errors import Invalid
 
@@ -17,11 +19,13 @@ def everyone(visit: Visit) -> HttpResponse:
     form = visit.form(InviteForm)
     if form.is_valid():
         invitation, link = invitations.invite(actor=visit.actor, **form.cleaned_data)
-        return visit.render("company/invited.html", invitation=invitation, link=link)
-    return visit.render(
+        return visit.render_secret(
+            "company/invited.html", nav="people", invitation=invitation, link=link
+        )
+    return People(visit).show(
         "company/people.html",
         form=form,
-        people=lookups.memberships(visit.actor).order_by("user__name", "user__email"),
+        now=timezone.now(),
         invitations=visit.actor.company.invitations.order_by("email"),
     )
 

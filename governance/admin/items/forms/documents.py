@@ -3,19 +3,6 @@ from django import forms
 from governance.admin.core import fields
 from governance.admin.core.fields import Form, InProject
 from governance.admin.items.forms.editing import EditingForm
-from memory.models import Status
-from memory.trust import Trust
-
-
-class DocumentFilters(Form):
-    q = forms.CharField(label="Words", required=False, widget=forms.SearchInput)
-    trust = forms.ChoiceField(
-        label="Lowest trust", choices=[("", "Any"), *Trust.choices], required=False
-    )
-    status = forms.ChoiceField(
-        choices=[choice for choice in Status.choices if choice[0] != Status.SUPERSEDED],
-        required=False,
-    )
 
 
 class DocumentForm(EditingForm, InProject):
@@ -43,10 +30,5 @@ class DocumentForm(EditingForm, InProject):
 
 
 class CheckForm(Form):
-    checked = fields.the_check()
+    checked = fields.the_check(required=True)
     version = fields.seen_version()
-
-    def clean_checked(self) -> bool:
-        if not self.cleaned_data["checked"]:
-            raise forms.ValidationError("Tick the box if you have read every word.")
-        return True

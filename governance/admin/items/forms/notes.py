@@ -1,5 +1,4 @@
 import json
-from datetime import time
 from typing import Any
 
 from django import forms
@@ -7,8 +6,7 @@ from django.utils import timezone
 
 from governance.admin.core import fields
 from governance.admin.core.fields import Form, InProject
-from memory.models import Kind, Note, Origin, Status
-from memory.trust import Trust
+from memory.models import Kind, Note
 
 _KIND_USES = {
     Kind.FACT: "something verifiable",
@@ -96,18 +94,3 @@ class DeleteForm(Form):
 class RestoreForm(Form):
     checked = fields.the_check()
     version = fields.seen_version()
-
-
-class NoteFilters(InProject):
-    no_project = "Any"
-
-    q = forms.CharField(label="Words", required=False, widget=forms.SearchInput)
-    kind = fields.any_of("Kind", Kind.choices)
-    trust = fields.any_of("Trust", Trust.choices)
-    origin = fields.any_of("Origin", Origin.choices)
-    status = forms.ChoiceField(choices=Status.choices, required=False)
-    project = forms.ChoiceField()
-    subject = fields.optional()
-    tag = fields.optional()
-    since = fields.Day("From", at=time.min)
-    until = fields.Day("To")

@@ -13,12 +13,6 @@ from memory import item_types
 from memory.models import Priority, Task, TaskStatus
 
 
-class TaskFilters(Form):
-    q = forms.CharField(label="Words", required=False, widget=forms.SearchInput)
-    status = forms.ChoiceField(choices=[("", "Any"), *TaskStatus.choices], required=False)
-    priority = forms.ChoiceField(choices=[("", "Any"), *Priority.choices], required=False)
-
-
 class TaskForm(EditingForm, InProject):
     no_project = "None"
 
@@ -68,7 +62,6 @@ class TaskForm(EditingForm, InProject):
 class StatusForm(Form):
     status = forms.ChoiceField(choices=TaskStatus.choices)
     version = fields.seen_version()
-    from_list = forms.BooleanField(required=False)
 
 
 class TaskFeedbackForm(FeedbackForm):

@@ -3,8 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
-from django.db.models.functions import Left, Lower, StrIndex
 from django.http import HttpResponse
 
 from governance.access import lookups, verbs
@@ -12,13 +10,13 @@ from governance.access.roles import Can
 from governance.admin.core import histories
 from governance.admin.core.visit import Visit, page
 from governance.admin.items import paragraph_groups
-from governance.admin.items.forms.documents import DocumentFilters
+from governance.admin.items.lists import AgentDocuments, Library
 from governance.admin.review import proposal_details
 from governance.rules import document_paths
 from memory import document_history, excerpts
 from memory.documents import paragraphs_of, paragraphs_of_each, trust_of
 from memory.models import Document, Status
-from memory.models.document import ALWAYS_READ, LOG_PATH, MEMORY
+from memory.models.document import ALWAYS_READ, MEMORY
 from memory.trust import Standing
 from memory.versions import Version
 
@@ -28,13 +26,11 @@ _PATCHES_LISTED = 10
 @page(Can.READ)
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
-    return visit.render(
+    return AgentDocuments(visit, agent).show(
         "items/agent_documents.html",
-        agent=agent,
         tab="documents",
         folders=document_paths.FOLDERS,
         always_read=[MEMORY],
-        **_listing(visit, lookups.documents(visit.actor).filter(agent=agent)),
     )
 
 
@@ -44,13 +40,12 @@ def library(visit: Visit) -> HttpResponse:
     general = rows.filter(status=Status.ACTIVE, project=None, path__in=ALWAYS_READ)
     written = set(general.values_list("path", flat=True))
     waiting = proposal_details.queue(visit.actor).exclude(path="").filter(document__agent=None)
-    return visit.render(
+    return Library(visit).show(
         "items/library.html",
         always_read=ALWAYS_READ,
         unwritten=[path for path in ALWAYS_READ if path not in written],
         patches=list(waiting[:_PATCHES_LISTED]),
         patch_count=waiting.count(),
-        **_listing(visit, rows),
     )
 
 
@@ -109,37 +104,3 @@ def _take_trust_from_paragraphs(versions: list[Version]) -> None:
     document_history.load(versions)
     for version, rows in zip(versions, paragraphs_of_each(versions), strict=True):
         vars(version).update(trust_of(rows, if_empty=version.trust))
-
-
-def _listing(visit: Visit, rows: QuerySet[Document]) -> dict[str, Any]:
-    form = DocumentFilters(visit.request.GET)
-    wanted = form.wanted
-    status = wanted.pop("status", Status.ACTIVE)
-    found = rows.filter(status=status)
-    if "trust" in wanted:
-        found = found.filter(trust=wanted["trust"])
-    for word in wanted.get("q", "").split()[:20]:
-        found = found.filter(Q(path__icontains=word) | Q(text__icontains=word))
-    visit.numbered(_by_folder(found))
-    return {
-        "filters": form,
-        "filtered": bool(wanted) or status != Status.ACTIVE,
-        "has_any": rows.exists(),
-    }
-
-
-def _by_folder(rows: QuerySet[Document]) -> QuerySet[Document]:
-    """Loose files, then folders, then the daily logs, which grow without end, newest first."""
-    is_log = Q(path__regex=LOG_PATH, agent__isnull=False)
-    folder = Case(
-        When(is_log, then=Value("Daily logs")),
-        When(path__contains="/", then=Left("path", StrIndex("path", Value("/")))),
-        default=Value(""),
-        output_field=TextField(),
-    )
-    day = Case(When(is_log, then=F("path")))
-    return (
-        rows.defer("text", "paragraph_ids")
-        .annotate(folder=folder)
-        .order_by(day.desc(nulls_first=True), "folder", Lower("path"), "subject", "id")
-    )

@@ -12,7 +12,8 @@ from governance.actions.extraction import passes
 from governance.actions.items import transcripts
 from governance.admin.core.visit import Visit, button, page
 from governance.admin.items import session_work, trust_timeline
-from memory.models import Kind, Session, Status
+from governance.admin.items.lists import Sessions
+from memory.models import Kind, Session
 from memory.versions import all_versions
 
 MESSAGES = 100
@@ -20,15 +21,8 @@ MESSAGES = 100
 
 @page(Can.READ)
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
-    agent = lookups.agent(visit.actor, slug)
-    shown = visit.newest(lookups.sessions(visit.actor).filter(agent=agent))
-    summaries = session_work.summaries(visit.actor, shown).filter(status=Status.ACTIVE)
-    latest = dict(summaries.values_list("origin_id", "summary"))
-    return visit.render(
-        "items/agent_sessions.html",
-        agent=agent,
-        tab="sessions",
-        rows=[(session, latest.get(session.id)) for session in shown],
+    return Sessions(visit, lookups.agent(visit.actor, slug)).show(
+        "items/agent_sessions.html", tab="sessions"
     )
 
 

@@ -77,9 +77,7 @@ def move(visit: Visit, id: UUID) -> HttpResponse:
             seen_version=form.cleaned_data["version"],
         )
         visit.say(f"The task was moved to “{task.get_status_display()}”.")
-    if form.cleaned_data["from_list"]:
-        return redirect("admin:agent_tasks", task.agent.slug)
-    return redirect("admin:task", id)
+    return redirect(visit.came_from(reverse("admin:task", args=[id])))
 
 
 def _saved(visit: Visit, task: Task, said: str) -> HttpResponse:

@@ -3,44 +3,22 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 
 from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.admin.core import histories
 from governance.admin.core.visit import Visit, page
-from governance.admin.items.forms.tasks import TaskFilters
-from memory.models import Priority, Task, TaskStatus
+from governance.admin.items.lists import Tasks
+from memory.models import Task, TaskStatus
 
-_STATUS_ORDER = (
-    TaskStatus.BLOCKED,
-    TaskStatus.IN_PROGRESS,
-    TaskStatus.TODO,
-    TaskStatus.BACKLOG,
-    TaskStatus.DONE,
-    TaskStatus.CANCELLED,
-)
 _LISTED = 20
 
 
 @page(Can.READ)
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
-    agent = lookups.agent(visit.actor, slug)
-    form = TaskFilters(visit.request.GET)
-    wanted = form.wanted
-    exact = {name: value for name, value in wanted.items() if name != "q"}
-    rows = lookups.tasks(visit.actor).filter(agent=agent, withdrawn=False, **exact)
-    for word in wanted.get("q", "").split()[:20]:
-        rows = rows.filter(Q(title__icontains=word) | Q(description__icontains=word))
-    part = visit.numbered(_open_first(rows))
-    return visit.render(
-        "items/agent_tasks.html",
-        agent=agent,
-        tab="tasks",
-        filters=form,
-        filtered=bool(wanted),
-        editable={task.id for task in part if verbs.may_edit_task(visit.actor, task)},
+    return Tasks(visit, lookups.agent(visit.actor, slug)).show(
+        "items/agent_tasks.html", tab="tasks"
     )
 
 
@@ -84,13 +62,3 @@ def wording(version: Any) -> dict[str, str]:
         "Assignee": version.agent.name,
         "Began outside the company": "Yes" if version.from_outside else "",
     }
-
-
-def _open_first(rows: QuerySet[Task]) -> QuerySet[Task]:
-    """By status. Open tasks then go by priority, and closed ones by their last change."""
-    status = Case(*(When(status=one, then=at) for at, one in enumerate(_STATUS_ORDER)))
-    priority = Case(
-        When(status__in=(TaskStatus.DONE, TaskStatus.CANCELLED), then=0),
-        *(When(priority=one, then=at) for at, one in enumerate(Priority.values)),
-    )
-    return rows.order_by(status, priority.desc(), "-updated_at", "id")

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from governance.access.actor import Actor
 from governance.admin.core import fields
-from governance.admin.core.fields import Form, InProject
+from governance.admin.core.fields import InProject
 from governance.admin.outcomes.forms.figures import WithFigures
 from governance.lib import validation
 from governance.reports import graph
@@ -53,11 +53,6 @@ class OutcomeForm(WithFigures):
 
     def clean(self) -> dict[str, Any]:
         return self.cleaned_data | self.figures()
-
-
-class ActionFilters(Form):
-    status = fields.any_of("Decision", ActionStatus.choices)
-    priority = fields.any_of("Priority", Priority.choices)
 
 
 class OfAgentAndProject(InProject):

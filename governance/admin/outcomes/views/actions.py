@@ -12,9 +12,9 @@ from governance.access.roles import Can
 from governance.actions.outcomes import recommending
 from governance.admin.core import histories, items
 from governance.admin.core.visit import Visit, page
-from governance.admin.outcomes.forms.outcomes import ActionFilters, DecisionForm
+from governance.admin.outcomes.forms.outcomes import DecisionForm
+from governance.admin.outcomes.lists import Actions
 from governance.admin.review import inbox_order
-from governance.reports import decision_log
 from governance.rules import guardrails
 from memory import figures
 from memory.models import Action, ActionStatus
@@ -22,17 +22,8 @@ from memory.models import Action, ActionStatus
 
 @page(Can.READ)
 def of_agent(visit: Visit, slug: str) -> HttpResponse:
-    agent = lookups.agent(visit.actor, slug)
-    form = ActionFilters(visit.request.GET)
-    wanted = form.wanted
-    rows = lookups.actions(visit.actor).filter(agent=agent, withdrawn=False, **wanted)
-    return visit.render(
-        "outcomes/agent_actions.html",
-        agent=agent,
-        tab="actions",
-        filters=form,
-        filtered=bool(wanted),
-        actions=visit.newest(decision_log.with_approval(rows)),
+    return Actions(visit, lookups.agent(visit.actor, slug)).show(
+        "outcomes/agent_actions.html", tab="actions"
     )
 
 

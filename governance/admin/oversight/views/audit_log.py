@@ -7,13 +7,12 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.utils import timezone
 
-from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.oversight import exporting
 from governance.admin.core.visit import Visit, page
-from governance.admin.oversight.audit_log import naming, sentences
-from governance.admin.oversight.forms import AuditFilters
+from governance.admin.oversight.audit_log import sentences
+from governance.admin.oversight.audit_log.lists import AuditLog
 from governance.lib import paging, spreadsheets
 from governance.models import AuditEvent
 from governance.reports import downloads
@@ -34,27 +33,15 @@ _COLUMNS = (
 @page(Can.OVERSEE)
 def log(visit: Visit) -> HttpResponseBase:
     """A POST exports what the address's filters show."""
-    form = AuditFilters(visit.request.GET, actor=visit.actor)
-    if not form.is_valid():
-        return visit.render("oversight/audit_log.html", form=form, filtered=True)
-    events = lookups.audit_events(visit.actor, **form.cleaned_data)
-    if visit.posted:
+    listed = AuditLog(visit)
+    shown = listed.listing()
+    if visit.posted and not shown.filters.errors:
         exporting.begin_audit_export(actor=visit.actor)
         name = f"audit-log-{timezone.localdate()}.csv"
         header = ("time", *_COLUMNS, "details", "sentence")
-        lines = spreadsheets.csv_lines(header, _rows(visit.actor, events))
+        lines = spreadsheets.csv_lines(header, _rows(visit.actor, shown.queryset))
         return downloads.attachment(name, iter(lambda: "".join(islice(lines, 500)), ""))
-    shown = visit.newest(events)
-    said = sentences.of(visit.actor, shown, quoting=True)
-    return visit.render(
-        "oversight/audit_log.html",
-        form=form,
-        filtered=any(form.cleaned_data.values()),
-        rows=[
-            (event, parts, naming.noun(event.target_type))
-            for event, parts in zip(shown, said, strict=True)
-        ],
-    )
+    return listed.show("oversight/audit_log.html", list=shown)
 
 
 def _rows(actor: Actor, events: QuerySet[AuditEvent]) -> Iterator[list[Any]]:

@@ -16,6 +16,7 @@ from governance.admin.core.visit import Visit, button, page
 from governance.admin.items.forms.tasks import TaskFeedbackForm
 from governance.admin.review import proposal_details
 from governance.admin.review.feedback_forms import OwnLessonForm
+from governance.admin.review.lists import AgentFeedback
 from governance.models import Drafting, ProposalType
 from memory.models import Agent, Task
 
@@ -37,15 +38,15 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
         )
         return visit.done(f"Feedback saved. {given.drafting.label}.", "admin:agent_feedback", slug)
     drafts = proposal_details.queue(visit.actor).filter(agent=agent, type=ProposalType.LESSON)
-    shown = visit.newest(lookups.feedback(visit.actor).filter(agent=agent).select_related("task"))
-    return visit.render(
+    listed = AgentFeedback(visit, agent)
+    shown = listed.listing()
+    return listed.show(
         "review/agent_feedback.html",
-        agent=agent,
         tab="feedback",
         form=form,
         waiting=list(drafts[:30]),
-        feedback=shown,
-        drafting=any(given.drafting == Drafting.QUEUED for given in shown),
+        list=shown,
+        drafting=any(given.drafting == Drafting.QUEUED for given in shown.result_list),
         may_decide=verbs.may_decide_lessons(visit.actor, agent),
     )
 

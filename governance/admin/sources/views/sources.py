@@ -3,18 +3,17 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Q
 from django.http import HttpResponse
 
 from governance.access import lookups
-from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.sources import source_audits, source_work
 from governance.admin.core import readers
 from governance.admin.core.visit import PAGE_SIZE, Visit, page
-from governance.admin.sources.forms import SourceFilters
+from governance.admin.sources.lists import Sources
 from governance.llm import budget
-from governance.models import FindingKind, ProposalStatus, SourceAudit
+from governance.models import FindingKind, ProposalStatus
 from memory.models import Link, LinkKind, Source, Status
 
 TEXT_PAGE = 20_000
@@ -24,14 +23,7 @@ _READING = ("GET", "HEAD")
 
 @page(Can.READ, methods=_READING)
 def all_sources(visit: Visit) -> HttpResponse:
-    filters = SourceFilters(visit.request.GET, actor=visit.actor)
-    return visit.render(
-        "sources/sources.html",
-        sources=visit.newest(_listed(visit.actor, filters.wanted)),
-        filters=filters,
-        filtered=filters.has_changed(),
-        has_any=lookups.sources(visit.actor).exists(),
-    )
+    return Sources(visit).show("sources/sources.html")
 
 
 @page(Can.READ, methods=_READING)
@@ -92,23 +84,3 @@ def about(visit: Visit, source: Source) -> dict[str, Any]:
         "has_model": bool(budget.model_of(actor.company, source.agent)),
         "may_work": source.served and actor.can(Can.EDIT_COMPANY_MEMORY),
     }
-
-
-def _listed(actor: Actor, wanted: dict[str, Any]) -> QuerySet[Source]:
-    audits = SourceAudit.objects.filter(source=OuterRef("id")).exclude(verdict="")
-    facts = lookups.proposals(actor).filter(source=OuterRef("id"), status=ProposalStatus.PENDING)
-    rows = lookups.sources(actor).annotate(
-        verdict=Subquery(audits.order_by("-created_at").values("verdict")[:1]),
-        waiting=Subquery(facts.values("source").annotate(count=Count("id")).values("count")),
-    )
-    agent, audit = wanted.get("agent"), wanted.get("audit", "")
-    audited = {"due": Q(review_due_at__isnull=False), "never": Q(verdict__isnull=True)}
-    conditions = {
-        "q": Q(title__icontains=wanted.get("q")),
-        "agent": Q(agent=None) if agent == SourceFilters.COMPANY else Q(agent__slug=agent),
-        "project": Q(project__slug=wanted.get("project")),
-        "medium": Q(medium=wanted.get("medium")),
-        "audit": audited.get(audit, Q(verdict=audit)),
-    }
-    asked = [condition for name, condition in conditions.items() if wanted.get(name)]
-    return rows.filter(*asked, status=wanted.get("status") or Status.ACTIVE)
