@@ -4,7 +4,7 @@ A row gives the call, who is allowed, the status that they get and a valid body.
 is one of `World.names`. The suites for bad input and for query counts walk these rows too.
 """
 
-from tests.access import knowledge_rows, outcome_rows
+from tests.access import knowledge_rows, list_rows, outcome_rows
 from tests.access.rows import (
     ADMIN,
     AGENT,
@@ -270,7 +270,7 @@ PAGES = table(
     get("/admin/agents/{agent}/sessions/", READERS),
     get("/admin/agents/{agent}/context/", READERS),
     get("/admin/agents/{agent}/keys/", MANAGERS),
-    post("/admin/agents/{agent}/keys/", MANAGERS, 200, label="{word}").confirmed(),
+    post("/admin/agents/{agent}/keys/", MANAGERS, label="{word}").confirmed(),
     form("/admin/agents/{agent}/settings/", MANAGERS, **AGENT_FORM),
     get("/admin/sessions/{session}/", READERS),
     get("/admin/sessions/{read_session}/", READERS),
@@ -396,7 +396,7 @@ PAGES = table(
     post("/admin/settings/sign-on/require/", ADMIN, required="no").confirmed(),
     post("/admin/settings/sign-on/remove/", ADMIN).confirmed(),
     get("/admin/settings/destinations/", ADMIN),
-    post("/admin/settings/destinations/", ADMIN, 200, **WEBHOOK).confirmed(),
+    post("/admin/settings/destinations/", ADMIN, **WEBHOOK).confirmed(),
     post("/admin/settings/destinations/{destination}/test/", ADMIN),
     post("/admin/settings/destinations/{destination}/remove/", ADMIN),
     get("/admin/settings/deliveries/", ADMIN),
@@ -406,21 +406,21 @@ PAGES = table(
     post("/admin/settings/telegram/", ADMIN, token="1:new").confirmed(),
     post("/admin/settings/bots/slack/disconnect/", ADMIN),
     get("/admin/account/chat/", READERS),
-    post("/admin/account/chat/", READERS, 200).confirmed(),
+    post("/admin/account/chat/", READERS).confirmed(),
     # It is the admin's own link. Nobody can remove another's.
     post("/admin/account/chat/{chat_link}/remove/", ADMIN),
     # Being signed in counts for nothing here. tests/company/chat sends what the services sign.
     post("/chat/slack/{company_id}", BROWSERS, 403).read_only(),
     post("/chat/telegram/{company_id}", BROWSERS, 403).read_only(),
     get("/admin/people/", ADMIN),
-    post("/admin/people/", ADMIN, 200, email="ada@example.com", role="admin").confirmed(),
+    post("/admin/people/", ADMIN, email="ada@example.com", role="admin").confirmed(),
     get("/admin/people/{person}/", ADMIN),
     post("/admin/people/{person}/", ADMIN, role="admin").confirmed(),
     post("/admin/people/{person}/remove/", ADMIN).confirmed(),
     post("/admin/invitations/{invitation}/cancel/", ADMIN),
     get("/admin/keys/", READERS),
-    post("/admin/keys/", READERS, 200, scopes=["read", "decide"], label="{word}").confirmed(),
-    post("/admin/keys/", ADMIN, 200, app="{word}").confirmed(),
+    post("/admin/keys/", READERS, scopes=["read", "decide"], label="{word}").confirmed(),
+    post("/admin/keys/", ADMIN, app="{word}").confirmed(),
     post("/admin/keys/{agents_key}/revoke/", MANAGERS),
     post("/admin/keys/{members_key}/revoke/", ADMIN | {"member"}),
     post("/admin/keys/{apps_key}/revoke/", ADMIN),
@@ -429,6 +429,7 @@ PAGES = table(
     form("/admin/account/", READERS, in_app="proposed_lessons"),
     *knowledge_rows.PAGES,
     *outcome_rows.PAGES,
+    *list_rows.PAGES,
 )
 
 ROWS = API + PAGES

@@ -46,7 +46,7 @@ def test_the_memory_tab_shows_each_note_once(world, saved):
         tags = Page(browser.get(f"/admin/agents/support/{query[0]}")).tags
         links = [found.get("href", "") for tag, found in tags if tag == "a"]
         shown += re.findall(r"/admin/notes/([0-9a-f-]{36})/", " ".join(links))
-        query = [link for link in links if link.startswith("?cursor=")]
+        query = [link for link in links if link == f"?page={len(shown) // 50 + 1}"]
 
     assert sorted(shown) == saved
 

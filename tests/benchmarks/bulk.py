@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance.models import Proposal
+from governance.models import ApiKey, Feedback, Membership, Proposal
 from memory import sql
-from memory.models import Agent, Note
+from memory.models import Action, Agent, Document, Note, Session, Source, Task, User
 from memory.text.cleaning import fingerprint
 from tests.benchmarks.sample import Sample
 
@@ -65,5 +65,50 @@ def fill(*, notes, proposals, events):
            FROM generate_series(1, %s) n""",
         [agent.company_id, agent.id, events],
     )
+    _fill_other_lists(agent, notes // 1000)
     # As autovacuum would have, long before a real company got this far.
     sql.rows("VACUUM ANALYZE")
+
+
+def _fill_other_lists(agent, scale):
+    """Give every other list a full page of rows, times the scale."""
+    now, company = timezone.now(), agent.company
+    signed = {"company": company, "author_type": "agent", "author_name": "a"}
+    kept = signed | {"trust": "own", "updated_at": now, "change": "created"}
+    makers = {
+        Feedback: lambda n: Feedback(
+            **signed, agent=agent, event="negative", text=f"Too slow {n}.", standing="agent_or_app"
+        ),
+        Session: lambda n: Session(company=company, agent=agent, work=f"Work {n}", trust="own"),
+        Document: lambda n: Document(
+            **kept, agent=agent if n % 2 else None, path=f"topics/{n}.md", origin="session"
+        ),
+        Task: lambda n: Task(**kept, agent=agent, title=f"Task {n}", origin="session"),
+        Action: lambda n: Action(
+            **kept,
+            agent=agent,
+            title=f"Action {n}",
+            fingerprint=str(n),
+            status="rejected",
+            decided_at=now,
+        ),
+        Source: lambda n: Source(
+            **signed, title=f"Source {n}", medium="text", digest=str(n), length=0
+        ),
+    }
+    for model, make in makers.items():
+        model.objects.bulk_create(map(make, range(100 * scale)), batch_size=2000)
+    # A company has far fewer of these.
+    few = range(50 * scale)
+    Agent.objects.bulk_create(Agent(company=company, slug=f"a{n}", name=f"Agent {n}") for n in few)
+    users = User.objects.bulk_create(User(email=f"p{n}@bench.example") for n in few)
+    Membership.objects.bulk_create(
+        Membership(company=company, user=one, role="member") for one in users
+    )
+    ApiKey.objects.bulk_create(
+        ApiKey(company=company, app=f"App {n}", prefix=f"mb_{n}", scopes=["write"]) for n in few
+    )
+    Note.objects.bulk_create(
+        Note(**kept, text=f"Rule {n}.", fingerprint=str(n), kind="fact", importance=1, confidence=1)
+        for n in range(200)
+    )

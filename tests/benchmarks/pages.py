@@ -13,6 +13,17 @@ EMAIL, PASSWORD = "admin@bench.example", "only-for-a-benchmark"
 PAGES = {
     "The inbox": "/admin/",
     "The Memory tab": "/admin/agents/agent/",
+    "The Memory tab, filtered": "/admin/agents/agent/?kind=fact&trust=own",
+    "Company memory": "/admin/company-memory/",
+    "Proposals and lessons": "/admin/proposals/",
+    **{
+        name: f"/admin/agents/agent/{name.lower()}/"
+        for name in ("Feedback", "Sessions", "Documents", "Tasks", "Actions")
+    },
+    **{
+        name: f"/admin/{name.lower()}/"
+        for name in ("Library", "Sources", "Agents", "People", "Keys")
+    },
     "The audit log": "/admin/audit-log/",
     "The audit log, filtered": "/admin/audit-log/?action=note.edited",
 }
@@ -26,7 +37,7 @@ def run():
         )
         for name, path in PAGES.items():
             taken = medians(
-                40,
+                15,
                 small=lambda path=path: small.send("GET", path),
                 large=lambda path=path: large.send("GET", path),
             )

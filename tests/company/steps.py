@@ -31,13 +31,13 @@ def asks_to_confirm(response):
 def issues_key(browser, slug="acme", **answer):
     """Whether a step that needs “Confirm it's you” goes through."""
     form = {f"confirm-{name}": value for name, value in answer.items()}
-    response = browser.post("/admin/keys/", {"scopes": "read", "company": slug} | form)
+    response = browser.post("/admin/keys/", {"scopes": "read", "company": slug} | form, follow=True)
     assert response.status_code == 200
     return not asks_to_confirm(response)
 
 
 def invite(cast, email, role="member"):
-    page = cast.admin.browser().post("/admin/people/", {"email": email, "role": role})
+    page = cast.admin.browser().post("/admin/people/", {"email": email, "role": role}, follow=True)
     return re.search(r"http://[\w.:]+/invitation/[\w-]+", page.text)[0]
 
 

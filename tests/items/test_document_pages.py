@@ -46,10 +46,10 @@ def test_documents_are_grouped_by_folder_with_the_newest_log_first(acme):
     for path in sorted(order):
         write(session, path=path, text="Words.")
     page = browser.get(url("agent_documents", "support"))
-    assert [row.path for row in page.context["part"]] == order
+    assert [row.path for row in page.context["list"].result_list] == order
     assert "<h2>skills/</h2>" in page.text
     found = browser.get(url("agent_documents", "support"), {"q": "jobs"})
-    assert [row.path for row in found.context["part"]] == ["jobs/b.md"]
+    assert [row.path for row in found.context["list"].result_list] == ["jobs/b.md"]
 
 
 def test_a_list_stays_a_list_and_marked_words_say_why(acme, mixed):

@@ -38,7 +38,7 @@ def test_open_tasks_come_first_and_can_be_filtered(acme):
 
     def titles(**query):
         page = browser.get(url("agent_tasks", "support"), query)
-        return [row.title for row in page.context["part"]]
+        return [row.title for row in page.context["list"].result_list]
 
     assert titles() == ["in_progress", "Urgent", "todo", "done"]
     assert titles(status="done") == ["done"]

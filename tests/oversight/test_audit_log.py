@@ -28,8 +28,8 @@ def export(cast, **filters):
 
 
 def on_page(cast, **filters):
-    rows = cast.auditor.browser().get(LOG, filters).context["rows"]
-    return [(event.action, str(event.target_id)) for event, *_ in rows]
+    rows = cast.auditor.browser().get(LOG, filters).context["list"].result_list
+    return [(event.action, str(event.target_id)) for event in rows]
 
 
 def in_csv(cast, **filters):

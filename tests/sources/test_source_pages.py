@@ -173,7 +173,7 @@ def test_an_audit_shows_findings_proposes_one_and_raises_a_signal(acme, model):
     assert 'data-readers="Every agent"' in browser.get("/admin/").text
     assert audit in browser.get(url("attention")).text
     for verdict, listed in (("needs_changes", [source]), ("holds", []), ("never", [])):
-        assert browser.get(url("sources"), {"audit": verdict}).context["sources"] == listed
+        assert browser.get(url("sources"), {"audit": verdict}).context["list"].result_list == listed
 
 
 def test_a_signal_is_counted_lists_what_is_due_and_can_be_dismissed(acme):
@@ -188,7 +188,7 @@ def test_a_signal_is_counted_lists_what_is_due_and_can_be_dismissed(acme):
 
     page = browser.post(url("dismiss_signal", Signal.objects.get().id), follow=True)
     assert "Nothing needs attention" in page.text
-    assert browser.get(url("sources"), {"audit": "due"}).context["sources"] == [source]
+    assert browser.get(url("sources"), {"audit": "due"}).context["list"].result_list == [source]
 
 
 def test_sources_are_searched_only_on_request_and_show_in_receipts(acme):

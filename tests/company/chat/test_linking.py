@@ -17,7 +17,9 @@ def code_for(person):
 
 def test_a_code_from_the_account_page_links_once_and_the_link_can_be_removed(acme, chat):
     browser = acme.member.browser()
-    message = re.search(r'id="code">(.*?)<', browser.post("/admin/account/chat/").text)[1]
+    message = re.search(
+        r'id="code">(.*?)<', browser.post("/admin/account/chat/", follow=True).text
+    )[1]
 
     assert acme.member.email in reply(chat, message.lower(), chat.bob)
     assert WRONG in reply(chat, message)

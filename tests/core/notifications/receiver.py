@@ -40,7 +40,8 @@ class Receiver(LoopbackServer):
 
 
 def add(cast, kind, url, topics=Topic.values):
-    return cast.admin.browser().post(DESTINATIONS, {"kind": kind, "url": url, "topics": topics})
+    sent = {"kind": kind, "url": url, "topics": topics}
+    return cast.admin.browser().post(DESTINATIONS, sent, follow=kind == "webhook")
 
 
 def add_webhook(cast, url, **options):
