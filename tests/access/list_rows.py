@@ -1,4 +1,4 @@
-"""Rows of the matrix for every list's filters, look-ups that it never declared, and bulk actions."""
+"""Rows of the matrix for every list's filters, undeclared look-ups and bulk actions."""
 
 from tests.access.rows import (
     ADMIN,

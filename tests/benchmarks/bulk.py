@@ -93,7 +93,7 @@ def _fill_other_lists(agent, scale):
             decided_at=now,
         ),
         Source: lambda n: Source(
-            **signed, title=f"Source {n}", medium="text", digest=str(n), length=0
+            **signed, title=f"Source {n}", medium="text", fingerprint=str(n), length=0
         ),
     }
     for model, make in makers.items():

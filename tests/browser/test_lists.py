@@ -7,6 +7,7 @@ from memory.models import Note
 from tests.browser.chromium import DESKTOP, PHONE, button, follow, link
 from tests.browser.inspection import inspect
 from tests.cast import PASSWORD, ok
+from tests.outcomes.steps import apply, recommend
 from tests.steps import at, company_note
 
 pytestmark = [pytest.mark.django_db(transaction=True)]
@@ -90,10 +91,10 @@ def test_typed_words_are_set_aside_if_somebody_has_changed_the_note(acme, site, 
 
 
 def test_confirming_the_decision_logs_export_says_that_it_is_downloading(acme, site, windows):
-    ok(acme.support.start().post("actions", title="Change the courier"))
+    apply(acme, recommend(acme.support.start(), "Change the courier"))
     page = windows.open(site, acme.admin.browser(confirmed=False))
     page.goto("/admin/decisions/")
-    follow(page.get_by_role("link", name="Export").last)
+    follow(link(page, "Export all as CSV"))
     page.get_by_label("Password for").fill(PASSWORD)
 
     with page.expect_download():

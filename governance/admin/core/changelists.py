@@ -146,7 +146,8 @@ class Listing(ChangeList):
         visit.shared["part"] = self.page = self.paginator.get_page(number)
         self.result_list = list(rows[(self.page.number - 1) * size : self.page.number * size])
         self.model_admin.describe(self.result_list)
-        self.actions = self.model_admin.get_actions(request)
+        can_select = any(map(self.model_admin.may_select, self.result_list))
+        self.actions = self.model_admin.get_actions(request) if can_select else {}
 
     @property
     def filters(self) -> Form:
