@@ -132,6 +132,14 @@ def follow(control):
         control.click()
 
 
+def go_by_menu(page, name):
+    """Follow an entry of the sidebar, unfolding its group if need be."""
+    entry = page.get_by_role("navigation", name="Main").locator("a", has_text=name)
+    if not entry.is_visible():
+        entry.locator("xpath=ancestor::details/summary").click()
+    follow(entry)
+
+
 def press_to_leave(page, key):
     with page.expect_navigation():
         page.keyboard.press(key)

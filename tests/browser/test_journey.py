@@ -10,7 +10,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, follow, link, screenshot
+from tests.browser.chromium import button, follow, go_by_menu, link, screenshot
 from tests.cast import PASSWORD, Api, ok
 from tests.running import PATIENCE, free_port, running, wait_for
 from tests.scripted_model import ScriptedModel
@@ -213,7 +213,7 @@ def set_up(page, address):
 
 
 def invite(page, email, role):
-    follow(link(page, "People"))
+    go_by_menu(page, "People")
     page.get_by_label("Email").fill(email)
     page.get_by_label(f"{role}:").check()
     follow(button(page, "Invite"))

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from memory.models import Source
 from tests import sample_files
-from tests.browser.chromium import button, follow, link, screenshot
+from tests.browser.chromium import button, follow, go_by_menu, link, screenshot
 from tests.browser.test_journey import ADMIN, Agent, add_agent, set_up
 from tests.cast import PASSWORD, Cast
 from tests.loopback import LoopbackServer
@@ -73,7 +73,7 @@ def test_an_admin_imports_audits_approves_a_fact_and_withdraws_its_source(
     bring(page, "memories.json", json.dumps(MEM0))
     assert contexts_with(OLD, "information") == 2
 
-    follow(link(page, "Sources"))
+    go_by_menu(page, "Sources")
     follow(link(page, "Ingest a source"))
     follow(link(page, "File"))
     choose(page, "terms.pdf", sample_files.pdf(f"{NEW}\n{FACT}"))
@@ -108,7 +108,7 @@ def test_an_admin_imports_audits_approves_a_fact_and_withdraws_its_source(
     screenshot(page, "knowledge/withdrawn")
     assert (contexts_with(FACT), contexts_with(OLD)) == (0, 2)
 
-    follow(link(page, "Import and export"))
+    go_by_menu(page, "Import and export")
     follow(link(page, "Export"))
     with page.expect_download() as download:
         button(page, "Download").click()
@@ -148,7 +148,7 @@ def test_a_clip_outlasts_signing_in_and_adds_nothing_by_itself(site, windows):
 
 
 def bring(page, name, text):
-    follow(link(page, "Import and export"))
+    go_by_menu(page, "Import and export")
     choose(page, name, text.encode())
     follow(button(page, "Upload and preview"))
     expect(button(page, "Confirm the import")).to_be_visible()

@@ -6,7 +6,15 @@ from playwright.sync_api import expect
 from config import demo
 from governance.models import Membership
 from memory.models import Action, Note
-from tests.browser.chromium import DESKTOP, button, follow, link, press_to_leave, screenshot
+from tests.browser.chromium import (
+    DESKTOP,
+    button,
+    follow,
+    go_by_menu,
+    link,
+    press_to_leave,
+    screenshot,
+)
 from tests.browser.inspection import inspect
 from tests.browser.sample import MARKUP
 from tests.cast import PASSWORD, Api, Person, run_jobs
@@ -68,7 +76,7 @@ def decide_by_keyboard(page):
 
 
 def reflect_and_follow_the_lineage(page):
-    follow(link(page, "Reflections"))
+    go_by_menu(page, "Reflections")
     follow(button(page, "Reflect now"))
     run_jobs()
     added, run = page.get_by_role("listitem").filter(has_text=CONCLUDED), page.url

@@ -7,32 +7,32 @@ from django.urls import reverse
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.models import ProposalStatus
+from governance.models import ProposalStatus, Role
 from memory.models import Company
 
-_GROUPS = {
-    "": [
+# Each entry's URL name, label and icon, and then the rights of which it needs one.
+_GROUPS: dict[str, list[tuple[Any, ...]]] = {
+    "Review": [
         ("index", "Inbox", "inbox", Can.DECIDE_MANAGED_LESSONS),
-        ("overview", "Overview", "bar_chart", Can.MANAGE_AGENTS),
         ("attention", "Needs attention", "error", Can.DECIDE_MANAGED_LESSONS),
+        ("overview", "Overview", "bar_chart", Can.MANAGE_AGENTS),
     ],
     "Memory": [
         ("agents", "Agents", "smart_toy", Can.READ),
         ("company_memory", "Company memory", "menu_book", Can.READ),
+        ("search", "Search", "search", Can.READ),
+        ("ask", "Ask", "contact_support", Can.READ),
         ("library", "Library", "library_books", Can.READ),
         ("sources", "Sources", "article", Can.READ),
         ("profile", "Profile", "storefront", Can.READ),
-        ("search", "Search", "search", Can.READ),
-        ("ask", "Ask", "contact_support", Can.READ),
-        ("graph", "Graph", "hub", Can.READ),
         ("projects", "Projects", "folder", Can.READ),
-        ("subjects", "Subjects", "person_pin", Can.READ),
+        ("subjects", "Customers", "person_pin", Can.READ),
+        ("graph", "Graph", "hub", Can.READ),
     ],
-    "Outcomes": [
+    "Records": [
+        # ("proposals", "Proposals and lessons", "rule", Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS),
         ("decision_log", "Decision log", "monitoring", Can.READ),
         ("reflections", "Reflections", "psychology", Can.READ),
-    ],
-    "Oversight": [
         ("batches", "Withdrawals", "undo", Can.OVERSEE),
         ("audit_log", "Audit log", "receipt_long", Can.OVERSEE),
     ],
@@ -42,6 +42,14 @@ _GROUPS = {
         ("imports", "Import and export", "import_export", Can.OVERSEE),
         ("company", "Settings", "settings", Can.MANAGE_COMPANY),
     ],
+}
+# What each role comes for. These leave their groups, and stand unfolded at the top.
+_OF_MANAGERS = ("index", "attention", "overview", "agents", "company_memory", "search")
+_DAILY: dict[str, tuple[str, ...]] = {
+    Role.ADMIN: _OF_MANAGERS,
+    Role.MANAGER: _OF_MANAGERS,
+    Role.MEMBER: ("index", "attention", "agents", "company_memory", "search"),
+    Role.AUDITOR: ("audit_log", "batches", "decision_log", "agents", "search"),
 }
 # Counting stops here, so that a long queue doesn't slow every page.
 _MOST_COUNTED = 1000
@@ -58,22 +66,27 @@ def of(actor: Actor, path: str, current: str = "") -> dict[str, Any]:
             lookups.stuck_jobs(actor), lookups.open_signals(actor), lookups.stale_actions(actor)
         ),
     }
+    daily = _DAILY.get(actor.membership.role, ()) if actor.membership else ()
+    entries: dict[str, list[dict[str, Any]]] = {title: [] for title in ("", *_GROUPS)}
+    for title, listed in _GROUPS.items():
+        for name, label, icon, *rights in listed:
+            if any(map(actor.can, rights)):
+                link = reverse(f"admin:{name}")
+                entries["" if name in daily else title].append(
+                    {
+                        "name": name,
+                        "title": label,
+                        "icon": icon,
+                        "link": link,
+                        "active": name == current if current else _is_under(path, link),
+                        "count": counts.get(name),
+                    }
+                )
+    entries[""].sort(key=lambda entry: daily.index(entry["name"]))
     groups = [
-        {
-            "title": title,
-            "items": [
-                {
-                    "title": label,
-                    "icon": icon,
-                    "link": (link := reverse(f"admin:{name}")),
-                    "active": name == current if current else _is_under(path, link),
-                    "count": counts.get(name),
-                }
-                for name, label, icon, right in items
-                if actor.can(right)
-            ],
-        }
-        for title, items in _GROUPS.items()
+        {"title": title, "items": items, "open": any(item["active"] for item in items)}
+        for title, items in entries.items()
+        if items
     ]
     return {
         "sidebar_navigation": groups,
