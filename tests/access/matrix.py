@@ -296,6 +296,7 @@ PAGES = table(
     post("/admin/notes/{note}/supersede/", ADMIN, **EDIT, **TICK).confirmed(),
     form("/admin/notes/{note}/restore/1/", ADMIN, version=2),
     post("/admin/notes/{note}/restore/1/", ADMIN, version=2, **TICK).confirmed(),
+    get("/admin/notes/{note}/remove/", READERS),
     get("/admin/notes/{note}/delete/", ADMIN),
     post("/admin/notes/{note}/delete/", ADMIN, version=2, reason="{word}").confirmed(),
     get("/admin/notes/{lesson}/delete/", REVIEWERS),

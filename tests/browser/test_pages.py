@@ -11,7 +11,16 @@ from django.test import Client, override_settings
 from django.urls import URLResolver, get_resolver, resolve, reverse
 from playwright.sync_api import expect
 
-from tests.browser.chromium import DESKTOP, PHONE, button, follow, link, screenshot, sign_in
+from tests.browser.chromium import (
+    DESKTOP,
+    PHONE,
+    button,
+    follow,
+    go_by_menu,
+    link,
+    screenshot,
+    sign_in,
+)
 from tests.browser.inspection import inspect, is_dark
 from tests.browser.sample import JAPANESE, MARKUP, UNBROKEN, Sample
 
@@ -64,6 +73,7 @@ PAGES = {
         "/admin/notes/{note}/",
         "/admin/notes/{note}/history/",
         "/admin/notes/{note}/edit/",
+        "/admin/notes/{note}/remove/",
         "/admin/notes/{note}/restore/1/",
         "/admin/notes/{company_note}/readers/",
         "/admin/library/",
@@ -377,7 +387,7 @@ def test_a_chosen_theme_outlasts_the_page(site, sample, windows):
     assert not is_dark(page)
 
     button(page, "Switch between light and dark").click()
-    follow(link(page, "Projects"))
+    go_by_menu(page, "Projects")
 
     assert is_dark(page)
 

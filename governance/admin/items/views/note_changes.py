@@ -13,10 +13,11 @@ from governance.actions.items import notes
 from governance.actions.review import proposals
 from governance.admin.core import standings
 from governance.admin.core.visit import Visit, page
+from governance.admin.items import removal_choices
 from governance.admin.items.forms.notes import DeleteForm, NoteForm, ProposalForm, RestoreForm
 from governance.admin.items.views.notes import about
 from governance.errors import Forbidden
-from memory.models import Kind, Note
+from memory.models import Note
 from memory.versions import apply_late_marks
 
 
@@ -95,8 +96,7 @@ def delete(visit: Visit, id: UUID) -> HttpResponse:
     if form.is_valid():
         notes.delete(actor=visit.actor, note=note, **form.seen())
         return visit.done("Agents no longer get this note.", "admin:note", note.id)
-    title = "Retire lesson" if note.kind == Kind.LESSON else "Delete note"
-    intro = "Agents stop getting it at once. Its history stays, so it can be restored."
+    _, intro, title, _ = removal_choices.deleting(visit.actor, note)
     return _draw(visit, note, form=form, title=title, intro=intro, submit=title, danger=True)
 
 

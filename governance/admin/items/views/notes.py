@@ -12,7 +12,7 @@ from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.admin.core import histories, items, readers
 from governance.admin.core.visit import Visit, page
-from governance.admin.items import lesson_effect
+from governance.admin.items import lesson_effect, removal_choices
 from governance.admin.review import rule_list
 from governance.models import Batch
 from memory.models import Link, LinkKind, Note, Origin, Status
@@ -45,6 +45,7 @@ def note(visit: Visit, id: UUID) -> HttpResponse:
         effect=lesson_effect.of_lesson(visit.actor, shown),
         batch=_holding_batch(visit, shown),
         rule=_rule_to_check(visit, shown),
+        may_remove=bool(removal_choices.of(visit.actor, shown)),
         useful=shown.useful_reports.count(),
         **about(visit, shown),
     )
@@ -63,7 +64,6 @@ def about(visit: Visit, note: Note) -> dict[str, Any]:
         "nav": "agents" if note.agent else "company_memory",
         "note": note,
         "may_edit": verbs.may_edit(visit.actor, note),
-        "may_delete": verbs.may_delete(visit.actor, note),
     }
 
 
