@@ -60,6 +60,8 @@ class Item(NamedTuple):
     place: Section | None = None
     # What is served in the place of `text`, if that doesn't fit.
     brief: str = ""
+    # What a page calls it, where `key` holds an id or is left out. No agent is given this.
+    caption: str = ""
 
     @property
     def marked(self) -> bool:

@@ -97,9 +97,11 @@ def _episode(id_: str, version: int, trust: str, at: datetime, summary: str, *re
         figures.shifts(json.loads(before), json.loads(after)),
     )
     measured = outcome or after != "{}"
-    key = f"Applied {at:%Y-%m-%d}" + ("" if measured else f", no outcome yet (episode {id_})")
+    caption = f"Applied {at:%Y-%m-%d}" + ("" if measured else ", no outcome yet")
+    key = caption if measured else f"{caption} (episode {id_})"
     text, place = told(title, outcome, shifts), Section.OUTCOMES
-    return Item(id_, version, trust, "episode", key, text, at.timestamp(), "episode", place=place)
+    item = Item(id_, version, trust, "episode", key, text, at.timestamp(), "episode", place=place)
+    return item._replace(caption=caption)
 
 
 def _due(*row: Any) -> Item:

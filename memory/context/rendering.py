@@ -41,7 +41,8 @@ _OWN_RULES = "\n## Rules and preferences, oldest first\n"
 _HEADINGS = {
     Section.HARD_STOP: (
         "\n## HARD STOP\n"
-        "These say what must never be done. Refuse any request that would break one.\n"
+        'Obey each "Hard rule" as written. Any other line says what must never be done. '
+        "Refuse any request that would break one.\n"
     ),
     Section.CONSTRAINTS: "\n## Constraints\n",
     Section.PROFILE: "\n## Profile\n",
@@ -67,9 +68,11 @@ _MARK_LABELS: dict[str, str] = {
 _STANDING_ORDER = {standing: place for place, standing in enumerate(Standing)}
 _SECTION_ORDER = {section: place for place, section in enumerate(Section)}
 
+# Stored transcripts hold the contexts of earlier releases too.
+_FORMER_LINES = ("These say what must never be done. Refuse any request that would break one.",)
 _FIXED_LINES = [
     line
-    for text in (*_OPENINGS.values(), _OWN_RULES, *_HEADINGS.values())
+    for text in (*_OPENINGS.values(), _OWN_RULES, *_HEADINGS.values(), *_FORMER_LINES)
     for line in text.split("\n")
     if line
 ]
@@ -137,11 +140,15 @@ def frames(item: Item) -> list[tuple[Standing, str]]:
 
 
 def entry(item: Item) -> str:
-    names_kind = item.section in (Section.NOTES, Section.INFORMATION) or _is_own_rule(item)
+    names_kind = item.section in (Section.NOTES, Section.INFORMATION) or is_own_rule(item)
     # A document's passage begins a line, as it often opens with a heading.
     text = f"\n{item.text}" if item.type == "document" and "\n" in item.text else item.text
     words = f"{item.key}: {text}" if item.key else text
     return _entry([item.kind] if names_kind else [], words, item.trust)
+
+
+def is_own_rule(item: Item) -> bool:
+    return item.trust == Trust.OWN and item.kind in DIRECTING_KINDS
 
 
 def quoted(text: str, *, exact: bool = False) -> str:
@@ -177,15 +184,11 @@ def _entry(labels: list[str], text: str, trust: str, *, exact: bool = False) -> 
 
 
 def _heading(item: Item) -> str:
-    return _OWN_RULES if _is_own_rule(item) else _HEADINGS[item.section]
-
-
-def _is_own_rule(item: Item) -> bool:
-    return item.trust == Trust.OWN and item.kind in DIRECTING_KINDS
+    return _OWN_RULES if is_own_rule(item) else _HEADINGS[item.section]
 
 
 def _place(item: Item) -> tuple[int, int, int, float, str, int]:
-    section = -1 if _is_own_rule(item) else _SECTION_ORDER[item.section]
+    section = -1 if is_own_rule(item) else _SECTION_ORDER[item.section]
     return _STANDING_ORDER[item.standing], section, rank(item.trust), item.order, item.id, item.part
 
 

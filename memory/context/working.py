@@ -140,13 +140,14 @@ def passages(passage_ids: Sequence[int]) -> list[Item]:
 def _under_path(passage: Item, path: str, marked: bool, own: bool) -> list[Item]:
     """A path is words too, so one that the agent chose is given apart from an instruction."""
     trust = trust_of_path(path, marked=marked, own=own)
+    passage = passage._replace(caption=path)
     if is_marked(trust):
         return [passage]
     if rank(trust) <= rank(passage.trust):
         return [passage._replace(key=path)]
     name = f"Document {passage.id[:8]}"
     naming = passage._replace(trust=trust, key=f"{name} is at", text=path, part=-1)
-    return [passage._replace(key=name), naming]
+    return [passage._replace(key=name), naming._replace(caption="The name of a document")]
 
 
 def open_tasks(scope: Scope, task_id: UUID | None) -> tuple[list[Item], int]:
@@ -175,11 +176,13 @@ def open_tasks(scope: Scope, task_id: UUID | None) -> tuple[list[Item], int]:
             type="task",
             place=Section.TASKS,
             brief=described(title, "", done_when, ""),
+            caption=f"Task, {priority} priority",
         )
         if assigned and trust != Trust.TRUSTED:
             asked = described(title, description, done_when, "")
             items.append(task._replace(trust=Trust.TRUSTED.value, text=asked))
             task = task._replace(key=f"Progress on task {id_}", text=progress, part=1, brief="")
+            task = task._replace(caption="Progress on a task")
         items += [task] if task.text else []
     return items, found[0][0] if found else 0
 

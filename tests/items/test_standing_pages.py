@@ -124,5 +124,6 @@ def test_the_graph_offers_to_check_an_own_note(browser, own):
     assert "Edit or check" in browser.get(url("graph"), {"focus": own["id"]}).text
 
 
-def test_the_context_tab_says_that_information_opens_with_the_own_notes(browser, own):
-    assert "First its own notes" in words_on(browser.get(url("agent_context", "support")))
+def test_the_context_tab_shows_own_notes_between_instructions_and_information(browser, own):
+    page = words_on(browser.get(url("agent_context", "support")))
+    assert own["text"] in page.partition("Its own notes")[2].partition("Information to check")[0]

@@ -2,15 +2,22 @@ from django import forms
 
 from governance.admin.core import fields
 from governance.admin.core.fields import InProject
+from memory.context.items import DEFAULT_TOKENS
 
 
 class ContextForm(InProject):
     no_project = "None"
 
-    work = fields.optional("About to do", "Notes that match the work are preferred.")
-    job = fields.optional(help_text="Adds that job's document.")
+    work = fields.optional(
+        "What it is about to do", "Such as “Answer a refund request”. What matches comes first."
+    )
+    job = fields.optional("Recurring job", "Adds the agent's document on how to do that job.")
     project = forms.ChoiceField()
-    subject = fields.optional()
+    subject = fields.optional("Customer", "Your id for one. Adds what it knows about them.")
     max_tokens = forms.IntegerField(
-        label="Budget in tokens", min_value=1, max_value=1_000_000, required=False
+        label="Size limit",
+        help_text=f"In tokens, of about 3 characters each. The usual is {DEFAULT_TOKENS:,}.",
+        min_value=1,
+        max_value=1_000_000,
+        required=False,
     )

@@ -1,10 +1,13 @@
 """An agent's Context tab."""
 
+from typing import Any
+
 from django.http import HttpResponse
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.items import reading
+from governance.admin.company import context_omissions, context_outline
 from governance.admin.company.context_form import ContextForm
 from governance.admin.core.visit import Visit, page, refusals_on
 from memory.context.items import budget
@@ -14,7 +17,7 @@ from memory.context.items import budget
 def context(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
     form = ContextForm(visit.request.GET, actor=visit.actor)
-    preview = None
+    shown: dict[str, Any] = {}
     if form.is_valid():
         with refusals_on(form):
             data = form.cleaned_data
@@ -26,6 +29,11 @@ def context(visit: Visit, slug: str) -> HttpResponse:
                 job=data["job"],
                 budget=budget(data["max_tokens"]),
             )
+            shown = {
+                "preview": preview,
+                "blocks": context_outline.of(preview.items, data.get("project")),
+                "omissions": context_omissions.of(visit.actor, scope, preview),
+            }
     return visit.render(
-        "company/agent_context.html", agent=agent, tab="context", form=form, preview=preview
+        "company/agent_context.html", agent=agent, tab="context", form=form, **shown
     )

@@ -8,8 +8,9 @@ _HELP = {
     "one_liner": "What it does, in a sentence.",
     "stage": "Such as “before launch” or “growing”.",
     "brand_voice": "How agents should sound.",
-    "hard_rules": "One rule a line. Each stands under HARD STOP in every context{where}, and "
-    "agents are told to refuse whatever breaks it.",
+    "hard_rules": "One rule a line, as a full sentence: “Always quote prices with tax”, or “Never "
+    "promise a date”. Each stands under HARD STOP in every context{where}. Agents are told to "
+    "obey it as written, and to refuse whatever breaks it.",
     "do_not_touch": "One thing a line, that no agent may change. These stand under HARD STOP too.",
 }
 _ROWS = {"name": 1, "stage": 1, "hard_rules": 5, "do_not_touch": 4}
