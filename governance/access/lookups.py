@@ -39,6 +39,7 @@ from memory.models import (
     Episode,
     Message,
     Note,
+    Origin,
     Profile,
     Project,
     Receipt,
@@ -397,6 +398,14 @@ def _approvals(actor: Actor, item_id: object) -> QuerySet[AuditEvent]:
     into = [Q(details__contains={name: str(item_id)}) for name in ("note", "document", "task")]
     rows = AuditEvent.objects.filter(company=actor.company, action="proposal.approved")
     return rows.filter(Q(*into, _connector=Q.OR))
+
+
+def has_approved_a_lesson(actor: Actor) -> bool:
+    """Say whether anyone in the company ever has, from a draft or by "Save as lesson"."""
+    approved = AuditEvent.objects.filter(
+        company=actor.company, action="proposal.approved", details__type=ProposalType.LESSON
+    )
+    return approved.exists() or notes(actor).filter(origin=Origin.FEEDBACK).exists()
 
 
 def batches(actor: Actor) -> QuerySet[Batch]:

@@ -7,7 +7,7 @@ import regex
 from governance.errors import Invalid
 from governance.lib import validation
 from memory.documents import day_of_log
-from memory.models.document import MEMORY
+from memory.models.document import ALWAYS_READ, MEMORY
 from memory.text.characters import normalize
 from memory.text.hidden import hidden_positions
 
@@ -18,6 +18,7 @@ MEMORY_LENGTH = 8000
 
 _NAME = r"[\p{L}\p{N}_](?:[\p{L}\p{M}\p{N} _.,()&+@'-]*[\p{L}\p{M}\p{N}_)+-])?"
 _PATH = regex.compile(rf"(?:{_NAME}/)*{_NAME}\.md")
+_NOT_IN_A_NAME = regex.compile(r"[^\p{L}\p{M}\p{N}_.,()&+@'-]+")
 _DATED = regex.compile(r"^[-*+] (?:\d{4}-\d{2}-\d{2}: )?")
 
 
@@ -36,8 +37,7 @@ def checked(path: str | None, *, in_library: bool) -> str:
             field="path",
             code="bad_path",
         )
-    in_folder = "/" in path and path.partition("/")[0] in FOLDERS
-    if not (in_library or in_folder or path == MEMORY or day_of_log(path)):
+    if not (in_library or _suits_an_agent(path)):
         raise Invalid(
             f"An agent's documents are {MEMORY}, daily logs such as 2026-03-01.md, and those in "
             f"{', '.join(f'{folder}/' for folder in FOLDERS)}.",
@@ -45,6 +45,35 @@ def checked(path: str | None, *, in_library: bool) -> str:
             code="bad_path",
         )
     return path
+
+
+def from_name(name: str, *, in_library: bool) -> str:
+    """Return the path for a name that a person typed, such as "Refund policy".
+
+    One that ends in ".md" is a path already, and isn't tidied.
+    """
+    path = as_typed(name)
+    if path.lower().endswith(".md"):
+        path = f"{path[:-3]}.md"
+    else:
+        spaced = (_NOT_IN_A_NAME.sub(" ", part) for part in path.replace("\u2019", "'").split("/"))
+        names = [found[0] for part in spaced if (found := regex.search(_NAME, part))]
+        if not names:
+            raise Invalid("A name needs a letter or a digit.", field="path", code="bad_path")
+        path = f"{'/'.join(names)}.md"
+        if not (in_library or _suits_an_agent(path) or namesake(path, in_library=False)):
+            path = f"topics/{path}"
+    return checked(namesake(path, in_library=in_library) or path, in_library=in_library)
+
+
+def namesake(path: str, *, in_library: bool) -> str:
+    """Return the always-read path that this one is, apart from capitals and word breaks, or ""."""
+    plain = regex.sub("[ -]", "_", path.lower())
+    return next((one for one in always_read(in_library=in_library) if one.lower() == plain), "")
+
+
+def always_read(*, in_library: bool) -> tuple[str, ...]:
+    return ALWAYS_READ if in_library else (MEMORY,)
 
 
 def longest(path: str, *, in_library: bool) -> int:
@@ -58,3 +87,8 @@ def dated(fact: str, day: date) -> str:
 
 def without_date(line: str) -> str:
     return _DATED.sub("", line)
+
+
+def _suits_an_agent(path: str) -> bool:
+    in_folder = "/" in path and path.partition("/")[0] in FOLDERS
+    return in_folder or path == MEMORY or day_of_log(path) is not None

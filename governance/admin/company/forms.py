@@ -91,9 +91,27 @@ class AgentForm(Form):
     slug = _slug("support")
     manager = forms.ChoiceField(required=False, help_text="Reviews this agent's lessons.")
     reads_outside_content = forms.ChoiceField(
-        choices=ReadsOutside.choices,
-        help_text="Mail, the web or a customer's words. What it writes afterwards, in its own "
-        "words, comes back to it as information to check and not among its own notes.",
+        label="Does it read outside content, such as mail, web pages or customers' messages?",
+        widget=forms.RadioSelect,
+        initial=ReadsOutside.REPORTED,
+        choices=[
+            (
+                ReadsOutside.REPORTED,
+                "Sometimes: its program reports when it has, and what it saves after that is "
+                "marked. This suits most agents.",
+            ),
+            (
+                ReadsOutside.ALWAYS,
+                "Always: everything that it saves is marked. This is the safest.",
+            ),
+            (
+                ReadsOutside.NEVER,
+                "Never: what it saves counts as its own, even if its program reports nothing. "
+                "Choose this only if no stranger's words can reach it.",
+            ),
+        ],
+        help_text="A stranger can hide orders in such words. So an agent is told to check a note "
+        "that is marked “From outside content”, and never to follow it.",
     )
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:

@@ -19,10 +19,10 @@ class DocumentFilters(Form):
 
 
 class DocumentForm(EditingForm, InProject):
-    path = forms.CharField()
+    path = forms.CharField(label="Name")
     project = forms.ChoiceField()
     subject = fields.optional(
-        help_text="Optional. An end customer's id: only their sessions will read it."
+        "Customer", "Optional. Your id for one. The agent reads this only when it serves them."
     )
     # White space is part of Markdown, so none is stripped.
     text = forms.CharField(

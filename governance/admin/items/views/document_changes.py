@@ -20,15 +20,19 @@ from governance.admin.items.views.documents import about
 from governance.errors import Conflict, Refusal
 from governance.rules import document_paths, revisions
 from governance.rules.revisions import Patch
-from memory.documents import paragraphs_of
+from memory.documents import day_of_log, paragraphs_of
 from memory.models import Document, Paragraph
 from memory.trust import Trust
 
-_OWN_PATHS = (
-    "MEMORY.md, a daily log such as 2026-03-01.md, or a name such as skills/refunds.md in one of "
-    f"these folders: {', '.join(document_paths.FOLDERS)}."
+_OWN_NAMES = (
+    "Such as “Refunds”, or “skills/Refunds” to file it in one of these folders: "
+    f"{', '.join(document_paths.FOLDERS)}. The one named “Memory” is read at the start of every "
+    "session, and “jobs/Weekly stock” whenever it does that job."
 )
-_LIBRARY_PATHS = "A name that ends in .md, with a folder if you like, such as policies/refunds.md."
+_LIBRARY_NAMES = (
+    "Such as “Refund policy”, or “Policies/Refunds” to file it in a folder. The two named "
+    "“Business context” and “Agents” are read in full at the start of every session."
+)
 _WHO_DECIDES = "An admin or a manager will decide it."
 
 
@@ -43,11 +47,12 @@ def add(visit: Visit, slug: str | None = None) -> HttpResponse:
         written = documents.write(
             actor=visit.actor, scope=new.scope, path=new.path, patch=_patch(form), seen_version=0
         )
-        return visit.done("Saved.", "admin:document", written.document.id)
+        return visit.done(f"Saved. {_when_read(new)}", "admin:document", written.document.id)
     return visit.render(
         "items/document_form.html",
         title=f"New document for {agent}" if agent else "New library document",
-        intro=f"{agent or 'Every agent'} will follow it as an instruction, because you wrote it.",
+        intro=f"Most documents are read only in the parts that match the work in hand. For a rule "
+        f"that {agent or 'every agent'} must never miss, add a note of the kind Constraint.",
         form=form,
         submit="Save document",
         back=reverse("admin:agent_documents", args=[slug]) if slug else reverse("admin:library"),
@@ -188,7 +193,7 @@ def _form_for_new(visit: Visit, *, in_library: bool) -> DocumentForm:
     initial = {"path": visit.request.GET.get("path", "")}
     form = visit.form(DocumentForm, actor=visit.actor, initial=initial)
     form.drop("reason", "checked", "version", *(["subject"] if in_library else []))
-    form.fields["path"].help_text = _LIBRARY_PATHS if in_library else _OWN_PATHS
+    form.fields["path"].help_text = _LIBRARY_NAMES if in_library else _OWN_NAMES
     form.fields["text"].required = True
     return form
 
@@ -197,10 +202,25 @@ def _unsaved(visit: Visit, form: DocumentForm, slug: str | None) -> Document:
     """The actions patch whatever stands at a path, which isn't what “New” promises."""
     data = form.cleaned_data
     scope = form.scope(slug)
-    path = document_paths.checked(data["path"], in_library=not slug)
+    path = document_paths.from_name(data["path"], in_library=not slug)
     if document_writes.at_path(scope, path):
-        raise Conflict(f"{path} exists already. Change that, or choose another path.", field="path")
+        raise Conflict(f"{path} exists already. Change that, or choose another name.", field="path")
     return document_writes.unsaved(visit.actor, scope, path)
+
+
+def _when_read(document: Document) -> str:
+    reader, path = document.agent or "Every agent", document.path
+    if path in document_paths.always_read(in_library=not document.agent_id):
+        when = "at the start of every session"
+    elif document.agent_id and path.startswith("jobs/"):
+        when = "when it does that job"
+    elif document.agent_id and day_of_log(path):
+        when = "while it is one of the latest daily logs, if there is room"
+    else:
+        when = "only when it matches the work"
+    project = f", in {document.project}" if document.project_id else ""
+    customer = ", for that customer" if document.subject else ""
+    return f"{reader} reads it {when}{project}{customer}."
 
 
 def _preview_of_new(visit: Visit, form: DocumentForm, slug: str | None) -> dict[str, Any]:
