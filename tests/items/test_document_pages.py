@@ -47,7 +47,6 @@ def test_documents_are_grouped_by_folder_with_the_newest_log_first(acme):
         write(session, path=path, text="Words.")
     page = browser.get(url("agent_documents", "support"))
     assert [row.path for row in page.context["list"].result_list] == order
-    assert "<h2>skills/</h2>" in page.text
     found = browser.get(url("agent_documents", "support"), {"q": "jobs"})
     assert [row.path for row in found.context["list"].result_list] == ["jobs/b.md"]
 

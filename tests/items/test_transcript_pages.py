@@ -169,7 +169,7 @@ def test_the_list_and_the_page_show_what_it_did(acme):
 
     listed = words_on(acme.member.browser().get("/admin/agents/support/sessions/"))
 
-    assert in_order(listed, "Cleared the queue today", "2 messages", "Job: Triage")
+    assert in_order(listed, "Cleared the queue today", "Job: Triage", "Messages: 2")
     assert in_order(page(acme, working), "It took an hour.", "Bay 4 takes", "Chase the order")
 
 
