@@ -24,6 +24,15 @@ class Input(serializers.Serializer[Any]):
 
     clearable: tuple[str, ...] = ()
 
+    def get_fields(self) -> dict[str, Any]:
+        """Return the fields, with each choice's error listing the valid values."""
+        fields = super().get_fields()
+        for field in (getattr(one, "child", one) for one in fields.values()):
+            if isinstance(field, serializers.ChoiceField):
+                valid = ", ".join(map(str, field.choices))
+                field.error_messages["invalid_choice"] = f"This must be one of: {valid}."
+        return fields
+
     def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(data, Mapping):
             raise serializers.ValidationError("This must be a JSON object.")

@@ -25,6 +25,27 @@ LABEL_LENGTH = 100
 METADATA_LENGTH = 10_000
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+# Where a field's name makes no sentence. A list is checked one entry at a time.
+_LABELS = {
+    "ai_key": "The AI key",
+    "app": "The app's name",
+    "base_url": "The base URL",
+    "client_id": "The client ID",
+    "do_not_touch": "A line of “Do not touch”",
+    "done_when": "“Done when”",
+    "entities": "An entity",
+    "hard_rules": "A hard rule",
+    "known_weaknesses": "“Known weaknesses”",
+    "links": "A link",
+    "metrics_after": "A metric's name",
+    "metrics_before": "A metric's name",
+    "reads_outside_content": "“Reads outside content”",
+    "scopes": "A scope",
+    "tags": "A tag",
+    "task_ref": "The task or ticket",
+    "topics": "A topic",
+    "url": "The address",
+}
 
 
 def text(value: str | None, field: str, most: int, *, required: bool = False) -> str:
@@ -109,4 +130,4 @@ def email(value: str) -> str:
 
 
 def _label(field: str) -> str:
-    return f"The {field.replace('_', ' ')}"
+    return _LABELS.get(field) or f"The {field.replace('_', ' ')}"

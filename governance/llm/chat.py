@@ -43,6 +43,8 @@ class Question(Generic[T]):
     user: str
     schema: dict[str, Any]
     parse: Callable[[dict[str, Any]], T]
+    # How long to wait in all, if less than MAX_SECONDS.
+    seconds: float | None = None
 
 
 def ask(
@@ -55,6 +57,7 @@ def ask(
     parse: Callable[[dict[str, Any]], T],
     on_usage: Callable[[int, int], None],
     max_tokens: int = REPLY_TOKENS,
+    seconds: float | None = None,
 ) -> T:
     """What `parse` makes of the model's reply, or ModelFailure.
 
@@ -62,7 +65,7 @@ def ask(
     the prompt and completion tokens of every answered request.
     """
     check(endpoint)
-    call = _Call(endpoint, schema_name, schema, on_usage)
+    call = _Call(endpoint, schema_name, schema, on_usage, seconds or MAX_SECONDS)
     correction: Messages = []
     for attempt in range(MAX_REPLIES):
         # A bad reply may mean that the server ignores response_format without saying so.
@@ -98,12 +101,13 @@ class _Call:
         schema_name: str,
         schema: dict[str, Any],
         on_usage: Callable[[int, int], None],
+        seconds: float,
     ) -> None:
         self._endpoint = endpoint
         self._on_usage = on_usage
         self._schema = json.dumps(schema, ensure_ascii=False)
         self._dialect = Dialect(schema_name, schema)
-        self._deadline = monotonic() + MAX_SECONDS
+        self._deadline = monotonic() + seconds
 
     def complete(
         self, system: str, user: str, correction: Messages, max_tokens: int, *, spell_out: bool

@@ -1,3 +1,4 @@
+from governance.models.answer import KeptAnswer
 from governance.models.audit import AuditEvent, Channel
 from governance.models.batch import Batch, BatchItem, Undoing
 from governance.models.chat import ChatBot, ChatCode, ChatLink, ChatMessage, ChatService

@@ -67,7 +67,7 @@ class Distilling(Work):
 
 
 class AuditVerdict(models.TextChoices):
-    HOLDS = "holds", "Memory holds"
+    HOLDS = "holds", "Memory agrees"
     NEEDS_CHANGES = "needs_changes", "Memory needs changes"
 
 

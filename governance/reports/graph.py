@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 
@@ -159,7 +160,7 @@ def _centre(actor: Actor, item_id: UUID) -> Node:
     _require_person(actor)
     for type_, rows in _rows(actor).items():
         for item in rows.filter(id=item_id):
-            return _node(type_, item)
+            return _node(actor, type_, item)
     raise NotFound("item")
 
 
@@ -263,7 +264,7 @@ def _graph(actor: Actor, refs: Iterable[Ref], centre: Node | None = None, more: 
     for type_, id_ in order:
         by_type[type_].append(id_)
     found = {
-        item.id: _node(type_, item)
+        item.id: _node(actor, type_, item)
         for type_, rows in _rows(actor).items()
         for item in rows.filter(id__in=by_type[type_])
     }
@@ -273,7 +274,7 @@ def _graph(actor: Actor, refs: Iterable[Ref], centre: Node | None = None, more: 
     edges = [Edge(*row) for row in links.values_list("from_id", "to_id", "kind")]
     for node in list(nodes.values()):
         if node.type in FIRST and (project := node.item.project):
-            nodes.setdefault(project.id, _node("project", project))
+            nodes.setdefault(project.id, _node(actor, "project", project))
             edges.append(Edge(node.id, project.id, IN_PROJECT))
         for type_, id_ in _of_proposal(node):
             if id_ in nodes:
@@ -283,9 +284,10 @@ def _graph(actor: Actor, refs: Iterable[Ref], centre: Node | None = None, more: 
     return Graph(list(nodes.values()), edges, more)
 
 
-def _node(type_: str, item: Any) -> Node:
+def _node(actor: Actor, type_: str, item: Any) -> Node:
     if type_ in ("session", "reflection"):
-        label = f"{type_.capitalize()} of {item.created_at:%Y-%m-%d}"
+        day = item.created_at.astimezone(ZoneInfo(actor.company.time_zone))
+        label = f"{type_.capitalize()} of {day:%Y-%m-%d}"
     elif type_ == "profile":
         label = f"Profile of {item.project or 'the company'}"
     else:

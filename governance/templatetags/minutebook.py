@@ -22,6 +22,7 @@ from memory.text.repeats import repeated_spans
 from memory.trust import Standing, Trust, lowest, standing_of
 
 register = template.Library()
+register.filter("noun", items.noun)
 
 _TRUST_ICONS = {
     Trust.TRUSTED: "verified",

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from governance.jobs.runner import Failed
-from governance.lib import chat_channels, encryption, outbound
+from governance.lib import chat_channels, encryption, network_errors, outbound
 from governance.models import Delivery, Destination, Invitation
 
 MOST_LISTED = 20
@@ -75,8 +75,8 @@ def to_webhook(delivery: Delivery, destination: Destination) -> str:
         with outbound.client(timeout=15, max_bytes=1_000_000) as client:
             answer = client.post(url, content=body, headers=headers, follow_redirects=False)
     except httpx2.HTTPError as error:
-        cause = type(error).__name__
-        raise Failed(f"{destination.label} couldn't be reached ({cause}).", retry=True) from error
+        cause = network_errors.cause_of(error)
+        raise Failed(f"{destination.label} couldn't be reached: {cause}.", retry=True) from error
     outcome = f"{destination.label} answered {answer.status_code}."
     if not answer.is_success:
         raise Failed(outcome, retry=True)
@@ -101,5 +101,6 @@ def _mail(subject: str, body: str, address: str) -> str:
     try:
         send_mail(subject, body, None, [address])
     except OSError as error:
-        raise Failed(f"The mail server didn't take the message: {error}", retry=True) from error
+        cause = network_errors.cause_of(error)
+        raise Failed(f"The mail server didn't take the message: {cause}.", retry=True) from error
     return "The mail server took the message."

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import httpx2
 
 from governance.errors import Invalid
-from governance.lib import outbound
+from governance.lib import network_errors, outbound
 
 SECONDS = 20
 
@@ -66,7 +66,7 @@ def _get(url: str) -> httpx2.Response:
         raise _failed(f"The address redirects over {outbound.MAX_REDIRECTS} times.") from error
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         # The last two come from a redirect to a malformed address.
-        cause = str(error)[:200].rstrip(".") or "the connection was lost"
+        cause = network_errors.cause_of(error)
         raise _failed(f"The page couldn't be fetched: {cause}.") from error
 
 

@@ -90,5 +90,5 @@ PAGES = table(
     get("/admin/graph/", READERS),
     get("/admin/graph/?focus={source}", READERS),
     get("/admin/graph/?focus={fact}", MANAGERS),
-    form("/admin/ask/", READERS, 200, question="bay", writes=False),
+    form("/admin/ask/", READERS, question="bay", writes=False),
 )

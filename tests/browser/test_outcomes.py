@@ -72,7 +72,7 @@ def reflect_and_follow_the_lineage(page):
     follow(button(page, "Reflect now"))
     run_jobs()
     added, run = page.get_by_role("listitem").filter(has_text=CONCLUDED), page.url
-    follow(link(added, "See its lineage"))
+    follow(link(added, "See where it came from"))
     expect(link(page.get_by_role("list", name="Where it came from"), GUARDS)).to_have_count(2)
     flow = page.locator("[data-ready] #flows line").first
     assert flow.evaluate(MOTION) == "flow"

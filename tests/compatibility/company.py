@@ -113,6 +113,8 @@ def _outcomes(cast, model):
     outcomes.conclude(model)
     outcomes.reflect(cast)
     outcomes.recommend(agent, "Open on Sundays")
+    model.reply({"answer": "Fewer were late [1].", "citations": [1]})
+    cast.manager.browser().post("/admin/ask/", {"question": "Were fewer late?"})
 
 
 def _imports(cast):

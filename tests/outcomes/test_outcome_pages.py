@@ -128,7 +128,7 @@ def test_hostile_words_stay_text_on_every_page(acme):
     ]
     addresses += [url("reflection", run.id), url("agent_actions", "support")]
 
-    asked = browser.post(url("ask"), {"question": HOSTILE})
+    asked = browser.post(url("ask"), {"question": HOSTILE}, follow=True)
     for page in (focused, asked, *map(browser.get, addresses)):
         assert HOSTILE in words_on(page)
         assert "<img src=x" not in page.text
@@ -139,7 +139,7 @@ def test_an_answer_links_its_citations_and_labels_marked_ones(acme, model):
     note = acme.support.start(outside=True).save("Returns go to bay 4.")
     model.reply({"answer": f"Bay 4 [1]. {HOSTILE} [7]", "citations": [1]})
 
-    page = acme.member.browser().post(url("ask"), {"question": "Where do returns go?"})
+    page = acme.member.browser().post(url("ask"), {"question": "Where do returns go?"}, follow=True)
 
     assert f'<a class="citation" href="{url("note", note["id"])}">[1]</a>' in page.text
     assert "<img src=x" not in page.text
@@ -150,7 +150,9 @@ def test_an_answer_links_its_citations_and_labels_marked_ones(acme, model):
 def test_ask_says_why_it_has_no_answer(acme):
     def ask():
         return words_on(
-            acme.member.browser().post(url("ask"), {"question": "Where do returns go?"})
+            acme.member.browser().post(
+                url("ask"), {"question": "Where do returns go?"}, follow=True
+            )
         )
 
     assert "Memory doesn't hold the answer" in ask()

@@ -11,7 +11,7 @@ from governance.access.roles import Can
 from governance.actions.company import companies, people
 from governance.actions.core import audit
 from governance.errors import Conflict, Forbidden, Invalid
-from governance.lib import encryption, outbound, validation
+from governance.lib import encryption, network_errors, outbound, validation
 from governance.models import Channel, Membership, Role, SignOn
 
 _ENDPOINTS = ("issuer", "authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
@@ -115,9 +115,9 @@ def _require_provider_at(issuer: str) -> None:
         with outbound.client(timeout=10, max_bytes=1_000_000) as client:
             document = client.get(discovery_url(issuer)).raise_for_status().json()
     except (outbound.AddressRefused, httpx2.HTTPError, ValueError) as error:
-        cause = str(error).partition("\n")[0] or type(error).__name__
+        cause = network_errors.cause_of(error)
         raise Invalid(
-            f"No OpenID Connect provider answers there: {cause}", field="issuer"
+            f"No OpenID Connect provider answers there: {cause}.", field="issuer"
         ) from error
     for name in _ENDPOINTS:
         value = document.get(name) if isinstance(document, dict) else None

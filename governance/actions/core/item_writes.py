@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from governance import jobs
 from governance.access.actor import Actor
-from governance.actions.core import audit
+from governance.actions.core import audit, finding_links
 from governance.errors import Conflict, NotFound, Stale
 from governance.lib import locks, validation
 from governance.models import Channel, JobKind
@@ -71,10 +71,13 @@ def save(actor: Actor, item: Kept, how: Change, *, reason: str = "", checked: bo
     """Store the item as its first or next version. The caller holds its owner's lock."""
     reason = validation.words(reason, "reason", validation.REASON_LENGTH)
     stamp = store.Stamp(actor.type, actor.id, actor.name, actor.session_id, reason, checked)
+    worded_as = getattr(item, "fingerprint", None)
     if how == Change.CREATED:
         store.add(item, stamp)
     else:
         store.change(item, how, stamp)
+        if isinstance(item, Note) and item.fingerprint != worded_as:
+            finding_links.follow(actor, item.id)
     details = {"version": item.version, "trust": item.trust, "checked": checked}
     if isinstance(item, Action):
         details["status"] = item.status

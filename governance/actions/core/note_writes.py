@@ -104,7 +104,9 @@ def change(
         setattr(note, name, value)
     if note.status == Status.ACTIVE and (other := rival(note)):
         same = "key" if note.key else "words"
-        raise Conflict(f"Another active note has the same {same}: {other.id}.", code="duplicate")
+        # A program can use the id, and a person can't.
+        which = f": {other.id}." if actor.key else ". Change or remove that one first."
+        raise Conflict(f"Another active note has the same {same}{which}", code="duplicate")
     if not was_served:
         _require_room(note)
     note.fields_marked &= not checked

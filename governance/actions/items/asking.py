@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from importlib import resources
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
@@ -57,7 +58,7 @@ class Answer:
         return any(is_marked(result.trust) for result in self.citations)
 
 
-def ask(*, actor: Actor, scope: Scope, question: str) -> Answer:
+def ask(*, actor: Actor, scope: Scope, question: str, seconds: float | None = None) -> Answer:
     """The scope's agent, project and subject are filters. It stores nothing but the metering."""
     actor.require(Can.READ)
     if actor.type != ActorType.PERSON:
@@ -76,17 +77,18 @@ def ask(*, actor: Actor, scope: Scope, question: str) -> Answer:
         return replace(unanswered, notice=" ".join(filter(None, [NOT_HELD, found.notice])))
     if not budget.model_of(actor.company, None):
         return replace(unanswered, notice=NO_MODEL)
+    asked = _question(question, found.results, ZoneInfo(actor.company.time_zone))
     try:
-        text, cited = metered.ask_for(
-            actor.company, None, "ask", _question(question, found.results)
-        )
+        text, cited = metered.ask_for(actor.company, None, "ask", replace(asked, seconds=seconds))
     except (Failed, OverBudget) as failure:
         return replace(unanswered, notice=f"There is no written answer. {failure}")
     # An answer that rests on nothing it was shown is the model's own, and not memory's.
     return Answer(text, cited, found.results, found.notice) if text and cited else unanswered
 
 
-def _question(question: str, hits: list[Result]) -> Question[tuple[str, list[Result]]]:
+def _question(
+    question: str, hits: list[Result], zone: ZoneInfo
+) -> Question[tuple[str, list[Result]]]:
     room = settings.MINUTEBOOK_MODEL_WINDOW - REPLY_TOKENS - _FRAME_TOKENS
     room -= estimate_tokens(question)
     shown: dict[int, Result] = {}
@@ -96,7 +98,7 @@ def _question(question: str, hits: list[Result]) -> Question[tuple[str, list[Res
             "number": len(shown) + 1,
             "type": hit.hit.type,
             "trust": Trust(hit.trust).label,
-            "date": f"{hit.item.created_at:%Y-%m-%d}",
+            "date": f"{hit.item.created_at.astimezone(zone):%Y-%m-%d}",
             "text": hit.text,
         }
         room -= estimate_tokens(json.dumps(item, ensure_ascii=False))

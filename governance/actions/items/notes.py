@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
@@ -33,7 +34,7 @@ from memory.scope import Scope
 from memory.text.cleaning import fingerprint
 from memory.trust import Trust, lowest
 
-_CONTENT = (*item_types.NOTE.worded, "kind", "importance", "confidence")
+_CONTENT = (*item_types.NOTE.worded, "kind", "importance", "confidence", "project_id")
 
 Parent = Note | Document | Task | Source | Episode | Session
 
@@ -143,11 +144,11 @@ def restore(
     seen_version: int | None = None,
     checked: bool = False,
 ) -> Note:
-    """Bring back an earlier version's words as a new version, reviving the note if need be."""
+    """Bring back an earlier version as a new one, reviving the note if need be."""
     actor.require(verbs.right_to_edit(note.agent_id))
     take(actor, note, seen_version)
     if note.status == Status.WITHDRAWN:
-        raise Conflict("This note was withdrawn. Put its batch back instead.")
+        raise Conflict("This note was withdrawn. Put its withdrawal back instead.")
     earlier = note.history.filter(version=version).first()
     if earlier is None:
         raise NotFound("version", field="to_version")
@@ -159,19 +160,22 @@ def restore(
         Change.RESTORED,
         reason=f"Restored version {version}.",
         checked=checked,
-        status=Status.ACTIVE,
-        expires_at=None if note.expired else note.expires_at,
         dated_at=None,
         **fields,
     )
 
 
 def as_restored(note: Note, earlier: versions.Version) -> dict[str, Any]:
-    """An earlier version's content, at the lower of its trust and the note's present one."""
+    """Return an earlier version's fields, at the lower of its trust and the note's present one.
+
+    An expiry that has passed is dropped, or restoring would take the note out of memory.
+    """
     versions.apply_late_marks([earlier])
     verdict = Verdict(Trust(note.trust), note.trust_reason)
     verdict = verdict.no_higher_than(earlier.trust, earlier.trust_reason)
     content = {name: getattr(earlier, name) for name in _CONTENT}
+    lapsed = earlier.expires_at and earlier.expires_at <= timezone.now()
+    content |= {"status": Status.ACTIVE, "expires_at": None if lapsed else earlier.expires_at}
     content["fields_marked"] = note.fields_marked or earlier.fields_marked
     return content | {"trust": verdict.trust, "trust_reason": verdict.reason}
 

@@ -52,7 +52,7 @@ def record(
         raise Forbidden("An outcome is recorded by those who decide this agent's actions.")
     item_writes.take(actor, episode, seen_version)
     if episode.withdrawn:
-        raise Conflict("This episode was withdrawn.")
+        raise Conflict("This outcome was withdrawn.")
     wanted = _cleaned(episode, fields)
     changes = {name: value for name, value in wanted.items() if getattr(episode, name) != value}
     if not changes and not (checked and episode.trust != Trust.TRUSTED):

@@ -26,6 +26,7 @@ from governance.models import (
     Job,
     JobKind,
     JobState,
+    KeptAnswer,
     Notification,
     ProfileDrafting,
     Proposal,
@@ -198,6 +199,7 @@ def _clear_around(company: Company, changes: Changes) -> Changes:
     _forget_reasons(doomed["session"])
     item_writes.marks_changed(company.id)
     _forget_replies(company.id, everything | rewritten | edited)
+    KeptAnswer.objects.filter(company=company).delete()
     _delete_what_points_at(doomed, everything)
     their_jobs.delete()
     _restart_model_calls(company)

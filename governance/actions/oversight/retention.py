@@ -19,6 +19,7 @@ from governance.models import (
     Invitation,
     Job,
     JobState,
+    KeptAnswer,
     Notification,
     Proposal,
     Signal,
@@ -65,9 +66,10 @@ def _clean_up(actor: Actor) -> None:
             company=company, created_at__lt=now - PREVIEWS_KEPT, status__in=UNCONFIRMED
         ),
         "replies": StoredReply.objects.filter(company=company, created_at__lt=now - REPLIES_KEPT),
+        "answers": KeptAnswer.objects.filter(company=company, created_at__lt=now - KeptAnswer.KEPT),
     }
     deleted = {name: count for name, rows in expired.items() if (count := rows.delete()[0])}
-    if deleted.keys() - {"replies"}:
+    if deleted.keys() - {"replies", "answers"}:
         audit.record(actor, "company.cleaned_up", company, **deleted)
 
 

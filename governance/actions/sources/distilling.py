@@ -60,7 +60,7 @@ def begin(source: Source) -> None:
 def again(*, actor: Actor, source: Source) -> None:
     """Go on from where it stopped or, if it finished, start over. No fact is proposed twice."""
     _take(actor, source)
-    source_work.require_model(actor.company, source.agent, "Distilling")
+    source_work.require_model(actor.company, source.agent, "Finding facts")
     work = Distilling.objects.filter(source=source).first()
     if work and work.status == WorkStatus.QUEUED:
         return
@@ -114,7 +114,7 @@ def pick(*, actor: Actor, source: Source, facts: Sequence[Fact]) -> list[Proposa
     """Put a person's choice in the inbox: all of them, or none. None is for a fact in memory."""
     _take(actor, source)
     if not 0 < len(facts) <= MOST_PICKED:
-        raise Invalid(f"Pick from 1 to {MOST_PICKED} statements.", field="facts")
+        raise Invalid(f"Pick from 1 to {MOST_PICKED} sentences.", field="facts")
     whole = " ".join(source.text.split())
     picked, worded = [], as_facts(source.text, {fact.quote.strip() for fact in facts})
     for fact in facts:

@@ -13,7 +13,7 @@ from governance import jobs
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions.core import audit, item_writes
+from governance.actions.core import audit, finding_links
 from governance.actions.sources import distilling, signals, source_work
 from governance.errors import Conflict, Invalid, NotFound
 from governance.lib import locks, validation
@@ -28,7 +28,7 @@ from governance.models import (
     SourceAudit,
     WorkStatus,
 )
-from memory.models import LinkKind, Note, Source, Status
+from memory.models import Note, Source, Status
 from memory.scope import Scope
 from memory.text.cleaning import fingerprint
 from memory.text.redaction import redact
@@ -149,8 +149,8 @@ def _keep(actor: Actor, work: SourceAudit, found: Found, text: str) -> None:
     if work.findings.filter(kind=finding.kind, note=finding.note_id, text=finding.text).exists():
         return
     finding.save()
-    if found.note and finding.kind in LinkKind.values:
-        item_writes.link(actor, LinkKind(finding.kind), work.source, found.note)
+    if finding.note_id:
+        finding_links.follow(actor, finding.note_id)
 
 
 def _conclude(actor: Actor, work: SourceAudit) -> None:

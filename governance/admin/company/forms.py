@@ -9,7 +9,9 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import companies
 from governance.admin.core import fields
+from governance.admin.core.addresses import Address
 from governance.admin.core.fields import Form
+from governance.admin.core.settings_forms import SettingsForm
 from governance.admin.oversight.forms import Ids
 from governance.models import DestinationKind, KeyScope, Role, Topic
 from memory.models import ModelSettings, ReadsOutside
@@ -39,12 +41,14 @@ def _slug(example: str) -> forms.CharField:
     )
 
 
-class LlmSettingsForm(Form):
+class LlmSettingsForm(SettingsForm):
     model = fields.optional(
         help_text="The model that drafts lessons and reads transcripts, such as gpt-4o-mini."
     )
-    base_url = fields.optional(
-        "Base URL", "Any OpenAI-compatible address. Changing it drops the stored AI key."
+    base_url = Address(
+        label="Base URL",
+        required=False,
+        help_text="Any OpenAI-compatible address. Changing it drops the stored AI key.",
     )
     ai_key = forms.CharField(
         label="AI key",
@@ -65,8 +69,18 @@ class LlmSettingsForm(Form):
             self.drop("forget_ai_key")
             self.fields["ai_key"].help_text = "Stored encrypted, and never shown again."
 
+    def clean(self) -> None:
+        """Keep a key from going to an address that its sender hasn't seen."""
+        stored = self.initial["base_url"]
+        unseen = self.untouched("base_url") and self.cleaned_data.get("base_url") != stored
+        if unseen and self.cleaned_data.get("ai_key"):
+            self.retype(**{"base_url": stored, self["base_url"].html_initial_name: stored})
+            self.add_error(
+                "base_url", "Someone has just changed this. Check it, and enter the AI key again."
+            )
+
     def settings(self) -> dict[str, Any]:
-        values = dict(self.cleaned_data)
+        values = self.changes()
         if not values["ai_key"] and not values.get("forget_ai_key"):
             del values["ai_key"]
         return values
@@ -194,7 +208,7 @@ class DestinationForm(Form):
     kind = forms.ChoiceField(
         choices=DestinationKind.choices, widget=forms.RadioSelect, initial=DestinationKind.CHAT
     )
-    url = forms.CharField(
+    url = Address(
         label="Address",
         widget=forms.TextInput(attrs={"autocomplete": "off"}),
         help_text="For chat, an Apprise address such as slack://TOKEN/CHANNEL, or the webhook "
@@ -209,7 +223,7 @@ class DestinationForm(Form):
 
 
 class SignOnForm(Form):
-    issuer = forms.CharField(label="Issuer URL", help_text="Such as https://accounts.google.com.")
+    issuer = Address(label="Issuer URL", help_text="Such as https://accounts.google.com.")
     client_id = forms.CharField(label="Client ID")
     secret = forms.CharField(
         label="Client secret",

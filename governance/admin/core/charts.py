@@ -70,10 +70,14 @@ def model_use(company: Company, agents: Iterable[Agent]) -> Chart:
     """A bar's whole length is the agent's budget. One with no budget shows only its figure."""
     spent_by = budget.spent_by_agent(company)
     bars = []
-    for agent in agents:
-        spent, allowed = spent_by.get(agent.id, 0), budget.monthly_budget(company, agent)
+    spenders: list[tuple[str, Agent | None]] = [(agent.name, agent) for agent in agents]
+    if None in spent_by:
+        spenders.append(("Ask and company sources", None))
+    for name, agent in spenders:
+        spent = spent_by.get(agent.id if agent else None, 0)
+        allowed = budget.monthly_budget(company, agent)
         if allowed is None:
-            bars.append(Bar(agent.name, f"{spent:,}, no budget", []))
+            bars.append(Bar(name, f"{spent:,}, no budget", []))
             continue
         is_spent = spent >= allowed
         share = 100 if is_spent else 100 * spent / allowed
@@ -82,7 +86,7 @@ def model_use(company: Company, agents: Iterable[Agent]) -> Chart:
             Segment("rest", "Left", max(0, allowed - spent), 100 - share),
         ]
         figure = f"{spent:,} of {allowed:,}{': spent' if is_spent else ''}"
-        bars.append(Bar(agent.name, figure, [part for part in segments if part.percent]))
+        bars.append(Bar(name, figure, [part for part in segments if part.percent]))
     return Chart(sum(spent_by.values()), bars, [])
 
 

@@ -23,6 +23,11 @@ def show(request: HttpRequest, status: int, code: str, message: str) -> HttpResp
     return _response(request.path, status, code, message)
 
 
+def spent_link(request: HttpRequest, message: str) -> HttpResponse:
+    """Show that a way in is closed. Whoever has used it already can sign in."""
+    return _response(request.path, 404, "not_found", message, offers_sign_in=True)
+
+
 def of_refusal(path: str, refusal: Refusal) -> HttpResponse:
     response = _response(path, refusal.status, refusal.code, refusal.message)
     if refusal.retry_after:
@@ -30,13 +35,16 @@ def of_refusal(path: str, refusal: Refusal) -> HttpResponse:
     return response
 
 
-def _response(path: str, status: int, code: str, message: str) -> HttpResponse:
+def _response(
+    path: str, status: int, code: str, message: str, *, offers_sign_in: bool = False
+) -> HttpResponse:
     if path.startswith(_FOR_PROGRAMS):
         return problems.problem(status, code, message)
     # Rendered without the request, so that it works with no database and no session.
     context: dict[str, object] = {
         "title": _TITLES.get(status, "That didn't work"),
         "message": message,
+        "offers_sign_in": offers_sign_in,
     }
     # Someone with no company, or the wrong account, has no sidebar to sign out from.
     context["may_sign_out"] = status in (403, 404)

@@ -29,6 +29,16 @@ class Form(forms.Form):
         shown = refusal.field in self.fields and not self[refusal.field].is_hidden
         self.add_error(refusal.field if shown else self.main, refusal.message)
 
+    def add_error(self, field: str | None, error: Any) -> None:
+        """Add an error. One about an invalid choice lists the valid ones."""
+        if field and getattr(error, "code", None) == "invalid_choice":
+            choices = getattr(self.fields[field], "choices", ())
+            labels = [f"“{str(label).partition(': ')[0]}”" for _, label in choices]
+            if labels:
+                more = f", and {len(labels) - 12:,} more" if labels[12:] else ""
+                error = f"That isn't one of the choices. They are {', '.join(labels[:12])}{more}."
+        super().add_error(field, error)
+
     def outdated(self) -> bool:
         """Say whether the item has changed since this form was drawn."""
         return self.is_bound and self.cleaned_data.get("version") != self.initial.get("version")

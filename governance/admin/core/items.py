@@ -55,6 +55,11 @@ def count_of(type_name: str, count: int) -> str:
     return f"{count:,} {pluralize(count, _NOUNS.get(type_name, f'{type_name},{type_name}s'))}"
 
 
+def noun(type_name: str) -> str:
+    """Return what pages call a type of item."""
+    return "outcome" if type_name == "episode" else type_name
+
+
 def type_of(item: Any) -> str:
     """A version goes by the type of the item that it is a version of."""
     return str(getattr(item, "instance_type", item)._meta.model_name)

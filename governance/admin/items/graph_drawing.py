@@ -27,9 +27,9 @@ ICONS = {
 }
 # How each kind of link reads from its start, and from its end.
 WORDS: dict[str, tuple[str, str]] = {
-    LinkKind.DERIVED_FROM: ("Derived from", "Led to"),
+    LinkKind.DERIVED_FROM: ("Came from", "Led to"),
     LinkKind.TRIGGERED_BY: ("Written by", "Wrote"),
-    LinkKind.SUPERSEDES: ("Supersedes", "Superseded by"),
+    LinkKind.SUPERSEDES: ("Replaces", "Replaced by"),
     LinkKind.SUPPORTS: ("Supports", "Supported by"),
     LinkKind.CONTRADICTS: ("Contradicts", "Contradicted by"),
     graph.PROPOSED_FROM: ("Proposed from", "Led to"),

@@ -4,6 +4,7 @@ from django import forms
 
 from governance.admin.core import fields
 from governance.admin.core.fields import Form
+from governance.admin.core.ticks import TickedForm
 from governance.models import Event
 from memory.models import Agent
 
@@ -50,10 +51,11 @@ class FeedbackForm(Form):
             self.add_error("text", "Say what should change.")
 
 
-class OwnLessonForm(Form):
+class OwnLessonForm(TickedForm):
     text = fields.paragraph(
         "Lesson",
         "In your own words it is trusted. If it repeats the feedback, the agent gets it as "
         "information, unless you tick “I checked this”.",
     )
-    checked = fields.the_check()
+
+    own = ("text",)

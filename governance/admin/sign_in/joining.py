@@ -20,11 +20,9 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     try:
         setup.require_open(token)
     except NotFound:
-        message = (
-            "This set-up link is wrong or has expired. Restart the server for a new one."
-            if setup.is_needed()
-            else "Minutebook is already set up. Sign in instead."
-        )
+        if not setup.is_needed():
+            return error_pages.spent_link(request, "Minutebook is already set up. Sign in instead.")
+        message = "This set-up link is wrong or has expired. Restart the server for a new one."
         return error_pages.show(request, 404, "not_found", message)
     form = SetUpForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -39,7 +37,7 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
         invitation = invitations.find(token)
     except NotFound:
         message = "This invitation was used, was cancelled or has expired. Ask for a new one."
-        return error_pages.show(request, 404, "not_found", message)
+        return error_pages.spent_link(request, message)
     account = people.account_of(invitation.email)
     joining_as = Membership(company=invitation.company, role=invitation.role)
     if not account and not proofs.takes_password(joining_as):

@@ -7,11 +7,10 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.actions.sources.profile_drafts import MOST_LINKS, LinkedPage
 from governance.admin.core import fields
+from governance.admin.core.addresses import Address
 from governance.admin.core.fields import Form, InProject
 from governance.models import AuditVerdict
 from memory.models import Medium, Status
-
-_ADDRESS = forms.TextInput(attrs={"inputmode": "url", "autocapitalize": "off"})
 
 
 class IngestForm(InProject):
@@ -33,9 +32,8 @@ class IngestForm(InProject):
 
 class AddressForm(IngestForm):
     main = "url"
-    url = forms.CharField(
+    url = Address(
         label="Web address",
-        widget=_ADDRESS,
         help_text="A public page or file. For one behind a sign-in, use the bookmarklet.",
     )
 
@@ -45,7 +43,7 @@ class TextForm(IngestForm):
     text = fields.paragraph("Text", "Up to 2 MB. Upload anything longer as a file.", rows=12)
     # With room for the rest of the form.
     text.widget.attrs["data-most-bytes"] = settings.DATA_UPLOAD_MAX_MEMORY_SIZE - 64 * 1024
-    url = forms.CharField(label="Where it came from (optional)", widget=_ADDRESS, required=False)
+    url = Address(label="Where it came from (optional)", required=False)
 
 
 class FileForm(IngestForm):
@@ -58,7 +56,7 @@ class FileForm(IngestForm):
 
 class NotionPageForm(IngestForm):
     main = "page"
-    page = forms.CharField(label="Or paste a page's address", widget=_ADDRESS, required=False)
+    page = Address(label="Or paste a page's address", required=False)
     chosen = forms.CharField(required=False)
 
     def clean(self) -> None:
@@ -108,8 +106,8 @@ class LinksForm(Form):
         usual = [{"kind": kind} for kind in LinkedPage.values]
         rows = [*links, *usual[len(links) :], *[usual[-1]] * MOST_LINKS][:MOST_LINKS]
         for number, link in enumerate(rows, 1):
-            self.fields[f"url{number}"] = forms.CharField(
-                label=f"Address {number}", widget=_ADDRESS, required=False, initial=link.get("url")
+            self.fields[f"url{number}"] = Address(
+                label=f"Address {number}", required=False, initial=link.get("url")
             )
             self.fields[f"kind{number}"] = forms.ChoiceField(
                 label=f"What address {number} is", choices=LinkedPage.choices, initial=link["kind"]

@@ -1,5 +1,5 @@
 // The bookmarklet sends a clip in the address's fragment. If that lands on the sign-in page, the
-// tab keeps the clip until the Ingest form appears.
+// tab keeps the clip until the form to add a source appears.
 
 if (location.hash.startsWith("#clip&")) {
   sessionStorage.setItem("clip", location.hash.slice(1));

@@ -85,7 +85,7 @@ def test_an_outage_doesnt_make_the_work_happen_twice(acme, slack, model):
     slack.troubles.append((503, "Down"))
     assert "I've added" in reply(slack, f"!ingest {sources.TERMS}")
     slack.limit(120)
-    assert "Memory holds" in reply(slack, "!audit")
+    assert "Memory agrees" in reply(slack, "!audit")
     assert SourceAudit.objects.count() == 1
 
 
@@ -116,4 +116,4 @@ def test_a_channel_that_takes_no_posts_doesnt_hold_up_the_result(acme, slack, mo
 
     _, result = say(slack, "!audit", public=True)
 
-    assert "Memory holds" in result.text
+    assert "Memory agrees" in result.text

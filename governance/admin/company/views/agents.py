@@ -1,10 +1,10 @@
 from django.http import HttpResponse
 from django.urls import reverse
-from django.utils.text import slugify
 
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.company import agents as actions
+from governance.actions.company import naming
 from governance.admin.company.forms import AgentForm, AgentSettingsForm
 from governance.admin.core.visit import Visit, page
 from governance.llm import budget as model_budget
@@ -15,7 +15,9 @@ def add(visit: Visit) -> HttpResponse:
     form = visit.form(AgentForm, actor=visit.actor)
     if form.is_valid():
         data = form.cleaned_data
-        slug = data["slug"] or slugify(data["name"])[:64]
+        others = lookups.agents(visit.actor)
+        naming.require_free_name(others, data["name"])
+        slug = data["slug"] or naming.free_slug(others, data["name"])
         agent = actions.add(actor=visit.actor, slug=slug, fields=data)
         return visit.done(f"{agent} was added.", "admin:agent", agent.slug)
     back = reverse("admin:agents")
@@ -40,7 +42,11 @@ def settings(visit: Visit, slug: str) -> HttpResponse:
     }
     form = visit.form(AgentSettingsForm, actor=visit.actor, owner=agent, initial=initial)
     if form.is_valid():
-        actions.update(actor=visit.actor, slug=slug, fields=form.settings())
+        changes = form.settings()
+        if changes.get("name", agent.name) != agent.name:
+            others = lookups.agents(visit.actor).exclude(id=agent.id)
+            naming.require_free_name(others, changes["name"])
+        actions.update(actor=visit.actor, slug=slug, fields=changes)
         return visit.done("Saved.", "admin:agent_settings", slug)
     return visit.render(
         "company/agent_settings.html",

@@ -5,11 +5,10 @@ from typing import Any
 from django.conf import settings as install
 from django.db.models import Count
 from django.http import HttpResponse
-from django.utils.text import slugify
 
 from governance.access import lookups
 from governance.access.roles import Can
-from governance.actions.company import companies
+from governance.actions.company import companies, naming
 from governance.admin.company.forms import CompanyForm, ProjectForm
 from governance.admin.core import items
 from governance.admin.core.visit import Visit, page
@@ -32,11 +31,14 @@ def settings(visit: Visit) -> HttpResponse:
 @page(Can.READ)
 def projects(visit: Visit) -> HttpResponse:
     form = visit.form(ProjectForm)
-    if form.is_valid():
-        name, slug = form.cleaned_data["name"], form.cleaned_data["slug"]
-        companies.add_project(actor=visit.actor, slug=slug or slugify(name)[:64], name=name)
-        return visit.done(f"{name} was added.", "admin:projects")
     rows = lookups.projects(visit.actor).order_by("name")
+    if form.is_valid():
+        visit.actor.require(Can.MANAGE_AGENTS)
+        name, slug = form.cleaned_data["name"], form.cleaned_data["slug"]
+        naming.require_free_name(rows, name)
+        slug = slug or naming.free_slug(rows, name)
+        companies.add_project(actor=visit.actor, slug=slug, name=name)
+        return visit.done(f"{name} was added.", "admin:projects")
     return visit.render("company/projects.html", form=form, projects=rows)
 
 

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from governance.admin.core import fields
 from governance.admin.core.fields import Form, InProject
-from memory.models import Kind, Note, Origin, Status
+from governance.admin.items.forms.editing import EditingForm
+from memory.models import Kind, Origin, Status
 from memory.trust import Trust
 
 _KIND_USES = {
@@ -40,8 +41,10 @@ class ProposalForm(InProject):
             text.help_text = "Up to 10,000 characters. The headline is made from how it begins."
 
 
-class NoteForm(ProposalForm):
-    subject = fields.optional(help_text="An end customer's id. Only their sessions will read it.")
+class NoteForm(EditingForm, ProposalForm):
+    subject = fields.optional(
+        "Customer", "Your id for one customer. Only their sessions will read it."
+    )
     key = fields.optional(help_text="Saving to the same key again replaces this note's words.")
     summary = fields.optional()
     entities = fields.Labels("People, products or places that it names, separated by commas.")
@@ -49,9 +52,6 @@ class NoteForm(ProposalForm):
     confidence = fields.Percent("Confidence (%)", "Leave empty for 100.")
     expires_at = fields.Day("Last day", "Agents stop getting it after this day.")
     metadata = fields.JsonObject(required=False, help_text="A JSON object, for programs.")
-    reason = fields.optional("Why this change?", "Optional. It is shown in the history.")
-    checked = fields.the_check()
-    version = fields.seen_version()
 
     details = (
         "subject",
@@ -63,9 +63,10 @@ class NoteForm(ProposalForm):
         "expires_at",
         "metadata",
     )
+    own = ("text", "kind", "tags", "project", *details)
 
     @staticmethod
-    def initial_for(note: Note) -> dict[str, Any]:
+    def initial_for(note: Any) -> dict[str, Any]:
         plain = ("text", "kind", "tags", "key", "summary", "entities", "version")
         return {name: getattr(note, name) for name in plain} | {
             "project": note.project.slug if note.project else "",

@@ -16,7 +16,7 @@ class SearchForm(InProject):
         ("document", "Documents"),
         ("message", "Transcripts"),
         ("task", "Tasks"),
-        ("episode", "Episodes"),
+        ("episode", "Outcomes"),
         ("profile", "Profiles"),
     )
     no_project = "Any"
@@ -27,11 +27,11 @@ class SearchForm(InProject):
     agent = forms.ChoiceField(required=False)
     kind = fields.any_of("Kind of note", Kind.choices)
     trust = fields.any_of("Trust", Trust.choices)
-    origin = fields.any_of("Origin", Origin.choices)
+    origin = fields.any_of("Came from", Origin.choices)
     project = forms.ChoiceField()
-    subject = fields.optional()
+    subject = fields.optional("Customer")
     tag = fields.optional()
-    entity = fields.optional()
+    entity = fields.optional("Person, product or place")
     since = fields.Day("From", at=time.min)
     until = fields.Day("To")
     rerank = forms.BooleanField(

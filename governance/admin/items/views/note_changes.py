@@ -1,5 +1,6 @@
 """The forms that add, change and propose notes."""
 
+from copy import copy
 from typing import Any
 from uuid import UUID
 
@@ -11,13 +12,13 @@ from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions.items import notes
 from governance.actions.review import proposals
-from governance.admin.core import standings
+from governance.admin.core import histories, standings
 from governance.admin.core.visit import Visit, page
 from governance.admin.items.forms.notes import DeleteForm, NoteForm, ProposalForm, RestoreForm
-from governance.admin.items.views.notes import about
+from governance.admin.items.views.notes import about, wording
 from governance.errors import Forbidden
 from memory.models import Kind, Note
-from memory.versions import apply_late_marks
+from memory.versions import Version, apply_late_marks
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -56,7 +57,8 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
         )
         changed = edited.version != form.cleaned_data["version"]
         return _saved(visit, edited, "Saved." if changed else "Nothing was changed.")
-    return _draw(visit, note, form=form, title="Edit note", submit="Save changes")
+    since = form.catch_up(note, _wording)
+    return _draw(visit, note, form=form, since=since, title="Edit note", submit="Save changes")
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -70,7 +72,10 @@ def supersede(visit: Visit, id: UUID) -> HttpResponse:
         )
         return _saved(visit, successor, "This note has replaced the old one.")
     intro = "A new note takes this one's place. The old one is kept and linked, but not served."
-    return _draw(visit, note, form=form, title="Supersede note", intro=intro, submit="Supersede")
+    since = form.catch_up(note, _wording)
+    return _draw(
+        visit, note, form=form, since=since, title="Supersede note", intro=intro, submit="Supersede"
+    )
 
 
 @page(Can.EDIT_COMPANY_MEMORY)
@@ -81,9 +86,25 @@ def restore(visit: Visit, id: UUID, version: int) -> HttpResponse:
     form = visit.form(RestoreForm, initial={"version": note.version})
     if form.is_valid():
         restored = notes.restore(actor=visit.actor, note=note, version=version, **form.seen())
-        return _saved(visit, restored, f"Restored version {version} as version {restored.version}.")
+        said = f"Restored version {version} as version {restored.version}."
+        if earlier.expires_at and not restored.expires_at:
+            said += " Its last day had passed, so it now has none."
+        return _saved(visit, restored, said)
+    would_be = copy(note)
+    for name, value in notes.as_restored(note, earlier).items():
+        setattr(would_be, name, value)
     title = f"Restore version {version}"
-    return _draw(visit, note, "note_restore", form=form, title=title, submit=title, earlier=earlier)
+    return _draw(
+        visit,
+        note,
+        "note_restore",
+        form=form,
+        title=title,
+        submit=title,
+        earlier=earlier,
+        changes=histories.changes(note, would_be, wording),
+        lapsed=earlier.expires_at and not would_be.expires_at,
+    )
 
 
 @page(Can.DECIDE_MANAGED_LESSONS)
@@ -96,7 +117,8 @@ def delete(visit: Visit, id: UUID) -> HttpResponse:
         notes.delete(actor=visit.actor, note=note, **form.seen())
         return visit.done("Agents no longer get this note.", "admin:note", note.id)
     title = "Retire lesson" if note.kind == Kind.LESSON else "Delete note"
-    intro = "Agents stop getting it at once. Its history stays, so it can be restored."
+    who = "you" if verbs.may_edit(visit.actor, note) else "an admin"
+    intro = f"Agents stop getting it at once. Its history stays, so {who} can restore it."
     return _draw(visit, note, form=form, title=title, intro=intro, submit=title, danger=True)
 
 
@@ -131,6 +153,10 @@ def _editable(visit: Visit, note_id: UUID) -> Note:
     note = lookups.note(visit.actor, note_id)
     visit.actor.require(verbs.right_to_edit(note.agent_id))
     return note
+
+
+def _wording(version: Version) -> dict[str, str]:
+    return {"Note": version.text} | wording(version)
 
 
 def _draw(visit: Visit, note: Note, template: str = "note_form", **context: Any) -> HttpResponse:

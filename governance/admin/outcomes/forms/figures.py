@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from governance.admin.core.fields import Form
+from governance.admin.core.ticks import TickedForm
 from governance.rules import metrics
 
 SPARE_ROWS = 2
@@ -36,7 +37,7 @@ def read_number(typed: str) -> float:
     )
 
 
-class WithFigures(Form):
+class WithFigures(TickedForm):
     """A form with rows of a name and a number for each of `columns`. An empty box is no figure."""
 
     columns: tuple[str, ...] = ("before",)
@@ -49,7 +50,7 @@ class WithFigures(Form):
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        filled = self._typed() if self.is_bound else self._stored()
+        filled = self._typed() if self.is_bound else _as_rows(self.known)
         spare = min(SPARE_ROWS, self.most_rows - len(filled))
         filled += [[""] * (1 + len(self.columns))] * spare
         return [
@@ -83,12 +84,42 @@ class WithFigures(Form):
             raise ValidationError("Nothing was saved. Correct the figures below.")
         return {f"metrics_{column}": figures for column, figures in read.items()}
 
+    def stored_words(self) -> list[Any]:
+        return [*super().stored_words(), *(name for figures in self.known for name in figures)]
+
+    def typed_words(self) -> list[Any]:
+        return [*super().typed_words(), *(name for name, *_ in self._typed())]
+
+    def keep_figures_since(self, seen: Sequence[Mapping[str, float]]) -> list[str]:
+        """Put today's figure in each box left as it was `seen`. Return the metrics both changed."""
+        then, now = ({name: row for name, *row in _as_rows(one)} for one in (seen, self.known))
+        empty, typed = [""] * len(self.columns), self._typed()
+        named = {name for name, *_ in typed}
+        merged, contested = [], []
+        for name, *row in [*typed, *([name, *empty] for name in now if name not in named)]:
+            boxes = list(zip(row, then.get(name, empty), now.get(name, empty), strict=True))
+            if any(len({*box}) == len(box) for box in boxes):
+                contested.append(name)
+            kept = [theirs if mine == old else mine for mine, old, theirs in boxes]
+            if any(kept) or name not in then:
+                merged.append([name, *kept])
+        data: Any = self.data
+        self.data = data = data.copy()
+        for at, column in enumerate(("metric", *self.columns)):
+            data.setlist(column, [row[at] for row in merged])
+        # Errors go by position, and rows may have moved.
+        self.row_errors = {}
+        with suppress(ValidationError):
+            self.figures()
+        return contested
+
     def _typed(self) -> list[list[str]]:
         data: Any = self.data
         columns = (data.getlist(name) for name in ("metric", *self.columns))
         rows = ([cell.strip() for cell in row] for row in zip_longest(*columns, fillvalue=""))
         return [row for row in rows if any(row)]
 
-    def _stored(self) -> list[list[str]]:
-        names = sorted({name for figures in self.known for name in figures})
-        return [[name, *(str(one.get(name, "")) for one in self.known)] for name in names]
+
+def _as_rows(columns: Sequence[Mapping[str, float]]) -> list[list[str]]:
+    names = sorted({name for figures in columns for name in figures})
+    return [[name, *(str(one.get(name, "")) for one in columns)] for name in names]

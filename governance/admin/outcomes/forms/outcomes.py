@@ -5,8 +5,9 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from governance.access.actor import Actor
-from governance.admin.core import fields
+from governance.admin.core import fields, items
 from governance.admin.core.fields import Form, InProject
+from governance.admin.items.forms.editing import EditingForm
 from governance.admin.outcomes.forms.figures import WithFigures
 from governance.lib import validation
 from governance.reports import graph
@@ -17,16 +18,16 @@ from memory.trust import Trust
 class DecisionForm(WithFigures):
     decision = forms.CharField(widget=forms.HiddenInput)
     reason = fields.optional("Reason (optional)")
-    checked = fields.the_check()
     version = fields.seen_version()
 
     def __init__(self, data: Any, *, action: Action) -> None:
         super().__init__(data, known=[action.metrics_before], initial={"version": action.version})
         self.applying = self.data.get("decision") == ActionStatus.APPLIED
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> None:
         if not self.applying:
-            return self.cleaned_data
+            return
+        super().clean()
         figures = self.figures()
         kept = {name.casefold() for name in figures["metrics_before"]}
         # Deciding adds and corrects figures, so a cleared row would come back unnoticed.
@@ -34,25 +35,34 @@ class DecisionForm(WithFigures):
         if gone and "metric" in self.data:
             raise ValidationError(
                 f"“{gone[0]}” came with the recommendation, so keep its row. "
-                "You can correct its number here, or remove it later from the episode."
+                "You can correct its number here, or remove it later from the outcome."
             )
-        return self.cleaned_data | figures
+        self.cleaned_data |= figures
 
 
-class OutcomeForm(WithFigures):
+class OutcomeForm(EditingForm, WithFigures):
     columns = ("before", "after")
+    own = ("outcome",)
 
     outcome = fields.paragraph("What came of it", required=False)
-    checked = fields.the_check()
-    version = fields.seen_version()
 
     def __init__(self, data: Any, *, episode: Episode) -> None:
-        initial = {"outcome": episode.outcome, "version": episode.version}
         known = [episode.metrics_before, episode.metrics_after]
-        super().__init__(data, known=known, initial=initial)
+        super().__init__(data, known=known, initial=self.initial_for(episode))
+        self.drop("reason")
 
-    def clean(self) -> dict[str, Any]:
-        return self.cleaned_data | self.figures()
+    @staticmethod
+    def initial_for(episode: Any) -> dict[str, Any]:
+        return {"outcome": episode.outcome, "version": episode.version}
+
+    def clean(self) -> None:
+        super().clean()
+        self.cleaned_data |= self.figures()
+
+    def keep_changes_since(self, seen: Any) -> None:
+        super().keep_changes_since(seen)
+        figures = [seen.metrics_before, seen.metrics_after] if seen else [{}, {}]
+        self.contested += tuple(self.keep_figures_since(figures))
 
 
 class ActionFilters(Form):
@@ -66,8 +76,8 @@ class OfAgentAndProject(InProject):
     agent = forms.ChoiceField(required=False)
     project = forms.ChoiceField()
 
-    def __init__(self, data: Any, *, actor: Actor) -> None:
-        super().__init__(data, actor=actor)
+    def __init__(self, data: Any, *, actor: Actor, **options: Any) -> None:
+        super().__init__(data, actor=actor, **options)
         self.offer_agents(actor, self.no_agent)
 
     @property
@@ -102,7 +112,9 @@ class GraphFilters(OfAgentAndProject):
     q = forms.CharField(
         label="Search", required=False, max_length=validation.QUERY_LENGTH, widget=forms.SearchInput
     )
-    type = fields.any_of("Show", [(name, f"{name.title()}s") for name in graph.FIRST], "Everything")
+    type = fields.any_of(
+        "Show", [(name, f"{items.noun(name).title()}s") for name in graph.FIRST], "Everything"
+    )
     trust = fields.any_of("Trust", Trust.choices)
 
 

@@ -54,7 +54,10 @@ def record(visit: Visit, id: UUID) -> HttpResponse:
         if shown.measured_at and saved.measured_at != shown.measured_at:
             _say_what_stayed(visit, saved)
         return redirect("admin:episode", id)
-    return visit.render("outcomes/episode_form.html", form=form, **_about(visit, shown))
+    since = form.catch_up(shown, _wording)
+    return visit.render(
+        "outcomes/episode_form.html", form=form, since=since, **_about(visit, shown)
+    )
 
 
 @page(Can.READ)

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 
 from governance.access import lookups
@@ -14,8 +15,9 @@ from governance.admin.core import readers
 from governance.admin.core.visit import PAGE_SIZE, Visit, page
 from governance.admin.sources.forms import SourceFilters
 from governance.llm import budget
-from governance.models import FindingKind, ProposalStatus, SourceAudit
+from governance.models import AuditFinding, FindingKind, ProposalStatus, SourceAudit
 from memory.models import Link, LinkKind, Source, Status
+from memory.versions import all_versions
 
 TEXT_PAGE = 20_000
 _WORST_FIRST = (FindingKind.CONTRADICTS, FindingKind.UPDATE, FindingKind.GAP, FindingKind.SUPPORTS)
@@ -61,7 +63,9 @@ def source(visit: Visit, id: UUID) -> HttpResponse:
 def audit(visit: Visit, id: UUID) -> HttpResponse:
     shown = lookups.source(visit.actor, id)
     latest = source_audits.latest(shown)
-    found = latest.findings.select_related("note__agent", "proposal") if latest else []
+    judged = all_versions().filter(id=OuterRef("note"), version=OuterRef("note_version"))
+    found = AuditFinding.objects.filter(audit=latest).select_related("note__agent", "proposal")
+    found = found.annotate(judged=Coalesce(Subquery(judged.values("text")), "note__text"))
     findings = sorted(found, key=lambda one: (_WORST_FIRST.index(one.kind), one.created_at))
     return visit.render(
         "sources/source_audit.html",
