@@ -30,7 +30,8 @@ class Input(serializers.Serializer[Any]):
         for field in (getattr(one, "child", one) for one in fields.values()):
             if isinstance(field, serializers.ChoiceField):
                 valid = ", ".join(map(str, field.choices))
-                field.error_messages["invalid_choice"] = f"This must be one of: {valid}."
+                said = f"This must be one of: {valid}."
+                field.error_messages = {**field.error_messages, "invalid_choice": said}
         return fields
 
     def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:

@@ -142,7 +142,7 @@ def test_failed_distilling_says_why_and_can_be_run_again(acme, model):
     assert "data-under-way" in browser.get(url("source", source.id)).text
     model.fail(401)
     run_jobs()
-    assert "Distilling stopped" in browser.get(url("source", source.id)).text
+    assert "Finding facts stopped" in browser.get(url("source", source.id)).text
     assert url("source", source.id) in browser.get(url("attention")).text
 
     model.reply({"facts": [{"quote": OPENS, "text": "It opens at 7."}]})

@@ -117,8 +117,7 @@ def delete(visit: Visit, id: UUID) -> HttpResponse:
         notes.delete(actor=visit.actor, note=note, **form.seen())
         return visit.done("Agents no longer get this note.", "admin:note", note.id)
     title = "Retire lesson" if note.kind == Kind.LESSON else "Delete note"
-    who = "you" if verbs.may_edit(visit.actor, note) else "an admin"
-    intro = f"Agents stop getting it at once. Its history stays, so {who} can restore it."
+    intro = "Agents stop getting it at once. Its history stays, so it can be restored."
     return _draw(visit, note, form=form, title=title, intro=intro, submit=title, danger=True)
 
 
