@@ -100,7 +100,7 @@ def work_in_the_panel(page):
     for control, words, save in (
         (link(page, "Add a company note"), "We open at nine.", "Save note"),
         (link(panel, "Edit"), "We open at ten.", "Save changes"),
-        (link(panel, "Supersede"), MARKUP, "Supersede"),
+        (link(panel, "Replace"), MARKUP, "Replace it"),
     ):
         control.click()
         panel.locator("textarea[name=text]").fill(words)

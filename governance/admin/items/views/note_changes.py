@@ -71,10 +71,10 @@ def supersede(visit: Visit, id: UUID) -> HttpResponse:
             actor=visit.actor, note=note, fields=form.note_fields(), **form.seen()
         )
         return _saved(visit, successor, "This note has replaced the old one.")
-    intro = "A new note takes this one's place. The old one is kept and linked, but not served."
+    intro = "A new note takes this one's place. The old one is kept, but agents no longer get it."
     since = form.catch_up(note, _wording)
     return _draw(
-        visit, note, form=form, since=since, title="Supersede note", intro=intro, submit="Supersede"
+        visit, note, form=form, since=since, title="Replace note", intro=intro, submit="Replace it"
     )
 
 
