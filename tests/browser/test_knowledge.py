@@ -74,7 +74,7 @@ def test_an_admin_imports_audits_approves_a_fact_and_withdraws_its_source(
     assert contexts_with(OLD, "information") == 2
 
     go_by_menu(page, "Sources")
-    follow(link(page, "Ingest a source"))
+    follow(link(page, "Add a source"))
     follow(link(page, "File"))
     choose(page, "terms.pdf", sample_files.pdf(f"{NEW}\n{FACT}"))
     follow(button(page, "Add the source"))

@@ -80,7 +80,7 @@ def reflect_and_follow_the_lineage(page):
     follow(button(page, "Reflect now"))
     run_jobs()
     added, run = page.get_by_role("listitem").filter(has_text=CONCLUDED), page.url
-    follow(link(added, "See its lineage"))
+    follow(link(added, "See where it came from"))
     expect(link(page.get_by_role("list", name="Where it came from"), GUARDS)).to_have_count(2)
     flow = page.locator("[data-ready] #flows line").first
     assert flow.evaluate(MOTION) == "flow"
@@ -108,7 +108,7 @@ def work_in_the_panel(page):
     for control, words, save in (
         (link(page, "Add a company note"), "We open at nine.", "Save note"),
         (link(panel, "Edit"), "We open at ten.", "Save changes"),
-        (link(panel, "Supersede"), MARKUP, "Supersede"),
+        (link(panel, "Replace"), MARKUP, "Replace it"),
     ):
         control.click()
         panel.locator("textarea[name=text]").fill(words)

@@ -44,6 +44,7 @@ CASES = [
 ]
 # Lists that don't lengthen with the company.
 SHORT = {
+    "admin/several/<slug:name>/<slug:action>/",  # The rows that were selected.
     "admin/notes/<uuid:id>/",  # Buttons, and a handful of similar notes.
     "admin/profile/",  # One profile's rules.
     "admin/projects/<slug:slug>/profile/",
