@@ -34,7 +34,7 @@ class Origin(models.TextChoices):
 
 class Status(models.TextChoices):
     ACTIVE = "active"
-    SUPERSEDED = "superseded"
+    SUPERSEDED = "superseded", "Replaced"
     DELETED = "deleted"
     WITHDRAWN = "withdrawn"
 
@@ -46,7 +46,7 @@ class Change(models.TextChoices):
     DECIDED = "decided"
     RESTORED = "restored"
     MARKED = "marked"
-    SUPERSEDED = "superseded"
+    SUPERSEDED = "superseded", "Replaced"
     DELETED = "deleted"
     EXPIRED = "expired"
     WITHDRAWN = "withdrawn"

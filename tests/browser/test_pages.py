@@ -1,5 +1,6 @@
 """Every template on a phone in dark mode, and the richest pages on a desktop in light mode."""
 
+import re
 from collections import defaultdict
 from functools import cache
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ import pytest
 from django.core.management import call_command
 from django.test import Client, override_settings
 from django.urls import URLResolver, get_resolver, resolve, reverse
+from django.utils.html import strip_tags
 from playwright.sync_api import expect
 
 from tests.browser.chromium import (
@@ -307,6 +309,20 @@ def test_the_pages_left_out_of_chromium_have_no_template_of_their_own(sample, se
         return {name for name in names if (settings.BASE_DIR / "templates" / name).exists()}
 
     assert templates(ALIKE) - templates(PAGES) == set()
+
+
+def test_no_page_uses_a_word_that_only_the_api_needs(sample, settings):
+    settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
+    jargon = (
+        r"(?i).{0,40}\b(subjects?|origin|ingest\w*|distil\w*|statements?|episodes?|batch)\b.{0,20}"
+    )
+    found = set()
+    for role, address in each_of(PAGES) + each_of(ALIKE):
+        response = sample.sign_ins.get(role, Client()).get(address.format_map(sample.names))
+        prose = re.sub(r"(?s)<(code|pre|script)\b.*?</\1>", "", response.text)
+        found |= {match[0] for match in re.finditer(jargon, " ".join(strip_tags(prose).split()))}
+
+    assert found == set()
 
 
 @pytest.mark.parametrize(("role", "address", "look"), VISITS)

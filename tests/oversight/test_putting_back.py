@@ -179,6 +179,6 @@ def test_a_batch_that_came_back_in_part_says_how_much_didnt(acme):
 
     result = put_back(acme, second)
 
-    assert "Only part of the batch was put back: 1 item didn" in result.text
+    assert "Only part of the withdrawal was put back: 1 item didn" in result.text
     assert "Partly put back" in words_on(result)
-    assert "The batch was put back." in put_back(acme, first).text
+    assert "The withdrawal was put back." in put_back(acme, first).text

@@ -172,7 +172,7 @@ def test_the_page_says_that_a_large_erasure_is_still_under_way(acme):
         "/admin/subjects/erase/?subject=cust-1001", {"understood": "on"}, follow=True
     )
 
-    assert "The subject is being erased." in page.text and "<progress" in page.text
+    assert "The customer is being erased." in page.text and "<progress" in page.text
     assert acme.member.browser().get(page.request["PATH_INFO"]).status_code == 404
     run_jobs()
     assert "All of it has been deleted." in browser.get(page.request["PATH_INFO"]).text

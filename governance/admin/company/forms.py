@@ -198,7 +198,7 @@ class OwnKeyForm(AgentKeyForm):
             (KeyScope.READ, "Read memory"),
             (KeyScope.WRITE, "Write: propose notes, and send feedback as an app would"),
             (KeyScope.DECIDE, "Decide: approve, add, edit and delete in your name"),
-            (KeyScope.ERASE, "Erase: export and erase a subject"),
+            (KeyScope.ERASE, "Erase: export and erase a customer"),
         ],
     )
 

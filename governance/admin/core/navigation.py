@@ -30,7 +30,7 @@ _GROUPS: dict[str, list[tuple[Any, ...]]] = {
         ("graph", "Graph", "hub", Can.READ),
     ],
     "Records": [
-        # ("proposals", "Proposals and lessons", "rule", Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS),
+        ("proposals", "Proposals and lessons", "rule", Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS),
         ("decision_log", "Decision log", "monitoring", Can.READ),
         ("reflections", "Reflections", "psychology", Can.READ),
         ("batches", "Withdrawals", "undo", Can.OVERSEE),

@@ -34,7 +34,7 @@ class Badge(NamedTuple):
 def contents(batch: Any) -> str:
     """Return "2 notes, 1 task" and the like, for a batch that is annotated with its counts."""
     names = ("document", "task", "source", "profile", "action", "episode")
-    others = [f"{n} {name}{pluralize(n)}" for name in names if (n := getattr(batch, f"{name}s"))]
+    others = [count_of(name, n) for name in names if (n := getattr(batch, f"{name}s"))]
     return ", ".join([count_of("note", batch.notes), *others])
 
 
@@ -60,7 +60,7 @@ def put_back(batch: Batch) -> Said:
     """Return the result of putting the batch back. A reflection's own row isn't memory."""
     items = batch.items.exclude(item_type__in=["paragraph", "reflection"])
     left = items.exclude(left_because="")
-    what = "reflection" if batch.root_type == "reflection" else "batch"
+    what = "reflection" if batch.root_type == "reflection" else "withdrawal"
     if not (count := left.count()):
         return Said(f"The {what} was put back.")
     reasons = " ".join(sorted(set(left.values_list("left_because", flat=True))))

@@ -29,7 +29,7 @@ class TaskForm(EditingForm, InProject):
     assignee = forms.ChoiceField()
     project = forms.ChoiceField()
     subject = fields.optional(
-        help_text="Optional. An end customer's id: only their sessions will read it."
+        "Customer", help_text="Optional. An end customer's id: only their sessions will read it."
     )
     from_outside = forms.BooleanField(
         label="It began outside the company",

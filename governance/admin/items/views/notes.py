@@ -21,7 +21,7 @@ from memory.versions import Version
 
 _SEEN_FROM_TARGET = {
     LinkKind.DERIVED_FROM: "Source of",
-    LinkKind.SUPERSEDES: "Superseded by",
+    LinkKind.SUPERSEDES: "Replaced by",
     LinkKind.CONTRADICTS: "Contradicted by",
     LinkKind.SUPPORTS: "Supported by",
     LinkKind.TRIGGERED_BY: "Triggered",

@@ -35,7 +35,7 @@ _CHANGES = {
     Change.DECIDED: "decided {it}" + _TICKED,
     Change.RESTORED: "restored {it}[, making version {version}]" + _TICKED,
     Change.MARKED: "lowered the trust of {it}[ to “{trust}”]",
-    Change.SUPERSEDED: "superseded {it}",
+    Change.SUPERSEDED: "replaced {it}",
     Change.DELETED: "deleted {it}",
     Change.EXPIRED: "retired {it}, which had expired",
     Change.WITHDRAWN: "withdrew {it}",
@@ -43,7 +43,7 @@ _CHANGES = {
 }
 
 # Here a key may end in a detail's value, for a sentence that fits only those events.
-NOTHING_HELD = "asked to erase a subject, but nothing was filed under that id"
+NOTHING_HELD = "asked to erase a customer, but nothing was filed under that id"
 VARIES_BY = {"action.decided": "status", "proposal.approved": "type"}
 
 SENTENCES: dict[str, str] = {
@@ -140,8 +140,8 @@ SENTENCES: dict[str, str] = {
     "source.audit_begun": "began an audit of {it}",
     "source.audited": "audited {it}[, with the verdict “{verdict}”]",
     "source.deleted": "deleted {it}[, and {proposals:#proposal} from it]",
-    "source.distilled_again": "had {it} distilled again",
+    "source.distilled_again": "had facts looked for again in {it}",
     "company.erased_again": "repeated an erasure that a backup didn't have[ ({counts})]",
-    "subject.erased": "erased a subject for good[ ({counts})]",
-    "subject.exported": "exported what is held about a subject",
+    "subject.erased": "erased a customer for good[ ({counts})]",
+    "subject.exported": "exported what is held about a customer",
 }

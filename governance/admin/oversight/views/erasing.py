@@ -39,7 +39,7 @@ def erase_subject(visit: Visit) -> HttpResponse:
     try:
         if not looks_again and form.is_valid():
             result = erasing.erase_subject(**asked, terms=terms, also=partial(_chosen, form))
-            return _done(visit, "subject", result, "admin:subjects")
+            return _done(visit, "customer", result, "admin:subjects")
         plan, refused = erasing.preview_subject(**asked, terms=terms), ""
     except Invalid as refusal:
         if refusal.field != "term":
