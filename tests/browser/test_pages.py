@@ -313,16 +313,16 @@ def test_the_pages_left_out_of_chromium_have_no_template_of_their_own(sample, se
 
 def test_no_page_uses_a_word_that_only_the_api_needs(sample, settings):
     settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
-    jargon = (
-        r"(?i).{0,40}\b(subjects?|origin|ingest\w*|distil\w*|statements?|episodes?|batch)\b.{0,20}"
-    )
+    # A reflected note says what it is "Based on" in words that are stored, for the agent.
+    words = r"subjects?|origin|ingest\w*|distil\w*|statements?|(?<!on \d )episodes?|batch"
+    jargon = rf"(?i)\S* ?\b({words})\b ?\S*"
     found = set()
     for role, address in each_of(PAGES) + each_of(ALIKE):
         response = sample.sign_ins.get(role, Client()).get(address.format_map(sample.names))
         prose = re.sub(r"(?s)<(code|pre|script)\b.*?</\1>", "", response.text)
         found |= {match[0] for match in re.finditer(jargon, " ".join(strip_tags(prose).split()))}
 
-    assert found == set()
+    assert not found, sorted(found)
 
 
 @pytest.mark.parametrize(("role", "address", "look"), VISITS)

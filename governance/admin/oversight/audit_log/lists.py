@@ -16,6 +16,13 @@ from governance.models import AuditEvent, Channel, Membership
 from memory.models import User
 
 
+def _label(action: str) -> str:
+    """Return "Note edited" and the like, in the words that pages use."""
+    thing, _, done = action.partition(".")
+    done = done.replace("distilled", "read for facts").replace("superseded", "replaced")
+    return audit.in_plain_words(f"{naming.noun(thing)} {done}")
+
+
 def _actors(actor: Actor) -> filters.Choices:
     """Return the company's people, those who have left it, and its agents."""
     people = Membership.objects.filter(company=actor.company).select_related("user")
@@ -35,7 +42,7 @@ class AuditLog(ListAdmin):
         filters.by_choice(
             "action",
             "Action",
-            lambda actor: [(one, audit.in_plain_words(one)) for one in audit.actions(actor)],
+            lambda actor: [(one, _label(one)) for one in audit.actions(actor)],
         ),
         filters.by_choice("actor", "Who", _actors, "actor_id"),
         filters.by_choice("channel", "Through", Channel.choices),

@@ -28,6 +28,8 @@ _UNNAMED = {
     "user": "someone",
 }
 _NOUNS = {
+    "subject": "customer",
+    "episode": "outcome",
     "apikey": "key",
     "batch": "withdrawal",
     "chatbot": "bot",
