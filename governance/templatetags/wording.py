@@ -6,7 +6,7 @@ from django import template
 from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html
 
-from governance.admin.core.items import type_of
+from governance.admin.core.items import noun, type_of
 from governance.admin.review.patch_review import PatchReview
 from governance.models import Proposal
 from governance.templatetags.minutebook import words
@@ -44,7 +44,9 @@ def mention(item: Any) -> Mention:
         case "task":
             return Mention(words(item.title), f"Task for {item.agent}")
         case "action" | "episode":
-            return Mention(words(item.title), f"{item.type_name.capitalize()} of {item.agent}")
+            return Mention(
+                words(item.title), f"{noun(item.type_name).capitalize()} of {item.agent}"
+            )
         case "source":
             return Mention(words(item.title), "Source" if item.served else f"Source, {item.status}")
         case "import":

@@ -315,7 +315,7 @@ def test_no_page_uses_a_word_that_only_the_api_needs(sample, settings):
     settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
     # A reflected note says what it is "Based on" in words that are stored, for the agent.
     words = r"subjects?|origin|ingest\w*|distil\w*|statements?|(?<!on \d )episodes?|batch"
-    jargon = rf"(?i)\S* ?\b({words})\b ?\S*"
+    jargon = rf"(?i).{{0,20}}\b({words})\b.{{0,20}}"
     found = set()
     for role, address in each_of(PAGES) + each_of(ALIKE):
         response = sample.sign_ins.get(role, Client()).get(address.format_map(sample.names))

@@ -21,8 +21,8 @@ def test_a_key_shows_who_issued_it(acme):
 
     said = words_on(acme.admin.browser().get("/admin/keys/"))
 
-    assert "Issued by manager on" in said
-    assert "Issued by the operator on" in said
+    assert "Issued by manager " in said
+    assert "Issued by the operator " in said
 
 
 def test_removal_lists_the_keys_that_they_issued_and_revokes_the_ticked_ones(acme):

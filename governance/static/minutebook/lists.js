@@ -7,7 +7,7 @@ const boxes = [...document.querySelectorAll("input[form=selection][name=item]")]
 function follow() {
   const count = boxes.filter((box) => box.checked).length;
   everyRow.checked = count > 0 && count === boxes.length;
-  document.getElementById("selected").textContent = count ? `${count} selected` : "Select rows to";
+  document.getElementById("selected").textContent = count ? `${count} selected` : "None selected";
   for (const button of selection.querySelectorAll("button")) button.disabled = !count;
 }
 

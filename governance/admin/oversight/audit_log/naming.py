@@ -134,7 +134,7 @@ def _title(item: Any, words: str = "") -> str:
         case "import":
             return f"the import {_quoted(item.name)}"
         case "task" | "action" | "episode" | "source":
-            return f"the {item.type_name} {_quoted(words or item.title)}"
+            return f"the {noun(item.type_name)} {_quoted(words or item.title)}"
         case other:
             return unnamed(other).text
 

@@ -112,7 +112,9 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         # As after the Back button, when a preview would say that nothing has changed yet.
         if rolling_back:
             return redirect("admin:reflection", root.id)
-        visit.say(f"This {root.type_name} has already been withdrawn.", level=messages.INFO)
+        visit.say(
+            f"This {items.noun(root.type_name)} has already been withdrawn.", level=messages.INFO
+        )
         return redirect("admin:batch", held.id)
     also = form.cleaned_data.get("also", []) if form.is_valid() or visit.refusal else []
     if form.is_valid() and form.confirms:
