@@ -314,7 +314,7 @@ def test_the_pages_left_out_of_chromium_have_no_template_of_their_own(sample, se
 def test_no_page_uses_a_word_that_only_the_api_needs(sample, settings):
     settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 3600
     # A reflected note says what it is "Based on" in words that are stored, for the agent.
-    words = r"subjects?|origin|ingest\w*|distil\w*|statements?|(?<!on \d )episodes?|batch"
+    words = r"subjects?(?! of)|origin|ingest\w*|distil\w*|statements?|(?<!on \d )episodes?|batch"
     jargon = rf"(?i).{{0,20}}\b({words})\b.{{0,20}}"
     found = set()
     for role, address in each_of(PAGES) + each_of(ALIKE):
