@@ -129,6 +129,7 @@ class Cast:
             setattr(self, role, self.add_person(role, role))
         self.support = self.add_agent("support", manager=self.member.email)
         self.sales = self.add_agent("sales")
+        agents.list_in_portal(actor=self.operator, slugs=self.agents)
         self.app = Api(keys.issue(actor=self.operator, holder="Helpdesk")[1])
         self.project = companies.add_project(actor=self.operator, slug="webshop")
 

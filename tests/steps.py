@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from governance.actions.items import notes
 from governance.actions.review import decisions, rule_checks
+from governance.models import Feedback
 from memory.models import Note
 from tests.cast import ok, run_jobs
 
@@ -131,7 +132,13 @@ def script(model, lesson=LESSON, same_as=None):
     model.reply({"lesson": lesson, "same_as": same_as})
 
 
-def draft(cast, model, lesson=LESSON, *, said=COMPLAINT, by=None, **fields):
+def another_complaint():
+    """Identical feedback counts once, so each complaint after the first differs."""
+    return COMPLAINT + "!" * Feedback.objects.filter(text__startswith=COMPLAINT).count()
+
+
+def draft(cast, model, lesson=LESSON, *, said=None, by=None, **fields):
+    said = another_complaint() if said is None else said
     script(model, lesson)
     return draft_of(cast, give(by or cast.manager.api, said, **fields))
 

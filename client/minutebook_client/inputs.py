@@ -121,6 +121,10 @@ class NewFeedback(TypedDict, total=False):
     task_ref: str
     task_from_outside: bool
     session: str | None
+    project: str
+    subject: str
+    url: str
+    author: str
 
 
 class NewMessage(TypedDict, total=False):

@@ -209,6 +209,10 @@ class Decided(Reply):
 class Feedback(Received):
     drafting: str
     proposal: str | None
+    project: str | None
+    subject: str | None
+    url: str | None
+    author: str | None
 
 
 class SourceReceived(Received):

@@ -21,14 +21,17 @@ from governance.models import (
     Job,
     Membership,
     Notification,
+    PassState,
     Proposal,
     ProposalType,
     Reflection,
     RuleDismissal,
+    SessionPass,
     Signal,
     Takedown,
     TakedownKind,
 )
+from governance.models.feedback import WAITING
 from governance.models.job import STUCK
 from memory import item_types
 from memory.models import (
@@ -87,6 +90,10 @@ def agents_to_review(actor: Actor) -> QuerySet[Agent]:
         return agents(actor)
     managed = agents(actor).filter(manager=actor.id)
     return managed if actor.can(Can.DECIDE_MANAGED_LESSONS) else managed.none()
+
+
+def portal_agents(actor: Actor) -> QuerySet[Agent]:
+    return agents(actor).filter(in_portal=True)
 
 
 def agent(actor: Actor, slug: str, *, field: str = "agent") -> Agent:
@@ -359,14 +366,46 @@ def proposals(actor: Actor) -> QuerySet[Proposal]:
     return rows.none()
 
 
+def proposals_by(actor: Actor) -> QuerySet[Proposal]:
+    """Return what a person proposed, with its decision. No agent gets any, even on a lent key.
+
+    A lesson drafted from their feedback isn't among them: the feedback says what became of it.
+    """
+    rows = Proposal.objects.filter(company=actor.company, author_id=actor.id).select_related(
+        "agent", "project", "target__agent", "document__agent", "assignee"
+    )
+    theirs = rows.exclude(type=ProposalType.LESSON)
+    return theirs if actor.answers_as_person and actor.can(Can.READ) else rows.none()
+
+
 def feedback(actor: Actor) -> QuerySet[Feedback]:
-    rows = Feedback.objects.filter(company=actor.company).select_related("agent", "job", "proposal")
+    rows = Feedback.objects.filter(company=actor.company).select_related(
+        "agent", "project", "job", "proposal", "earlier_draft"
+    )
     if actor.can(Can.READ_ALL_FEEDBACK):
         return rows
     visible = Q(author_id=actor.id)
     if actor.can(Can.READ_MANAGED_FEEDBACK):
         visible |= Q(agent__manager=actor.id)
     return rows.filter(visible)
+
+
+def waiting_feedback(actor: Actor) -> QuerySet[Feedback]:
+    """Return the feedback that waits for room among the drafts that the actor decides."""
+    return feedback(actor).filter(WAITING, agent__in=agents_to_review(actor))
+
+
+def waiting_passes(actor: Actor) -> QuerySet[SessionPass]:
+    theirs = SessionPass.objects.filter(session__agent__in=agents_to_review(actor))
+    return theirs.filter(company=actor.company, outcome=PassState.DAILY_LIMIT)
+
+
+def agents_out_of_drafts(actor: Actor) -> QuerySet[Agent]:
+    """Return the agents whose feedback or transcripts wait for room."""
+    return agents_to_review(actor).filter(
+        Exists(Feedback.objects.filter(WAITING, agent=OuterRef("id")))
+        | Q(id__in=waiting_passes(actor).values("session__agent"))
+    )
 
 
 def receipts(actor: Actor) -> QuerySet[Receipt]:
@@ -456,7 +495,11 @@ def notifications(actor: Actor) -> QuerySet[Notification]:
 
 
 def stuck_jobs(actor: Actor) -> QuerySet[Job]:
-    rows = Job.objects.filter(company=actor.company, state__in=STUCK).select_related("agent")
+    return jobs(actor).filter(state__in=STUCK)
+
+
+def jobs(actor: Actor) -> QuerySet[Job]:
+    rows = Job.objects.filter(company=actor.company).select_related("agent")
     if actor.can(Can.MANAGE_AGENTS):
         return rows
     if actor.can(Can.DECIDE_MANAGED_LESSONS):

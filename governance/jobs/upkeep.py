@@ -1,4 +1,4 @@
-"""Finds work that a crash or an outage left behind. It runs every minute."""
+"""Finds work that a crash or an outage left behind, or that now has room. It runs every minute."""
 
 from datetime import timedelta
 
@@ -6,6 +6,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from governance.actions.extraction import passes
+from governance.actions.review import draft_line
 from governance.jobs.queue import ensure, offer, requeue
 from governance.models import Job, JobKind, JobState, Notification
 from memory.models import Company
@@ -37,3 +39,6 @@ def revive() -> None:
             ensure(JobKind.EMBED, company_id)
         if Notification.objects.filter(company_id=company_id, to_send=True).exists():
             ensure(JobKind.GATHER_NOTIFICATIONS, company_id)
+
+    draft_line.admit_everywhere()
+    passes.resume_waiting()

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -23,6 +24,7 @@ NAME_LENGTH = 200
 MOST_LABELS = 50
 LABEL_LENGTH = 100
 METADATA_LENGTH = 10_000
+URL_LENGTH = 2000
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -56,6 +58,22 @@ def words(value: str | None, field: str, most: int, *, required: bool = False) -
 def name(value: str | None, field: str = "name", *, required: bool = True) -> str:
     """One line, because names go into headings and mail headers."""
     return " ".join(text(value, field, NAME_LENGTH, required=required).split())
+
+
+def web_address(value: str | None, field: str) -> str:
+    """Return an address that is safe to show as a link. It is never fetched."""
+    address = words(value, field, URL_LENGTH)
+    try:
+        parts = urlsplit(address)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and "@" not in parts.netloc
+    except ValueError:
+        is_web = False
+    if address and not (is_web and address.isprintable() and not {" ", "\\"} & set(address)):
+        raise Invalid(
+            f"{_label(field)} must start with http:// or https://, and hold no space or sign-in.",
+            field=field,
+        )
+    return address
 
 
 def labels(values: Iterable[str] | None, field: str) -> list[str]:

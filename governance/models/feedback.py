@@ -1,7 +1,9 @@
+from urllib.parse import urlsplit
+
 from django.db import models
 
 from governance.models.job import Job, JobState
-from governance.models.proposal import Proposal
+from governance.models.proposal import Proposal, ProposalStatus
 from memory.models import Agent, Note, Session, Task
 from memory.models.base import Authored, Record, Scoped
 
@@ -26,10 +28,17 @@ class Drafting(models.TextChoices):
     NONE = "none", "No lesson was called for"
     QUEUED = "queued", "A lesson is being drafted"
     DRAFTED = "drafted", "A lesson was drafted"
-    DUPLICATE = "duplicate", "The draft repeated an earlier lesson, so it was dropped"
-    DAILY_LIMIT = "daily_limit", "Not drafted: the agent had reached its limit for the day"
+    DUPLICATE = "duplicate", "It repeats earlier feedback or a lesson, so it needs no new draft"
+    DAILY_LIMIT = (
+        "daily_limit",
+        "Today's drafts are used. It will be drafted when there is room",
+    )
     OVER_BUDGET = "over_budget", "Not drafted: the model budget is spent"
     FAILED = "failed", "Drafting failed"
+
+
+# Feedback that is in line for a draft. An erasure may take the job that several pieces shared.
+WAITING = models.Q(draft_outcome="daily_limit") | models.Q(draft_outcome="queued", job=None)
 
 
 class Feedback(Record, Scoped, Authored):
@@ -37,6 +46,9 @@ class Feedback(Record, Scoped, Authored):
     event = models.CharField(max_length=20, choices=Event)
     text = models.TextField(blank=True)
     standing = models.CharField(max_length=12, choices=Standing)
+    # Whoever the sender says wrote it, and where. Neither has any bearing on trust.
+    said_by = models.CharField(max_length=200, blank=True, db_default="")
+    url = models.TextField(blank=True, db_default="")
     author_read_outside = models.BooleanField(default=False)
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="feedback")
     task_ref = models.CharField(max_length=200, blank=True)
@@ -45,14 +57,20 @@ class Feedback(Record, Scoped, Authored):
 
     # While this says "queued", the job knows the rest. Read `drafting`.
     draft_outcome = models.CharField(max_length=12, choices=Drafting, default=Drafting.NONE)
+    # Comments that are drafted together share the job, and then the proposal.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="feedback")
+    # The draft that had been decided when somebody asked for another.
+    earlier_draft = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
     lesson = models.ForeignKey(Note, models.SET_NULL, null=True, related_name="feedback")
 
     class Meta:
         indexes = (
             models.Index(fields=["agent", "-created_at", "-id"], name="feedback_newest"),
             models.Index(fields=["company", "task_ref"], name="feedback_task_ref"),
+            models.Index(
+                fields=["agent", "created_at"], condition=WAITING, name="feedback_waiting"
+            ),
         )
 
     @property
@@ -67,6 +85,18 @@ class Feedback(Record, Scoped, Authored):
     @property
     def drafting_error(self) -> str:
         return self.job.error if self.job and self.draft_outcome == Drafting.QUEUED else ""
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def from_staff(self) -> bool:
+        return self.standing == Standing.STAFF
+
+    @property
+    def declined(self) -> bool:
+        return self.proposal is not None and self.proposal.status == ProposalStatus.DECLINED
 
     @property
     def can_be_redrafted(self) -> bool:

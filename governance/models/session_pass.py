@@ -18,7 +18,7 @@ class PassState(models.TextChoices):
     QUEUED = "queued", "Waiting for a worker, or under way"
     DONE = "done", "Done"
     NO_MODEL = "no_model", "Not run: no model is set"
-    DAILY_LIMIT = "daily_limit", "Stopped: the agent has had its lesson drafts for the day"
+    DAILY_LIMIT = "daily_limit", "Waiting: today's lesson drafts are used"
     WITHDRAWN = "withdrawn", "Not run: the session was withdrawn"
     OVER_BUDGET = "over_budget", "Stopped: the model budget is spent"
     FAILED = "failed", "Failed"
@@ -41,6 +41,11 @@ class SessionPass(Record):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["session", "kind"], name="pass_once"),)
+        indexes = (
+            models.Index(
+                fields=["session"], condition=models.Q(outcome="daily_limit"), name="pass_waiting"
+            ),
+        )
 
     @property
     def state(self) -> PassState:
@@ -66,7 +71,7 @@ class Fate(models.TextChoices):
     DUPLICATE = "duplicate", "Dropped: memory already had it"
     UNCITED = "uncited", "Rejected: the words that it cited aren't in the transcript"
     REFUSED = "refused", "Rejected: it broke a rule for what may be saved"
-    DAILY_LIMIT = "daily_limit", "Dropped: the agent had had its drafts for the day"
+    DAILY_LIMIT = "daily_limit", "Waiting for another day's drafts"
 
 
 class Finding(Record):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
-from governance.models import Event, Feedback, Standing, Warned
+from governance.models import Drafting, Event, Feedback, Standing, Warned
 from memory import sql
 from memory.models import ReadsOutside, Session, Task
 from memory.text.repeats import repeats
@@ -57,11 +57,63 @@ def calls_for_lesson(feedback: Feedback) -> bool:
     return feedback.event == Event.CHANGES_REQUESTED
 
 
-def material(feedback: Feedback) -> list[Feedback]:
-    """What a lesson is drafted from: the feedback, or the exchange that it closes."""
-    if feedback.event == Event.ACCEPTED or not feedback.text:
-        return list(exchange(feedback))
-    return [feedback]
+def names_work(feedback: Feedback) -> bool:
+    return bool(feedback.task_id or feedback.task_ref or feedback.session_id)
+
+
+def fellows(feedback: Feedback) -> QuerySet[Feedback]:
+    """Return the comments that could share a draft with this one, itself included."""
+    if not names_work(feedback):
+        return Feedback.objects.filter(id=feedback.id)
+    work = {name: getattr(feedback, name) for name in ("task_id", "task_ref", "session_id")}
+    return _from_same_side(feedback).filter(**work)
+
+
+def copies(feedback: Feedback) -> QuerySet[Feedback]:
+    """Return the other feedback that says the same, and so would give the same draft."""
+    rows = fellows(feedback) if _closes_exchange(feedback) else _from_same_side(feedback)
+    return rows.filter(event=feedback.event, text__iexact=feedback.text).exclude(id=feedback.id)
+
+
+def _from_same_side(feedback: Feedback) -> QuerySet[Feedback]:
+    """Keep the staff's apart, so that nobody else can delay their draft or put a warning on it."""
+    staff = Q(standing=Standing.STAFF)
+    return Feedback.objects.filter(
+        staff if feedback.from_staff else ~staff,
+        agent_id=feedback.agent_id,
+        project_id=feedback.project_id,
+        subject=feedback.subject,
+    )
+
+
+def _closes_exchange(feedback: Feedback) -> bool:
+    return feedback.event == Event.ACCEPTED or not feedback.text
+
+
+def material(comments: Sequence[Feedback], *, by_model: bool) -> list[Feedback]:
+    """Return what a lesson is drafted from: the comments, and any exchange that they close.
+
+    What gave a declined draft stays out. With no model a draft only quotes, so whatever has had
+    its own turn stays out too. The list is empty if that leaves nothing to learn from.
+    """
+    closing = [one for one in comments if _closes_exchange(one)]
+    if not closing:
+        return list(comments)
+    own = [one.id for one in comments]
+    earlier = list(exchange(closing[-1]).exclude(id__in=own).select_related("proposal"))
+    spent = [
+        one
+        for one in earlier
+        if one.text and (one.declined if by_model else one.draft_outcome != Drafting.NONE)
+    ]
+    behind = [*(one for one in earlier if one not in spent), *comments]
+    if spent and not any(map(criticises, behind)):
+        return []
+    return sorted(behind, key=lambda one: (one.created_at, one.id))
+
+
+def criticises(feedback: Feedback) -> bool:
+    return bool(feedback.text) and feedback.event not in (Event.ACCEPTED, Event.POSITIVE)
 
 
 def of_origin(feedback: Feedback) -> list[Warned]:

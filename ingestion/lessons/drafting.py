@@ -5,7 +5,7 @@ from typing import Any
 
 from governance.access.actor import Actor
 from governance.actions.review import lessons
-from governance.jobs.runner import Failed
+from governance.jobs.runner import Failed, NotYet
 from governance.lib.validation import LESSON_LENGTH
 from governance.llm import budget, metered
 from governance.llm.chat import BadReply, Question
@@ -24,38 +24,42 @@ SCHEMA = object_of(lesson=TEXT, same_as={"type": ["integer", "null"]})
 
 
 def draft(job: Job) -> None:
-    feedback = lessons.awaiting_draft(job)
-    if feedback is None:
+    comments = lessons.awaiting_draft(job)
+    if not comments:
         return
-    behind = feedback_target.material(feedback)
-    if not any(without_hidden(part.text).strip() for part in behind):
+    feedback = comments[0]
+    by_model = bool(budget.model_of(feedback.company, feedback.agent))
+    behind = feedback_target.material(comments, by_model=by_model)
+    if behind and not any(without_hidden(part.text).strip() for part in behind):
         raise Failed(
             "The feedback doesn't say what to change, so there is nothing to draft from. "
             "Use Save as lesson to write one.",
             retry=False,
         )
-    by_model = bool(budget.model_of(feedback.company, feedback.agent))
     scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
-    if by_model:
+    text, same_as = "", None
+    if behind and by_model:
         existing = neighbours.to_show(scope, " ".join(part.text for part in behind), Trust.TRUSTED)
         text, same_as = metered.ask(job, question(behind, existing))
-    else:
-        text, same_as = _excerpt(behind), None
-    lessons.record_draft(
+    elif behind:
+        text = _excerpt(behind)
+    recorded = lessons.record_draft(
         actor=Actor.system(feedback.company),
         job=job,
         text=text,
-        behind=behind,
+        behind=behind or comments,
         same_as=same_as,
         near=neighbours.near_matches(scope, text),
         by_model=by_model,
     )
+    if not recorded:
+        raise NotYet(0)
 
 
 def _excerpt(behind: list[Feedback]) -> str:
-    worded = [part for part in behind if part.text]
-    critical = [part for part in worded if part.event not in ("accepted", "positive")]
-    return corrective_sentences([part.text for part in critical or worded], LESSON_LENGTH)
+    critical = [part.text for part in behind if feedback_target.criticises(part)]
+    worded = [part.text for part in behind if part.text]
+    return corrective_sentences(critical or worded, LESSON_LENGTH)
 
 
 def question(behind: list[Feedback], existing: list[Note]) -> Question[tuple[str, Note | None]]:

@@ -162,7 +162,7 @@ _WRITTEN_OUT = (
         None,
         columns=(
             *(*_SCOPE, *_AUTHOR, "event", "text", "standing", "task_id", "task_ref"),
-            *("session_id", "proposal_id", "lesson_id"),
+            *("said_by", "url", "session_id", "proposal_id", "lesson_id"),
         ),
     ),
     Section(

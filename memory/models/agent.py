@@ -21,6 +21,7 @@ class Agent(Record, ModelSettings):
         max_length=10, choices=ReadsOutside, default=ReadsOutside.REPORTED
     )
     applies_own_lessons = models.BooleanField(default=False)
+    in_portal = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["company", "slug"], name="agent_slug"),)

@@ -391,6 +391,8 @@ PAGES = table(
     post("/admin/projects/", MANAGERS, name="New {word}", slug="new"),
     get("/admin/subjects/", READERS),
     form("/admin/settings/", ADMIN, name="New {word}", time_zone="Asia/Tokyo"),
+    get("/admin/settings/portal/", ADMIN),
+    post("/admin/settings/portal/", ADMIN, agents="{agent}"),
     get("/admin/settings/sign-on/", ADMIN),
     post("/admin/settings/sign-on/", ADMIN, **PROVIDER).confirmed(),
     post("/admin/settings/sign-on/require/", ADMIN, required="no").confirmed(),

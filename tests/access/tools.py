@@ -62,6 +62,7 @@ TOOL_CALLS = [
     adds("context_checkpoint", summary="Swept up.", notes=[{"text": TEXT, "key": KEY}]),
     adds("memory_write", path=DOCUMENT, text=TEXT, append=True),
     changes("memory_edit", path=DOCUMENT, old="Ask Dana", new="Ask Omar"),
+    adds("give_feedback", text=TEXT, url="https://desk.example/7", author="Dana"),
     adds("create_task", title=TEXT),
     changes("update_task", id="{task}", progress=TEXT),
     adds("recommend_action", title="Narrow the bay"),

@@ -124,6 +124,10 @@ def test_feedback_becomes_lessons_that_a_manager_approves_and_the_agent_reads(
     ok(clean.post("proposals", text=COMPANY_NOTE))
     exposed.read_outside(description="An email from a supplier")
     exposed.save(OUTSIDE_NOTE)
+    admin.goto(f"{server.url}/admin/settings/portal/")
+    for name in ("Sales", "Support"):
+        admin.get_by_label(name).check()
+    follow(button(admin, "Save"))
     client.reload()
     client.get_by_label("Whose work?").select_option(label="Support")
     ask_for_changes(client, CLIENT_SAID)

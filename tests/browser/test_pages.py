@@ -92,6 +92,7 @@ PAGES = {
         "/admin/audit-log/",
         "/admin/projects/",
         "/admin/settings/",
+        "/admin/settings/portal/",
         "/admin/settings/sign-on/",
         "/admin/settings/destinations/",
         "/admin/settings/deliveries/",

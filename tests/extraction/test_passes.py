@@ -9,7 +9,7 @@ from governance.actions.company import companies
 from governance.actions.extraction import findings, passes
 from governance.actions.oversight import retention
 from governance.jobs import runner
-from governance.models import Job, JobKind, JobState, ModelUsage
+from governance.models import Job, JobKind, JobState, ModelUsage, SessionPass
 from memory.models import Paragraph
 from tests.cast import ok, refused, run_jobs
 from tests.items.steps import each, edit, end, files, say, transcript, turn, write
@@ -291,16 +291,18 @@ def test_transcripts_take_three_of_the_days_ten_drafts(acme, reader):
     _, first = finish(acme.support.start(), CORRECTION)
     waiting = acme.support.start()
 
-    assert first["findings"] == {"uncited": 1, "drafted": 2, "duplicate": 1, "daily_limit": 2}
+    assert first["findings"] == {"uncited": 1, "drafted": 3, "duplicate": 1, "daily_limit": 1}
     assert each(finish(waiting, CORRECTION), "state") == ["done", "daily_limit"]
     given = [give(acme.manager.api, f"Wrong total {n}.")["drafting"] for n in range(8)]
     assert given == ["queued"] * 7 + ["daily_limit"]
     for n in range(7):
         script(reader.model, f"Add up column {n}.")
     run_jobs()
-    reader.finds(lessons=others[1:])
+    script(reader.model, "Add up the last column.")
     with later(days=1):
-        assert run_again(acme, waiting)[1]["findings"] == {"drafted": 2}
+        run_jobs()
+    assert "Keep report 2 short." in texts(listed(acme.manager.api, "proposals"))
+    assert not SessionPass.objects.exclude(outcome="done").exists()
 
 
 def test_what_is_found_takes_the_warnings_and_marks_of_what_was_read(acme, reader):
@@ -391,3 +393,20 @@ def test_quotes_go_with_their_transcript_and_what_was_learned_stays(acme, reader
 
     assert fields_of(proposal(acme, draft["id"]), "text", "quote") == (LESSON, None)
     assert (Paragraph.objects.get().quote, list(files(acme.support))) == ("", ["people/dana.md"])
+
+
+def test_a_transcript_read_again_for_want_of_room_drafts_no_lesson_twice(acme, reader):
+    def found(wording):
+        quotes = [f"rule number {n} matters" for n in range(4)]
+        reader.finds(lessons=[lesson(f"{wording} {n}.", quote=q) for n, q in enumerate(quotes)])
+        return quotes
+
+    finish(acme.support.start(), ". ".join(found("Mind point")))
+    found("Remember item")
+    with later(days=1):
+        run_jobs()
+
+    assert sorted(texts(listed(acme.manager.api, "proposals"))) == [
+        *(f"Mind point {n}." for n in range(3)),
+        "Remember item 3.",
+    ]

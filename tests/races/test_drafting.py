@@ -66,7 +66,10 @@ def test_a_worker_that_takes_over_from_a_slow_one_adds_no_second_draft(acme, mod
 
 
 def test_two_workers_drafting_the_same_lesson_queue_it_once(acme):
-    jobs = [job_for(ask_for_changes(acme.manager.api, "Never use bay 4.")) for _ in range(2)]
+    jobs = [
+        job_for(ask_for_changes(acme.manager.api, said))
+        for said in ("Never use bay 4.", "Thanks. Never use bay 4.")
+    ]
     Job.objects.update(state=JobState.RUNNING)
 
     at_once(*(partial(runner.HANDLERS[job.kind], job) for job in jobs))

@@ -193,13 +193,13 @@ def test_a_reply_without_usage_is_metered_by_estimate(acme, model):
 def test_a_japanese_lesson_stays_japanese_and_its_repeats_are_noticed(acme, model):
     copied = draft(acme, model, "見積書には必ず税込価格を書くこと。", said=JAPANESE)
     assert JAPANESE in model.requests[0].prompt
-    fresh = draft(acme, model, "金額は消費税を含めて提示する。", said=JAPANESE)
+    fresh = draft(acme, model, "金額は消費税を含めて提示する。", said=f"{JAPANESE}。")
 
     assert (copied["warnings"], fresh["warnings"]) == (["repeats_feedback"], [])
     approve(acme, fresh)
     assert "金額は消費税を含めて提示する。" in acme.support.context()["instructions"]
     script(model, "金額は消費税を含めて提示する")
-    assert outcome(acme, give(acme.manager.api, JAPANESE))["drafting"] == "duplicate"
+    assert outcome(acme, give(acme.manager.api, f"{JAPANESE}。。"))["drafting"] == "duplicate"
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_with_no_model_the_draft_is_the_feedbacks_own_words_and_is_warned(acme, 
     assert fields_of(item, "text", "drafted_without_model") == (lesson, True)
     assert item["warnings"] == ["repeats_feedback"]
     assert approve(acme, item)["trust"] == "unchecked"
-    assert outcome(acme, give(acme.manager.api, said))["drafting"] == "duplicate"
+    assert outcome(acme, give(acme.manager.api, f"Hello. {said}"))["drafting"] == "duplicate"
 
 
 def test_with_no_model_praise_at_acceptance_does_not_become_a_lesson(acme):

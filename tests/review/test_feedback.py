@@ -26,7 +26,9 @@ def redraft(person, feedback):
 
 
 def use_up_the_day(acme):
-    assert {give(acme.manager.api)["drafting"] for _ in range(10)} == {"queued"}
+    assert {give(acme.manager.api, f"{COMPLAINT}{'!' * n}")["drafting"] for n in range(1, 11)} == {
+        "queued"
+    }
 
 
 def test_the_event_and_its_words_decide_whether_a_lesson_is_drafted(acme):
@@ -103,7 +105,7 @@ def test_the_day_turns_at_the_companys_midnight(acme, zone, midnight):
     with time_machine.travel(datetime(2031, 1, 10, midnight - 1, 59, tzinfo=UTC)):
         assert give(acme.manager.api)["drafting"] == "daily_limit"
     with time_machine.travel(datetime(2031, 1, 10, midnight, 1, tzinfo=UTC)):
-        assert give(acme.manager.api)["drafting"] == "queued"
+        assert give(acme.manager.api, "Keep replies short.")["drafting"] == "queued"
 
 
 def test_feedback_over_the_limit_can_be_drafted_on_another_day(acme):

@@ -7,6 +7,7 @@ from tests.items.test_notes import LOOKALIKES
 from tests.steps import (
     COMPLAINT,
     LESSON,
+    another_complaint,
     approve,
     approve_checked,
     at,
@@ -40,7 +41,7 @@ def save_as_lesson(acme, feedback, text):
 
 def drafting(acme, model, lesson, **fields):
     script(model, lesson)
-    return outcome(acme, give(acme.manager.api, **fields))["drafting"]
+    return outcome(acme, give(acme.manager.api, another_complaint(), **fields))["drafting"]
 
 
 def test_a_draft_with_no_warning_becomes_that_agents_trusted_lesson(acme, model):

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.db import transaction
@@ -7,7 +7,7 @@ from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import companies
-from governance.actions.core import audit
+from governance.actions.core import audit, notifications
 from governance.errors import Conflict, Invalid
 from governance.lib import locks, validation
 from governance.rules import loosening
@@ -37,7 +37,21 @@ def update(*, actor: Actor, slug: str, fields: Mapping[str, Any]) -> Agent:
     agent.save()
     changed = companies.changed_since(before, agent)
     audit.record(actor, "agent.changed", agent, changed=changed, **_audited(agent))
+    if "manager" in changed:
+        notifications.follow_manager(agent)
     return agent
+
+
+@transaction.atomic
+def list_in_portal(*, actor: Actor, slugs: Collection[str]) -> None:
+    """Have the Portal list these agents and no others."""
+    actor.require(Can.MANAGE_COMPANY)
+    locks.named(f"people/{actor.company.id}")
+    for agent in lookups.agents(actor):
+        if agent.in_portal != (agent.slug in slugs):
+            agent.in_portal = not agent.in_portal
+            agent.save(update_fields=["in_portal"])
+            audit.record(actor, "agent.listed" if agent.in_portal else "agent.unlisted", agent)
 
 
 def _apply(actor: Actor, agent: Agent, fields: Mapping[str, Any]) -> None:

@@ -14,7 +14,7 @@ from governance.access import lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import keys
-from governance.actions.core import audit
+from governance.actions.core import audit, notifications
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.lib import locks, validation
 from governance.models import ApiKey, Channel, Invitation, Membership, Role
@@ -149,6 +149,9 @@ def _end(lost: Losses) -> dict[str, int]:
     """End them, and return the counts for the audit log."""
     Invitation.objects.filter(id__in=[one.id for one in lost.invitations]).delete()
     Agent.objects.filter(id__in=[one.id for one in lost.agents]).update(manager=None)
+    for agent in lost.agents:
+        agent.manager = None
+        notifications.follow_manager(agent)
     return {"invitations_ended": len(lost.invitations), "agents_released": len(lost.agents)}
 
 

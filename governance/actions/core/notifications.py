@@ -27,14 +27,14 @@ from governance.models import (
     Signal,
     Topic,
 )
-from memory.models import Action, Agent, Company, Note, Urgency
+from governance.models.job import STUCK
+from memory.models import Action, ActionStatus, Agent, Company, Note, Urgency
 
 
 def proposal_waits(proposal: Proposal) -> None:
     path = reverse("admin:review", args=[proposal.id])
     if proposal.is_lesson:
-        source = f"feedback from {proposal.author_name}" if proposal.feedback_ids else "a session"
-        title = f"A lesson for {proposal.agent} is waiting for review ({source})"
+        title = _lesson_title(proposal)
         people = _lesson_reviewers(proposal.company, proposal.agent)
         _notify(proposal.company, people, Topic.PROPOSED_LESSONS, title, path, proposal.id)
         return
@@ -63,8 +63,7 @@ def signal_raised(signal: Signal) -> None:
 
 
 def action_waits(action: Action) -> None:
-    title = f"{action.agent} recommended an action ({action.priority} priority)"
-    _tell_deciders(action, Topic.RECOMMENDED_ACTIONS, title)
+    _tell_deciders(action, Topic.RECOMMENDED_ACTIONS, _action_title(action))
 
 
 def action_is_stale(action: Action) -> None:
@@ -83,14 +82,12 @@ def _tell_deciders(action: Action, topic: Topic, title: str) -> None:
 def job_stuck(job: Job) -> None:
     if job.agent:
         people = _lesson_reviewers(job.company, job.agent)
-        title = f"{job.get_kind_display()} for {job.agent} didn't finish"
     else:
         people = _those_who(job.company, Can.MANAGE_COMPANY)
-        title = f"{job.get_kind_display()} didn't finish"
     # Sending word of a failed message would fail the same way, and so on for ever.
     send = job.kind not in (JobKind.DELIVER, JobKind.GATHER_NOTIFICATIONS)
     path = reverse("admin:attention")
-    _notify(job.company, people, Topic.NEEDS_ATTENTION, title, path, job.id, send=send)
+    _notify(job.company, people, Topic.NEEDS_ATTENTION, _job_title(job), path, job.id, send=send)
 
 
 def trusted_note_fell(note: Note) -> None:
@@ -100,6 +97,46 @@ def trusted_note_fell(note: Note) -> None:
         reverse("admin:note", args=[note.id]),
     )
     _notify(note.company, people, Topic.NEEDS_ATTENTION, title, path, note.id)
+
+
+def follow_manager(agent: Agent) -> None:
+    """Tell whoever now reviews for the agent of all that waits, and stop counting it for others."""
+    lessons = Proposal.objects.filter(
+        agent=agent, type=ProposalType.LESSON, status=ProposalStatus.PENDING
+    )
+    actions = Action.objects.filter(agent=agent, status=ActionStatus.PENDING, withdrawn=False)
+    stuck = Job.objects.filter(company=agent.company, agent=agent, state__in=STUCK)
+    waiting: dict[UUID, tuple[Topic, str, str]] = {}
+    for lesson in lessons.select_related("agent"):
+        path = reverse("admin:review", args=[lesson.id])
+        waiting[lesson.id] = (Topic.PROPOSED_LESSONS, _lesson_title(lesson), path)
+    for action in actions.select_related("agent"):
+        path = reverse("admin:action", args=[action.id])
+        waiting[action.id] = (Topic.RECOMMENDED_ACTIONS, _action_title(action), path)
+    for job in stuck.select_related("agent"):
+        waiting[job.id] = (Topic.NEEDS_ATTENTION, _job_title(job), reverse("admin:attention"))
+
+    people = _lesson_reviewers(agent.company, agent)
+    sent = Notification.objects.filter(target_id__in=waiting, membership__isnull=False)
+    sent.exclude(membership__in=people).update(read=True, to_send=False)
+    told = set(sent.filter(read=False).values_list("membership", "target_id"))
+    for target_id, (topic, title, path) in waiting.items():
+        untold = [person for person in people if (person.id, target_id) not in told]
+        _notify(agent.company, untold, topic, title, path, target_id, to_destinations=False)
+
+
+def _lesson_title(draft: Proposal) -> str:
+    source = f"feedback from {draft.author_name}" if draft.feedback_ids else "a session"
+    return f"A lesson for {draft.agent} is waiting for review ({source})"
+
+
+def _action_title(action: Action) -> str:
+    return f"{action.agent} recommended an action ({action.priority} priority)"
+
+
+def _job_title(job: Job) -> str:
+    whose = f" for {job.agent}" if job.agent else ""
+    return f"{job.get_kind_display()}{whose} didn't finish"
 
 
 def settle(*target_ids: UUID) -> None:
@@ -140,6 +177,7 @@ def _notify(
     target_id: UUID,
     *,
     send: bool = True,
+    to_destinations: bool = True,
 ) -> None:
     by_email = send and bool(settings.EMAIL_HOST)
     path = f"{path}?company={company.slug}"
@@ -159,7 +197,7 @@ def _notify(
         )
         for person in people
     ]
-    if send:
+    if send and to_destinations:
         rows += [
             Notification(destination=destination, in_app=False, to_send=True, **said)
             for destination in Destination.objects.filter(company=company, topics__contains=[topic])

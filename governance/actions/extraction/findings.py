@@ -1,5 +1,6 @@
 """Saving what a model found in a transcript. It writes as the agent, in that session."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
@@ -98,18 +99,35 @@ def save_lessons(actor: Actor, turns: Sequence[Turn], found: Sequence[Lesson]) -
     if shown := [note for lesson in found for note in lesson.shown]:
         reading.leave_receipt(actor, Reading.LOOKUP, shown)
     vetter = Vetter(actor, _of_input(actor, turns))
+    reworded = _quotes_drafted_from(session, turns, found)
     for lesson in found:
         if not (message := _source(lesson.quote, turns)):
             yield Fate.UNCITED, None
-        elif not draft_quota.drafts_left(session.agent, from_transcript=True):
-            yield Fate.DAILY_LIMIT, None
         elif lesson.same_as or lessons.is_known(session.scope, lesson.text):
             yield Fate.DUPLICATE, None
+        elif reworded[lesson.quote]:
+            reworded[lesson.quote] -= 1
+            yield Fate.DUPLICATE, None
+        elif not draft_quota.left_for_transcripts(session.agent):
+            yield Fate.DAILY_LIMIT, None
         else:
             try:
                 yield _draft(actor, lesson, message, vetter.vet(lesson.text), turns)
             except Refusal:
                 yield Fate.REFUSED, None
+
+
+def _quotes_drafted_from(
+    session: Session, turns: Sequence[Turn], found: Sequence[Lesson]
+) -> Counter[str]:
+    """Count the quotes that gave drafts, in other words, when these turns were read before.
+
+    Turns whose lessons didn't all fit in a day are read again, and a model seldom repeats itself
+    to the letter.
+    """
+    earlier = session.proposals.filter(message_id__in=[turn.message.id for turn in turns])
+    unchanged = [lesson_fingerprint(lesson.text) for lesson in found]
+    return Counter(earlier.exclude(fingerprint__in=unchanged).values_list("quote", flat=True))
 
 
 def _session(actor: Actor) -> Session:

@@ -18,9 +18,9 @@ from governance.errors import Conflict, Forbidden
 from governance.lib import locks
 from governance.llm import budget
 from governance.models import Fate, Finding, Job, JobKind, PassKind, PassState, SessionPass
-from governance.models.job import STUCK
+from governance.models.job import LIVE, STUCK
 from governance.rules import draft_quota
-from memory.models import Session
+from memory.models import Agent, Session
 from memory.models.base import Record
 
 IDLE = timedelta(days=1)
@@ -72,6 +72,29 @@ def start_for_idle_sessions(only: UUID | None = None) -> None:
         sweep.do(company_id, partial(start_if_idle, session_id, company_id, agent_id))
 
 
+def resume_waiting(only: UUID | None = None) -> None:
+    """Go on with the oldest passes that wait for a draft, as far as there is room. Every minute."""
+    waiting = SessionPass.objects.filter(outcome=PassState.DAILY_LIMIT)
+
+    def places(agent: Agent) -> int:
+        reading = Job.objects.filter(
+            company=agent.company_id, agent=agent, kind=JobKind.SESSION_LESSONS, state__in=LIVE
+        )
+        return max(draft_quota.left_for_transcripts(agent) - reading.count(), 0)
+
+    @transaction.atomic
+    def resume(agent: Agent) -> None:
+        locks.memory_of(agent.company_id, agent.id)
+        for one in waiting.filter(session__agent=agent).order_by("created_at")[: places(agent)]:
+            _queue(one)
+
+    sweep = jobs.Sweep(resume_waiting, only)
+    agents = Agent.objects.filter(id__in=waiting.values("session__agent"))
+    for agent in agents.select_related("company"):
+        if places(agent):
+            sweep.do(agent.company_id, partial(resume, agent))
+
+
 @transaction.atomic
 def run_again(*, actor: Actor, session_id: UUID) -> Session:
     """Go on with the passes that stopped, such as for want of a model."""
@@ -108,7 +131,8 @@ def under_way(job: Job) -> SessionPass | None:
 def advance(job: Job, start: Place, end: Place, save: Callable[[Actor], Iterable[Fated]]) -> bool:
     """Save a part's findings and move past it, as one step. Says whether there is more to read.
 
-    So a job that is delivered twice, or dies midway, saves each part once.
+    So a job that is delivered twice, or dies midway, saves each part once. A part with more
+    lessons than the day has room for isn't left behind: the pass waits, and reads it again.
     """
     session_pass = under_way(job)
     if session_pass is None:
@@ -116,6 +140,8 @@ def advance(job: Job, start: Place, end: Place, save: Callable[[Actor], Iterable
     if Place(session_pass.position, session_pass.offset) != start:
         return True
     actor = Actor.after(session_pass.session)
+    held_over = session_pass.findings.filter(fate=Fate.DAILY_LIMIT)
+    held_over.delete()
     for fate, item in save(actor):
         # One at a time, because each counts towards the day's limit before the next is tried.
         Finding.objects.create(
@@ -126,6 +152,10 @@ def advance(job: Job, start: Place, end: Place, save: Callable[[Actor], Iterable
             item_type=item.type_name if item else "",
             item_id=item.id if item else None,
         )
+    if held_over.exists():
+        session_pass.outcome = PassState.DAILY_LIMIT
+        session_pass.save()
+        return False
     session_pass.position, session_pass.offset = end.position, end.offset
     session_pass.parts += 1
     if end.position >= session_pass.until:
@@ -159,6 +189,6 @@ def _obstacle(session_pass: SessionPass) -> PassState | None:
     if not budget.model_of(session.company, session.agent):
         return PassState.NO_MODEL
     is_lessons = session_pass.kind == PassKind.LESSONS
-    if is_lessons and not draft_quota.drafts_left(session.agent, from_transcript=True):
+    if is_lessons and not draft_quota.left_for_transcripts(session.agent):
         return PassState.DAILY_LIMIT
     return None

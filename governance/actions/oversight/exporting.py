@@ -38,7 +38,7 @@ _ALSO: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 _DERIVED_APART = (item_types.NOTE, item_types.TASK)
 _MESSAGE = ("id", "session", "role", *item_types.MESSAGE.worded, "at", "outside", "trust")
 _SESSION = ("work", "task", "task_ref", "job", "external_id", "trust", "outside_since", "ended_at")
-_FEEDBACK = ("event", "text", "task", "task_ref", "session", "author_name")
+_FEEDBACK = ("event", "text", "task", "task_ref", "session", "author_name", "said_by", "url")
 _PROPOSAL = (
     "type",
     "text",

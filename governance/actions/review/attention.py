@@ -10,18 +10,17 @@ from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit, notifications
 from governance.actions.review import feedback
-from governance.errors import Conflict
-from governance.models import Drafting, JobKind
+from governance.models import Job, JobKind
 
 
 @transaction.atomic
-def run_again(*, actor: Actor, job_id: UUID) -> None:
+def run_again(*, actor: Actor, job_id: UUID) -> Job | None:
+    """Return the job that now does the work, or None if a draft has to wait for room."""
     actor.require(Can.DECIDE_MANAGED_LESSONS)
     job = lookups.one(lookups.stuck_jobs(actor), "stuck job", id=job_id)
     if job.kind == JobKind.DRAFT_LESSON and job.target_id:
-        if feedback.redraft(actor=actor, feedback_id=job.target_id).drafting != Drafting.QUEUED:
-            raise Conflict("This agent has had all its drafts for today. Try again tomorrow.")
-        return
+        return feedback.redraft(actor=actor, feedback_id=job.target_id).job
     notifications.settle(job.id)
     jobs.requeue(job)
     audit.record(actor, "job.run_again", job, kind=job.kind)
+    return job

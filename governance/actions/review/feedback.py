@@ -4,16 +4,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from governance import jobs
 from governance.access import lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions.core import audit, item_writes, late_mark_steps, late_marks, notifications
-from governance.errors import Conflict, Forbidden
+from governance.actions.core import audit, item_writes, late_mark_steps, late_marks
+from governance.actions.review import draft_line
+from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.lib import locks, validation
-from governance.models import Drafting, Event, Feedback, JobKind, Proposal, Role, Standing, Warned
+from governance.models import Drafting, Event, Feedback, Proposal, Role, Standing, Warned
 from governance.models.job import STUCK
-from governance.rules import draft_quota, feedback_target, vetting
+from governance.rules import feedback_target, vetting
 from memory.models import Agent, Session, Task
 from memory.trust import Trust
 
@@ -29,8 +29,19 @@ def give(
     task_ref: str | None = None,
     task_from_outside: bool = False,
     session_id: UUID | None = None,
+    project: str | None = None,
+    subject: str | None = None,
+    url: str | None = None,
+    author: str | None = None,
 ) -> Feedback:
+    """Store feedback, and have a lesson drafted if it calls for one.
+
+    `author` is only a name to show. The actor decides how far the feedback is trusted.
+    """
     actor.require(Can.GIVE_FEEDBACK)
+    if _standing(actor) == Standing.PORTAL and not agent.in_portal:
+        raise NotFound("agent", field="agent")
+    named = lookups.scope(actor, project_slug=project, subject=subject)
     session = actor.session if actor.agent == agent else None
     if session_id:
         session = lookups.one(agent.sessions.all(), "session", field="session", id=session_id)
@@ -42,15 +53,22 @@ def give(
         of_company = Task.objects.filter(company=actor.company)
         task = lookups.one(of_company, "task", field="task", id=task_id)
     about = session or task
+    project_id = about.project_id if about else None
+    if project:
+        _require_same("project", named.project_id, project_id)
+        project_id = named.project_id
+    _require_same("subject", named.subject if subject else "", about.subject if about else "")
     feedback = Feedback(
         company=actor.company,
         agent=agent,
         session=session,
         task=task,
-        project_id=about.project_id if about else None,
-        subject=_subject(actor, session, task, task_ref),
+        project_id=project_id,
+        subject=(subject and named.subject) or _subject(actor, session, task, task_ref),
         event=validation.choice(event, "event", Event),
         text=validation.words(text, "text", validation.FEEDBACK_LENGTH),
+        url=validation.web_address(url, "url"),
+        said_by=" ".join(validation.words(author, "author", validation.NAME_LENGTH).split()),
         task_ref=task_ref,
         task_from_outside=task_from_outside,
         standing=_standing(actor),
@@ -73,13 +91,13 @@ def give(
             for unmarked in Task.objects.filter(feedback=feedback, from_outside=False):
                 late_marks.task_began_outside(actor, unmarked)
     if feedback_target.calls_for_lesson(feedback):
-        _queue_draft(feedback)
+        draft_line.enter(feedback)
     return feedback
 
 
 @transaction.atomic
 def redraft(*, actor: Actor, feedback_id: UUID) -> Feedback:
-    """Ask for a draft again. It counts towards today's limit like any other."""
+    """Ask for a draft again. It takes a place in line like any other."""
     actor.require(Can.DECIDE_MANAGED_LESSONS)
     rows = Feedback.objects.filter(company=actor.company).select_related("agent", "job", "proposal")
     agent = lookups.one(rows, "feedback", id=feedback_id).agent
@@ -93,27 +111,20 @@ def redraft(*, actor: Actor, feedback_id: UUID) -> Feedback:
             if feedback.drafting == Drafting.NONE
             else "A draft from this feedback is already on its way, or waiting for review."
         )
+    together = [feedback]
     if feedback.job and feedback.job.state in STUCK:
-        notifications.settle(feedback.job.id)
-        feedback.job.delete()
-    feedback.job = feedback.proposal = None
-    _queue_draft(feedback)
+        together = draft_line.call_off(feedback.job) or together
+    elif feedback.proposal:
+        together = list(feedback.proposal.feedback.all())
+    draft_line.enter_again(agent, together)
+    feedback = lookups.one(rows, "feedback", id=feedback_id)
     audit.record(actor, "feedback.redrafted", feedback, drafting=feedback.drafting)
     return feedback
 
 
-def _queue_draft(feedback: Feedback) -> None:
-    if not draft_quota.drafts_left(feedback.agent):
-        feedback.draft_outcome = Drafting.DAILY_LIMIT
-    else:
-        feedback.draft_outcome = Drafting.QUEUED
-        feedback.job = jobs.enqueue(
-            JobKind.DRAFT_LESSON,
-            feedback.company_id,
-            target_id=feedback.id,
-            agent_id=feedback.agent_id,
-        )
-    feedback.save(update_fields=["draft_outcome", "job", "proposal"])
+def _require_same(field: str, named: object, of_work: object) -> None:
+    if named and of_work and named != of_work:
+        raise Invalid(f"That session or task has another {field}. Leave this out.", field=field)
 
 
 def _subject(actor: Actor, session: Session | None, task: Task | None, task_ref: str) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
 from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit, item_writes, note_writes
 from governance.actions.items.notes import Saved, SaveResult
-from governance.actions.review import proposals
+from governance.actions.review import decisions, draft_line, proposals
 from governance.errors import Stale
 from governance.lib import locks, validation
 from governance.models import (
@@ -30,10 +31,10 @@ from memory.text.cleaning import lesson_fingerprint
 from memory.trust import Trust
 
 
-def awaiting_draft(job: Job) -> Feedback | None:
-    """None once this job's draft is recorded, so a job that runs twice has one result."""
-    rows = Feedback.objects.select_related("agent", "company")
-    return rows.filter(job=job, draft_outcome=Drafting.QUEUED).first()
+def awaiting_draft(job: Job) -> list[Feedback]:
+    """Return the job's comments. None is left once it has drafted, so it can safely run twice."""
+    rows = Feedback.objects.select_related("agent", "company").order_by("created_at", "id")
+    return list(rows.filter(job=job, draft_outcome=Drafting.QUEUED))
 
 
 @transaction.atomic
@@ -46,19 +47,25 @@ def record_draft(
     same_as: Note | None,
     near: Sequence[UUID],
     by_model: bool,
-) -> None:
-    """Queue the draft for review, or drop it as a repeat."""
+) -> bool:
+    """Queue the draft for review, or drop it as a repeat, which one with no text is.
+
+    Return False, and record nothing, if a further comment has come that the draft must take in.
+    """
     locks.memory_of(actor.company.id, job.agent_id)
-    feedback = awaiting_draft(job)
-    if feedback is None:
-        return
+    comments = awaiting_draft(job)
+    if not comments:
+        return True
+    if any(comment not in behind for comment in comments):
+        return False
+    feedback = comments[0]
     if Feedback.objects.filter(id__in=[part.id for part in behind]).count() < len(behind):
         raise Stale("Some of the feedback was erased while the lesson was being drafted.")
     scope = Scope(feedback.company_id, feedback.agent_id, feedback.project_id)
     if feedback.session and feedback.session.withdrawn:
         feedback.draft_outcome = Drafting.NONE
         audit.record(actor, "lesson.dropped", feedback, session_withdrawn=True)
-    elif same_as or is_known(scope, text):
+    elif same_as or not text or is_known(scope, text):
         feedback.draft_outcome = Drafting.DUPLICATE
         audit.record(actor, "lesson.dropped", feedback, same_as=same_as.id if same_as else None)
     else:
@@ -72,6 +79,7 @@ def record_draft(
         draft = Proposal(
             company=actor.company,
             agent=feedback.agent,
+            project_id=feedback.project_id,
             subject=next((part.subject for part in reversed(behind) if part.subject), ""),
             session_id=feedback.session_id,
             type=ProposalType.LESSON,
@@ -90,20 +98,35 @@ def record_draft(
         )
         feedback.proposal = proposals.submit(actor, draft)
         feedback.draft_outcome = Drafting.DRAFTED
-    feedback.save(update_fields=["draft_outcome", "proposal"])
+    Feedback.objects.filter(id__in=[comment.id for comment in comments]).update(
+        draft_outcome=feedback.draft_outcome, proposal=feedback.proposal
+    )
+    return True
 
 
 @transaction.atomic
-def save_as_lesson(*, actor: Actor, feedback_id: UUID, text: str, checked: bool = False) -> Saved:
-    """Skip the queue. The person answers for their own words, but not for copied ones."""
+def save_as_lesson(
+    *,
+    actor: Actor,
+    feedback_id: UUID,
+    text: str,
+    checked: bool = False,
+    every_project: bool = False,
+) -> Saved:
+    """Skip the queue, in place of any draft from the same feedback.
+
+    The person answers for their own words, but not for copied ones.
+    """
     actor.require(Can.DECIDE_ANY_LESSON)
     rows = Feedback.objects.filter(company=actor.company).select_related("agent", "session")
     feedback = lookups.one(rows, "feedback", id=feedback_id)
     fields = note_writes.cleaned({"text": text, "kind": Kind.LESSON})
-    locks.memory_of(actor.company.id, feedback.agent_id)
+    locks.memory_of(actor.company.id, None, feedback.agent_id)
+    feedback = lookups.one(rows, "feedback", id=feedback_id)
     note = Note(
         company=actor.company,
         agent=feedback.agent,
+        project_id=None if every_project else feedback.project_id,
         origin=Origin.FEEDBACK,
         origin_id=feedback.id,
         trust=Trust.TRUSTED,
@@ -116,6 +139,7 @@ def save_as_lesson(*, actor: Actor, feedback_id: UUID, text: str, checked: bool 
     if existing := note_writes.rival(note, any_key=True):
         if checked:
             note_writes.check_duplicate(actor, existing, shown=note)
+        _end_draft(actor, feedback)
         return Saved(existing, SaveResult.DUPLICATE)
     said = feedback_target.exchange(feedback).values_list("text", flat=True)
     copied = Warned.REPEATS_FEEDBACK in feedback_target.of_words(note.text, said)
@@ -129,15 +153,36 @@ def save_as_lesson(*, actor: Actor, feedback_id: UUID, text: str, checked: bool 
         kind = LinkKind.DERIVED_FROM if copied else LinkKind.TRIGGERED_BY
         item_writes.link(actor, kind, note, feedback.session)
     rows.filter(id=feedback.id).update(lesson=note)
+    _end_draft(actor, feedback)
     return Saved(note, SaveResult.CREATED)
 
 
+def _end_draft(actor: Actor, feedback: Feedback) -> None:
+    """Decline or call off this feedback's draft. Comments that shared it get one of their own."""
+    shared: list[Feedback] = []
+    if (draft := feedback.proposal) and draft.pending:
+        reason = "A lesson was written in its place."
+        decisions.decline(
+            actor=actor, proposal_id=draft.id, seen_version=draft.version, reason=reason
+        )
+        shared = list(draft.feedback.all())
+    elif feedback.draft_outcome in (Drafting.QUEUED, Drafting.DAILY_LIMIT):
+        shared = draft_line.call_off(feedback.job) if feedback.job else []
+        Feedback.objects.filter(id=feedback.id).update(draft_outcome=Drafting.DUPLICATE)
+    others = [one for one in shared if one != feedback and feedback_target.criticises(one)]
+    unneeded = [one.id for one in shared if one not in others and not one.proposal_id]
+    Feedback.objects.filter(id__in=unneeded).update(draft_outcome=Drafting.DUPLICATE)
+    draft_line.enter_again(feedback.agent, others)
+
+
 def is_known(scope: Scope, text: str) -> bool:
-    """Whether the agent has this lesson, or one like it is waiting or was declined."""
+    """Whether the agent has this lesson, or one like it was declined or is waiting here."""
     fingerprint = lesson_fingerprint(text)
     drafts = Proposal.objects.filter(
         agent=scope.agent_id, type=ProposalType.LESSON, fingerprint=fingerprint
     )
+    elsewhere = ~Q(project=None) & ~Q(project=scope.project_id)
+    drafts = drafts.exclude(elsewhere, status=ProposalStatus.PENDING)
     lessons = scope.narrow(Note.objects.served().filter(kind=Kind.LESSON))
     return drafts.exclude(status=ProposalStatus.APPROVED).exists() or any(
         lesson_fingerprint(other) == fingerprint for other in lessons.values_list("text", flat=True)

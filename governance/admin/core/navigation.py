@@ -55,7 +55,10 @@ def of(actor: Actor, path: str, current: str = "") -> dict[str, Any]:
             lookups.actions_to_decide(actor),
         ),
         "attention": _count(
-            lookups.stuck_jobs(actor), lookups.open_signals(actor), lookups.stale_actions(actor)
+            lookups.stuck_jobs(actor),
+            lookups.open_signals(actor),
+            lookups.stale_actions(actor),
+            lookups.agents_out_of_drafts(actor),
         ),
     }
     groups = [

@@ -5,7 +5,7 @@ from django import forms
 from governance.admin.core import fields
 from governance.admin.core.fields import Form
 from governance.models import Event
-from memory.models import Agent
+from memory.models import Agent, Project
 
 
 class FeedbackForm(Form):
@@ -56,4 +56,25 @@ class OwnLessonForm(Form):
         "In your own words it is trusted. If it repeats the feedback, the agent gets it as "
         "information, unless you tick “I checked this”.",
     )
+    every_project = forms.BooleanField(label="Use it in every project", required=False)
     checked = fields.the_check()
+
+    def __init__(self, *args: Any, project: Project | None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if project:
+            only = f"Otherwise it is used only in {project}, which the feedback was about."
+            self.fields["every_project"].help_text = only
+        else:
+            self.drop("every_project")
+
+
+class PortalAgentsForm(Form):
+    agents = forms.MultipleChoiceField(
+        label="Agents that the Portal lists", widget=forms.CheckboxSelectMultiple, required=False
+    )
+
+    def __init__(self, *args: Any, agents: list[Agent], **options: Any) -> None:
+        listed = [agent.slug for agent in agents if agent.in_portal]
+        super().__init__(*args, initial={"agents": listed}, **options)
+        choices = [(agent.slug, agent.name) for agent in agents]
+        self.fields["agents"].choices = choices  # type: ignore[attr-defined]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from governance.admin.review.views import attention, feedback, inbox, rules
+from governance.admin.review.views import attention, feedback, inbox, portal, rules
 
 urlpatterns = [
     path("attention/", attention.everything, name="attention"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("agents/<slug:slug>/feedback/", feedback.of_agent, name="agent_feedback"),
     path("feedback/<uuid:id>/lesson/", feedback.save_as_lesson, name="save_as_lesson"),
     path("feedback/<uuid:id>/redraft/", feedback.redraft, name="redraft"),
+    path("settings/portal/", portal.settings, name="portal_agents"),
     path("", inbox.home, name="index"),
     path("review/<uuid:id>/", inbox.review, name="review"),
     path("review/several/", inbox.decide_several, name="decide_several"),

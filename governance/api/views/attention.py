@@ -11,6 +11,7 @@ from governance.actions.sources import signals
 from governance.api.base import Call, Hands, Paging, Reply, Route, route
 from governance.api.fields import OPTIONAL, Input, Many, Output, Text
 from governance.api.serializers.outcomes import ActionSerializer
+from governance.api.serializers.review import FeedbackSerializer
 from governance.api.serializers.sources import SignalSerializer, StuckJobSerializer
 from governance.models import SignalKind
 
@@ -33,6 +34,7 @@ class AttentionSerializer(Output):
     signals = SignalSerializer(many=True)
     actions = ActionSerializer(many=True, help_text="The stale ones that are yours to decide.")
     jobs = StuckJobSerializer(many=True)
+    feedback = FeedbackSerializer(many=True, help_text="What waits for room in the daily drafts.")
 
 
 class Signals(Route):
@@ -72,6 +74,7 @@ class Attention(Route):
             "signals": lookups.open_signals(call.actor),
             "actions": lookups.stale_actions(call.actor),
             "jobs": lookups.stuck_jobs(call.actor),
+            "feedback": lookups.waiting_feedback(call.actor),
         }
         newest = {name: rows.order_by("-created_at")[:MOST_LISTED] for name, rows in lists.items()}
         return Reply(SimpleNamespace(**newest))

@@ -21,6 +21,10 @@ class NewFeedback(Input):
     task_ref = Text("The id of the task in another system.")
     task_from_outside = s.BooleanField(help_text="The task began outside the company.", **OPTIONAL)
     session = s.UUIDField(help_text="The session that did the work.", **OPTIONAL)
+    project = Text("Its lesson is for this project. By default, the session's or the task's.")
+    subject = Text("The customer whom the work was for. It is exported and erased with them.")
+    url = Text("Where it was said, such as a review or a ticket. Only `http` and `https`.")
+    author = Text("Who said it, as your app names them. It is shown, and earns no trust.")
 
 
 class FeedbackFilters(Paging):
@@ -32,6 +36,12 @@ class FeedbackFilters(Paging):
 
 class OwnLesson(Input):
     text = Text(required=True)
+    every_project = s.BooleanField(help_text="Not only the feedback's project.", **OPTIONAL)
+
+
+def _unread(call: Call) -> dict[str, None] | None:
+    """Keep a subject from those who read no memory. It may be a task's or a session's."""
+    return None if call.actor.can(Can.READ) and not call.actor.agent else {"subject": None}
 
 
 class AllFeedback(Route):
@@ -45,15 +55,16 @@ class AllFeedback(Route):
 
     @route("give_feedback", Can.GIVE_FEEDBACK, Hands.NOTHING, body=NewFeedback, status=201)
     def post(self, call: Call) -> Reply[FeedbackSerializer]:
-        """Give feedback on an agent's work. The key decides who the author is."""
+        """Give feedback on an agent's work. The key decides how far it is trusted."""
         given = feedback.give(
             actor=call.actor,
             agent=lookups.agent(call.actor, call.data["agent"]),
             task_id=call.data.get("task"),
             session_id=call.data.get("session"),
             **call.pick("event", "text", "task_ref", "task_from_outside"),
+            **call.pick("project", "subject", "url", "author"),
         )
-        return Reply(given)
+        return Reply(given, more=None if call.data.get("subject") else _unread(call))
 
 
 class OneFeedback(Route):
@@ -62,7 +73,8 @@ class OneFeedback(Route):
         """What became of a piece of feedback. Its author may ask too."""
         found = lookups.one(lookups.feedback(call.actor), "feedback", id=id)
         # An agent's own words, but perhaps from a marked session or another subject's.
-        return Reply(found, more={"text": ""} if call.actor.agent else None)
+        withheld = {"text": "", "subject": None, "url": None, "author": None}
+        return Reply(found, more=withheld if call.actor.agent else _unread(call))
 
 
 class SaveAsLesson(Route):

@@ -81,7 +81,7 @@ PLACES = {
         Place(Episode, item_types.EPISODE.worded, _REASON, shown_with=("agent", "action")),
         Place(Profile, prose=(*item_types.PROFILE.worded, *_REASON), shown_with=("project",)),
         Place(Source, prose=(*item_types.SOURCE.worded, "remark")),
-        Place(Feedback, ("text",), labels=("task_ref",)),
+        Place(Feedback, ("text",), labels=("task_ref", "said_by", "url")),
         Place(
             Proposal,
             ("text", "tags", "path", "replaces", "done_when"),

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from governance.access import lookups
 from governance.access.roles import Can
 from governance.actions.core import notifications as actions
+from governance.admin.company import notification_states
 from governance.admin.company.forms import NotificationsForm
 from governance.admin.core.visit import Visit, page
 from governance.models import Topic
@@ -16,9 +17,8 @@ def notifications(visit: Visit) -> HttpResponse:
     if visit.posted:
         actions.mark_all_read(actor=visit.actor)
         return visit.done("All marked as read.", "admin:notifications")
-    return visit.render(
-        "company/notifications.html", notifications=visit.newest(lookups.notifications(visit.actor))
-    )
+    shown = notification_states.of(visit.actor, visit.newest(lookups.notifications(visit.actor)))
+    return visit.render("company/notifications.html", notifications=shown)
 
 
 @page(Can.READ)

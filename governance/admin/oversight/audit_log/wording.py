@@ -57,6 +57,8 @@ SENTENCES: dict[str, str] = {
     "action.urgent_sent": "told people that {it} is now urgent",
     "agent.added": "added {it}" + _AGENT_SETTINGS,
     "agent.changed": "saved the settings of {it}[, changing {changed}]" + _AGENT_SETTINGS,
+    "agent.listed": "listed {it} in the Portal",
+    "agent.unlisted": "took {it} off the Portal",
     "audit_log.exported": "exported the audit log",
     "batch.put_back": "put back {it}",
     "batch.withdrawn": "made {it}[ of {count:#item}][, starting from {root:thing}]",

@@ -1,13 +1,15 @@
 """Needs attention. Each list is a part, with a function here and a template of its own."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Window
+from django.db.models import Count, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from governance.access import lookups
 from governance.access.roles import Can
@@ -18,6 +20,8 @@ from governance.admin.core.visit import PAGE_SIZE, Visit, button, page
 from governance.admin.review import inbox_order
 from governance.lib import paging
 from governance.models import PassKind
+from governance.models.job import LIVE
+from governance.rules import draft_quota
 from memory.models import Status
 
 DUE_LISTED = 5
@@ -26,14 +30,15 @@ DUE_LISTED = 5
 @page(Can.DECIDE_MANAGED_LESSONS)
 def everything(visit: Visit) -> HttpResponse:
     lists = inbox_order.stale(visit.actor) | _signals(visit) | _stuck_jobs(visit)
-    return visit.render("review/attention.html", **lists)
+    return visit.render("review/attention.html", **lists, **_out_of_drafts(visit), **_rerun(visit))
 
 
 @button(Can.DECIDE_MANAGED_LESSONS)
 def run_again(visit: Visit, id: UUID) -> HttpResponse:
     with visit.saying_conflicts():
-        attention.run_again(actor=visit.actor, job_id=id)
-        visit.say("It is running again. If it fails, it will come back here.")
+        if job := attention.run_again(actor=visit.actor, job_id=id):
+            return redirect(f"{reverse('admin:attention')}?running={job.id}")
+        visit.say("Today's drafts are used. It will be drafted when there is room.")
     return redirect("admin:attention")
 
 
@@ -69,3 +74,28 @@ def _stuck_jobs(visit: Visit) -> dict[str, Any]:
     ids = [job.target_id for job in shown if job.target_id]
     targets = items.by_id(visit.actor, ids) | lookups.projects(visit.actor).in_bulk(ids)
     return {"jobs": [(job, targets.get(job.target_id)) for job in shown], "passes": PassKind.values}
+
+
+def _rerun(visit: Visit) -> dict[str, Any]:
+    """Follow the job that was just run again. One with no target is deleted when it is done."""
+    with suppress(ValueError):
+        job = (
+            lookups.jobs(visit.actor).filter(id=UUID(visit.request.GET.get("running", ""))).first()
+        )
+        state = job.state if job else "done"
+        return {"rerun": "running" if state in LIVE else state}
+    return {}
+
+
+def _out_of_drafts(visit: Visit) -> dict[str, Any]:
+    feedback = lookups.waiting_feedback(visit.actor).values_list("agent").annotate(Count("id"))
+    passes = lookups.waiting_passes(visit.actor).values_list("session__agent").annotate(Count("id"))
+    pieces, transcripts = dict(feedback), dict(passes)
+    return {
+        "out_of_drafts": [
+            (agent, pieces.get(agent.id), transcripts.get(agent.id))
+            for agent in lookups.agents_out_of_drafts(visit.actor).order_by("name")
+        ],
+        "daily_drafts": draft_quota.DAILY_DRAFTS,
+        "drafts_from_others": draft_quota.DAILY_DRAFTS_FROM_OTHERS,
+    }

@@ -53,7 +53,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 @page(Can.DECIDE_ANY_LESSON)
 def save_as_lesson(visit: Visit, id: UUID) -> HttpResponse:
     given = lookups.one(lookups.feedback(visit.actor), "feedback", id=id)
-    form = visit.form(OwnLessonForm)
+    form = visit.form(OwnLessonForm, project=given.project)
     if form.is_valid():
         note, outcome = lessons.save_as_lesson(
             actor=visit.actor, feedback_id=id, **form.cleaned_data
@@ -65,7 +65,8 @@ def save_as_lesson(visit: Visit, id: UUID) -> HttpResponse:
             said = "Saved as information, because it repeats the feedback and wasn't checked."
             visit.say(said, level=messages.WARNING)
         else:
-            visit.say(f"Saved. {given.agent} gets it as an instruction.")
+            where = f", in the project {note.project}" if note.project else ""
+            visit.say(f"Saved. {given.agent} gets it as an instruction{where}.")
         return redirect("admin:note", note.id)
     return visit.render("review/save_as_lesson.html", nav="agents", given=given, form=form)
 
