@@ -129,7 +129,7 @@ class Cast:
             setattr(self, role, self.add_person(role, role))
         self.support = self.add_agent("support", manager=self.member.email)
         self.sales = self.add_agent("sales")
-        agents.list_in_portal(actor=self.operator, slugs=self.agents)
+        self.list_all_in_portal()
         self.app = Api(keys.issue(actor=self.operator, holder="Helpdesk")[1])
         self.project = companies.add_project(actor=self.operator, slug="webshop")
 
@@ -142,6 +142,9 @@ class Cast:
     def add_agent(self, slug, **fields):
         self.agents[slug] = agents.add(actor=self.operator, slug=slug, fields=fields)
         return Api(keys.issue(actor=self.operator, holder=self.agents[slug])[1])
+
+    def list_all_in_portal(self):
+        agents.list_in_portal(actor=self.operator, slugs=self.agents)
 
     def set_agent(self, slug, **fields):
         """As the operator, who may loosen what no key can."""

@@ -28,7 +28,7 @@ def room(agent: Agent) -> Room:
     """
     today = {"agent": agent, "created_at__gte": agent.company.start_of_today()}
     jobs = Job.objects.filter(**today, kind=JobKind.DRAFT_LESSON).exclude(state__in=STUCK)
-    drafted = list(jobs.values_list("target_id", flat=True))
+    drafted = [job.target_id for job in jobs if job.target_id]
     of_staff = Feedback.objects.filter(id__in=drafted, standing=Standing.STAFF)
     staff_ids = set(of_staff.values_list("id", flat=True))
     of_others = sum(one not in staff_ids for one in drafted)

@@ -80,8 +80,8 @@ def _from_same_side(feedback: Feedback) -> QuerySet[Feedback]:
     staff = Q(standing=Standing.STAFF)
     return Feedback.objects.filter(
         staff if feedback.from_staff else ~staff,
+        Q(project_id=feedback.project_id),
         agent_id=feedback.agent_id,
-        project_id=feedback.project_id,
         subject=feedback.subject,
     )
 

@@ -123,6 +123,7 @@ class World:
         companies.update(actor=cast.operator, fields={"name": word})
         companies.add_project(actor=cast.operator, slug=project, name=word)
         self.agent = cast.add_agent(agent, name=word, manager=cast.member.email)
+        cast.list_all_in_portal()
         self.people = {
             role: getattr(cast, role) for role in "admin manager member auditor portal".split()
         } | {"colleague": cast.add_person("colleague", "member")}

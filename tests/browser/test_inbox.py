@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from governance.actions.review import decisions
-from governance.models import Proposal
+from governance.models import Feedback, Proposal
 from memory.models import Note
 from tests.browser.chromium import button, follow, link, press_to_leave, screenshot
 from tests.cast import PASSWORD, ok, run_jobs
@@ -32,7 +32,9 @@ def inbox(acme, site, windows):
 def draft(acme, model):
     def draft_lesson(text=LESSON):
         model.reply({"lesson": text, "same_as": None})
-        ok(acme.manager.api.post("feedback", agent="support", event="changes_requested", text=SAID))
+        # Identical feedback counts once.
+        said = SAID + "!" * Feedback.objects.count()
+        ok(acme.manager.api.post("feedback", agent="support", event="changes_requested", text=said))
         run_jobs()
 
     return draft_lesson

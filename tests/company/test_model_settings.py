@@ -10,7 +10,7 @@ from governance.models import AuditEvent, ModelUsage
 from memory.models import Agent, Company
 from tests.cast import ok, refused
 from tests.scripted_model import ScriptedModel
-from tests.steps import draft, draft_of, give, outcome, script
+from tests.steps import another_complaint, draft, draft_of, give, outcome, script
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_every_answered_call_is_metered_against_the_agent_it_serves(acme, model)
 def test_a_spent_budget_holds_the_job_until_it_is_raised(acme, model, set_budget):
     set_budget(acme, monthly_token_budget=120)
     draft(acme, model)
-    given = give(acme.manager.api)
+    given = give(acme.manager.api, another_complaint())
 
     held = outcome(acme, given)
 
@@ -130,7 +130,7 @@ def test_a_budget_of_zero_allows_nothing_and_binds_one_agent(acme, model):
     set_company(acme, monthly_token_budget=1000)
     set_agent(acme, monthly_token_budget=0)
 
-    assert outcome(acme, give(acme.manager.api))["drafting"] == "over_budget"
+    assert outcome(acme, give(acme.manager.api, another_complaint()))["drafting"] == "over_budget"
     assert draft(acme, model, agent="sales")["agent"] == "sales"
 
 
@@ -139,7 +139,9 @@ def test_the_budget_starts_again_with_the_companys_month(acme, model):
     set_agent(acme, monthly_token_budget=100)
     with time_machine.travel(datetime(2031, 1, 31, 14, tzinfo=UTC)):
         draft(acme, model)
-        assert outcome(acme, give(acme.manager.api))["drafting"] == "over_budget"
+        assert (
+            outcome(acme, give(acme.manager.api, another_complaint()))["drafting"] == "over_budget"
+        )
 
     with time_machine.travel(datetime(2031, 1, 31, 16, tzinfo=UTC)):
         assert draft(acme, model, "Keep replies short.")["status"] == "pending"

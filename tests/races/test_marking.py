@@ -111,7 +111,9 @@ def test_another_agents_draft_about_the_same_work_is_warned_of_a_report_that_it_
         def complain_and_draft():
             about = {"agent": ref, "task_ref": ref}
             given = drafting.post("feedback", event="negative", text=words(), **about)
-            runner.run(Job.objects.get(target_id=ok(given)["id"]).id)
+            job = Job.objects.filter(target_id=ok(given)["id"])
+            job.update(due_at=timezone.now())
+            runner.run(job.get().id)
             return Feedback.objects.get(id=ok(given)["id"]).proposal_id
 
         return working.read_outside, complain_and_draft

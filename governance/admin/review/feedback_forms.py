@@ -74,7 +74,7 @@ class PortalAgentsForm(Form):
     )
 
     def __init__(self, *args: Any, agents: list[Agent], **options: Any) -> None:
-        listed = [agent.slug for agent in agents if agent.in_portal]
-        super().__init__(*args, initial={"agents": listed}, **options)
+        super().__init__(*args, **options)
+        self.initial["agents"] = [agent.slug for agent in agents if agent.in_portal]
         choices = [(agent.slug, agent.name) for agent in agents]
         self.fields["agents"].choices = choices  # type: ignore[attr-defined]
