@@ -5,8 +5,10 @@ from django.contrib.admin.models import LogEntry
 from django.urls import NoReverseMatch, reverse
 
 from governance.admin.core import changelists
+from governance.models import Proposal
 from memory.models import Note
 from tests.cast import ok
+from tests.oversight.pages import words_on
 from tests.steps import at, company_note, current, now
 
 MEMORY = "/admin/agents/support/"
@@ -177,3 +179,18 @@ def test_an_auditor_is_offered_only_the_scope_that_does_something(acme):
     form = acme.auditor.browser().get("/admin/keys/").context["own_form"]
 
     assert [scope for scope, _ in form.fields["scopes"].choices] == ["read"]
+
+
+def test_a_member_sees_what_became_of_their_own_proposal_and_nobody_elses(acme):
+    acme.member.browser().post(
+        "/admin/company-memory/propose/", {"text": "Be brief.", "kind": "fact"}
+    )
+    ok(acme.sales.post("proposals", text="Quote in euros."))
+    mine = Proposal.objects.get(text="Be brief.")
+    sent = {"item": f"{mine.id}:1", "reason": "Too vague."}
+    acme.manager.browser().post("/admin/several/proposals/decline/", sent)
+
+    page = acme.member.browser().get("/admin/proposals/")
+
+    assert [row.text for row in page.context["list"].result_list] == ["Be brief."]
+    assert "Declined by manager" in words_on(page) and "Too vague." in page.text

@@ -14,6 +14,7 @@ from governance.admin.core.bulk_actions import bulk
 from governance.admin.core.changelists import ListAdmin, choice_column, column, time_column
 from governance.admin.core.fields import Form
 from governance.models import Event, Feedback, Proposal, ProposalStatus, ProposalType, Standing
+from governance.models.feedback import WAITING
 
 _STATUSES = {**dict(ProposalStatus.choices), ProposalStatus.PENDING.value: "Waiting"}
 _SENDERS = (
@@ -34,6 +35,9 @@ class AgentFeedback(ListAdmin):
     list_filter = (
         filters.by_choice("event", "What they said", Event.choices),
         filters.by_choice("standing", "Sent by", _SENDERS),
+        filters.by_choice(
+            "draft", "Its lesson", [("waiting", "Waits its turn")], lambda _: WAITING
+        ),
         filters.PROJECT,
         filters.CUSTOMER,
         *filters.DATES,
@@ -69,7 +73,7 @@ class Proposals(ListAdmin):
     actions = ("decline",)
 
     def rows(self) -> QuerySet[Proposal]:
-        return lookups.proposals(self.actor)
+        return lookups.proposals(self.actor) | lookups.proposals_by(self.actor)
 
     def describe(self, rows: list[Any]) -> None:
         for row in rows:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from governance.admin.review.views import attention, feedback, inbox, proposal_list, rules
+from governance.admin.review.views import attention, feedback, inbox, portal, proposal_list, rules
 
 urlpatterns = [
     path("attention/", attention.everything, name="attention"),
@@ -10,6 +10,7 @@ urlpatterns = [
     path("feedback/<uuid:id>/lesson/", feedback.save_as_lesson, name="save_as_lesson"),
     path("feedback/<uuid:id>/redraft/", feedback.redraft, name="redraft"),
     path("proposals/", proposal_list.proposals, name="proposals"),
+    path("settings/portal/", portal.settings, name="portal_agents"),
     path("", inbox.home, name="index"),
     path("review/<uuid:id>/", inbox.review, name="review"),
     path("review/several/", inbox.decide_several, name="decide_several"),

@@ -16,6 +16,6 @@ WHERE from_type = 'source' AND kind IN ('supports', 'contradicts') AND NOT (
 
 
 class Migration(migrations.Migration):
-    dependencies = [("governance", "0017_kept_answers")]
+    dependencies = [("governance", "0018_kept_answers")]
 
     operations = [migrations.RunSQL(DROP_OUTDATED, migrations.RunSQL.noop)]

@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("governance", "0016_undone_versions"),
+        ("governance", "0017_waiting_feedback"),
         ("memory", "0014_declared_types"),
     ]
 
