@@ -35,7 +35,7 @@ def bulk(
     """Declare a bulk action. `needs` names one of the list's `has_…_permission` methods."""
 
     def declare(change: Change) -> Any:
-        action: Any = admin.action(change, description=label, permissions=[needs])  # type: ignore[call-overload]
+        action: Any = admin.action(change, description=label, permissions=[needs])
         action.step = Step(intro, done, form, danger)
         return action
 
@@ -57,8 +57,8 @@ def change_several(visit: Visit, name: str, action: str) -> HttpResponse:
     of = WITH_ACTIONS[name](visit)
     if action not in of.get_actions(visit.request):
         raise Forbidden("Your role may not do this.")
-    change, _, label = of.get_actions(visit.request)[action]
-    step: Step = change.step  # type: ignore[attr-defined]
+    change = getattr(type(of), action)
+    label, step = change.short_description, change.step
     seen = fields.seen_versions((visit.request.POST or visit.request.GET).getlist("item"))
     if not seen:
         visit.say("Select some rows first.", level=messages.WARNING)

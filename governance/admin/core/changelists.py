@@ -46,7 +46,7 @@ def choice_column(label: str, field: str, ordering: Any = None) -> Any:
 TRUST = column("Trust", "trust", lambda row: trust_badge(row.trust))
 
 
-class ListAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class ListAdmin(admin.ModelAdmin):
     # In the singular and the plural, as `pluralize` takes them.
     noun: ClassVar[str]
     row_template: ClassVar[str]
