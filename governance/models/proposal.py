@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from memory.models import Agent, Document, Kind, Note, Priority, Session, Source, Task
 from memory.models.base import Authored, Record, Scoped, one_of
-from memory.trust import Trust, is_marked
+from memory.trust import Standing, Trust, is_marked, lowest, standing_of
 
 INBOX_ORDER = ("priority", "group_at", "created_at", "id")
 
@@ -140,6 +140,18 @@ class Proposal(Record, Scoped, Authored):
         """Return the warnings. A lesson with no feedback behind it always has `agents_words`."""
         from_agent = [Warned.AGENTS_WORDS.value] if self.is_lesson and not self.feedback_ids else []
         return [*dict.fromkeys([*self.warnings, *from_agent])]
+
+    @property
+    def standing_as_proposed(self) -> Standing:
+        """Return what approving it unticked makes. A change gets no more trust than its note."""
+        return standing_of(lowest(self.trust, (self.target or self).trust))
+
+    @property
+    def made(self) -> Note | Document | Task | None:
+        """Return what approving it wrote."""
+        if self.is_patch:
+            return self.document if self.document_version else None
+        return self.task if self.is_task else self.note
 
     @property
     def is_lesson(self) -> bool:

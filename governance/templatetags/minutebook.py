@@ -19,7 +19,7 @@ from memory.models.base import Vetted
 from memory.text.diff import word_diff
 from memory.text.hidden import hidden_positions
 from memory.text.repeats import repeated_spans
-from memory.trust import Standing, Trust, lowest, standing_of
+from memory.trust import Standing, Trust
 
 register = template.Library()
 
@@ -114,9 +114,8 @@ def type_of(item: Any) -> str:
 
 @register.filter
 def would_be(proposal: Proposal) -> str:
-    """Say what approving without the check makes. A change gets no more trust than its note has."""
-    trust = lowest(proposal.trust, (proposal.target or proposal).trust)
-    return _WOULD_BE[standing_of(trust)]
+    """Say what approving without the check makes."""
+    return _WOULD_BE[proposal.standing_as_proposed]
 
 
 @register.filter

@@ -87,6 +87,8 @@ def review_title(proposal: Proposal, patch: PatchReview | None) -> str:
     if proposal.is_patch:
         kind = "A new library document," if patch and not patch.document else "A change to"
         return format_html("{} {}, from {}", kind, words(proposal.path), author)
+    if proposal.handed_over_id:
+        return f"A task to hand over to {proposal.assignee}, from {author}"
     if proposal.is_task:
         return f"A task for {proposal.assignee}, from {author}"
     if proposal.is_lesson:

@@ -81,6 +81,11 @@ class Action(Record, Scoped, Authored, Vetted, Versioned):
                 condition=Q(status=ActionStatus.PENDING, withdrawn=False),
                 name="action_waiting",
             ),
+            models.Index(
+                fields=["company", "created_at"],
+                condition=Q(status=ActionStatus.APPROVED, withdrawn=False),
+                name="action_to_apply",
+            ),
         )
 
     @property

@@ -248,11 +248,12 @@ PAGES = table(
     form("/admin/review/{patch}/", MANAGERS, **APPROVE),
     form("/admin/review/{handover}/", MANAGERS, **APPROVE),
     form("/admin/review/{found_lesson}/", REVIEWERS, **APPROVE),
-    post("/admin/review/several/", MANAGERS, 200, decision="decline", item="{proposal}:1").but(
-        member=200, colleague=200
+    get("/admin/review/several/", STAFF, 302),
+    post("/admin/review/several/", MANAGERS, decision="decline", item="{proposal}:1").but(
+        member=302, colleague=302
     ),
-    post("/admin/review/several/", REVIEWERS, 200, decision="decline", item="{draft}:1").but(
-        colleague=200
+    post("/admin/review/several/", REVIEWERS, decision="decline", item="{draft}:1").but(
+        colleague=302
     ),
     get("/admin/attention/", STAFF),
     post("/admin/attention/{job}/run/", REVIEWERS),
@@ -343,6 +344,7 @@ PAGES = table(
     get("/admin/tasks/{task}/history/", READERS),
     form("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT),
     post("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT, **TICK).confirmed(),
+    form("/admin/tasks/{task}/hand-over/", REVIEWERS, version=2, assignee="sales"),
     post("/admin/tasks/{task}/move/", REVIEWERS, status="done", version=2),
     # Profiles
     get("/admin/profile/", READERS),

@@ -77,6 +77,7 @@ PAGES = {
         "/admin/tasks/{task}/",
         "/admin/tasks/{task}/history/",
         "/admin/tasks/{task}/edit/",
+        "/admin/tasks/{task}/hand-over/",
         "/admin/profile/",
         "/admin/projects/webshop/profile/edit/",
         "/admin/profile/history/",

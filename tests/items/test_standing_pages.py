@@ -59,7 +59,11 @@ def test_saving_as_a_lesson_what_the_agent_has_as_its_own_says_so(acme, browser)
 
 
 @pytest.mark.parametrize(
-    ("tick", "gets"), [({}, "one of its own notes"), ({"checked": "on"}, "an instruction")]
+    ("tick", "gets"),
+    [
+        ({}, "one of its own notes"),
+        ({"checked": "on", "promised": "instruction"}, "an instruction"),
+    ],
 )
 def test_approving_a_lesson_that_the_agent_has_as_its_own(acme, browser, model, tick, gets):
     address = url("review", draft(acme, model)["id"])

@@ -53,7 +53,7 @@ def test_a_patch_shows_whole_paragraphs_and_needs_the_check_for_trusted_ones(acm
     assert "Customers have 30 days. Added Customers have 60 days. 1 unchanged paragraph" in shown
     assert "data-needs-check" in response.text
     assert "only in the browser" in words_on(approve(acme.manager, patch))
-    approved = approve(acme.manager, patch, checked="on")
+    approved = approve(acme.manager, patch, checked="on", promised="instruction")
     assert "Every agent gets the new words as an instruction." in words_on(approved)
     assert f'/admin/documents/{policy["id"]}/">See the document' in approved.text
 
@@ -122,7 +122,7 @@ def test_bulk_approval_takes_a_task_and_skips_a_patch(acme, policy):
     listed = words_on(browser.get("/admin/company-memory/"))
 
     chosen = {"item": [f"{one.id}:1" for one in waiting], "decision": "approve"}
-    shown = words_on(browser.post("/admin/review/several/", chosen))
+    shown = words_on(browser.post("/admin/review/several/", chosen, follow=True))
 
     assert "Task for sales" in listed
     assert "Change to a document for every agent" in listed

@@ -1,6 +1,6 @@
 """Approving and declining: the one way that a proposal or a lesson draft becomes memory."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -31,7 +31,10 @@ from memory.models import (
     Origin,
     Status,
 )
-from memory.trust import Trust, is_marked, lowest
+from memory.trust import Standing, Trust, is_marked, lowest, standing_of
+
+# Ends the reason of a version whose words aren't those that were proposed.
+REWORDED = "It was reworded first."
 
 
 @dataclass(frozen=True)
@@ -53,16 +56,43 @@ class Result:
     trust: Trust
 
 
+@dataclass(frozen=True)
+class Promise:
+    """What a page told the person: the standing that its button named, and its warnings."""
+
+    standing: Standing | None
+    warnings: Collection[str] = ()
+
+
+class NotAsPromised(Conflict):
+    """Approving would make something other than the page said. `standing` is what it would."""
+
+    code = "not_as_promised"
+
+    def __init__(self, message: str, standing: Standing) -> None:
+        super().__init__(f"Nothing is saved yet: {message}")
+        self.standing = standing
+
+
 @transaction.atomic
 def approve(
-    *, actor: Actor, proposal_id: UUID, seen_version: int, edit: Edit, checked: bool = False
+    *,
+    actor: Actor,
+    proposal_id: UUID,
+    seen_version: int,
+    edit: Edit,
+    checked: bool = False,
+    promise: Promise | None = None,
 ) -> Proposal:
+    """Write the proposal into memory. Given a `promise`, write exactly that or nothing."""
     proposal = _take(actor, proposal_id, seen_version)
     result = foresee(actor, proposal, edit)
     if checked:
         actor.require_able_to_check()
     verdict = Verdict(result.trust, _why_marked(result))
-    signed: dict[str, Any] = {"reason": _provenance(proposal), "checked": checked}
+    reworded = result.fields["text"] != proposals.fields_of(proposal)["text"]
+    reason = f"{_provenance(proposal)} {REWORDED}" if reworded else _provenance(proposal)
+    signed: dict[str, Any] = {"reason": reason, "checked": checked}
     if proposal.is_patch:
         text = result.fields["text"]
         patches.approve(
@@ -72,7 +102,10 @@ def approve(
         handovers.approve(actor, proposal, result.fields, verdict, **signed)
     else:
         written = result.fields | verdict.as_fields(actor, checked=checked)
-        _write_note(actor, proposal, edit, written | {"person_approved": True}, checked)
+        _write_note(actor, proposal, edit, written | {"person_approved": True}, **signed)
+    if promise:
+        # It goes by what was written, so it holds whatever the writes do. A refusal undoes them.
+        _keep(promise, standing_made(proposal, checked=checked), result.warnings, checked=checked)
     made = {n: id_ for n in ("note", "document", "task") if (id_ := getattr(proposal, f"{n}_id"))}
     # None if memory held the words already.
     version = 1 if proposal.is_task else proposal.note_version or proposal.document_version
@@ -89,12 +122,7 @@ def decline(*, actor: Actor, proposal_id: UUID, seen_version: int, reason: str =
 
 def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
     """The words and trust that approving without the check would give."""
-    as_proposed: dict[str, Any] = {
-        "text": proposal.text,
-        "kind": proposal.kind,
-        "tags": proposal.tags,
-        "project_id": proposal.project_id,
-    }
+    as_proposed = proposals.fields_of(proposal)
     changes = dict(edit.fields)
     fields = dict(as_proposed)
     if "project" in changes:
@@ -102,7 +130,7 @@ def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
             raise Invalid("A patch stays in its document's project.", field="project")
         slug = changes.pop("project")
         fields["project_id"] = lookups.project(actor, slug).id if slug else None
-    fields |= _cleaned(proposal, changes)
+    fields |= _cleaned(proposal, as_proposed["text"], changes)
     warnings, trust = proposal.cautions, Trust(proposal.trust)
     if Warned.AGENTS_WORDS in warnings:
         trust = lowest(trust, Trust.UNCHECKED)
@@ -125,6 +153,15 @@ def foresee(actor: Actor, proposal: Proposal, edit: Edit) -> Result:
     return Result(fields, warnings, trust)
 
 
+def standing_made(approved: Proposal, *, checked: bool) -> Standing:
+    """Return how agents get the words of a proposal that has just been approved."""
+    if approved.is_patch:
+        # A document goes by its least trusted paragraph, which may not be one of the new ones.
+        return Standing.INSTRUCTION if checked else standing_of(approved.trust)
+    assert approved.made is not None
+    return approved.made.standing
+
+
 def said_behind(proposal: Proposal) -> list[str]:
     """What a lesson was drafted from: feedback, or another's turn in a transcript."""
     turn = Message.objects.filter(id__in=[proposal.message_id]).exclude(role=MessageRole.ASSISTANT)
@@ -132,10 +169,24 @@ def said_behind(proposal: Proposal) -> list[str]:
     return [*feedback.values_list("text", flat=True), *turn.values_list("content", flat=True)]
 
 
-def _cleaned(proposal: Proposal, changes: dict[str, Any]) -> dict[str, Any]:
+def _keep(promise: Promise, made: Standing, warnings: list[str], *, checked: bool) -> None:
+    unseen = {*warnings} - {*promise.warnings}
+    # A tick answers for the words, but not for characters that a text box hides.
+    warned = Warned.SCREENED in unseen if checked else bool(unseen)
+    said = ["your wording has a new warning. Read it first."] if warned else []
+    if promise.standing and promise.standing != made:
+        subject = "It" if warned else "this"
+        said.append(
+            f"{subject} would be {made.label}, but the button said {promise.standing.label}."
+        )
+    if said:
+        raise NotAsPromised(" ".join(said), made)
+
+
+def _cleaned(proposal: Proposal, text: str, changes: dict[str, Any]) -> dict[str, Any]:
     if proposal.kind == Kind.EPISODIC:
         # Its headline is made from its text.
-        changes = {"text": proposal.text, **changes}
+        changes = {"text": text, **changes}
     if not (proposal.is_patch or proposal.is_task):
         return note_writes.cleaned(changes, kind_now=proposal.kind)
     for name in changes.keys() - {"text"}:
@@ -171,10 +222,16 @@ def _take(actor: Actor, proposal_id: UUID, seen_version: int) -> Proposal:
 
 
 def _write_note(
-    actor: Actor, proposal: Proposal, edit: Edit, written: dict[str, Any], checked: bool
+    actor: Actor,
+    proposal: Proposal,
+    edit: Edit,
+    written: dict[str, Any],
+    *,
+    reason: str,
+    checked: bool,
 ) -> None:
     if proposal.target:
-        note = _change(actor, proposal, proposal.target, edit, written, checked)
+        note = _change(actor, proposal, proposal.target, edit, written, reason, checked)
         proposal.note_version = note.version
     else:
         note = _as_note(proposal, edit, written)
@@ -183,7 +240,7 @@ def _write_note(
                 note_writes.check_duplicate(actor, existing, shown=note)
             note = existing
         else:
-            note_writes.add(actor, note, reason=_provenance(proposal), checked=checked)
+            note_writes.add(actor, note, reason=reason, checked=checked)
             proposal.note_version = note.version
     if proposal.note_version:
         item_writes.link_to_parents(actor, note, proposal.repeated_ids)
@@ -198,8 +255,6 @@ def _write_note(
 
 
 def _as_note(proposal: Proposal, edit: Edit, written: dict[str, Any]) -> Note:
-    by_machine = proposal.author_type == ActorType.AGENT or proposal.source_id is not None
-    inferred = by_machine and written["kind"] != Kind.CORRECTION
     origin = Origin.LESSON if proposal.is_lesson else Origin.PROPOSAL
     return Note(
         company_id=proposal.company_id,
@@ -209,9 +264,6 @@ def _as_note(proposal: Proposal, edit: Edit, written: dict[str, Any]) -> Note:
         author_type=proposal.author_type,
         author_id=proposal.author_id,
         author_name=proposal.author_name,
-        confidence=note_writes.INFERRED_CONFIDENCE
-        if inferred and is_marked(written["trust"])
-        else 1.0,
         **written,
     )
 
@@ -222,6 +274,7 @@ def _change(
     note: Note,
     edit: Edit,
     written: dict[str, Any],
+    reason: str,
     checked: bool,
 ) -> Note:
     if note.status != Status.ACTIVE:
@@ -234,9 +287,7 @@ def _change(
         )
     if note.trust == Trust.TRUSTED and not checked:
         raise proposals.NeedsCheck
-    return note_writes.change(
-        actor, note, Change.EDITED, reason=_provenance(proposal), checked=checked, **written
-    )
+    return note_writes.change(actor, note, Change.EDITED, reason=reason, checked=checked, **written)
 
 
 def _provenance(proposal: Proposal) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -78,6 +79,26 @@ def propose(
     return offer(actor, proposal, vetting.vet(actor, fields["text"], fields["tags"]))
 
 
+def fields_of(proposal: Proposal, onto: Any = None) -> dict[str, Any]:
+    """Return the text, kind, tags and project that approving it as proposed would write.
+
+    A change alters only what its proposer altered. The rest comes from the note as it is now, or
+    from the version `onto`.
+    """
+    fields = {name: getattr(proposal, name) for name in ("text", "kind", "tags", "project_id")}
+    if not proposal.target:
+        return fields
+    now = onto or proposal.target
+    if now.version == proposal.target_version:
+        return fields
+    fields["project_id"] = now.project_id
+    if then := proposal.target.history.filter(version=proposal.target_version).first():
+        fields |= {n: getattr(now, n) for n in ("text", "kind") if fields[n] == getattr(then, n)}
+        kept = [tag for tag in now.tags if tag in proposal.tags or tag not in then.tags]
+        fields["tags"] = kept + [tag for tag in proposal.tags if tag not in (*then.tags, *kept)]
+    return fields
+
+
 def offer(actor: Actor, proposal: Proposal, verdict: Verdict) -> Proposal:
     """Sign a proposal as the actor's, and queue it unless the queue knows its words."""
     proposal.company, proposal.agent, proposal.session = actor.company, actor.agent, actor.session
@@ -135,9 +156,16 @@ def _earlier(proposal: Proposal) -> Proposal | None:
         assignee=proposal.assignee,
         source=None,
     )
+    if proposal.target:
+        same_change = Q(kind=proposal.kind, tags__contains=proposal.tags)
+        same_change &= Q(tags__contained_by=proposal.tags)
+        if proposal.fingerprint != proposal.target.fingerprint:
+            # New words that were declined don't come back under another tag.
+            same_change |= Q(status=ProposalStatus.DECLINED)
+        same = same.filter(same_change)
     # An approved one counts only while memory still stands as the approval left it.
     if proposal.target:
-        in_force = Q(note_version=proposal.target.version, kind=proposal.kind, tags=proposal.tags)
+        in_force = Q(note_version=proposal.target.version)
     elif proposal.document:
         in_force = Q(document_version=proposal.document.version)
     elif proposal.is_task:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Case, Count, QuerySet, Value, When
+from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from governance.llm import budget
 from governance.models import Proposal
-from memory.models import Agent, Company, Kind
-from memory.trust import Trust
+from memory.models import Action, Agent, Company, Kind
+from memory.trust import MARKED, Trust
 
 _AGES = {
     "Under an hour": timedelta(hours=1),
@@ -53,16 +53,17 @@ def notes_by_kind_and_trust(notes: Any) -> Chart:
     return _stacked(dict(largest_first), dict(Trust.choices))
 
 
-def waiting_by_age(waiting: QuerySet[Proposal]) -> Chart:
+def waiting_by_age(proposals: QuerySet[Proposal], actions: QuerySet[Action]) -> Chart:
     now = timezone.now()
     ages = [When(created_at__gt=now - limit, then=Value(label)) for label, limit in _AGES.items()]
-    grouped = waiting.order_by().annotate(
-        age=Case(*ages, default=Value(_OLDEST)),
-        style=Case(When(warnings=[], then=Value("own")), default=Value("unchecked")),
-    )
     counts: dict[str, dict[str, int]] = {label: {} for label in (*_AGES, _OLDEST)}
-    for age, style, count in grouped.values_list("age", "style").annotate(Count("id")):
-        counts[age][style] = count
+    for rows, clean in ((proposals, Q(warnings=[])), (actions, ~Q(trust__in=MARKED))):
+        grouped = rows.order_by().annotate(
+            age=Case(*ages, default=Value(_OLDEST)),
+            style=Case(When(clean, then=Value("own")), default=Value("unchecked")),
+        )
+        for age, style, count in grouped.values_list("age", "style").annotate(Count("id")):
+            counts[age][style] = counts[age].get(style, 0) + count
     return _stacked(counts, {"own": "No warning", "unchecked": "Check before trusting"})
 
 

@@ -60,6 +60,7 @@ urlpatterns = [
     path("sessions/<uuid:id>/passes/run/", sessions.run_passes, name="run_passes"),
     path("agents/<slug:slug>/tasks/add/", task_changes.add, name="add_task"),
     path("tasks/<uuid:id>/edit/", task_changes.edit, name="edit_task"),
+    path("tasks/<uuid:id>/hand-over/", task_changes.hand_over, name="hand_over_task"),
     path("tasks/<uuid:id>/move/", task_changes.move, name="move_task"),
     path("agents/<slug:slug>/tasks/", tasks.of_agent, name="agent_tasks"),
     path("tasks/<uuid:id>/", tasks.task, name="task"),

@@ -2,19 +2,29 @@ from typing import Any
 
 from django import forms
 
+from governance.access import lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
-from governance.actions.review import patches
-from governance.actions.review.decisions import Edit
+from governance.actions.review import patches, proposals
+from governance.actions.review.decisions import Edit, Promise
 from governance.admin.core import fields
 from governance.admin.core.fields import InProject
 from governance.admin.items.forms.notes import KINDS
 from governance.models import Proposal
 from memory.models import Kind
+from memory.trust import Standing
+
+
+class _Words(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 3, "dir": "auto"})
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        """Ignore the form of line breaks, which a browser changes."""
+        return super().has_changed(*(str(one).replace("\r\n", "\n") for one in (initial, data)))
 
 
 class ReviewForm(InProject):
-    text = fields.paragraph("Words", required=False)
+    text = _Words(label="Words", required=False)
     kind = forms.ChoiceField(choices=KINDS, required=False)
     tags = fields.Labels()
     project = forms.ChoiceField()
@@ -27,17 +37,17 @@ class ReviewForm(InProject):
     reason = fields.optional("Reason (optional)")
     version = fields.seen_version()
     target_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
-    # The words whose new warning the person has been shown.
+    # What the button said that it would make, and the warnings that stood above it.
+    promised = forms.ChoiceField(choices=Standing.choices, widget=forms.HiddenInput, required=False)
     warned_of = forms.CharField(widget=forms.HiddenInput, required=False)
 
     editable = ("text", "kind", "tags", "project")
 
     def __init__(self, data: Any, *, actor: Actor, proposal: Proposal) -> None:
-        initial = {name: getattr(proposal, name) for name in ("text", "kind", "tags", "version")}
-        initial["project"] = proposal.project.slug if proposal.project else ""
-        initial["target_version"] = _target_version(proposal)
+        initial = _as_proposed(actor, proposal)
+        initial |= {"version": proposal.version, "target_version": _target_version(proposal)}
         super().__init__(data, actor=actor, initial=initial)
-        self.new_warnings: list[str] = []
+        self.proposal = proposal
         text: Any = self.fields["text"]
         if proposal.target or not proposal.is_lesson:
             self.drop("to_company")
@@ -56,27 +66,57 @@ class ReviewForm(InProject):
                 self.drop(*self.editable, "to_company")
         elif proposal.kind == Kind.EPISODIC:
             self.drop("kind")
+        if self.is_bound:
+            self._catch_up()
 
     def edit(self) -> Edit:
-        changed = [
-            name for name in self.editable if name in self.changed_data and name in self.data
-        ]
+        if not self.is_bound:
+            return Edit()
+        changed = [name for name in self.editable if name in self.changed_data]
         return Edit(self.pick(*changed), **self.pick("to_company", "target_version"))
 
-    def warn(self, words: str, warnings: list[str]) -> None:
-        """The new wording would make something other than the button promised."""
-        self.retype(warned_of=words)
-        self.new_warnings = warnings
-        self.add_error(None, "Nothing is saved yet: your wording has a new warning. Read it first.")
+    def promise(self) -> Promise:
+        standing, warned_of = self.cleaned_data["promised"], self.cleaned_data["warned_of"]
+        warnings = [*self.proposal.cautions, *warned_of.split()]
+        return Promise(Standing(standing) if standing else None, warnings)
 
-    def show_again(self, proposal: Proposal) -> None:
-        """If something has changed, so has what a tick would vouch for."""
-        unsent = [name for name in self.editable if name in self.fields and name not in self.data]
-        self.retype(**{name: self.initial[name] for name in unsent})
-        target_version = _target_version(proposal)
-        seen = (self.cleaned_data.get("version"), self.cleaned_data.get("target_version"))
-        if seen != (proposal.version, target_version):
-            self.retype(version=proposal.version, target_version=target_version, checked=False)
+    def touched(self) -> bool:
+        """Say whether the person has changed or ticked anything."""
+        return any(name in self.changed_data for name in (*self.editable, "to_company", "checked"))
+
+    def ticked(self, name: str) -> bool:
+        return name in self.fields and bool(self[name].value())
+
+    def show_again(self) -> None:
+        """Have the next press decide the present version. A tick vouched for the earlier one."""
+        now = {name: self.initial[name] for name in ("version", "target_version")}
+        if self.pick(*now) != now:
+            self.retype(**now, checked=False)
+
+    def set_promise(self, standing: Standing, warnings: list[str]) -> None:
+        said = {"promised": standing.value, "warned_of": " ".join(warnings)}
+        if self.is_bound:
+            self.retype(**said)
+        else:
+            self.initial = {**self.initial, **said}
+
+    def _catch_up(self) -> None:
+        """Put today's values in the fields that the person left as they were drawn."""
+        drawn, target = self.initial, self.proposal.target
+        seen = self.data.get("target_version", "")
+        if target and seen != str(target.version) and seen.isdecimal() and len(seen) < 10:
+            onto = target.history.filter(version=seen).first()
+            drawn = _as_proposed(self.actor, self.proposal, onto)
+        for name in self.fields.keys() & {*self.editable}:
+            field = self.fields[name]
+            if name not in self.data or not field.has_changed(drawn[name], self.data[name]):
+                self.retype(**{name: field.prepare_value(self.initial[name])})
+
+
+def _as_proposed(actor: Actor, proposal: Proposal, onto: Any = None) -> dict[str, Any]:
+    values = proposals.fields_of(proposal, onto)
+    project = lookups.projects(actor).filter(id=values.pop("project_id")).first()
+    return values | {"project": project.slug if project else ""}
 
 
 def _target_version(proposal: Proposal) -> int | None:

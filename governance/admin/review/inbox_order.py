@@ -7,13 +7,17 @@ from django.utils import timezone
 
 from governance.access import lookups
 from governance.access.actor import Actor
+from governance.access.roles import Can
 from governance.admin.review import proposal_details, rule_list
 from governance.models import Proposal
 from governance.models.proposal import INBOX_ORDER
-from memory.models import Action, Priority
+from memory.models import Action, ActionStatus, Priority
 from memory.models.action import PRESSING, URGENT_AFTER
 
 LISTED = 30
+TO_APPLY_LISTED = 10
+# Counting stops here, so that a long queue doesn't slow the page.
+MOST_COUNTED = 1000
 _ORDER = ("rank", "created_at", "id")
 
 
@@ -25,6 +29,22 @@ def stale(actor: Actor, most: int = LISTED) -> dict[str, Any]:
     """What "Still waiting on you" shows."""
     found = list(_ranked(lookups.stale_actions(actor))[: most + 1])
     return {"stale": found[:most], "more_stale": len(found) > most}
+
+
+def to_apply(actor: Actor) -> dict[str, Any]:
+    """Return the approved actions that this person has yet to mark applied."""
+    rows = lookups.actions(actor).filter(status=ActionStatus.APPROVED, withdrawn=False)
+    if not actor.can(Can.DECIDE_ANY_LESSON):
+        rows = rows.filter(agent__manager=actor.id)
+    found = list(rows.order_by("created_at", "id")[: TO_APPLY_LISTED + 1])
+    return {"to_apply": found[:TO_APPLY_LISTED], "more_to_apply": len(found) > TO_APPLY_LISTED}
+
+
+def left(actor: Actor) -> str:
+    """Return how many items wait."""
+    queues = (proposal_details.queue(actor), lookups.actions_to_decide(actor))
+    count = sum(rows.order_by().values("id")[:MOST_COUNTED].count() for rows in queues)
+    return f"{MOST_COUNTED - 1}+" if count >= MOST_COUNTED else str(count)
 
 
 def neighbour(
@@ -68,6 +88,8 @@ def around(actor: Actor, item: Proposal | Action) -> dict[str, Any]:
         "more_waiting": len(waiting) > LISTED,
         "actions": actions[:LISTED],
         "more_actions": len(actions) > LISTED,
+        "left": left(actor),
+        **to_apply(actor),
         **stale(actor, 3),
         **rule_list.for_inbox(actor),
     }

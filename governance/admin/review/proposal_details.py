@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from governance.access import lookups
 from governance.access.actor import Actor
@@ -12,12 +12,13 @@ from governance.actions.sources import source_work
 from governance.admin.core import items
 from governance.models import Feedback, Proposal, ProposalStatus
 from governance.models.proposal import INBOX_ORDER
-from memory.models import Document, Note, Session, Source, Task
+from memory.models import Document, Note, Paragraph, Session, Source, Task
 from memory.scope import Scope
 from memory.search.filters import Filters
 from memory.search.query import Query
 from memory.search.similar import similar_notes
 from memory.text.keywords import overlap
+from memory.text.paragraphs import join
 from memory.trust import MARKED
 from memory.versions import Version
 
@@ -71,11 +72,40 @@ def background(actor: Actor, proposal: Proposal) -> Background:
     )
 
 
-def made(proposal: Proposal) -> Note | Document | Task | None:
-    """What approving it wrote."""
-    if proposal.is_patch:
-        return proposal.document if proposal.document_version else None
-    return proposal.task if proposal.is_task else proposal.note
+def approved_words(proposal: Proposal) -> str | None:
+    """Return the words that approving wrote, if they aren't the proposal's own."""
+    made = proposal.made
+    if isinstance(made, Document):
+        written = Paragraph.objects.filter(document=made, version=proposal.document_version)
+        version = made.history.filter(version=proposal.document_version).first()
+        if not version or not version.change_reason.endswith(decisions.REWORDED):
+            return None
+        texts = dict(written.values_list("id", "text"))
+        return join(texts[id_] for id_ in version.paragraph_ids if id_ in texts)
+    if isinstance(made, Task):
+        first = made.history.filter(version=1).first()
+        words = first and "\n".join(filter(None, (first.title, first.description)))
+    elif made:
+        # With no version of its own, it was a duplicate of the note as that stood.
+        versions = made.history.filter(updated_at__lte=proposal.decided_at)
+        if proposal.note_version:
+            versions = made.history.filter(version=proposal.note_version)
+        words = versions.order_by("-version").values_list("text", flat=True).first()
+    else:
+        return None
+    return words if words and words != proposal.text else None
+
+
+def reworded_from(actor: Actor, version: Version) -> Proposal | None:
+    """Return the proposal that was reworded into this version, if the actor may still read it."""
+    if not version.change_reason.endswith(decisions.REWORDED):
+        return None
+    wrote = (
+        Q(note=version.id, note_version=version.version)
+        | Q(document=version.id, document_version=version.version)
+        | Q(task=version.id)
+    )
+    return lookups.proposals(actor).filter(wrote).first()
 
 
 def _near(actor: Actor, proposal: Proposal) -> list[tuple[Note, bool]]:

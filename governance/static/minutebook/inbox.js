@@ -7,9 +7,14 @@ const form = document.getElementById("review");
 const approve = document.getElementById("approve");
 const check = form?.elements.checked;
 
+// With rows selected, a key could mean them or the open item. So it decides neither by itself.
+const selecting = () => document.querySelector("input[name=item]:checked");
+
 function approveByKey() {
+  if (selecting()) document.getElementById("approve-selected").focus();
+  else if (!approve) return;
+  else if (approve.disabled) check.focus();
   // A warned item takes a deliberate step: the key only moves to the warning's own button.
-  if (approve.disabled) check.focus();
   else if ("warned" in form.dataset) approve.focus();
   else approve.click();
 }
@@ -24,18 +29,24 @@ function reword() {
 const keys = {
   j: press("following"),
   k: press("previous"),
-  d: press("decline"),
+  a: approveByKey,
+  d: () => press(selecting() ? "decline-selected" : "decline")(),
   m: press("apply"),
   r: press("first-rules"),
 };
 
 if (approve) {
-  Object.assign(keys, { a: approveByKey, c: () => check?.click(), e: reword });
+  Object.assign(keys, { c: () => check?.click(), e: reword });
   addEventListener("pageshow", () => describeApproval(form));
   describeApproval(form);
 }
 
 bindKeys(keys);
+
+// The second click of a double click may arrive on the next page, on another item's button.
+document.querySelector(".decision-bar")?.addEventListener("click", (event) => {
+  if (event.detail > 1) event.preventDefault();
+});
 
 document.getElementById("select-clean")?.addEventListener("click", () => {
   for (const box of document.querySelectorAll("input[data-clean]")) box.checked = true;

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponse
 
 from governance.access import lookups
@@ -10,10 +12,12 @@ from governance.admin.review import proposal_details
 @page(Can.MANAGE_AGENTS, methods=("GET", "HEAD"))
 def overview(visit: Visit) -> HttpResponse:
     waiting = proposal_details.queue(visit.actor)
+    actions = lookups.actions_to_decide(visit.actor)
+    firsts: list[Any] = [rows.order_by("created_at").first() for rows in (waiting, actions)]
     return visit.render(
         "company/overview.html",
-        oldest=waiting.order_by("created_at").first(),
-        waiting=charts.waiting_by_age(waiting),
+        oldest=min(filter(None, firsts), key=lambda item: item.created_at, default=None),
+        waiting=charts.waiting_by_age(waiting, actions),
         census=charts.notes_by_kind_and_trust(lookups.notes(visit.actor)),
         budgets=charts.model_use(visit.actor.company, lookups.agents(visit.actor).order_by("name")),
     )

@@ -11,6 +11,7 @@ from governance.admin.items.forms.editing import EditingForm
 from governance.admin.review.feedback_forms import FeedbackForm
 from memory import item_types
 from memory.models import Priority, Task, TaskStatus
+from memory.trust import Trust
 
 
 class TaskFilters(Form):
@@ -35,7 +36,7 @@ class TaskForm(EditingForm, InProject):
     assignee = forms.ChoiceField()
     project = forms.ChoiceField()
     subject = fields.optional(
-        help_text="Optional. An end customer's id: only their sessions will read it."
+        "Customer", "Optional. A customer's id: only their sessions will read it."
     )
     from_outside = forms.BooleanField(
         label="It began outside the company",
@@ -63,6 +64,20 @@ class TaskForm(EditingForm, InProject):
     def initial_for(task: Any) -> dict[str, Any]:
         plain = (*item_types.TASK.worded, "status", "priority", "from_outside", "version")
         return {name: getattr(task, name) for name in plain} | {"assignee": task.agent.slug}
+
+
+class HandOverForm(Form):
+    assignee = forms.ChoiceField()
+    checked = fields.the_check()
+    version = fields.seen_version()
+
+    def __init__(self, data: Any, *, actor: Actor, task: Task) -> None:
+        super().__init__(data, initial={"version": task.version})
+        others = lookups.agents(actor).exclude(id=task.agent_id).order_by("name")
+        choices = [("", "Choose an agent"), *others.values_list("slug", "name")]
+        self.fields["assignee"] = forms.ChoiceField(label="Hand it over to", choices=choices)
+        if task.trust == Trust.TRUSTED:
+            self.drop("checked")
 
 
 class StatusForm(Form):

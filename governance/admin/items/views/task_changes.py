@@ -11,7 +11,7 @@ from governance.access import lookups, verbs
 from governance.access.roles import Can
 from governance.actions.items import tasks
 from governance.admin.core.visit import Visit, button, page
-from governance.admin.items.forms.tasks import StatusForm, TaskForm
+from governance.admin.items.forms.tasks import HandOverForm, StatusForm, TaskForm
 from governance.admin.items.views.tasks import about, wording
 from governance.errors import Forbidden, Invalid
 from memory import item_types
@@ -43,9 +43,7 @@ def add(visit: Visit, slug: str) -> HttpResponse:
 
 @page(Can.ADD_TASKS)
 def edit(visit: Visit, id: UUID) -> HttpResponse:
-    task = lookups.task(visit.actor, id)
-    if not verbs.may_edit_task(visit.actor, task):
-        raise Forbidden("A task is changed by its author, its agent's manager, or any manager.")
+    task = _to_change(visit, id)
     form = visit.form(TaskForm, actor=visit.actor, initial=TaskForm.initial_for(task))
     form.drop("project", "subject", *(["from_outside"] if task.from_outside else []))
     if form.is_valid():
@@ -58,6 +56,23 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
         form=form,
         since=form.catch_up(task, wording),
         submit="Save changes",
+        back=reverse("admin:task", args=[id]),
+        **about(visit, task),
+    )
+
+
+@page(Can.ADD_TASKS)
+def hand_over(visit: Visit, id: UUID) -> HttpResponse:
+    task = _to_change(visit, id)
+    form = visit.form(HandOverForm, actor=visit.actor, task=task)
+    if form.is_valid():
+        tasks.edit(actor=visit.actor, task=task, fields=form.pick("assignee"), **form.seen())
+        return _saved(visit, task, f"Handed over to {task.agent}.")
+    return visit.render(
+        "items/task_form.html",
+        title=f"Hand over a task of {task.agent}",
+        form=form,
+        submit="Hand over",
         back=reverse("admin:task", args=[id]),
         **about(visit, task),
     )
@@ -80,6 +95,13 @@ def move(visit: Visit, id: UUID) -> HttpResponse:
     if form.cleaned_data["from_list"]:
         return redirect("admin:agent_tasks", task.agent.slug)
     return redirect("admin:task", id)
+
+
+def _to_change(visit: Visit, id: UUID) -> Task:
+    task = lookups.task(visit.actor, id)
+    if not verbs.may_edit_task(visit.actor, task):
+        raise Forbidden("A task is changed by its author, its agent's manager, or any manager.")
+    return task
 
 
 def _saved(visit: Visit, task: Task, said: str) -> HttpResponse:

@@ -97,14 +97,17 @@ def _decide(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
         **form.pick("decision", "reason", "metrics_before", "checked"),
     )
     said = {
-        ActionStatus.APPROVED.value: "Approved. Once it has been carried out, mark it applied.",
+        ActionStatus.APPROVED.value: "Approved. It stays listed in the inbox until you mark it applied.",
         ActionStatus.REJECTED.value: f"Rejected. {decided.agent} will read that next time.",
         ActionStatus.APPLIED.value: "Marked applied. Its outcome is due in 14 days.",
     }[decided.status]
-    made = decided.episode if decided.status == ActionStatus.APPLIED else decided
+    if form.cleaned_data["checked"]:
+        said += f" You checked it, so {decided.agent} gets it as {decided.standing.label}."
+    applied = decided.status == ActionStatus.APPLIED
+    made, name = (decided.episode, "outcome") if applied else (decided, "action")
     if not shown.waiting:
         return visit.done(said, items.address(made))
-    link = format_html('<a href="{}">See the {}</a>', items.address(made), made.type_name)
+    link = format_html('<a href="{}">See the {}</a>', items.address(made), name)
     visit.say(format_html("{} {}", said, link))
     following = inbox_order.neighbour(visit.actor, decided)
     return redirect(items.address(following) if following else "admin:index")

@@ -1,5 +1,8 @@
 """Home: everything that this person may decide, with one item open."""
 
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -8,20 +11,27 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from governance.access import lookups, verbs
+from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.review import decisions
 from governance.admin.core import items
 from governance.admin.core.fields import seen_versions
-from governance.admin.core.visit import Visit, button, page
+from governance.admin.core.visit import Visit, page
 from governance.admin.outcomes.forms.outcomes import DecisionForm
 from governance.admin.outcomes.views import actions
-from governance.admin.review import approval_wording, inbox_order, patch_review, rule_list
+from governance.admin.review import (
+    approval_wording,
+    bulk_decisions,
+    inbox_order,
+    patch_review,
+    rule_list,
+)
 from governance.admin.review import proposal_details as reviewing
 from governance.admin.review.forms import ReviewForm
-from governance.errors import Invalid, Refusal
+from governance.errors import Invalid
 from governance.models import Proposal, Warned
-from memory.text.cleaning import fingerprint
-from memory.trust import Standing, Trust, standing_of
+from memory.models import Kind
+from memory.trust import Standing, Trust
 
 
 @page(methods=("GET", "HEAD"))
@@ -36,6 +46,7 @@ def home(visit: Visit) -> HttpResponse:
         "review/inbox_empty.html",
         nav="index",
         has_agents=lookups.agents(visit.actor).exists(),
+        **inbox_order.to_apply(visit.actor),
         **rule_list.for_inbox(visit.actor),
     )
 
@@ -44,131 +55,127 @@ def home(visit: Visit) -> HttpResponse:
 def review(visit: Visit, id: UUID) -> HttpResponse:
     proposal = lookups.one(lookups.proposals(visit.actor), "proposal", id=id)
     form = visit.form(ReviewForm, actor=visit.actor, proposal=proposal)
-    if form.is_valid() and _decide(visit, proposal, form):
-        following = inbox_order.neighbour(visit.actor, proposal)
-        return redirect(items.address(following) if following else "admin:index")
-    if visit.posted:
-        # The page now shows the present version, so the next press decides that one.
-        form.show_again(proposal)
-    return _show(visit, proposal, form)
+    if not form.is_valid():
+        return _show(visit, proposal, form)
+    _decide(visit, proposal, form)
+    following = inbox_order.neighbour(visit.actor, proposal)
+    return redirect(items.address(following) if following else "admin:index")
 
 
-@button(Can.DECIDE_MANAGED_LESSONS)
+@page(Can.DECIDE_MANAGED_LESSONS)
 def decide_several(visit: Visit) -> HttpResponse:
-    """Decide the ticked items one at a time, so that one refusal doesn't undo the rest."""
+    """Decide the selected items, and then show what became of each."""
+    if not visit.posted:
+        return bulk_decisions.report(visit)
     chosen = seen_versions(visit.request.POST.getlist("item"))
     decision = visit.request.POST.get("decision")
+    if stopped := _stop_for_open_item(visit, chosen, approving=decision == "approve"):
+        return stopped
     if not chosen or decision not in ("approve", "decline"):
         visit.say("Select the items to decide first.", level=messages.WARNING)
         return redirect("admin:index")
-    results = []
-    for proposal in lookups.proposals(visit.actor).filter(id__in=chosen).order_by("created_at"):
-        try:
-            results.append(
-                (proposal, *_decide_in_bulk(visit, proposal, chosen[proposal.id], decision))
+    return bulk_decisions.decide(visit, chosen, approving=decision == "approve")
+
+
+def _stop_for_open_item(
+    visit: Visit, chosen: dict[UUID, int], *, approving: bool
+) -> HttpResponse | None:
+    """Show the open item again if going on would drop what was typed or ticked in it."""
+    for id_ in seen_versions(visit.request.POST.getlist("open")):
+        proposal = lookups.proposals(visit.actor).filter(id=id_).first()
+        if not proposal or (id_ in chosen and not approving):
+            continue
+        form = ReviewForm(visit.request.POST, actor=visit.actor, proposal=proposal)
+        if form.touched():
+            form.add_error(
+                None,
+                "Nothing is decided yet: you have changed or ticked this item, and deciding "
+                "several at once would drop that. Decide this one first.",
             )
-        except Refusal as refusal:
-            results.append((proposal, False, f"Skipped. {refusal.message}"))
-    return visit.render(
-        "review/inbox_report.html", nav="index", results=results, gone=len(chosen) - len(results)
-    )
+            return _show(visit, proposal, form, selected=chosen)
+    return None
 
 
-def _decide(visit: Visit, proposal: Proposal, form: ReviewForm) -> bool:
-    actor, data = visit.actor, form.cleaned_data
-    decision = visit.request.POST.get("decision")
+def _decide(visit: Visit, proposal: Proposal, form: ReviewForm) -> None:
+    data, decision = form.cleaned_data, visit.request.POST.get("decision")
+    seen = {"actor": visit.actor, "proposal_id": proposal.id, "seen_version": data["version"]}
     if decision == "decline":
-        decisions.decline(
-            actor=actor,
-            proposal_id=proposal.id,
-            seen_version=data["version"],
-            reason=data["reason"],
-        )
+        decisions.decline(**seen, reason=data["reason"])
         visit.say("Declined.")
-        return True
-    if decision != "approve":
+        return
+    checked, promise = data["checked"], form.promise()
+    if decision == "check":
+        checked, promise = True, replace(promise, standing=Standing.INSTRUCTION)
+    elif decision != "approve":
         raise Invalid("Choose to approve or to decline.")
-    result = decisions.foresee(actor, proposal, form.edit())
-    new_warnings = [
-        Warned(found).label for found in result.warnings if found not in proposal.cautions
-    ]
-    words = fingerprint(result.fields["text"])
-    if proposal.pending and new_warnings and not data["checked"] and data["warned_of"] != words:
-        form.warn(words, new_warnings)
-        return False
-    approved = decisions.approve(
-        actor=actor,
-        proposal_id=proposal.id,
-        seen_version=data["version"],
-        edit=form.edit(),
-        checked=data["checked"],
-    )
-    made = reviewing.made(approved)
+    approved = decisions.approve(**seen, edit=form.edit(), checked=checked, promise=promise)
+    made = approved.made
     assert made is not None
     link = format_html('<a href="{}">See the {}</a>', items.address(made), made.type_name)
-    visit.say(format_html("{} {}", _outcome(approved, checked=data["checked"]), link))
-    return True
+    visit.say(format_html("{} {}", approval_wording.outcome(approved, checked=checked), link))
 
 
-def _decide_in_bulk(
-    visit: Visit, proposal: Proposal, version: int, decision: str
-) -> tuple[bool, str]:
-    if decision == "decline":
-        decisions.decline(actor=visit.actor, proposal_id=proposal.id, seen_version=version)
-        return True, "Declined."
-    if proposal.pending and proposal.cautions:
-        return False, "Skipped. It has a warning, so open it and decide it by itself."
-    if proposal.pending and (proposal.target or proposal.is_patch):
-        return False, "Skipped. It is a change, so open it to see what would be replaced."
-    approved = decisions.approve(
-        actor=visit.actor, proposal_id=proposal.id, seen_version=version, edit=decisions.Edit()
-    )
-    return True, _outcome(approved)
-
-
-def _outcome(approved: Proposal, *, checked: bool = False) -> str:
-    made = reviewing.made(approved)
-    assert made is not None
-    readers = made.agent.name if made.agent else "Every agent"
-    # A document goes by its least trusted paragraph, which may not be one of the new ones.
-    new_words = Standing.INSTRUCTION if checked else standing_of(approved.trust)
-    standing = new_words if approved.is_patch else made.standing
-    what = "the new words" if approved.is_patch else "the task" if approved.is_task else "it"
-    gets = f"{readers} gets {what} as {standing.label}."
-    if approved.note_id and approved.note_version is None:
-        return f"Approved. Memory already had these words, so no second note was made. {gets}"
-    return f"Approved. {gets}"
-
-
-def _show(visit: Visit, proposal: Proposal, form: ReviewForm) -> HttpResponse:
-    patch = None
-    if proposal.is_patch and proposal.pending:
-        # A tick covers the words that the next press sends, so those are the ones compared.
-        typed = form.edit().fields if form.is_bound else {}
-        patch = patch_review.of(proposal, typed.get("text", proposal.text))
-    changes_trusted = proposal.target is not None and proposal.target.trust == Trust.TRUSTED
-    old_task = proposal.handed_over
-    background = reviewing.background(visit.actor, proposal)
-    warnings = [Warned(found).label for found in proposal.cautions] + form.new_warnings
+def _show(
+    visit: Visit, proposal: Proposal, form: ReviewForm, selected: Collection[UUID] = ()
+) -> HttpResponse:
+    actor = visit.actor
+    background = reviewing.background(actor, proposal)
+    if proposal.pending:
+        shown = _to_decide(actor, proposal, form, background)
+    else:
+        shown = {
+            "shown": {"text": proposal.text, "kind": proposal.kind, "tags": proposal.tags},
+            "kind": proposal.get_kind_display(),
+            "approved_words": reviewing.approved_words(proposal),
+            "warnings": [(Warned(code).label, "") for code in proposal.cautions],
+        }
     return visit.render(
         "review/inbox.html",
         proposal=proposal,
         form=form,
-        wording=form.cleaned_data["text"] if form.new_warnings else proposal.text,
         background=background,
-        warnings=warnings,
-        warned=warnings or background.outdated_base or (patch and patch.since is not None),
-        readers=approval_wording.readers(proposal),
-        patch=patch,
-        source=lookups.source(visit.actor, proposal.source_id) if proposal.source_id else None,
-        made=reviewing.made(proposal),
-        unticked=approval_wording.unticked(
-            visit.actor, proposal, newly_warned=bool(form.new_warnings)
-        ),
-        needs_check=patch.needs_check if patch else changes_trusted,
-        hopeless=patch.hopeless if patch else bool(old_task and not old_task.is_open),
+        selected=selected,
+        source=lookups.source(actor, proposal.source_id) if proposal.source_id else None,
         may_read_transcript=bool(
-            proposal.agent and verbs.may_read_transcripts(visit.actor, proposal.agent)
+            proposal.agent and verbs.may_read_transcripts(actor, proposal.agent)
         ),
-        **inbox_order.around(visit.actor, proposal),
+        **shown,
+        **inbox_order.around(actor, proposal),
     )
+
+
+def _to_decide(
+    actor: Actor, proposal: Proposal, form: ReviewForm, background: reviewing.Background
+) -> dict[str, Any]:
+    """Return what the next press would write, and have the form carry that promise."""
+    if form.is_bound:
+        if form.data.get("decision") == "check":
+            form.retype(checked=True)
+        form.show_again()
+    preview = approval_wording.preview(actor, proposal, form)
+    fields, warnings = preview.result.fields, preview.result.warnings
+    form.set_promise(preview.offer.standing, warnings)
+    patch, old_task = None, proposal.handed_over
+    if proposal.is_patch:
+        # A tick covers the words that the next press sends, so those are the ones compared.
+        patch = patch_review.of(proposal, form.edit().fields.get("text", proposal.text))
+    changes_trusted = proposal.target is not None and proposal.target.trust == Trust.TRUSTED
+    needs_check = patch.needs_check if patch else changes_trusted
+    hopeless = patch.hopeless if patch else bool(old_task and not old_task.is_open)
+    own_words = approval_wording.is_own_words(actor, warnings, background.feedback)
+    projects = lookups.projects(actor)
+    return {
+        "shown": fields,
+        "kind": Kind(fields["kind"]).label if fields["kind"] else "",
+        "project": projects.filter(id=fields["project_id"]).first(),
+        "has_projects": projects.exists(),
+        "preview": preview,
+        "warnings": approval_wording.explained(proposal, warnings, own_words=own_words),
+        "warned": warnings or background.outdated_base or (patch and patch.since is not None),
+        "offers_check": own_words and not needs_check,
+        "patch": patch,
+        "needs_check": needs_check,
+        "hopeless": hopeless,
+        # The list's controls then join its form, so a bulk decision sees what was typed.
+        "has_review_form": not hopeless,
+    }
