@@ -131,6 +131,7 @@ def test_a_phone_keeps_the_buttons_and_the_number_left_in_view(acme, inbox):
         for shown in (button(page, approve), page.locator("#decline"), page.locator(".left")):
             expect(shown).to_be_in_viewport(ratio=1)
         expect(page.locator(".left")).to_have_text(f"{left} left")
+        screenshot(page, f"inbox/phone-{left}")
         follow(button(page, approve))
 
     assert memory()[LESSON] == "trusted"
@@ -142,6 +143,9 @@ def test_with_no_script_a_tick_is_shown_first_and_declining_works(acme, inbox, w
     page = inbox(DESKTOP | {"java_script_enabled": False})
 
     page.get_by_label("I checked this").check()
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(700)
+    expect(page.get_by_role("alert")).to_have_count(0)
     follow(button(page, "Approve as information"))
     assert memory() == {}
     follow(button(page, "Approve as an instruction"))

@@ -41,3 +41,8 @@ function showWording(form, text) {
 for (const name of ["input", "change", "toggle"]) {
   document.addEventListener(name, (event) => describeApproval(event.target.closest("form#review")), true);
 }
+
+// The button that takes Enter sends nothing, so no script should hear of a submission either.
+document.addEventListener("click", (event) => {
+  if (event.target.matches("[formmethod=dialog][hidden]")) event.preventDefault();
+});

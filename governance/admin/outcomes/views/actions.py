@@ -97,7 +97,7 @@ def _decide(visit: Visit, shown: Action, form: DecisionForm) -> HttpResponse:
         **form.pick("decision", "reason", "metrics_before", "checked"),
     )
     said = {
-        ActionStatus.APPROVED.value: "Approved. It stays listed in the inbox until you mark it applied.",
+        ActionStatus.APPROVED.value: "Approved. The inbox lists it until you mark it applied.",
         ActionStatus.REJECTED.value: f"Rejected. {decided.agent} will read that next time.",
         ActionStatus.APPLIED.value: "Marked applied. Its outcome is due in 14 days.",
     }[decided.status]
