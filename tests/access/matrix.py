@@ -52,6 +52,7 @@ REWRITE = {"text": TEXT, "version": 2}
 REPLACE = {"old": "Ask Dana", "new": "Ask Omar"}
 TASK = {"title": TEXT, "status": "todo", "priority": "high"}
 TASK_EDIT = TASK | {"assignee": "{agent}", "version": 2}
+HAND_OVER = {"assignee": "sales", "version": 2}
 HANDED = {"done_when": "{word}", "priority": "low"}
 PROFILE = {"one_liner": TEXT, "version": 1}
 MESSAGES = [{"role": "assistant", "content": TEXT}]
@@ -344,7 +345,8 @@ PAGES = table(
     get("/admin/tasks/{task}/history/", READERS),
     form("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT),
     post("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT, **TICK).confirmed(),
-    form("/admin/tasks/{task}/hand-over/", REVIEWERS, version=2, assignee="sales"),
+    form("/admin/tasks/{task}/hand-over/", REVIEWERS, **HAND_OVER),
+    post("/admin/tasks/{task}/hand-over/", REVIEWERS, **HAND_OVER, **TICK).confirmed(),
     post("/admin/tasks/{task}/move/", REVIEWERS, status="done", version=2),
     # Profiles
     get("/admin/profile/", READERS),

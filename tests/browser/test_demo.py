@@ -44,7 +44,7 @@ def clear_the_inbox(page, support):
             button(page, "Decline").click()
             follow(button(page, "Yes, decline"))
         else:
-            follow(page.get_by_role("button", name="Approve as"))
+            follow(page.locator("#approve"))
 
     for _ in range(Action.objects.filter(status="pending").count()):
         follow(button(page, "Approve"))
