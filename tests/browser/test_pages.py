@@ -196,6 +196,7 @@ ALIKE = {
 }
 # Routes that answer a GET but are not listed above.
 EXEMPT = {
+    "admin/review/several/": "Its report follows a decision, and has a test of its own.",
     "": "It only redirects.",
     "admin/login/": "It only redirects.",
     "admin/decisions/export/": "It is a CSV file.",

@@ -177,7 +177,8 @@ def _keep(promise: Promise, made: Standing, warnings: list[str], *, checked: boo
     if promise.standing and promise.standing != made:
         subject = "It" if warned else "this"
         said.append(
-            f"{subject} would be {made.label}, but the button said {promise.standing.label}."
+            f"{subject} would be {made.label}, but the button said {promise.standing.label}. "
+            "Approve again if you want that."
         )
     if said:
         raise NotAsPromised(" ".join(said), made)

@@ -76,10 +76,10 @@ def approved_words(proposal: Proposal) -> str | None:
     """Return the words that approving wrote, if they aren't the proposal's own."""
     made = proposal.made
     if isinstance(made, Document):
-        written = Paragraph.objects.filter(document=made, version=proposal.document_version)
         version = made.history.filter(version=proposal.document_version).first()
         if not version or not version.change_reason.endswith(decisions.REWORDED):
             return None
+        written = Paragraph.objects.filter(document=made, version=version.version)
         texts = dict(written.values_list("id", "text"))
         return join(texts[id_] for id_ in version.paragraph_ids if id_ in texts)
     if isinstance(made, Task):
