@@ -52,6 +52,7 @@ REWRITE = {"text": TEXT, "version": 2}
 REPLACE = {"old": "Ask Dana", "new": "Ask Omar"}
 TASK = {"title": TEXT, "status": "todo", "priority": "high"}
 TASK_EDIT = TASK | {"assignee": "{agent}", "version": 2}
+HAND_OVER = {"assignee": "sales", "version": 2}
 HANDED = {"done_when": "{word}", "priority": "low"}
 PROFILE = {"one_liner": TEXT, "version": 1}
 MESSAGES = [{"role": "assistant", "content": TEXT}]
@@ -248,11 +249,12 @@ PAGES = table(
     form("/admin/review/{patch}/", MANAGERS, **APPROVE),
     form("/admin/review/{handover}/", MANAGERS, **APPROVE),
     form("/admin/review/{found_lesson}/", REVIEWERS, **APPROVE),
-    post("/admin/review/several/", MANAGERS, 200, decision="decline", item="{proposal}:1").but(
-        member=200, colleague=200
+    get("/admin/review/several/", STAFF, 302),
+    post("/admin/review/several/", MANAGERS, decision="decline", item="{proposal}:1").but(
+        member=302, colleague=302
     ),
-    post("/admin/review/several/", REVIEWERS, 200, decision="decline", item="{draft}:1").but(
-        colleague=200
+    post("/admin/review/several/", REVIEWERS, decision="decline", item="{draft}:1").but(
+        colleague=302
     ),
     get("/admin/attention/", STAFF),
     post("/admin/attention/{job}/run/", REVIEWERS),
@@ -344,6 +346,8 @@ PAGES = table(
     get("/admin/tasks/{task}/history/", READERS),
     form("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT),
     post("/admin/tasks/{task}/edit/", REVIEWERS, **TASK_EDIT, **TICK).confirmed(),
+    form("/admin/tasks/{task}/hand-over/", REVIEWERS, **HAND_OVER),
+    post("/admin/tasks/{task}/hand-over/", REVIEWERS, **HAND_OVER, **TICK).confirmed(),
     post("/admin/tasks/{task}/move/", REVIEWERS, status="done", version=2),
     # Profiles
     get("/admin/profile/", READERS),

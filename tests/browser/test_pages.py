@@ -91,6 +91,7 @@ PAGES = {
         "/admin/tasks/{task}/",
         "/admin/tasks/{task}/history/",
         "/admin/tasks/{task}/edit/",
+        "/admin/tasks/{task}/hand-over/",
         "/admin/profile/",
         "/admin/projects/webshop/profile/edit/",
         "/admin/profile/history/",
@@ -210,6 +211,7 @@ ALIKE = {
 }
 # Routes that answer a GET but are not listed above.
 EXEMPT = {
+    "admin/review/several/": "Its report follows a decision, and has a test of its own.",
     "": "It only redirects.",
     "admin/login/": "It only redirects.",
     "admin/decisions/export/": "It is a CSV file.",

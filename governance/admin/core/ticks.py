@@ -23,7 +23,7 @@ class TickedForm(Form):
         self.order_fields(self.own)
 
     def clean(self) -> None:
-        if not self.cleaned_data.get("checked"):
+        if not self.vouches():
             return
         stored = set(_lines(self.stored_words()))
         new = (line for line in _lines(self.typed_words()) if line not in stored)
@@ -33,6 +33,9 @@ class TickedForm(Form):
         if self.concealing and self.data.get("revealed") != seen:
             self.retype(revealed=seen, checked=False)
             self.add_error(None, "Nothing is saved yet: your text holds invisible characters.")
+
+    def vouches(self) -> bool:
+        return bool(self.cleaned_data.get("checked"))
 
     def stored_words(self) -> list[Any]:
         """Return what the page shows in full above the form."""

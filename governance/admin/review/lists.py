@@ -30,7 +30,7 @@ class DeclineForm(Form):
 
 class AgentFeedback(ListAdmin):
     noun, row_template = "piece of feedback,pieces of feedback", "review/rows/feedback.html"
-    search_fields = ("text", "author_name", "task_ref")
+    search_fields = ("text", "author_name", "said_by", "task_ref")
     list_display = (column("Feedback", "author_name"), time_column("Given"))
     list_filter = (
         filters.by_choice("event", "What they said", Event.choices),
