@@ -233,7 +233,6 @@ def test_a_ticked_rewording_first_shows_its_invisible_characters(acme):
 
     stopped = acme.manager.browser().post(f"/admin/review/{item['id']}/", sent)
 
-    form = stopped.text[stopped.text.index('id="review"') :].partition("</form>")[0]
     assert "U+200B" in stopped.text
-    assert 'name="revealed"' in form or 'form="review" name="revealed"' in stopped.text
+    assert 'form="review" name="revealed"' in " ".join(stopped.text.split())
     assert not stopped.context["form"]["checked"].value()
