@@ -40,6 +40,8 @@ def load(password: str) -> str:
     support, secret = _agent(admin, "support", "Support agent")
     sales, _ = _agent(admin, "sales", "Sales agent")
     agents.list_in_portal(actor=admin, slugs=["support"])
+    assert support.agent
+    support.agent.refresh_from_db()
 
     note(manager, "Promising a delivery date that the carrier hasn't confirmed.", Kind.ANTI_PATTERN)
     note(manager, "Refunds over £200 need a manager's approval.", Kind.CONSTRAINT, tags=["refunds"])

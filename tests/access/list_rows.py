@@ -50,10 +50,10 @@ PAGES = table(
         for query in (f"{declared}&o=-2", f"q=bay&{_UNDECLARED}")
     ),
     _bulk("notes/check_notes", ADMIN, "{note}:2", confirmed=True, **TICK),
-    _bulk("notes/retag", ADMIN, "{note}:2", add="{word}"),
+    _bulk("notes/retag", ADMIN, "{note}:2", add="new {word}"),
     _bulk("notes/move", ADMIN, "{note}:2", project="{project}"),
     _bulk("notes/delete", ADMIN, "{note}:2", confirmed=True, reason="{word}"),
-    _bulk("company-notes/retag", MANAGERS, "{company_note}:2", add="{word}"),
+    _bulk("company-notes/retag", MANAGERS, "{company_note}:2", add="new {word}"),
     _bulk("company-notes/move", MANAGERS, "{company_note}:2", project="{project}"),
     _bulk("company-notes/delete", MANAGERS, "{company_note}:2", confirmed=True),
     _bulk("documents/delete", ADMIN, "{document}:2", confirmed=True),

@@ -426,7 +426,7 @@ PAGES = table(
     post("/admin/people/{person}/remove/", ADMIN).confirmed(),
     post("/admin/invitations/{invitation}/cancel/", ADMIN),
     get("/admin/keys/", READERS),
-    post("/admin/keys/", READERS, scopes=["read", "decide"], label="{word}").confirmed(),
+    post("/admin/keys/", READERS, scopes=["read"], label="{word}").confirmed(),
     post("/admin/keys/", ADMIN, app="{word}").confirmed(),
     post("/admin/keys/{agents_key}/revoke/", MANAGERS),
     post("/admin/keys/{members_key}/revoke/", ADMIN | {"member"}),

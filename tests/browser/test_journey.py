@@ -255,7 +255,7 @@ def open_agent(page, name):
 
 
 def note_row(page, text):
-    return page.get_by_role("listitem").filter(has_text=text)
+    return page.get_by_role("row").filter(has_text=text)
 
 
 def ask_for_changes(page, text):

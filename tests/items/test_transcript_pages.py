@@ -87,7 +87,9 @@ def test_trust_falls_at_the_outside_message(acme):
 
     shown = words_on(transcript(acme, working))
 
-    assert in_order(shown, "Look it up.", "trust fell here", "Outside content", "stranger's page")
+    assert in_order(
+        shown, "Look it up.", "stopped being trusted here", "Outside content", "stranger's page"
+    )
 
 
 def test_a_late_report_is_shown_at_the_time_of_the_reading(acme):
@@ -99,7 +101,7 @@ def test_a_late_report_is_shown_at_the_time_of_the_reading(acme):
 
     shown = words_on(transcript(acme, working))
 
-    assert in_order(shown, "Before.", "trust fell here", "After.")
+    assert in_order(shown, "Before.", "stopped being trusted here", "After.")
     assert "The report: “An email”" in shown
 
 

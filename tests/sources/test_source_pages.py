@@ -46,7 +46,7 @@ def test_with_no_model_picked_statements_wait_for_the_sources_owner(acme):
 
     assert "1 fact is waiting" in pick(browser, source, CLOSES).text
     inbox = browser.get("/admin/").text
-    assert 'data-readers="sales"' in inbox.lower()
+    assert 'id="readers">sales<' in inbox.lower()
     assert "What the source says" in inbox
     assert url("source", source.id) in inbox
     assert "closes" not in browser.get(url("company_memory")).text
@@ -170,7 +170,7 @@ def test_an_audit_shows_findings_proposes_one_and_raises_a_signal(acme, model):
     update = AuditFinding.objects.get(kind="update")
     assert "Waiting in" in browser.post(url("propose_finding", update.id), follow=True).text
     assert "Waiting in" not in acme.member.browser().get(audit).text
-    assert 'data-readers="Every agent"' in browser.get("/admin/").text
+    assert 'id="readers">Every agent<' in browser.get("/admin/").text
     assert audit in browser.get(url("attention")).text
     for verdict, listed in (("needs_changes", [source]), ("holds", []), ("never", [])):
         assert browser.get(url("sources"), {"audit": verdict}).context["list"].result_list == listed

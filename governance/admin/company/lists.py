@@ -4,7 +4,7 @@ from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Lower, Now
+from django.db.models.functions import Coalesce, Lower, Now
 from django.http import HttpRequest
 
 from governance.access import lookups
@@ -26,9 +26,11 @@ _HOLDERS = {
 }
 
 
-def _count_of_agent(rows: QuerySet[Any]) -> Subquery:
+def _count_of_agent(rows: QuerySet[Any]) -> Coalesce:
     theirs = rows.filter(agent=OuterRef("id")).order_by()
-    return Subquery(theirs.values(count=Func("kind", function="count")), IntegerField())
+    return Coalesce(
+        Subquery(theirs.values(count=Func("kind", function="count")), IntegerField()), 0
+    )
 
 
 class Agents(ListAdmin):
