@@ -74,7 +74,7 @@ def _fill_other_lists(agent, scale):
     """Give every other list a full page of rows, times the scale."""
     now, company = timezone.now(), agent.company
     signed = {"company": company, "author_type": "agent", "author_name": "a"}
-    kept = signed | {"trust": "own", "updated_at": now, "change": "created"}
+    kept = signed | {"trust": "unchecked", "updated_at": now, "change": "created"}
     makers = {
         Feedback: lambda n: Feedback(
             **signed, agent=agent, event="negative", text=f"Too slow {n}.", standing="agent_or_app"
@@ -108,7 +108,8 @@ def _fill_other_lists(agent, scale):
     ApiKey.objects.bulk_create(
         ApiKey(company=company, app=f"App {n}", prefix=f"mb_{n}", scopes=["write"]) for n in few
     )
+    rule = kept | {"kind": "fact", "importance": 1, "confidence": 1, "origin": "person"}
     Note.objects.bulk_create(
-        Note(**kept, text=f"Rule {n}.", fingerprint=str(n), kind="fact", importance=1, confidence=1)
+        Note(**rule, text=f"Rule {n}.", fingerprint=str(n), person_approved=True)
         for n in range(200)
     )

@@ -377,7 +377,7 @@ def test_the_hits_of_a_question_fit_and_are_accessible(visit):
 
 
 def test_awkward_notes_are_shown_whole_and_as_text(visit):
-    notes = visit("admin", "phone", "/admin/agents/support/").locator(".list")
+    notes = visit("admin", "phone", "/admin/agents/support/").locator(".changelist")
 
     for text in (UNBROKEN, JAPANESE):
         expect(notes).to_contain_text(text)

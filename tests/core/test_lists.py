@@ -4,7 +4,7 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import NoReverseMatch, reverse
 
-from governance.admin.core import changelists
+from governance.admin.core import changelists, list_filters
 from governance.models import Proposal
 from memory.models import Note
 from tests.cast import ok
@@ -94,6 +94,17 @@ def test_a_filter_offers_only_the_companys_own_choices(acme, globex):
     offered = listed(acme.admin, "/admin/proposals/").filters.fields["agent"].choices
 
     assert [slug for slug, _ in offered] == ["", "sales", "support"]
+
+
+def test_a_menu_that_would_be_too_long_becomes_a_box(acme, monkeypatch):
+    monkeypatch.setattr(list_filters, "MOST_CHOICES", 1)
+    ok(acme.sales.post("proposals", text="Quote in euros."))
+
+    shown = listed(acme.admin, "/admin/proposals/", agent="sales")
+
+    assert shown.filters["agent"].widget_type == "text"
+    assert len(shown.result_list) == 1
+    assert listed(acme.admin, "/admin/audit-log/", actor="nobody").filters.errors
 
 
 def test_djangos_own_views_have_no_address():

@@ -3,11 +3,13 @@
 from typing import Any
 
 from allauth.mfa.models import Authenticator
+from django import forms
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Lower, Now
 from django.http import HttpRequest
 
 from governance.access import lookups
+from governance.access.actor import Actor
 from governance.actions.company import keys
 from governance.admin.core import list_filters as filters
 from governance.admin.core.bulk_actions import bulk
@@ -16,7 +18,7 @@ from governance.admin.core.fields import Form
 from governance.admin.review import proposal_details
 from governance.models import ApiKey, ProposalType, Role
 from governance.templatetags.minutebook import when
-from memory.models import Note
+from memory.models import Note, User
 
 _WORKING = Q(revoked_at=None) & (Q(expires_at=None) | Q(expires_at__gt=Now()))
 _HOLDERS = {
@@ -33,6 +35,11 @@ def _count_of_agent(rows: QuerySet[Any]) -> Coalesce:
     )
 
 
+def _managers(actor: Actor) -> filters.Choices:
+    managing = User.objects.filter(id__in=lookups.agents(actor).values("manager"))
+    return [(str(user.id), str(user)) for user in filters.few(managing.order_by("name"))]
+
+
 class Agents(ListAdmin):
     noun, row_template = "agent,agents", "company/rows/agent.html"
     search_fields = ("name", "slug")
@@ -42,16 +49,7 @@ class Agents(ListAdmin):
         column("Notes", "note_count", lambda row: f"{row.note_count:,}"),
         column("Lessons to review", "waiting", lambda row: f"{row.waiting:,}"),
     )
-    list_filter = (
-        filters.by_choice(
-            "manager",
-            "Manager",
-            lambda actor: {
-                (str(one.manager_id), str(one.manager))
-                for one in lookups.agents(actor).exclude(manager=None)
-            },
-        ),
-    )
+    list_filter = (filters.by_choice("manager", "Manager", _managers, typed=forms.UUIDField),)
     usual_order = ("name",)
 
     def rows(self) -> QuerySet[Any]:

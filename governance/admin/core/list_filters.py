@@ -15,6 +15,8 @@ from governance.admin.core import fields
 from memory.models import Status
 from memory.trust import Trust
 
+MOST_CHOICES = 200
+
 Choices = Iterable[tuple[Any, Any]]
 # A field's path, or a function from the chosen value to a condition.
 Matching = str | Callable[[Any], Q]
@@ -56,9 +58,15 @@ def by_choice(
     label: str,
     choices: Choices | Callable[[Actor], Choices],
     matching: Matching = "",
+    typed: type[forms.Field] = forms.CharField,
 ) -> Any:
+    """Return a filter with a menu, or with a `typed` box if the menu would be too long to use."""
+
     def field(of: Any) -> forms.Field | None:
         listed = list(choices(of.actor) if callable(choices) else choices)
+        if len(listed) > MOST_CHOICES:
+            said = "Its id." if typed is forms.UUIDField else "Its short name."
+            return typed(label=label, help_text=said, required=False)
         return fields.any_of(label, listed) if listed else None
 
     return by(name, field, matching)
@@ -78,12 +86,17 @@ def by_status(*statuses: Status) -> Any:
     )
 
 
+def few(rows: Any) -> Any:
+    """Return enough of these to fill a menu, and to tell if there are too many."""
+    return rows[: MOST_CHOICES + 1]
+
+
 def agents(actor: Actor) -> Choices:
-    return lookups.agents(actor).order_by("name").values_list("slug", "name")
+    return few(lookups.agents(actor).order_by("name").values_list("slug", "name"))
 
 
 def projects(actor: Actor) -> Choices:
-    return lookups.projects(actor).order_by("name").values_list("slug", "name")
+    return few(lookups.projects(actor).order_by("name").values_list("slug", "name"))
 
 
 TRUST = by_choice("trust", "Trust", Trust.choices)

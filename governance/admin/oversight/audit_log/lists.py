@@ -28,9 +28,9 @@ def _actors(actor: Actor) -> filters.Choices:
     people = Membership.objects.filter(company=actor.company).select_related("user")
     removed = lookups.audit_events(actor, action="person.removed").values("target_id")
     leavers = User.objects.filter(id__in=removed).exclude(memberships__company=actor.company)
-    who = [(str(person.user_id), str(person.user)) for person in people]
-    who += [(str(user.id), f"{user} (left)") for user in leavers]
-    who += [(str(agent.id), f"{agent} (agent)") for agent in lookups.agents(actor)]
+    who = [(str(person.user_id), str(person.user)) for person in filters.few(people)]
+    who += [(str(user.id), f"{user} (left)") for user in filters.few(leavers)]
+    who += [(str(agent.id), f"{agent} (agent)") for agent in filters.few(lookups.agents(actor))]
     return sorted(who, key=lambda choice: choice[1].casefold())
 
 
@@ -44,7 +44,7 @@ class AuditLog(ListAdmin):
             "Action",
             lambda actor: [(one, _label(one)) for one in audit.actions(actor)],
         ),
-        filters.by_choice("actor", "Who", _actors, "actor_id"),
+        filters.by_choice("actor", "Who", _actors, "actor_id", forms.UUIDField),
         filters.by_choice("channel", "Through", Channel.choices),
         *filters.DATES,
         filters.by_text("key", "Key's prefix", "key_prefix"),
