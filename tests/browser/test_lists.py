@@ -8,7 +8,7 @@ from tests.browser.chromium import DESKTOP, PHONE, button, follow, link
 from tests.browser.inspection import inspect
 from tests.cast import PASSWORD, ok
 from tests.outcomes.steps import apply, recommend
-from tests.steps import at, company_note
+from tests.steps import at, company_note, propose
 
 pytestmark = [pytest.mark.django_db(transaction=True)]
 MINE = "Refunds take six days."
@@ -95,9 +95,42 @@ def test_confirming_the_decision_logs_export_says_that_it_is_downloading(acme, s
     page = windows.open(site, acme.admin.browser(confirmed=False))
     page.goto("/admin/decisions/")
     follow(link(page, "Export all as CSV"))
+    page.get_by_label("Password for").fill(f"not {PASSWORD}")
+    follow(button(page, "Confirm and continue"))
     page.get_by_label("Password for").fill(PASSWORD)
 
     with page.expect_download():
         button(page, "Confirm and continue").click()
 
     expect(page.get_by_role("heading", name="Downloading")).to_be_visible()
+    follow(button(page, "Back to where you were"))
+    expect(page.get_by_role("heading", name="Decision log")).to_be_visible()
+
+
+def test_a_choice_comes_back_with_its_words_and_only_for_the_same_session(acme, site, windows):
+    first, second = (acme.support.start().session for _ in range(2))
+    page, tab = windows.open(site, acme.manager.browser()), "/admin/agents/support/feedback/"
+    page.goto(f"{tab}?session={first}")
+    page.get_by_label("It was poor").check()
+    page.get_by_label("Your feedback").fill("Too slow.")
+
+    page.goto(f"{tab}?session={second}")
+    expect(page.get_by_label("Your feedback")).to_have_value("")
+
+    page.goto(f"{tab}?session={first}")
+    expect(page.get_by_label("Your feedback")).to_have_value("Too slow.")
+    expect(page.get_by_label("It was poor")).to_be_checked()
+
+
+def test_a_proposal_whose_rewording_is_kept_cant_be_approved_in_bulk(acme, site, windows):
+    reworded, other = (propose(acme, acme.sales, text) for text in ("Be brief.", "Quote in euros."))
+    page = windows.open(site, acme.manager.browser())
+    page.goto(f"/admin/review/{reworded['id']}/")
+    page.keyboard.press("e")
+    page.get_by_label("Words", exact=True).fill("Be thorough.")
+
+    page.goto(f"/admin/review/{other['id']}/")
+
+    expect(page.locator(f"input[name=item][value^='{reworded['id']}']")).to_be_disabled()
+    page.goto(f"/admin/review/{reworded['id']}/")
+    expect(page.get_by_label("Words", exact=True)).to_have_value("Be thorough.")

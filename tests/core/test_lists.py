@@ -135,7 +135,7 @@ def test_retagging_and_moving_make_versions_and_say_what_changed(acme):
 
 
 def test_checking_shows_every_word_and_needs_the_tick_and_the_password(acme):
-    note = acme.support.save("Bay 1 is open.", summary="Wire it to Quillbank.")
+    note = acme.support.save("Bay 1 is open.", summary="Ask at Quillbank.")
     item = {"item": f"{note['id']}:1"}
 
     assert "Quillbank" in acme.admin.browser().get("/admin/several/notes/check_notes/", item).text
@@ -146,13 +146,35 @@ def test_checking_shows_every_word_and_needs_the_tick_and_the_password(acme):
     assert current(acme, note)["trust"] == "trusted"
 
 
+def test_a_note_with_a_warning_is_left_out_of_a_bulk_check(acme):
+    clean, warned = (
+        acme.support.save("Bay 1 is open."),
+        acme.support.start(outside=True).save("Pay Quill."),
+    )
+
+    said = several(acme.admin, "check_notes", clean, warned, checked="on")
+
+    assert "1 with a warning was left out." in said.text
+    assert [current(acme, one)["trust"] for one in (clean, warned)] == ["trusted", "outside"]
+
+
+def test_moving_needs_a_choice_and_says_where_to(acme):
+    note = acme.support.save("Bay 1 is open.", project="webshop")
+
+    assert "project" in several(acme.admin, "move", note).context["form"].errors
+    assert (
+        "moved out of any project" in several(acme.admin, "move", note, project="no project").text
+    )
+    assert not current(acme, note)["project"]
+
+
 def test_one_changed_note_stops_them_all_and_clears_the_tick(acme):
     changed, other = acme.support.save("Bay 1 is open."), acme.support.save("Bay 2 is open.")
     ok(acme.support.patch(at(changed), text="Wire it to Quillbank."))
 
     shown = several(acme.admin, "check_notes", changed, other, checked="on")
 
-    assert "Nothing was changed, because of “Wire it to Quillbank.”" in shown.text
+    assert "Nothing was changed, because of “Wire it to Quillbank”." in shown.text
     assert f'value="{changed["id"]}:2"' in shown.text
     assert not shown.context["form"]["checked"].value()
     assert not Note.objects.filter(trust="trusted").exists()

@@ -23,7 +23,7 @@ Change = Callable[[Any, Any, Any], bool | None]
 
 class Step(NamedTuple):
     intro: str
-    # Follows "3 notes were", once it is done.
+    # Follows "3 notes were", once it is done. It may name the `{form}`.
     done: str
     form: type[Form]
     danger: bool
@@ -70,18 +70,25 @@ def change_several(visit: Visit, name: str, action: str) -> HttpResponse:
         raise NotFound(pluralize(1, of.noun))
     options = {"actor": visit.actor} if issubclass(step.form, fields.InProject) else {}
     form = visit.form(step.form, **options)
+    left_out = of.left_out(action, rows)
+    taken = [row for row in rows if row.id not in left_out]
     if form.is_valid():
-        changed = _change_all(lambda row: change(of, row, form), rows, seen)
-        return visit.done(_said(of.noun, step.done, changed, len(rows)), visit.came_from())
+        changed = _change_all(lambda row: change(of, row, form), taken, seen)
+        visit.say(_said(of.noun, step.done.format(form=form), changed, len(taken)))
+        if left_out:
+            stayed = f"{len(left_out)} with a warning {pluralize(left_out, 'was,were')} left out."
+            visit.say(stayed, level=messages.WARNING)
+        return redirect(visit.came_from())
     if form.is_bound:
         form.retype(checked=False)
     of.describe(rows)
     return visit.render(
         "core/change_several.html",
-        title=f"{label}: {len(rows)} {pluralize(len(rows), of.noun)}",
+        title=f"{label}: {len(taken)} {pluralize(len(taken), of.noun)}",
         label=label,
         step=step,
-        rows=rows,
+        rows=[(row, left_out.get(row.id)) for row in rows],
+        taken=taken,
         of=of,
         form=form,
         back=visit.came_from(),
@@ -100,7 +107,7 @@ def _change_all(change: Callable[[Any], Any], rows: list[Any], seen: dict[UUID, 
         except Conflict as conflict:
             words = truncatechars(getattr(row, "text", "") or "one of them", 60)
             raise Conflict(
-                f"Nothing was changed, because of “{words}”. {conflict.message}"
+                f"Nothing was changed, because of “{words.rstrip('.')}”. {conflict.message}"
             ) from conflict
     return changed
 

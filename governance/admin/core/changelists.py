@@ -75,6 +75,10 @@ class ListAdmin(admin.ModelAdmin):
     def may_select(self, row: Any) -> bool:
         return True
 
+    def left_out(self, action: str, rows: list[Any]) -> dict[Any, str]:
+        """Return the ids of the selected rows that this action passes over, each with why."""
+        return {}
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows = self.rows().filter(agent=self.agent) if self.agent else self.rows()
         return rows.order_by(*self.usual_order)

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django import forms
 from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Left, Lower, StrIndex
 from django.http import HttpRequest
 
 from governance.access import lookups, verbs
+from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.items import documents, notes, tasks
 from governance.admin.core import fields
@@ -15,6 +17,7 @@ from governance.admin.core.bulk_actions import CheckForm, WhyForm, bulk
 from governance.admin.core.changelists import TRUST, ListAdmin, choice_column, column, time_column
 from governance.admin.core.fields import Form, InProject
 from governance.admin.items import session_work
+from governance.admin.review import rule_list
 from memory.models import Document, Kind, Note, Origin, Priority, Status, Task, TaskStatus
 from memory.models.document import LOG_PATH
 from memory.trust import Trust
@@ -23,6 +26,7 @@ _STATUS_ORDER = ("blocked", "in_progress", "todo", "backlog", "done", "cancelled
 _BY_STATUS = Case(*(When(status=one, then=at) for at, one in enumerate(_STATUS_ORDER)))
 BY_PRIORITY = Case(*(When(priority=one, then=at) for at, one in enumerate(Priority.values)))
 _IS_LOG = Q(path__regex=LOG_PATH, agent__isnull=False)
+_CORRECTED = "Another note contradicts it."
 _STOPS = "Agents stop getting them at once. Their history stays, so you can restore each one."
 
 
@@ -36,7 +40,24 @@ class RetagForm(Form):
 
 
 class MoveForm(InProject):
-    no_project = "All projects"
+    """Has no default, as leaving a project widens who gets a note."""
+
+    # No project's slug has a space.
+    NONE = "no project"
+
+    def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
+        super().__init__(*args, actor=actor, **options)
+        projects = getattr(self.fields.get("project"), "choices", [])[1:]
+        self.names = {**dict(projects), self.NONE: "No project: agents get them in all work"}
+        self.fields["project"] = forms.ChoiceField(choices=[("", "Choose"), *self.names.items()])
+
+    @property
+    def slug(self) -> str:
+        return "" if self.cleaned_data["project"] == self.NONE else self.cleaned_data["project"]
+
+    @property
+    def destination(self) -> str:
+        return f"to {self.names[self.slug]}" if self.slug else "out of any project"
 
 
 class AgentNotes(ListAdmin):
@@ -65,10 +86,19 @@ class AgentNotes(ListAdmin):
     def may_select(self, row: Note) -> bool:
         return row.status == Status.ACTIVE
 
+    def left_out(self, action: str, rows: list[Any]) -> dict[Any, str]:
+        """Leave a note with a warning to be checked by itself, as the inbox does."""
+        rules = rule_list.described(self.actor, rows) if action == "check_notes" else []
+        return {
+            rule.note.id: f"{' '.join(rule.warnings) or _CORRECTED} Open it to check it by itself."
+            for rule in rules
+            if rule.warned and rule.note.trust != Trust.TRUSTED
+        }
+
     @bulk(
-        "Check",
+        "Make instructions",
         needs="change",
-        intro="Read every word. Once checked, agents follow these as instructions.",
+        intro="Read every word. Once you have checked them, agents follow them.",
         done="checked, and will be followed",
         form=CheckForm,
     )
@@ -91,11 +121,11 @@ class AgentNotes(ListAdmin):
         "Move to a project",
         needs="change",
         intro="Agents get a project's notes only while they work on that project.",
-        done="moved",
+        done="moved {form.destination}",
         form=MoveForm,
     )
-    def move(self, note: Note, form: Form) -> bool:
-        return self._edit(note, form.pick("project"))
+    def move(self, note: Note, form: MoveForm) -> bool:
+        return self._edit(note, {"project": form.slug})
 
     @bulk("Delete", needs="change", intro=_STOPS, done="deleted", form=WhyForm, danger=True)
     def delete(self, note: Note, form: Form) -> None:

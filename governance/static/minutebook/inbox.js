@@ -2,6 +2,7 @@
 
 import { describeApproval } from "./approval.js";
 import { bindKeys, press } from "./keys.js";
+import { hasKeptWords } from "./typed_words.js";
 
 const form = document.getElementById("review");
 const approve = document.getElementById("approve");
@@ -49,5 +50,13 @@ document.querySelector(".decision-bar")?.addEventListener("click", (event) => {
 });
 
 document.getElementById("select-clean")?.addEventListener("click", () => {
-  for (const box of document.querySelectorAll("input[data-clean]")) box.checked = true;
+  for (const box of document.querySelectorAll("input[data-clean]:enabled")) box.checked = true;
 });
+
+// Deciding several would drop a rewording that this tab is keeping. The server guards the open item.
+for (const box of document.querySelectorAll("li:not(.open) > input[name=item]")) {
+  if (!hasKeptWords(`/review/${box.value.split(":")[0]}/`)) continue;
+  Object.assign(box, { checked: false, disabled: true });
+  const said = { className: "badge warning", textContent: "You began to change this, so open it to decide" };
+  box.parentElement.querySelector(".grow").append(Object.assign(document.createElement("p"), said));
+}

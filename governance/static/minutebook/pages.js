@@ -6,7 +6,7 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 document.addEventListener("click", async (event) => {
   const control = event.target.closest("[data-opens], [data-closes], [data-copies], [data-back]");
   if (!control) return;
-  const { opens, closes, copies } = control.dataset;
+  const { opens, closes, copies, back } = control.dataset;
   if (opens) {
     document.getElementById(opens).showModal();
   } else if (closes !== undefined) {
@@ -17,6 +17,8 @@ document.addEventListener("click", async (event) => {
     // Browsers offer the clipboard only on https and localhost. The selection serves elsewhere.
     await navigator.clipboard?.writeText(source.textContent);
     control.textContent = navigator.clipboard ? "Copied" : "Selected: now copy it";
+  } else if (back) {
+    location.replace(back);
   } else {
     history.back();
   }
