@@ -188,10 +188,8 @@ def _as_written(history: History, first_found: int) -> tuple[History, set[UUID]]
 
     Also return the paragraphs that only a withdrawal had brought back when somebody removed them.
     """
-    written, dropped = (
-        [one for one in history[:first_found] if one["change"] != Change.MARKED],
-        set(),
-    )
+    written = [one for one in history[:first_found] if one["change"] != Change.MARKED]
+    dropped: set[UUID] = set()
     for before, after in pairwise(history[first_found - 1 :]):
         if after["change"] not in _NOT_WRITING:
             whole, was = written[-1]["paragraph_ids"], set(before["paragraph_ids"])

@@ -29,6 +29,7 @@ class Past:
         listed = BatchItem.objects.filter(item_id=item.id, step=Undoing.REVERTED)
         self.records = list(listed.select_related("batch").order_by("id"))
         self.standing = [record for record in self.records if not record.batch.put_back_at]
+        self._reverts = {record.version for record in self.records if record.version}
         # Late marks, for instance, which leave the words as they were.
         self._passive = {
             after.version
@@ -39,11 +40,10 @@ class Past:
 
     def written_since(self, version: int) -> bool:
         """Say whether anything but undoing has changed or checked the item after this version."""
-        reverts = {record.version for record in self.records}
         return any(
             number > version and later.change not in (Change.WITHDRAWN, Change.PUT_BACK)
             for number, later in self.versions.items()
-            if number not in self._passive and number not in reverts
+            if number not in self._passive and number not in self._reverts
         )
 
     def undone(self, adding: Collection[int] = ()) -> set[int]:
@@ -64,15 +64,8 @@ class Past:
 
     def left_behind(self) -> set[int]:
         """Return the versions that were undone when somebody wrote anew, and so left no trace."""
-        reverts = {record.version for record in self.records}
-        restored = max(
-            (
-                n
-                for n, one in self.versions.items()
-                if one.change == Change.RESTORED and n not in reverts
-            ),
-            default=0,
-        )
+        restorings = {n for n, one in self.versions.items() if one.change == Change.RESTORED}
+        restored = max(restorings - self._reverts, default=0)
         return {
             version
             for record in self.records
