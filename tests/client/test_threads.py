@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 import pytest
@@ -174,10 +175,12 @@ def test_a_process_with_no_store_warns_and_sends_the_context_afresh(world, llm):
     assert len(thread.transcript()) == 4
 
 
-def chat_completions_turns(world, llm, said, history=None, between=lambda place: None):
+def chat_completions_turns(
+    world, llm, said, history=None, between=lambda place: None, failing=None
+):
     """Take turns in one session with a model whose replies are all alike, and have no ids."""
     from agents import OpenAIChatCompletionsModel, RunConfig, Runner
-    from openai import AsyncOpenAI
+    from openai import AsyncOpenAI, BadRequestError
 
     llm.answer = lambda body: "Anything else?"
     client = world.connect()
@@ -187,9 +190,11 @@ def chat_completions_turns(world, llm, said, history=None, between=lambda place:
         gpt = OpenAIChatCompletionsModel("scripted", AsyncOpenAI(base_url=llm.url, api_key="none"))
         agent = runs.agent_of(memory, gpt, tools=[])
         config = RunConfig(call_model_input_filter=memory.filter, tracing_disabled=True)
-        asyncio.run(
-            Runner.run(agent, words, hooks=memory.hooks, run_config=config, session=history)
-        )
+        run = Runner.run(agent, words, hooks=memory.hooks, run_config=config, session=history)
+        if place == failing:
+            llm.fail(400)
+        with pytest.raises(BadRequestError) if place == failing else nullcontext():
+            asyncio.run(run)
     client.flush()
     return [one["content"] for one in world.transcript(external_id="chat")]
 
@@ -210,10 +215,36 @@ def test_words_said_again_in_a_short_history_are_stored_and_bring_a_recall(world
     assert BAY in llm.requests[-1].prompt
 
 
-def test_a_run_that_is_tried_again_is_stored_once(world, llm):
-    stored = chat_completions_turns(world, llm, ["Yes", "No", "Yes", "Yes"])
+@pytest.mark.parametrize("kept", [0, 2])
+def test_the_same_words_twice_running_are_stored_twice(world, llm, kept):
+    from agents import SessionSettings, SQLiteSession
 
-    assert stored[::2] == ["Yes", "No", "Yes"] and len(stored) == 6
+    said = ["Yes", "Yes", "Yes", "No", "Yes", "Yes"]
+    history = SQLiteSession("history", session_settings=SessionSettings(limit=kept))
+    stored = chat_completions_turns(world, llm, said, history if kept else None)
+
+    assert stored == [one for words in said for one in (words, "Anything else?")]
+
+
+def test_a_run_that_failed_and_is_tried_again_is_stored_once(world, llm):
+    stored = chat_completions_turns(world, llm, ["Yes", "Yes", "Yes"], failing=1)
+
+    assert stored == ["Yes", "Anything else?"] * 2
+
+
+def test_a_history_that_is_wound_back_has_its_question_stored_once(world, llm):
+    thread = threads.Replayed(world, llm)
+    thread.say("Hello", answer="Hello there.")
+    before = list(thread.history)
+    thread.say("Where do returns go?", answer="Bay one.")
+    thread.history = before
+    thread.say("Where do returns go?", answer="Bay four.")
+
+    assert [words for _, words in thread.transcript()][2:] == [
+        "Where do returns go?",
+        "Bay one.",
+        "Bay four.",
+    ]
 
 
 def test_runs_with_no_history_each_get_the_context(world, llm):

@@ -90,6 +90,7 @@ class Memory:
         self._harmless_calls: set[tuple[str, str]] = set()
         self._calls: dict[str, str] = {}
         self._transcript = transcript
+        self._last_words: str | None = None
         self._steps = steps.Steps(self.session, store)
 
     async def filter(self, data: CallModelData[Any]) -> ModelInputData:
@@ -152,6 +153,7 @@ class Memory:
             return
         said = self._as_turns([*call.items, *output], call.follows)
         self._send(call.run, said[len(call.items) :], call.occasion)
+        self._last_words = _last_words(said[len(call.items) :])
         if response.response_id or call.run.conversation_id:
             await self._steps.add(
                 {
@@ -175,6 +177,10 @@ class Memory:
         if (call_id, name) in self._harmless_calls or item["type"] in _READS_NOTHING:
             return turn._replace(text="")
         return turn._replace(name=name, outside=name not in self._inside)
+
+    async def _after_run(self, output: Any) -> None:
+        await self._steps.add({"answer": self._last_words or turns.digest("")})
+        await self._checkpoint(output)
 
     async def _checkpoint(self, output: Any) -> None:
         summary = self._summarise(output).strip() if self._summarise else ""
@@ -233,7 +239,7 @@ class _Hooks(RunHooks[Any]):
         await self._memory._after_model(agent, response)
 
     async def on_agent_end(self, context: Any, agent: Agent[Any], output: Any) -> None:
-        await self._memory._checkpoint(output)
+        await self._memory._after_run(output)
 
 
 def _news(
@@ -242,14 +248,23 @@ def _news(
     """Return the turns that no earlier call had, and this call's occasion.
 
     In a short history, a second "Yes" can have the key of the first. It is new all the same if the
-    user has said something else in between, and otherwise the run is being tried again.
+    user has said something else in between, or if the first was answered. A history that ends in
+    some other answer has been wound back, so then the run is being tried again.
     """
     seen = {step["seen"] for step in earlier if "seen" in step}
     last, asked = said[-1].key if said else "", steps.asked_in(earlier)
-    if last in asked and last != asked[-1]:
+    answer = steps.last_answer(earlier)
+    follows_answer = answer and _last_words(said) in (answer, None)
+    is_tried_again = asked[-1:] == [last] and not follows_answer
+    if last in asked and not is_tried_again:
         seen.discard(last)
-    times_before = (asked[:-1] if asked[-1:] == [last] else asked).count(last)
-    return turns.unseen(said, seen), _Occasion(last, times_before)
+    return turns.unseen(said, seen), _Occasion(last, asked.count(last) - is_tried_again)
+
+
+def _last_words(said: Sequence[turns.Turn]) -> str | None:
+    """Return the digest of what the model last said in these turns, if anything."""
+    spoken = [turn.text for turn in said if turn.role == "assistant" and turn.text]
+    return turns.digest(spoken[-1]) if spoken else None
 
 
 def _user_message(text: str) -> TResponseInputItem:

@@ -3,7 +3,6 @@
 import json
 import threading
 from collections import OrderedDict
-from itertools import groupby
 from typing import Any, TypedDict
 
 from agents.memory import Session as Store
@@ -18,7 +17,7 @@ _MARK = "minutebook "
 
 
 class Step(TypedDict, total=False):
-    """A call that is about to be made has the first three, and one that was answered the rest."""
+    """A call that is about to be made has the first three, and one that was answered the next."""
 
     added: list[Block]
     seen: str
@@ -29,6 +28,8 @@ class Step(TypedDict, total=False):
     conversation_id: str | None
     holding: list[str]
     """The ids of all the blocks that the model had."""
+    answer: str
+    """In a step of its own: the digest of the words with which a run ended."""
 
 
 _recent = OrderedDict[tuple[str, str], list[Step]]()
@@ -76,8 +77,16 @@ def blocks_of(steps: list[Step]) -> list[Block]:
 
 
 def asked_in(steps: list[Step]) -> list[str]:
-    """Return the keys of the user's turns in order. One that was tried again at once is one."""
-    return [key for key, _ in groupby(filter(None, (step.get("asked") for step in steps)))]
+    """Return the keys of the user's turns in order."""
+    return [key for step in steps if (key := step.get("asked"))]
+
+
+def last_answer(steps: list[Step]) -> str | None:
+    """Return the digest of the answer to the user's last turn, if its run got that far."""
+    latest = (
+        step.get("answer") for step in reversed(steps) if "answer" in step or step.get("asked")
+    )
+    return next(latest, None)
 
 
 def continued_by(run: Run, steps: list[Step]) -> Step:
