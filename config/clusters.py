@@ -41,10 +41,10 @@ class Cluster:
     """
 
     def __init__(
-        self, queue: str, kinds: Collection[str], *, spare: int, runs_schedules: bool
+        self, queue: str, kinds: Collection[str], *, spare: int, runs_schedules: bool, nice: int = 0
     ) -> None:
         self.queue, self.kinds, self.spare = queue, kinds, spare
-        self.runs_schedules = runs_schedules
+        self.runs_schedules, self.nice = runs_schedules, nice
         self._start()
 
     def revive(self) -> None:
@@ -66,6 +66,7 @@ class Cluster:
         self._sentinel.start()
 
     def _guard(self) -> None:
+        os.nice(self.nice)
         Conf.SCHEDULER = self.runs_schedules
         seats.current = seats.Seats(self.kinds, share=Conf.WORKERS, spare=self.spare)
         Conf.WORKERS = seats.current.size

@@ -1,6 +1,7 @@
 """Brings the database's schema up to date, with a way back for the embedded one."""
 
 import sys
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.core.management import call_command
@@ -16,10 +17,14 @@ BACKUPS_KEPT = 3
 BACKUPS_EXPIRE_AFTER = timedelta(days=30)
 
 
-def migrate_if_needed() -> None:
+def _migrate_here() -> None:
+    call_command("migrate", interactive=False, verbosity=0)
+
+
+def migrate_if_needed(migrate: Callable[[], None] = _migrate_here) -> None:
     schema.require_not_newer()
     if schema.pending():
-        call_command("migrate", interactive=False, verbosity=0)
+        migrate()
     else:
         # The last upgrade may have been stopped after its schema was done.
         reindexing.cut_stale_items_again()

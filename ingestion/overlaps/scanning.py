@@ -189,13 +189,14 @@ def _unjudged(pairs: Iterable[frozenset[Statement]]) -> list[tuple[Statement, St
     rows = Overlap.objects.filter(note__among=firsts).values_list(
         "note", "other", "profile", "rule"
     )
-    known = {(note, other or (profile, rule)) for note, other, profile, rule in rows}
-    drafts = Proposal.objects.filter(id__in=[first.id for first, _ in ordered if first.is_proposed])
-    for id_, target_id, verdicts in drafts.values_list("id", "target", "verdicts"):
-        known |= {(id_, other) for other in (target_id, *verdicts)}
-    return [
-        (first, second)
-        for first, second in ordered
-        for names in [(second.id, second.fingerprint, (second.id, second.fingerprint))]
-        if known.isdisjoint((first.id, name) for name in names)
-    ]
+    known = {(note, other or profile, rule) for note, other, profile, rule in rows}
+    proposed = [first.id for first, _ in ordered if first.is_proposed]
+    drafts = Proposal.objects.only("target", "verdicts").in_bulk(proposed)
+
+    def is_judged(first: Statement, second: Statement) -> bool:
+        if draft := drafts.get(first.id):
+            return second.id == draft.target_id or second.fingerprint in draft.verdicts
+        rule = second.fingerprint if second.type == "profile" else ""
+        return (first.id, second.id, rule) in known
+
+    return [(first, second) for first, second in ordered if not is_judged(first, second)]

@@ -37,8 +37,9 @@ class Command(BaseCommand):
         stop = StopRequest()
         clusters = [
             Cluster(Conf.CLUSTER_NAME, QUICK_KINDS, spare=1, runs_schedules=True),
-            # One for another company's model, and one for jobs that need no model.
-            Cluster(SLOW_QUEUE, SLOW_KINDS, spare=2, runs_schedules=False),
+            # One for another company's model, and one for jobs that need no model. Long jobs
+            # give way to requests when the cores are busy.
+            Cluster(SLOW_QUEUE, SLOW_KINDS, spare=2, runs_schedules=False, nice=10),
         ]
         try:
             while not stop:

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
-from config import address, model_settings, schema
+from config import address, model_settings
 from config.housekeeping import look_after_home
 from config.migrate import migrate_if_needed
 from config.supervisor import Child, Supervisor
@@ -25,7 +25,7 @@ class Command(BaseCommand):
         model_settings.require_valid()
         with address.listen(host, port) as listener:
             address.adopt(host, listener)
-            _migrate()
+            migrate_if_needed(_migrate_in_a_child)
             look_after_home()
             jobs.install_schedules()
             path = setup_path()
@@ -49,17 +49,14 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-def _migrate() -> None:
+def _migrate_in_a_child() -> None:
     """Migrate in a process of its own, or this one would keep over 100 MB for good."""
-    schema.require_not_newer()
-    if schema.pending():
-        child = Child(["migrate", "--no-input", "--verbosity=0"], pass_fds=())
-        try:
-            if status := child.process.wait():
-                sys.exit(status)
-        finally:
-            child.kill()
-    migrate_if_needed()
+    child = Child(["migrate", "--no-input", "--verbosity=0"], pass_fds=())
+    try:
+        if status := child.process.wait():
+            sys.exit(status)
+    finally:
+        child.kill()
 
 
 def _is_healthy(host: str, port: int) -> bool:

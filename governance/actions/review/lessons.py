@@ -65,9 +65,11 @@ def record_draft(
     if feedback.session and feedback.session.withdrawn:
         feedback.draft_outcome = Drafting.NONE
         audit.record(actor, "lesson.dropped", feedback, session_withdrawn=True)
-    elif same_as or not text or is_known(scope, text):
+    elif (
+        (repeated := same_as or _lesson_with(scope, text)) or not text or _was_drafted(scope, text)
+    ):
         feedback.draft_outcome = Drafting.DUPLICATE
-        feedback.repeats = same_as or _lesson_with(scope, text) or feedback.repeats
+        feedback.repeats = repeated or feedback.repeats
         audit.record(actor, "lesson.dropped", feedback, same_as=same_as.id if same_as else None)
     else:
         warnings = [
@@ -178,15 +180,17 @@ def _end_draft(actor: Actor, feedback: Feedback) -> None:
 
 def is_known(scope: Scope, text: str) -> bool:
     """Whether the agent has this lesson, or one like it was declined or is waiting here."""
+    return _was_drafted(scope, text) or bool(_lesson_with(scope, text))
+
+
+def _was_drafted(scope: Scope, text: str) -> bool:
     fingerprint = lesson_fingerprint(text)
     drafts = Proposal.objects.filter(
         agent=scope.agent_id, type=ProposalType.LESSON, fingerprint=fingerprint
     )
     elsewhere = ~Q(project=None) & ~Q(project=scope.project_id)
     drafts = drafts.exclude(elsewhere, status=ProposalStatus.PENDING)
-    return drafts.exclude(status=ProposalStatus.APPROVED).exists() or bool(
-        _lesson_with(scope, text)
-    )
+    return drafts.exclude(status=ProposalStatus.APPROVED).exists()
 
 
 def _lesson_with(scope: Scope, text: str) -> Note | None:

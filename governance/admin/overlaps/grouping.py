@@ -4,16 +4,15 @@ In a group, any two notes either say the same or disagree, if only through their
 keeping one never costs a note that has nothing to do with it.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import IntegerField, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import QuerySet
 
+from governance.admin.review.times_served import count_for
 from memory.models import Overlap
 from memory.overlaps import groups
 from memory.overlaps.verdicts import Verdict
@@ -58,11 +57,10 @@ class Group(NamedTuple):
 
 def of(overlaps: QuerySet[Overlap], served: Mapping[str, int]) -> list[Group]:
     """Group the most served of these overlaps. `served` counts reads by each item's id."""
-    counted = "coalesce((%s::jsonb ->> memory_overlap.{}::text)::integer, 0)"
-    both = f"{counted.format('note_id')} + {counted.format('other_id')}"
-    ranked = overlaps.order_by(
-        RawSQL(both, [json.dumps(served)] * 2, IntegerField()).desc(), "created_at", "id"
+    both = count_for("memory_overlap.note_id", served) + count_for(
+        "memory_overlap.other_id", served
     )
+    ranked = overlaps.order_by(both.desc(), "created_at", "id")
     # Groups stay within one agent and one customer, even where a company note joins two.
     by_readers = defaultdict(list)
     rows: Any = ranked.values_list(

@@ -1,6 +1,7 @@
 """How often an agent has lately been given each item."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import IntegerField, QuerySet
@@ -66,7 +67,10 @@ def in_company(company: Company) -> dict[str, int]:
 
 def annotated(notes: QuerySet[Note], agent: Agent) -> QuerySet[Any]:
     """Return the notes with `times_served` on each."""
-    counted = "coalesce((%s::jsonb ->> memory_note.id::text)::integer, 0)"
-    return notes.annotate(
-        times_served=RawSQL(counted, [json.dumps(by_item(agent))], IntegerField())
-    )
+    return notes.annotate(times_served=count_for("memory_note.id", by_item(agent)))
+
+
+def count_for(column: str, served: Mapping[str, int]) -> RawSQL:
+    """Return the expression for how often the item in this column of ours was served."""
+    counted = f"coalesce((%s::jsonb ->> {column}::text)::integer, 0)"
+    return RawSQL(counted, [json.dumps(served)], IntegerField())
