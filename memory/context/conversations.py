@@ -62,7 +62,10 @@ SELECT p.id, p.position, m.id::text, m.session_id::text, m.position, m.role, m.s
        m.utc_offset, m.trust, m.outside, p.text,
        CASE WHEN m.content ~ '{rendering.SIGN_OF_A_CONTEXT}' THEN m.content END, p.is_latest
 FROM ({{passages}}) p, LATERAL (SELECT * FROM memory_message WHERE id = p.item_id OFFSET 0) m
-WHERE m.role IN ('user', 'assistant') AND NOT EXISTS (
+WHERE (m.role = 'user' OR m.role = 'assistant' AND NOT EXISTS (
+    SELECT FROM memory_withheldreplies WHERE session_id = m.session_id AND since <= m.created_at
+    OFFSET 0)
+) AND NOT EXISTS (
     SELECT FROM ({_RESTS_ON}) said WHERE {_LOST_ITS_FACT} OR {_LOST_WHAT_IT_ECHOES} OFFSET 0)
 """
 _COLUMNS = "p.id, p.item_id, p.position, p.text"

@@ -202,6 +202,8 @@ class Pool:
     lessons: list[Item]
     in_turn: list[list[Item]]
     subject: list[Item] = field(default_factory=list)
+    # The instructions to which marked words yield their room: lessons, and matches of the work.
+    pressing: list[Item] = field(default_factory=list)
     # The items that a higher or newer one disagrees with, each with the label that says so.
     disputed: dict[Slot, Item] = field(default_factory=dict)
     # For each of those, the best such rival.
@@ -213,11 +215,18 @@ class Pool:
 
     @property
     def lists(self) -> list[list[Item]]:
-        return [self.always, self.lessons, self.subject, *self.in_turn]
+        return [self.always, self.lessons, self.subject, self.pressing, *self.in_turn]
 
     def with_each_list(self, change: Callable[[list[Item]], list[Item]]) -> "Pool":
-        always, lessons, subject, *in_turn = map(change, self.lists)
-        return replace(self, always=always, lessons=lessons, subject=subject, in_turn=in_turn)
+        always, lessons, subject, pressing, *in_turn = map(change, self.lists)
+        return replace(
+            self,
+            always=always,
+            lessons=lessons,
+            subject=subject,
+            pressing=pressing,
+            in_turn=in_turn,
+        )
 
 
 def interleaved(lists: Iterable[Iterable[T]]) -> Iterator[T]:

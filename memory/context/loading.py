@@ -54,7 +54,7 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     if work:
         types = ("note", "document", *(["episode"] if record.episodes else ()))
         wanted = Filters(types=types, as_of=assignment.as_of, ended_too=True)
-        hits = work.run(scope, wanted, MATCHES, related_only=True)
+        hits = work.run(scope, wanted, MATCHES, related_only=True, unburying=True)
     matched = matching.ids(hits, "note")
     left = budget.halved if scope.subject else budget
     if work and not (could_fit and selection.all_fit(always, of(lessons), left)):
@@ -73,6 +73,7 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     note_lists = [listed.summaries, matched, listed.newest, listed.best]
     turns = list(dict.fromkeys(interleaved(note_lists)))[: listed.most]
     needed = {*lessons[: None if could_fit else listed.most], *turns, *listed.of_subject}
+    needed |= {*matched, *(approved := listed.approved_lessons[: listed.most // 2])}
     loaded |= notes.items(needed - loaded.keys(), assignment)
     holding, ended = past.load(scope, assignment, *matching.with_a_past(work, hits))
     loaded |= {item.id: item for item in holding}
@@ -92,8 +93,14 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     in_turn += [done, logs, passages, said.matching]
     in_parts = {(item.id, item.part) for item in (*standing, *logs, *passages, *holding)}
     total = listed.total + open_tasks + len(in_parts) + sum(item.part for item in tasks)
+    close = {str(hit.item_id) for hit in matching.close(work, hits)} if work else set()
+    pressing = [item for item in (*of(matched), *passages) if item.id in close] + of(approved)
     pool = Pool(
-        always, _others(of(lessons)), [*map(_others, in_turn)], about if scope.subject else []
+        always,
+        _others(of(lessons)),
+        [*map(_others, in_turn)],
+        about if scope.subject else [],
+        pressing=_others(pressing),
     )
     total += len({item.id for item in record.waiting + done})
     return Loaded(pool, total, listed.approved_lessons)

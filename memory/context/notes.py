@@ -78,7 +78,8 @@ SELECT {{count}}, rows, lesson_size,
           ORDER BY updated_at DESC, id LIMIT 1)
     || ARRAY(SELECT id::text FROM readable WHERE is_summary
              ORDER BY updated_at DESC, id LIMIT {SUMMARIES}),
-    ARRAY(SELECT id::text FROM readable WHERE is_lesson AND person_approved)
+    ARRAY(SELECT id::text FROM readable WHERE is_lesson AND person_approved
+          ORDER BY score DESC, updated_at DESC, id)
 FROM scale
 """
 

@@ -55,7 +55,8 @@ def recall(
         and (not held.has(item) or (item.id in grown and _adds_to(grown[item.id], item)))
     ]
     room = limit.less(Size.of(rendering.changes(told)))
-    pool = _without_overlaps(scope, assignment, Pool(always, [], [[*renewed, *new]]), held)
+    news = [*renewed, *new]
+    pool = _without_overlaps(scope, assignment, Pool(always, [], [news], pressing=news), held)
     chosen = selection.select(pool, room)
     left_out = {item.slot for item in chain(*pool.lists)} - {item.slot for item in chosen}
     return building.rendered(chosen, limit, left_out=len(left_out), notices=told)
@@ -87,7 +88,7 @@ def _matches(scope: Scope, assignment: Assignment, work: Query, held: Holdings) 
     """
     types = (*_TYPES, "message") if assignment.with_messages else _TYPES
     wanted = replace(conversations.filters(scope, assignment), types=types)
-    best = matching.close(work, work.run(scope, wanted, MATCHES, related_only=True))
+    best = matching.close(work, work.run(scope, wanted, MATCHES, related_only=True, unburying=True))
 
     def may_be_new(hit: Hit) -> bool:
         return hit.type == "document" or not held.versions.get(str(hit.item_id))

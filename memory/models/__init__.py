@@ -7,10 +7,10 @@ from memory.models.document import Document, Paragraph
 from memory.models.link import Link, LinkKind
 from memory.models.message import Message, MessageRole
 from memory.models.note import Kind, LateMark, Note, UsefulReport
-from memory.models.overlap import Judge, Overlap, OverlapStatus, Uncompared
+from memory.models.overlap import Judge, KeptWording, Overlap, OverlapStatus, Uncompared
 from memory.models.passage import Embedding, Passage
 from memory.models.profile import Profile
-from memory.models.receipt import Reading, Receipt
+from memory.models.receipt import OldReading, Reading, Receipt, WithheldReplies
 from memory.models.session import OutsideReport, Session
 from memory.models.source import Medium, Source
 from memory.models.task import Priority, Task, TaskStatus

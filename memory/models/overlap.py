@@ -99,6 +99,16 @@ class Overlap(Record, Scoped):
         return OverlapStatus.OPEN if both_served else OverlapStatus.SETTLED
 
 
+class KeptWording(models.Model):
+    """The words of a pair that a person kept whole. If they ever come back, it is kept again."""
+
+    note = models.ForeignKey(Note, models.CASCADE, related_name="+")
+    other = models.ForeignKey(Note, models.CASCADE, null=True, related_name="+")
+    profile = models.ForeignKey(Profile, models.CASCADE, null=True, related_name="+")
+    # The note's fingerprint, and then the other note's or the rule's.
+    fingerprints = models.CharField(max_length=128)
+
+
 class Uncompared(models.Model):
     """A note or a profile that waits to be compared. Queuing it again gives it a new id."""
 

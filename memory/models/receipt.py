@@ -42,3 +42,26 @@ class Receipt(Record):
             ),
             GinIndex(fields=["item_ids"], name="receipt_items"),
         )
+
+
+class OldReading(models.Model):
+    """What a session was given, by receipts that retention has deleted. Its transcript may stay."""
+
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    # That of the first of those receipts.
+    created_at = models.DateTimeField()
+    item_ids = ArrayField(models.UUIDField())
+    versions = ArrayField(models.PositiveIntegerField())
+
+
+class WithheldReplies(models.Model):
+    """No context offers what the agent said in this session from then on.
+
+    It may have been retelling withdrawn or erased words, and no test of wording could tell.
+    """
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    since = models.DateTimeField()
+    # The withdrawal, whose putting back lifts this.
+    batch_id = models.UUIDField(null=True, db_index=True)

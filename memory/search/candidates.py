@@ -22,6 +22,7 @@ from memory.search.rows import (
     MARKED_BIT,
     NAMED_BIT,
     PACKED,
+    TRUSTED_BIT,
     TYPES,
     Rows,
     Similarities,
@@ -200,6 +201,7 @@ class Candidates:
             queries[NAMED_BIT] = " | ".join(names)
         bits = [f"((p.lexemes @@ {_TSQUERY})::int << {bit})" for bit in queries]
         bits.append(f"((p.trust IN {MARKED})::int << {MARKED_BIT})")
+        bits.append(f"((p.trust = 'trusted')::int << {TRUSTED_BIT})")
         if during := self.filters.during or ():
             bits.append(f"(({HELD_DURING} IS TRUE)::int << {HELD_THEN_BIT})")
         return (

@@ -15,7 +15,7 @@ from memory.search import embedders, ranking, terms
 from memory.search.candidates import Candidates
 from memory.search.filters import Filters
 from memory.search.gathering import gather
-from memory.search.rows import HELD_THEN_BIT, TYPES, Numbers, Rows
+from memory.search.rows import HELD_THEN_BIT, MARKED_BIT, TRUSTED_BIT, TYPES, Numbers, Rows
 from memory.text import times
 
 # Below this cosine a passage is merely the least unrelated one.
@@ -77,8 +77,15 @@ class Query:
         return "keyword" if self.notice else "hybrid"
 
     def run(
-        self, scope: Scope, filters: Filters, most: int, *, related_only: bool = False
+        self,
+        scope: Scope,
+        filters: Filters,
+        most: int,
+        *,
+        related_only: bool = False,
+        unburying: bool = False,
     ) -> list[Hit]:
+        """Return the best hits. `unburying` adds the instructions that marked ones kept out."""
         if self._past and not filters.as_of:
             filters = replace(filters, during=self._past)
         among = Candidates(scope, filters, self.terms, self.model or "")
@@ -95,6 +102,13 @@ class Query:
         scores += signals["newer"]
         order = ranking.best_first(rows, scores, eligible)
         best = _first_of_each(rows, order, most)
+        if unburying:
+            unmarked = _first_of_each(
+                rows, order[rows["terms"][order] >> MARKED_BIT & 1 == 0], most
+            )
+            best += [
+                at for at in unmarked if rows["terms"][at] >> TRUSTED_BIT & 1 and at not in best
+            ]
         scale = max(1.0, float(scores.max(initial=0)))
         parts = (np.stack(list(signals.values()))[:, best].T / scale).tolist()
         return [

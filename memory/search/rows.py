@@ -19,7 +19,7 @@ PACKED = np.dtype(
         ("at", ">i8"),
         # How many different words it has.
         ("length", ">i4"),
-        # A bit for each of the query's terms that it has, and the three bits below.
+        # A bit for each of the query's terms that it has, and the four bits below.
         ("terms", ">i4"),
         ("embedded", "?"),
         # The place of its type in `TYPES`.
@@ -30,7 +30,7 @@ PACKED = np.dtype(
 NAMED_BIT = 30
 # Set if it has an end, and held at the time that the query names.
 HELD_THEN_BIT = 29
-MARKED_BIT = 28
+MARKED_BIT, TRUSTED_BIT = 28, 27
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 # A passage's type goes by its place here.
 TYPES = list(item_types.SEARCHED)

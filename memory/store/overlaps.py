@@ -1,12 +1,12 @@
 """Stores verdicts on pairs of notes, and keeps them true of the words that the notes have now."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Q
 
 from memory import sql
-from memory.models import Judge, Note, Overlap, Profile, Uncompared
+from memory.models import Judge, KeptWording, Note, Overlap, Profile, Uncompared
 from memory.overlaps import statements
 from memory.overlaps.statements import Statement
 from memory.overlaps.verdicts import Verdict
@@ -17,6 +17,12 @@ INSERT INTO memory_uncompared (company_id, agent_id, item_id)
 SELECT DISTINCT company_id, agent_id, item_id FROM {}
 WHERE item_type IN ('note', 'profile') AND version IS NULL AND kind <> 'episodic'
 ON CONFLICT (item_id) DO UPDATE SET id = excluded.id"""
+_WORDINGS = """
+SELECT o.*, n.fingerprint || coalesce(m.fingerprint, o.rule) AS fingerprints FROM memory_overlap o
+JOIN memory_note n ON n.id = o.note_id LEFT JOIN memory_note m ON m.id = o.other_id
+WHERE o.id = ANY(%s::uuid[])"""
+_SAME_WORDING = """k.note_id = w.note_id AND k.fingerprints = w.fingerprints
+    AND coalesce(k.other_id, k.profile_id) = coalesce(w.other_id, w.profile_id)"""
 
 
 def row(first: Statement, second: Statement) -> Overlap:
@@ -29,9 +35,15 @@ def row(first: Statement, second: Statement) -> Overlap:
     return Overlap(note_id=note.id, profile_id=other.id, rule=other.fingerprint, **readers.as_owner)
 
 
-def add(rows: Iterable[Overlap]) -> None:
-    """Store verdicts. A pair that has one keeps it."""
+def add(rows: Collection[Overlap]) -> None:
+    """Store verdicts. A pair that has one keeps it, and words that were kept stay kept."""
     Overlap.objects.bulk_create(rows, ignore_conflicts=True)
+    if found := [one.id for one in rows if one.verdict != Verdict.NEITHER]:
+        sql.rows(
+            f"""UPDATE memory_overlap SET kept = true WHERE id IN (
+                SELECT w.id FROM ({_WORDINGS}) w, memory_keptwording k WHERE {_SAME_WORDING})""",
+            [sql.array_literal(found)],
+        )
 
 
 def add_correction(note: Note, corrected: Note) -> None:
@@ -49,6 +61,10 @@ def add_correction(note: Note, corrected: Note) -> None:
 
 def keep(ids: Collection[UUID], *, kept: bool) -> None:
     Overlap.objects.filter(id__in=ids).update(kept=kept)
+    columns = "note_id, other_id, profile_id, fingerprints"
+    remember = f"INSERT INTO memory_keptwording ({columns}) SELECT {columns} FROM ({_WORDINGS}) w"
+    forget = f"DELETE FROM memory_keptwording k USING ({_WORDINGS}) w WHERE {_SAME_WORDING}"
+    sql.rows(remember if kept else forget, [sql.array_literal(ids)])
 
 
 def queue_all(company_id: UUID, agent_id: UUID | None, *, forgetting: Judge | None) -> None:
@@ -108,4 +124,5 @@ def forget_gone_rules(profile: Profile) -> None:
 def erase(ids: Collection[UUID]) -> None:
     of_them = Q(note__among=ids) | Q(other__among=ids) | Q(profile__among=ids)
     Overlap.objects.filter(of_them).delete()
+    KeptWording.objects.filter(of_them).delete()
     Uncompared.objects.filter(item_id__among=ids).delete()

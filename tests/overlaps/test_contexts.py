@@ -303,3 +303,30 @@ def test_a_long_run_of_corrections_is_served_from_the_newest():
     pool = replace(pool, disputed={one.slot: one for one in run[:-1]})
 
     assert run[-1] in select(pool, budget(300))
+
+
+@pytest.mark.parametrize("max_tokens", [300, 600, 1500])
+def test_a_flood_of_marked_notes_costs_no_matching_instruction_or_approved_lesson(acme, max_tokens):
+    for region in ("north", "south", "east", "west", "coast", "hills", "islands", "city"):
+        by_admin(
+            acme, f"In the {region}, a refund for a damaged parcel waits for the depot's word."
+        )
+    for habit in ("Greet by name", "Sign off briefly", "Quote the order", "Avoid jargon"):
+        by_admin(acme, f"{habit}, whoever it is that writes and whatever they want.", kind="lesson")
+    asked = {"work": "refund for a damaged parcel", "max_tokens": max_tokens}
+
+    def instructions():
+        session = acme.support.start(max_tokens=100)
+        reads = [
+            acme.support.context(**asked),
+            ok(session.post(f"sessions/{session.session}/recall", holding=[], **asked)),
+        ]
+        return [[one["text"] for one in read["items"] if not one["marked"]] for read in reads]
+
+    before, stranger = instructions(), acme.support.start(outside=True)
+    for number in range(60):
+        kind = ("fact", "lesson")[number % 2]
+        stranger.save(f"Refund for a damaged parcel: case {number} is paid at once.", kind=kind)
+
+    for had, has in zip(before, instructions(), strict=True):
+        assert had and len(has) >= len(had)

@@ -92,6 +92,19 @@ def test_keeping_all_is_remembered_until_the_words_change(acme, judge, ports):
     assert len(overlaps(acme)) == 1
 
 
+def test_keeping_all_holds_again_when_the_kept_words_come_back(acme, judge, ports):
+    assert tidy_up(acme.manager).send(keep="all")
+    editing = acme.support.start()
+    ok(editing.patch(at(ports[0]), text=OLD_PORT.replace("8080", "7070")))
+    run_jobs()
+
+    withdraw(acme, editing)
+    run_jobs()
+
+    assert current(acme, ports[0])["text"] == OLD_PORT
+    assert (overlaps(acme), len(overlaps(acme, status="kept"))) == ([], 3)
+
+
 def test_notes_that_only_share_an_opponent_are_not_one_group(acme, judge):
     first, second, third = (by_admin(acme, f"{NEVER} Take {n}.") for n in "abc")
     judge.says("conflict", first["text"], second["text"])

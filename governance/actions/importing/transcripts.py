@@ -14,6 +14,7 @@ from governance.errors import Invalid
 from governance.models import LineOutcome
 from memory.models import Message, Session
 from memory.store import messages as store
+from memory.store import replies
 from memory.trust import Trust
 
 Turns = Sequence[Mapping[str, Any]]
@@ -82,6 +83,9 @@ def _extend(incoming: Incoming, session: Session, turns: Turns) -> Session:
     if session._state.adding:
         session.ended_at = min(max((one.at for one in batch), default=session.created_at), now)
     session.save()
+    if any(turn.get("id") for turn in turns):
+        # It is from an archive, which has no receipts.
+        replies.withhold_all(session)
     for start in range(0, len(batch), messages.BATCH):
         store.add(batch[start : start + messages.BATCH])
     return session

@@ -47,7 +47,7 @@ from memory import item_types, sql
 from memory.models import Company, Document, Episode, Message, Paragraph
 from memory.models.base import SUBJECT_LENGTH
 from memory.store import erasing as store
-from memory.store import messages
+from memory.store import messages, replies
 from memory.versions import all_versions
 
 MOST_TERMS = 20
@@ -199,6 +199,7 @@ def _clear_around(company: Company, changes: Changes) -> Changes:
     _forget_reasons(doomed["session"])
     item_writes.marks_changed(company.id)
     _forget_replies(company.id, everything | rewritten | edited)
+    replies.withhold(company.id, everything | rewritten | edited, {}, None)
     KeptAnswer.objects.filter(company=company).delete()
     # Verdicts go by the fingerprints of words, so all are made afresh.
     Proposal.objects.filter(company=company).exclude(verdicts={}).update(

@@ -15,6 +15,7 @@ from governance.actions.oversight.withdrawing import right_to_withdraw
 from governance.errors import Conflict, Forbidden
 from governance.lib import locks
 from governance.models import Batch, BatchItem, Undoing
+from memory.store import replies
 
 
 @transaction.atomic
@@ -33,6 +34,7 @@ def put_back(*, actor: Actor, batch_id: UUID) -> Batch:
     every.catch_up(actor.company.id)
     batch.put_back_at, batch.put_back_by_name = timezone.now(), actor.name
     batch.save()
+    replies.release(batch.id)
     # Reverted notes go first, as one may be holding the key of a note that is coming back.
     # Documents go last, once it is known which of their paragraphs are free, and in the reverse
     # of the order that they went in, which frees their paths.

@@ -28,7 +28,7 @@ from governance.models import (
 )
 from governance.models.imports import UNCONFIRMED
 from memory.models import Company, Message, Receipt
-from memory.store import messages
+from memory.store import messages, replies
 
 KEPT = timedelta(days=90)
 REPLIES_KEPT = timedelta(days=1)
@@ -70,6 +70,7 @@ def _clean_up(actor: Actor) -> None:
         "replies": StoredReply.objects.filter(company=company, created_at__lt=now - REPLIES_KEPT),
         "answers": KeptAnswer.objects.filter(company=company, created_at__lt=now - KeptAnswer.KEPT),
     }
+    replies.keep_readings(company.id, now - KEPT)
     deleted = {name: count for name, rows in expired.items() if (count := rows.delete()[0])}
     if deleted.keys() - {"replies", "answers"}:
         audit.record(actor, "company.cleaned_up", company, **deleted)

@@ -10,7 +10,7 @@ from django.db import transaction
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit, takedowns
-from governance.actions.oversight import later_writes
+from governance.actions.oversight import later_writes, withdrawn_versions
 from governance.actions.oversight.reverters import every, notes, outcomes, tasks
 from governance.actions.oversight.reverters.base import Edit, Reach, first_edits, list_withdrawn
 from governance.actions.oversight.reverters.every import REVERTERS
@@ -22,6 +22,7 @@ from governance.rules import evidence, lineage
 from memory import item_types
 from memory.item_types import BY_VERSION
 from memory.models import Action, Episode, Note, Session, Source
+from memory.store import replies
 from memory.versions import Version, all_versions
 
 NOT_ON_OFFER = (
@@ -90,6 +91,7 @@ def withdraw(
         company=actor.company, root_type=root.type_name, root_id=root.id, **actor.as_author
     )
     list_withdrawn(batch, plan.leaving(*plan.parts))
+    replies.withhold(actor.company.id, *withdrawn_versions.in_plan(plan), batch.id)
     owed = {name: REVERTERS[name].apply(actor, batch, part) for name, part in plan.parts.items()}
     takedowns.finish_or_queue(actor, TakedownKind.WITHDRAWAL, batch.id, owed, every.write_versions)
     if isinstance(root, Reflection):

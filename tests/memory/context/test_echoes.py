@@ -1,10 +1,13 @@
 """Words that have left memory don't come back in an earlier message."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from governance.actions.items import notes
 from governance.actions.overlaps import settling
-from governance.actions.oversight import putting_back
+from governance.actions.oversight import putting_back, retention
 from governance.models import Batch
 from memory.models import Message, Receipt
 from memory.store import messages
@@ -66,6 +69,45 @@ def test_an_echo_that_is_stored_after_the_note_has_gone_stays_out(acme, note, re
     remove(acme, note)
     say(working, ECHO)
     assert offered(acme) == []
+
+
+LOOSELY = "Anyone who bills us now gets their money through the new account."
+
+
+@pytest.mark.parametrize("remove", [withdraw, erase])
+@pytest.mark.parametrize("when", ["before", "after", "long before"])
+def test_no_retelling_outlasts_a_withdrawal_or_an_erasure(acme, note, remove, when):
+    unswayed, asked = "Which account? Ask Dana.", "Is the account ready?"
+    say(acme.support.start(subject="bo"), unswayed)
+    Receipt.objects.all().delete()
+    reader = acme.support.start(work=WORK, subject="ana")
+    say(reader, asked, role="user")
+    if when != "after":
+        say(reader, LOOSELY)
+        assert LOOSELY in offered(acme, subject="ana")
+    if when == "long before":
+        Receipt.objects.update(created_at=timezone.now() - timedelta(days=91))
+        retention.clean_up()
+        assert not Receipt.objects.exists()
+    remove(acme, note)
+    if when == "after":
+        say(reader, LOOSELY)
+
+    assert set(offered(acme, subject="ana")) == {asked}
+    assert unswayed in offered(acme, subject="bo")
+
+
+def test_a_retelling_of_a_retelling_leaves_and_is_put_back(acme, note):
+    say(acme.support.start(work=WORK, subject="ana"), LOOSELY)
+    again = "Creditors are settled from the other account these days."
+    say(later := acme.support.start(work=WORK, subject="ana"), again)
+    Receipt.objects.filter(session=later.session).update(item_ids=[], versions=[])
+
+    withdraw(acme, note)
+    say(acme.support.start(subject="ana"), "Which account is that?")
+    assert set(offered(acme, subject="ana")) == {"Which account is that?"}
+    putting_back.put_back(actor=acme.admin.actor, batch_id=Batch.objects.get().id)
+    assert {LOOSELY, again} <= set(offered(acme, subject="ana"))
 
 
 def test_putting_back_and_restoring_offer_it_again(acme, note):
