@@ -28,16 +28,17 @@ PATIENCE = 120  # Seconds. Only a hang should ever use it up.
 class Home:
     """A home, and the environment that commands run in to use it."""
 
-    def __init__(self, path, env=None):
-        self.path = Path(path)
+    def __init__(self, path, env=None, tree=ROOT):
+        self.path, self.tree = Path(path), tree
+        self._manage = [sys.executable, str(tree / "manage.py")]
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(OPERATOR_SETTINGS)}
-        defaults = WITHOUT_MODELS | {"MINUTEBOOK_HOME": str(path)}
+        defaults = WITHOUT_MODELS | {"MINUTEBOOK_HOME": str(path), "PYTHONPATH": str(tree)}
         self.env = inherited | defaults | (env or {})
 
     def manage(self, *arguments, check=True, env=None):
         """Run a command to its end, and return it with its `stdout` and `stderr`."""
         result = subprocess.run(
-            [*MANAGE, *arguments],
+            [*self._manage, *arguments],
             env=self.env | (env or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -48,7 +49,7 @@ class Home:
         return result
 
     def start(self, *arguments, **options):
-        return subprocess.Popen([*MANAGE, *arguments], env=self.env, text=True, **options)
+        return subprocess.Popen([*self._manage, *arguments], env=self.env, text=True, **options)
 
 
 class Server:
@@ -81,10 +82,10 @@ class Server:
 
 
 @contextmanager
-def temporary_home(env=None):
+def temporary_home(env=None, tree=ROOT):
     # Not under pytest's tmp_path: as root, PostgreSQL's stand-in user could not enter it.
     with tempfile.TemporaryDirectory(prefix="minutebook-home-") as path:
-        yield Home(path, env)
+        yield Home(path, env, tree)
 
 
 @contextmanager
@@ -92,7 +93,7 @@ def running(env=None, *, home=None, host="127.0.0.1", port=None):
     """Start `up` and wait until it serves. Pass a `temporary_home()` to start one twice."""
     with ExitStack() as stack:
         home = home or stack.enter_context(temporary_home())
-        home = Home(home.path, home.env | (env or {}))
+        home = Home(home.path, home.env | (env or {}), home.tree)
         port = port or free_port()
         log = stack.enter_context(tempfile.NamedTemporaryFile("a", prefix="minutebook-log-"))
         process = home.start("up", f"--host={host}", f"--port={port}", stdout=log, stderr=log)

@@ -8,7 +8,7 @@ from memory.models.link import Link, LinkKind
 from memory.models.message import Message, MessageRole
 from memory.models.note import Kind, LateMark, Note, UsefulReport
 from memory.models.overlap import Judge, KeptWording, Overlap, OverlapStatus, Uncompared
-from memory.models.passage import Embedding, Passage
+from memory.models.passage import Embedding, Passage, TokenSigns
 from memory.models.profile import Profile
 from memory.models.receipt import OldReading, Reading, Receipt, WithheldReplies
 from memory.models.session import OutsideReport, Session

@@ -40,6 +40,8 @@ class Passage(Scoped):
     outside = models.BooleanField(db_default=False)
     # Spares a join against every vector to find what still needs one.
     embedded_with = models.CharField(max_length=250, blank=True)
+    # It was stored before there were `TokenSigns`, so a message's are still to be made.
+    predates_signs = models.BooleanField(db_default=False)
     # An upgrade sets this on a passage of each item that `migrate` must then cut again.
     stale = models.BooleanField(db_default=False)
 
@@ -64,6 +66,11 @@ class Passage(Scoped):
                 name="passage_turn",
             ),
             models.Index(fields=["item_id"], condition=models.Q(stale=True), name="passage_stale"),
+            models.Index(
+                fields=["company"],
+                condition=models.Q(predates_signs=True, item_type="message"),
+                name="passage_without_signs",
+            ),
             # A pending list would make saves a little faster and every search slower.
             GinIndex(fields=["lexemes"], name="passage_lexemes", fastupdate=False),
         )
@@ -82,3 +89,15 @@ class Embedding(Scoped):
         indexes = (
             models.Index(fields=["company", "model", "agent", "id"], name="embedding_in_order"),
         )
+
+
+class TokenSigns(models.Model):
+    """A message's `Meaning.signs`, for rescoring. The database deletes them with its `Embedding`.
+
+    They are apart from that because they are thrice its size, and would slow every scan of vectors.
+    """
+
+    pk = models.CompositePrimaryKey("passage_id", "model")
+    passage_id = models.BigIntegerField()
+    model = models.CharField(max_length=250)
+    signs = models.BinaryField()

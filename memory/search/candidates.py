@@ -23,6 +23,7 @@ from memory.search.rows import (
     NAMED_BIT,
     PACKED,
     TRUSTED_BIT,
+    TURN_BITS,
     TYPES,
     Rows,
     Similarities,
@@ -33,7 +34,7 @@ from memory.trust import MARKED
 # A scope with fewer passages than this is ranked whole. Of a larger one, this many are a sample.
 SAMPLE = 1000
 _TSQUERY = "to_tsquery('english', %s)"
-_PLACE = "(uuid_hash_extended(p.session_id, 0) >> 1) + p.turn"
+_PLACE = f"(uuid_hash_extended(p.session_id, 0) >> {TURN_BITS + 1} << {TURN_BITS}) + p.turn"
 _TYPE = f"(array_position('{sql.array_literal(TYPES)}', p.item_type::text) - 1)"
 
 Sql = tuple[str, list[Any]]

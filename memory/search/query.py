@@ -11,10 +11,11 @@ import numpy as np
 
 from memory import sql
 from memory.scope import Scope
-from memory.search import embedders, ranking, terms
+from memory.search import embedders, ranking, rescoring, terms
 from memory.search.candidates import Candidates
 from memory.search.filters import Filters
 from memory.search.gathering import gather
+from memory.search.rarity import Census
 from memory.search.rows import HELD_THEN_BIT, MARKED_BIT, TRUSTED_BIT, TYPES, Numbers, Rows
 from memory.text import times
 
@@ -46,7 +47,7 @@ class Query:
     def __init__(self, text: str, *, now: datetime | None = None) -> None:
         self.model = embedders.model_name()
         if self.model:
-            self._embedding = _threads().submit(embedders.embed_query, text)
+            self._embedding = _threads().submit(embedders.read_query, text)
         self.text = text
         self.period = times.period(text, now.date()) if now else None
         self.terms = terms.of(times.without_relative_words(text, self.period))
@@ -98,6 +99,10 @@ class Query:
             eligible = (signals["keyword"] + timely > 0) | (cosines >= RELATED)
         else:
             eligible = (scores > 0) | ~np.isnan(cosines)
+        if rows["place"].any():
+            order = ranking.best_first(rows, scores, eligible)
+            signals = rescoring.rescored(self._asked(found.census), rows, signals, order)
+            scores = np.sum(list(signals.values()), axis=0)
         signals["newer"] = ranking.for_being_newer(rows, scores, eligible)
         scores += signals["newer"]
         order = ranking.best_first(rows, scores, eligible)
@@ -134,8 +139,13 @@ class Query:
             found += [str(hit.item_id) for hit in self.run(scope, filters, most)]
         return list(dict.fromkeys(found))[:most]
 
+    def _asked(self, census: Census) -> rescoring.Asked:
+        weights = zip((term.words for term in self.terms), census.weights.tolist(), strict=True)
+        meaning = None if self.notice else self._embedding.result()
+        return rescoring.Asked(self.text, self.model or "", meaning, dict(weights))
+
     def _vector(self) -> Numbers | None:
-        return None if self.notice else np.asarray(self._embedding.result(), np.float32)
+        return None if self.notice else np.asarray(self._embedding.result().vector, np.float32)
 
 
 def _first_of_each(rows: Rows, order: Numbers, most: int) -> list[int]:

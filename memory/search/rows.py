@@ -13,7 +13,7 @@ PACKED = np.dtype(
     [
         ("id", ">i8"),
         ("item_id", "V16"),
-        # Neighbouring messages have neighbouring numbers. Anything else has 0.
+        # A message's turn in the low `TURN_BITS`, under its session's hash. Anything else has 0.
         ("place", ">i8"),
         # Microseconds since `EPOCH`.
         ("at", ">i8"),
@@ -31,6 +31,7 @@ NAMED_BIT = 30
 # Set if it has an end, and held at the time that the query names.
 HELD_THEN_BIT = 29
 MARKED_BIT, TRUSTED_BIT = 28, 27
+TURN_BITS = 24
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 # A passage's type goes by its place here.
 TYPES = list(item_types.SEARCHED)

@@ -6,19 +6,21 @@ from uuid import UUID
 from django.db import transaction
 
 from memory import sql
+from memory.search.embedders.meaning import Meaning
 
-Vectors = Mapping[int, Sequence[float] | None]
+# By passage.
+Meanings = Mapping[int, Meaning | None]
 
 
 @transaction.atomic
-def add(company_id: UUID, model: str, vectors: Vectors) -> None:
+def add(company_id: UUID, model: str, meanings: Meanings) -> None:
     """Store them beside any other model's, for the passages that still exist."""
-    given = {passage_id: vector for passage_id, vector in vectors.items() if vector is not None}
+    given = {passage_id: one for passage_id, one in meanings.items() if one}
     if not given:
         return
     # One writer at a time, so that ids are committed in order. Sketches rely on that.
     sql.rows("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"vectors/{company_id}"])
-    drop_other_widths(company_id, model, len(next(iter(given.values()))))
+    drop_other_widths(company_id, model, len(next(iter(given.values())).vector))
     sql.rows(
         """INSERT INTO memory_embedding
                (passage_id, company_id, agent_id, project_id, subject, model, vector)
@@ -31,9 +33,20 @@ def add(company_id: UUID, model: str, vectors: Vectors) -> None:
         {
             "model": model,
             "ids": sql.array_literal(given),
-            "vectors": ";".join(map(sql.vector_literal, given.values())),
+            "vectors": ";".join(sql.vector_literal(one.vector) for one in given.values()),
         },
     )
+    if signs := {passage_id: one.signs for passage_id, one in given.items() if one.signs}:
+        sql.rows(
+            """INSERT INTO memory_tokensigns (passage_id, model, signs)
+               SELECT id, %(model)s::text, signs
+               FROM unnest(%(ids)s::bigint[], %(signs)s::bytea[]) AS given (id, signs)
+               WHERE EXISTS (SELECT FROM memory_embedding
+                             WHERE passage_id = given.id AND model = %(model)s::text
+                             FOR KEY SHARE SKIP LOCKED)
+               ON CONFLICT DO NOTHING""",
+            {"model": model, "ids": sql.array_literal(signs), "signs": [*signs.values()]},
+        )
 
 
 def switch_over(model: str, passage_ids: Sequence[int], refused: Sequence[int] = ()) -> int:
@@ -43,7 +56,8 @@ def switch_over(model: str, passage_ids: Sequence[int], refused: Sequence[int] =
     """
     [(count,)] = sql.rows(
         """WITH done AS (
-               UPDATE memory_passage SET embedded_with = %(model)s WHERE id IN (
+               UPDATE memory_passage SET embedded_with = %(model)s, predates_signs = false
+               WHERE id IN (
                    SELECT id FROM memory_passage p WHERE id = ANY(%(ids)s::bigint[]) AND (
                        id = ANY(%(refused)s::bigint[]) OR
                        (SELECT true FROM memory_embedding

@@ -29,6 +29,16 @@ _DURING = "in|during|since|from|throughout|early|late|mid"
 # "The end of 2020" is a time, and "a batch of 2000" isn't.
 _PART_OF = "(?:spring|summer|autumn|fall|winter|start|beginning|middle|end|half|quarter|all|as) of"
 
+_OF_TIME = {
+    *"yesterday today tonight tomorrow ago since recently days weeks months years".split(),
+    *_WEEKDAYS,
+    *_MONTHS.replace(" may", "").split(),
+}
+_SPANS = "night|week|month|year|quarter|spring|summer|autumn|fall|winter|morning"
+_ANY = re.compile(
+    rf"\b(?:(?:last|next|this) (?:{_SPANS}|{'|'.join(day[:3] for day in _WEEKDAYS)})|{_YEAR})", re.I
+)
+
 
 class Span(NamedTuple):
     first: date
@@ -55,6 +65,11 @@ def period(text: str, today: date) -> Period | None:
             if spans := [s for s in spans if s.first >= _EARLIEST and s.last <= _LATEST]:
                 return Period(match[0], spans)
     return None
+
+
+def is_mentioned_in(text: str) -> bool:
+    """Say whether the text gives any time or length of time, however vague."""
+    return not _OF_TIME.isdisjoint(re.findall("[a-z]+", text.lower())) or bool(_ANY.search(text))
 
 
 def without_relative_words(text: str, found: Period | None) -> str:

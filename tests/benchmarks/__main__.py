@@ -36,6 +36,9 @@ parser.add_argument(
     type=int,
     help="The larger size for transfer (100,000), neighbours (20,000) and overlaps (10,000).",
 )
+parser.add_argument(
+    "--against", metavar="COMMIT", help="Compare with this commit, in place of any suite."
+)
 parser.add_argument("--seconds", type=int, default=300, help="How long load runs.")
 given = parser.parse_args()
 if unknown := set(given.suites) - {*SUITES, *WITH_DATA}:
@@ -46,10 +49,14 @@ if given.notes is not None and given.notes < 10:
     parser.error("--notes is at least 10.")
 if given.seconds < 5:
     parser.error("--seconds is at least 5.")
-if not given.locomo and set(given.suites) & set(WITH_DATA):
+if given.against and given.suites:
+    parser.error("Name suites or a commit, and not both.")
+if not given.locomo and (given.against or set(given.suites) & set(WITH_DATA)):
     parser.error("Name LoCoMo's JSON file with --locomo.")
 
-if len(given.suites) == 1:
+if given.against:
+    importlib.import_module("tests.benchmarks.against").run(given)
+elif len(given.suites) == 1:
     [name] = given.suites
     print(f"\n{name}", flush=True)
     suite = importlib.import_module(f"tests.benchmarks.{name}")

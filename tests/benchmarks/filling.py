@@ -1,7 +1,7 @@
 """Large memories, stored directly. Import it once Django is loaded.
 
 Embedding 100,000 passages would take ten minutes. So each is the start of one real turn and the
-end of another, and its vector is the sum of the two halves' vectors.
+end of another, and its vector is the sum of the two halves' vectors. It has the tokens of both.
 """
 
 from datetime import timedelta
@@ -13,6 +13,7 @@ from django.utils import timezone
 from memory import sql
 from memory.models import Embedding, Message, Note, Passage, Session, Uncompared
 from memory.search import embedders
+from memory.search.embedders.meaning import Meaning
 from memory.store import messages, vectors, versions
 from memory.text.cleaning import fingerprint
 from tests.benchmarks.sample import Sample
@@ -28,21 +29,27 @@ class Halves:
         self.starts = [" ".join(said[: len(said) // 2 + 1]) for said in words]
         self.ends = [" ".join(said[len(said) // 2 + 1 :]) or "Yes." for said in words]
         named = [f"{who}: {start}" for who, start in zip(self.speakers, self.starts, strict=True)]
-        self.vectors = [np.array(embedders.embed_passages(t), "f") for t in (named, self.ends)]
+        self.meanings = [embedders.read_passages(texts) for texts in (named, self.ends)]
+        self.vectors = [np.array([one.vector for one in half], "f") for half in self.meanings]
         self.random = np.random.default_rng(1)
 
     def take(self, count):
-        """Speaker and text of each, and their vectors."""
+        """Speaker and text of each, and their meanings."""
         first, second = self.random.integers(len(self.starts), size=(2, count))
         summed = self.vectors[0][first] + self.vectors[1][second]
         said = [
             (self.speakers[a], f"{self.starts[a]} {self.ends[b]}")
             for a, b in zip(first, second, strict=True)
         ]
-        return said, summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        starts, ends = self.meanings
+        units = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        return said, [
+            Meaning(vector, starts[a].signs + ends[b].signs)
+            for vector, a, b in zip(units, first, second, strict=True)
+        ]
 
 
-def with_messages(agent, said, their_vectors):
+def with_messages(agent, said, meanings):
     """In sessions of 25, spread over the last four years."""
     owned = {"company_id": agent.company_id, "agent_id": agent.id, "trust": "own"}
     now, step = timezone.now(), timedelta(days=4 * 365) / len(said)
@@ -59,23 +66,23 @@ def with_messages(agent, said, their_vectors):
         with transaction.atomic():
             Session.objects.bulk_create(sessions)
             messages.add(batch)
-            _embed(agent, batch, their_vectors[start : start + _AT_ONCE])
+            _embed(agent, batch, meanings[start : start + _AT_ONCE])
 
 
-def with_notes(agent, said, their_vectors):
+def with_notes(agent, said, meanings):
     sample = Sample(4)
     notes = [(f"{who}: {text} ({n})", sample.kind()) for n, (who, text) in enumerate(said)]
     for start in range(0, len(notes), _AT_ONCE):
-        _add_notes(agent, notes[start : start + _AT_ONCE], their_vectors[start : start + _AT_ONCE])
+        _add_notes(agent, notes[start : start + _AT_ONCE], meanings[start : start + _AT_ONCE])
 
 
 def with_unscanned_notes(agent, notes):
     """(text, kind) notes with their real vectors, which no scan takes up until one is asked for."""
     for start in range(0, len(notes), _AT_ONCE):
         batch = notes[start : start + _AT_ONCE]
-        their_vectors = embedders.embed_passages([text for text, _ in batch])
+        meanings = embedders.read_passages([text for text, _ in batch])
         with transaction.atomic():
-            _add_notes(agent, batch, their_vectors)
+            _add_notes(agent, batch, meanings)
             Uncompared.objects.filter(agent=agent).delete()
 
 
@@ -149,7 +156,7 @@ def tidy():
 
 
 @transaction.atomic
-def _add_notes(agent, notes, their_vectors):
+def _add_notes(agent, notes, meanings):
     stamp = versions.Stamp("agent", agent.id, agent.name)
     owned = {"company_id": agent.company_id, "agent_id": agent.id, "author_type": "agent"}
     fixed = {"trust": "own", "origin": "session", "importance": 0.7, "confidence": 0.4}
@@ -159,13 +166,13 @@ def _add_notes(agent, notes, their_vectors):
     ]
     for note in batch:
         versions.add(note, stamp)
-    _embed(agent, batch, their_vectors)
+    _embed(agent, batch, [one._replace(signs=b"") for one in meanings])
 
 
-def _embed(agent, items, their_vectors):
+def _embed(agent, items, meanings):
     model = embedders.model_name()
     rows = Passage.objects.filter(item_id__in=[item.id for item in items])
     passage_of = dict(rows.values_list("item_id", "id"))
-    given = {passage_of[item.id]: v for item, v in zip(items, their_vectors, strict=True)}
+    given = {passage_of[item.id]: v for item, v in zip(items, meanings, strict=True)}
     vectors.add(agent.company_id, model, given)
     rows.update(embedded_with=model)

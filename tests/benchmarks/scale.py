@@ -121,9 +121,9 @@ def _peers(install, agents, memories, questions):
     for name in sorted({"mem0-plain", "langgraph"}.intersection(peers.available())):
         with peers.Peer(name, peers.empty_database(install.server.home)) as peer:
             for size in (600, 20_000):
-                said, vectors = memories[size]
+                said, meanings = memories[size]
                 items = [(str(n), f"{speaker}: {text}") for n, (speaker, text) in enumerate(said)]
-                peer.preload(f"of-{size}", items, vectors)
+                peer.preload(f"of-{size}", items, [one.vector for one in meanings])
                 asked, theirs = cycle(questions), []
                 ours = timings(
                     ROUNDS // 2,

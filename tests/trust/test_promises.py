@@ -69,8 +69,8 @@ def test_the_five_promises_hold_whatever_agents_and_people_do(acme, model, setti
         raise embedders.EmbedderUnavailable("The embedder is down.")
 
     settings.MINUTEBOOK_EMBEDDINGS = "local"
-    monkeypatch.setattr(embedders, "embed_query", down)
-    monkeypatch.setattr(embedders, "embed_passages", down)
+    monkeypatch.setattr(embedders, "read_query", down)
+    monkeypatch.setattr(embedders, "read_passages", down)
     # Keys are issued on first use, and must outlast each run's rollback.
     for person in (acme.manager, acme.member, acme.portal):
         assert person.api.key

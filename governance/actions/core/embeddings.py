@@ -20,10 +20,16 @@ def embed_next_batch(company_id: UUID) -> int:
     model = embedders.model_name()
     if model is None:
         return 0
-    ids = list(pending.awaiting_vectors(company_id, model).values_list("id", flat=True)[:BATCH])
-    if not ids:
+    # What search can't find by meaning at all goes before what it can't yet rescore.
+    for waiting in pending.stages(company_id, model):
+        if ids := list(waiting.values_list("id", flat=True)[:BATCH]):
+            break
+    else:
         return 0
-    found = _embed(company_id, model, pending.without_vectors(company_id, model).filter(id__in=ids))
+    lacking = pending.without_vectors(company_id, model)
+    if embedders.gives_token_signs():
+        lacking |= pending.without_signs(company_id)
+    found = _embed(company_id, model, lacking.filter(id__in=ids))
     return vectors.switch_over(model, ids, [id_ for id_ in found if found[id_] is None])
 
 
@@ -50,11 +56,13 @@ def embed_beside(company_id: UUID, model: str) -> Iterator[Sequence[bool]]:
     jobs.ensure(JobKind.EMBED, company_id)
 
 
-def _embed(company_id: UUID, model: str, passages: QuerySet[Passage]) -> vectors.Vectors:
-    texts = {
-        passage_id: f"{heading}: {text}" if heading else text
-        for passage_id, heading, text in passages.values_list("id", "heading", "text")
+def _embed(company_id: UUID, model: str, passages: QuerySet[Passage]) -> vectors.Meanings:
+    rows = list(passages.values_list("id", "item_type", "heading", "text"))
+    texts = [f"{heading}: {text}" if heading else text for *_, heading, text in rows]
+    found = {
+        # Only messages are rescored.
+        id_: one._replace(signs=b"") if one and item_type != "message" else one
+        for (id_, item_type, *_), one in zip(rows, embedders.read_passages(texts), strict=True)
     }
-    found = dict(zip(texts, embedders.embed_passages(list(texts.values())), strict=True))
     vectors.add(company_id, model, found)
     return found

@@ -21,7 +21,7 @@ class ExplanationSerializer(Output):
     parts = s.DictField(
         child=s.FloatField(),
         help_text="What each signal added to the score: `keyword`, `meaning`, `neighbours`, "
-        "`coverage`, `named`, `time`, `newer` and `rerank`.",
+        "`coverage`, `named`, `time`, `tokens`, `nearby_tokens`, `phrasing`, `newer` and `rerank`.",
     )
     matched = s.ListField(child=s.CharField(), help_text="The query's words that it has.")
     similarity = s.FloatField(allow_null=True, help_text="The cosine, if it was measured.")

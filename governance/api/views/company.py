@@ -145,7 +145,7 @@ class Status(Route):
             pending_erasures=Count("id", filter=Q(id__in=erasures.values("job"))),
             stuck_jobs=Count("id", filter=Q(state__in=STUCK)),
         )
-        waiting = pending.awaiting_vectors(company.id, model).count() if model else 0
+        waiting = sum(rows.count() for rows in pending.stages(company.id, model)) if model else 0
         uncompared = Uncompared.objects.filter(company=company).count()
         counts = {"pending_embeddings": waiting, "pending_overlaps": uncompared}
         return Reply({**counts, **jobs, "embedding_model": model})

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from memory.search.embedders.local import BUILT_IN, LocalEmbedder
+from memory.search.embedders.meaning import Meaning
 from memory.search.embedders.remote import RemoteEmbedder
 from memory.search.inference.availability import EmbedderUnavailable, ModelUnavailable, raising
 from memory.search.inference.files import HubModel, ModelFiles, in_folder
@@ -17,7 +18,10 @@ __all__ = [
     "embed_passages",
     "embed_query",
     "embed_with_default",
+    "gives_token_signs",
     "model_name",
+    "read_passages",
+    "read_query",
     "warm_up",
 ]
 
@@ -43,19 +47,32 @@ def model_name() -> str | None:
     return choice.name if choice else None
 
 
-def embed_passages(texts: list[str]) -> list[list[float] | None]:
-    """A vector for each text, in order, or None for one that a working model won't take.
+def read_passages(texts: list[str]) -> list[Meaning | None]:
+    """Return each text's meaning, in order, or None for one that a working model won't take.
 
     For workers: it may wait for a download.
     """
     with raising(EmbedderUnavailable):
-        return _embedder().embed_passages(texts) if texts else []
+        return _embedder().read_passages(texts) if texts else []
+
+
+def read_query(text: str) -> Meaning:
+    """For web requests: raises EmbedderUnavailable rather than wait for a download."""
+    with raising(EmbedderUnavailable):
+        return _embedder().read_query(text)
+
+
+def embed_passages(texts: list[str]) -> list[list[float] | None]:
+    return [meaning.vector if meaning else None for meaning in read_passages(texts)]
 
 
 def embed_query(text: str) -> list[float]:
-    """For web requests: raises EmbedderUnavailable rather than wait for a download."""
-    with raising(EmbedderUnavailable):
-        return _embedder().embed_query(text)
+    return read_query(text).vector
+
+
+def gives_token_signs() -> bool:
+    """Say whether the embedder runs here, so that it has each token's vector."""
+    return model_name() is not None and not settings.MINUTEBOOK_EMBEDDINGS.startswith("openai:")
 
 
 def embed_with_default(texts: list[str]) -> list[list[float] | None]:
@@ -63,7 +80,7 @@ def embed_with_default(texts: list[str]) -> list[list[float] | None]:
     key = ("local", BUILT_IN["local"].repository)
     embedder = _embedders.get(key) or _embedders.setdefault(key, LocalEmbedder(BUILT_IN["local"]))
     with raising(EmbedderUnavailable):
-        return embedder.embed_passages(texts)
+        return [one.vector if one else None for one in embedder.read_passages(texts)]
 
 
 def warm_up() -> None:

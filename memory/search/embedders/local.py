@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memory.search.embedders.meaning import Meaning
 from memory.search.inference import files
 from memory.search.inference.conversion import converted
 from memory.search.inference.files import HubModel, ModelFiles
@@ -19,31 +20,64 @@ BUILT_IN = {
         (files.CONFIG, files.SAFETENSORS, files.TOKENIZER, files.POOLING, files.SENTENCE_CONFIG),
     ),
 }
+# In int8, which reads a query four times as fast. Passages keep full precision.
+_FOR_QUERIES = {
+    BUILT_IN["local"].repository: HubModel(
+        BUILT_IN["local"].repository, (files.QUANTIZED_ONNX, files.TOKENIZER)
+    )
+}
+
+Load = Callable[[], "SentenceModel"]
 
 
 class LocalEmbedder:
     def __init__(self, source: HubModel | ModelFiles) -> None:
-        self._loader = Loader("embedding model", partial(_find, source), keep=False)
+        self._for_passages = self._for_queries = _loader(partial(_find, source))
+        if isinstance(source, HubModel) and (quick := _FOR_QUERIES.get(source.repository)):
+            self._for_passages = _loader(partial(_find_full, quick, source))
+            self._for_queries = _loader(partial(_find_quick, quick, source))
 
     @property
     def is_warm(self) -> bool:
-        return self._loader.keep
+        return self._for_queries.keep
 
-    def embed_passages(self, texts: list[str]) -> list[list[float] | None]:
-        vectors = self._loader.wait().embed_passages(texts)
-        self._loader.touch()
-        return vectors
+    def read_passages(self, texts: list[str]) -> list[Meaning | None]:
+        meanings = self._for_passages.wait().read_passages(texts)
+        self._for_passages.touch()
+        return meanings
 
-    def embed_query(self, text: str) -> list[float]:
-        return self._loader.without_fetching().embed_query(text)
+    def read_query(self, text: str) -> Meaning:
+        return self._for_queries.without_fetching().read_query(text)
 
     def warm_up(self) -> None:
         """Load the model and keep it, as a web process does so that no search waits for it."""
-        self._loader.keep = True
-        self._loader.start()
+        self._for_queries.keep = True
+        self._for_queries.start()
 
 
-def _find(source: HubModel | ModelFiles, fetch: bool) -> "Callable[[], SentenceModel] | None":
+def _loader(find: Callable[[bool], Load | None]) -> "Loader[SentenceModel]":
+    return Loader("embedding model", find, keep=False)
+
+
+def _find_full(quick: HubModel, full: HubModel, fetch: bool) -> Load | None:
+    """Find the full model. Fetching it fetches both, so a machine that can embed can search."""
+    load = _find(full, fetch)
+    if fetch:
+        quick.find(download=True)
+    return load
+
+
+def _find_quick(quick: HubModel, full: HubModel, fetch: bool) -> Load | None:
+    """Find the int8 model, or the full one on a machine that has that and can fetch nothing."""
+    try:
+        return _find(quick, fetch)
+    except ModelUnavailable:
+        if load := _find(full, False):
+            return load
+        raise
+
+
+def _find(source: HubModel | ModelFiles, fetch: bool) -> Load | None:
     # First, as without onnxruntime a download would be wasted.
     from memory.search.embedders.sentence_model import SentenceModel
 

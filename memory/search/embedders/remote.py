@@ -7,6 +7,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
+from memory.search.embedders.meaning import Meaning
 from memory.search.inference.availability import BackOff, ModelUnavailable
 from memory.search.inference.endpoint import Endpoint, ErrorStatus, TooSlow
 from memory.text.cleaning import clean
@@ -44,7 +45,13 @@ class RemoteEmbedder:
         self._names_format = True
         self._batch_size = MAX_BATCH
 
-    def embed_passages(self, texts: list[str]) -> list[list[float] | None]:
+    def read_passages(self, texts: list[str]) -> list[Meaning | None]:
+        return [Meaning(vector) if vector else None for vector in self._embed_passages(texts)]
+
+    def read_query(self, text: str) -> Meaning:
+        return Meaning(self._embed_query(text))
+
+    def _embed_passages(self, texts: list[str]) -> list[list[float] | None]:
         def deadline() -> float:
             return monotonic() + BATCH_SECONDS
 
@@ -66,7 +73,7 @@ class RemoteEmbedder:
                 self._batch_size = min(self._batch_size + 1, MAX_BATCH)
         return vectors
 
-    def embed_query(self, text: str) -> list[float]:
+    def _embed_query(self, text: str) -> list[float]:
         self._back_off.check()
         end = monotonic() + QUERY_SECONDS
         try:

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Encoding
 
+from memory.search.embedders.meaning import Meaning
 from memory.search.inference.availability import ModelUnavailable
 from memory.search.inference.files import MODULES, POOLING, PROMPTS, SENTENCE_CONFIG, ModelFiles
 from memory.search.inference.network import Network
@@ -44,24 +46,28 @@ class SentenceModel:
         if self._network.run([trial]).shape[:-1] != (1, len(trial)):
             raise ModelUnavailable("It doesn't give a vector for each token.")
 
-    def embed_query(self, text: str) -> list[float]:
-        if vector := self._embed([self._query_prompt + text])[0]:
-            return vector
+    def read_query(self, text: str) -> Meaning:
+        row = self._encode(self._query_prompt + text)
+        if meaning := self._embed([row])[0]:
+            return meaning._replace(words=self._network.words_of(row))
         raise ModelUnavailable("The embedding model gave no vector for this text.")
 
-    def embed_passages(self, texts: list[str]) -> list[list[float] | None]:
-        return self._embed([self._passage_prompt + text for text in texts])
+    def read_passages(self, texts: list[str]) -> list[Meaning | None]:
+        return self._embed([self._encode(self._passage_prompt + text) for text in texts])
 
-    def _embed(self, texts: list[str]) -> list[list[float] | None]:
-        rows = [self._network.encode(text.lower() if self._lower_case else text) for text in texts]
-        vectors: list[list[float] | None] = [None] * len(rows)
+    def _encode(self, text: str) -> Encoding:
+        return self._network.encode(text.lower() if self._lower_case else text)
+
+    def _embed(self, rows: list[Encoding]) -> list[Meaning | None]:
+        meanings: list[Meaning | None] = [None] * len(rows)
 
         def embed(batch: list[int]) -> None:
             outputs = self._network.run([rows[index] for index in batch])
             for index, states in zip(batch, outputs, strict=True):
-                pooled = self._pool(states[: len(rows[index])])
+                tokens = states[: len(rows[index])]
+                pooled = self._pool(tokens)
                 if 0 < (length := np.linalg.norm(pooled)) < np.inf:
-                    vectors[index] = (pooled / length).tolist()
+                    meanings[index] = Meaning((pooled / length).tolist(), _signs(tokens))
 
         batches = list(_batches([len(row) for row in rows]))
         if len(batches) == 1:
@@ -69,7 +75,13 @@ class SentenceModel:
         else:
             with ThreadPoolExecutor(THREADS) as threads:
                 list(threads.map(embed, batches))
-        return vectors
+        return meanings
+
+
+def _signs(tokens: np.ndarray) -> bytes:
+    bits = np.zeros((len(tokens), -(-tokens.shape[1] // 64) * 64), bool)
+    bits[:, : tokens.shape[1]] = tokens > 0
+    return np.packbits(bits).tobytes()
 
 
 def _pooling(files: ModelFiles, *, prompted: bool) -> Pool:

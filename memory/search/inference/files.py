@@ -15,6 +15,7 @@ CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
 SAFETENSORS = "model.safetensors"
 ONNX = ("onnx/model.onnx", "model.onnx")
+QUANTIZED_ONNX = "onnx/model_quantized.onnx"
 MODULES = "modules.json"
 POOLING = "1_Pooling/config.json"
 SENTENCE_CONFIG = "sentence_bert_config.json"
@@ -35,7 +36,9 @@ class ModelFiles:
 
     @property
     def onnx(self) -> Path | None:
-        return next((self.paths[name] for name in ONNX if name in self.paths), None)
+        return next(
+            (self.paths[name] for name in (*ONNX, QUANTIZED_ONNX) if name in self.paths), None
+        )
 
     def json(self, name: str) -> Any:
         """What a settings file holds, or an empty dict if the model has none."""

@@ -19,6 +19,7 @@ from memory.text.cleaning import clean
 MAX_CHARACTERS = 8000
 MAX_TOKENS = 512
 
+_STARTS = ("\u2581", "\u0120")
 _INPUTS = {"input_ids": "ids", "token_type_ids": "type_ids", "attention_mask": "attention_mask"}
 
 
@@ -54,6 +55,19 @@ class Network:
         cleaned = [clean(text[:MAX_CHARACTERS]) for text in texts]
         # Not encode_batch, whose thread pool doesn't survive a fork.
         return self._tokenizer.encode(cleaned if len(cleaned) > 1 else cleaned[0])
+
+    def words_of(self, row: Encoding) -> list[str]:
+        """Return the word that each token is a piece of."""
+        pieces = [self._tokenizer.id_to_token(id_) or "" for id_ in row.ids]
+        # A tokenizer marks either the pieces that start a word, or those that carry one on.
+        marks_starts = any(piece.startswith(_STARTS) for piece in pieces)
+        words: list[list[str]] = []
+        for piece in pieces:
+            goes_on = piece[:1].isalnum() if marks_starts else piece.startswith("##")
+            if not (goes_on and words):
+                words.append([])
+            words[-1].append(piece.removeprefix("##").lstrip("".join(_STARTS)))
+        return ["".join(word) for word in words for _ in word]
 
     def run(self, rows: Sequence[Encoding]) -> np.ndarray:
         """The model's first output for the rows, which are padded on the right."""
