@@ -29,6 +29,8 @@ class _Queue:
         self.session = session
         self.store = store
         self.messages: list[inputs.NewMessage] = []
+        self.emptied = threading.Event()
+        self.afterwards: Callable[[], Awaitable[None]] | None = None
         self.sending = threading.Lock()
         self.sending_in = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock]()
 
@@ -63,6 +65,18 @@ class Outbox:
         with self._lock:
             return [message for queue in self._of(session) for message in queue.messages]
 
+    def defers(
+        self, session: "AsyncSession", action: Callable[[], Awaitable[None]], *, after: float
+    ) -> bool:
+        """Wait so long for the session's messages, and if some are left, take over the action."""
+        with self._lock:
+            queue = next(iter(self._of(session)), None)
+        if queue is None or queue.emptied.wait(after):
+            return False
+        with self._lock:
+            queue.afterwards = action
+            return not queue.emptied.is_set()
+
     async def flush(self, session: "AsyncSession | None" = None) -> None:
         """Send what waits, for one session or all. If this raises `Unavailable`, it still waits."""
         with self._lock:
@@ -86,7 +100,7 @@ class Outbox:
             self._worker = None
 
     def close_at_exit(self) -> None:
-        if not self.waiting():
+        if not self._queues:
             return
         if self._transport.make_blocking():
             finish(self.close())
@@ -140,13 +154,20 @@ class Outbox:
             return list(self._queues)
 
     async def _empty(self, queue: _Queue) -> None:
-        while messages := list(queue.messages):
-            await self._deliver(queue.store, messages)
+        while True:
+            with self._lock:
+                messages, action = list(queue.messages), queue.afterwards
+                if not (messages or action):
+                    queue.emptied.set()
+                    return self._drop([queue])
+            if messages:
+                await self._deliver(queue.store, messages)
+            elif action:
+                queue.afterwards = None
+                await action()
             done = set(map(id, messages))
             with self._lock:
                 queue.messages = [one for one in queue.messages if id(one) not in done]
-                if not queue.messages:
-                    self._drop([queue])
 
     async def _deliver(self, store: _Store, messages: list[inputs.NewMessage]) -> None:
         """Store these, bar any that the server refuses: one of those mustn't cost the others."""

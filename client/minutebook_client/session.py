@@ -209,17 +209,34 @@ class AsyncSession(AsyncCalls):
         self.state = await self._post(replies.SessionState, route, {"summary": summary})
         return self.state
 
+    def ends_later(self, *, after: float) -> bool:
+        """Wait so many seconds for the queued messages. If some are left, end once they are sent.
+
+        It blocks, so it is for a blocking client's sessions.
+        """
+        return self._outbox.defers(self, self._end_unattended, after=after)
+
+    async def _end_unattended(self) -> None:
+        try:
+            await self._transport.send("POST", await self._route("/end"), {}, session=self.id)
+        except MinutebookError as error:
+            warn(f"{error} The session wasn't ended.")
+
     async def _send(
         self, method: str, path: str, body: Mapping[str, Any] | None, **options: Any
     ) -> Any:
         session = await self.open()
         if not only_reads(method, path):
             await self.send_reports()
-            await self._send_users_words()
+            if not (path.endswith("/checkpoint") and not (body or {}).get("notes")):
+                await self._send_users_words()
         return await self._transport.send(method, path, body, session=session, **options)
 
     async def _send_users_words(self) -> None:
-        """A note that quotes the user keeps their trust only if their message is there first."""
+        """A note that quotes the user keeps their trust only if their message is there first.
+
+        A summary alone is the agent's words, so a run's last step doesn't wait for this.
+        """
         waiting = self._outbox.waiting(self)
         if any(one.get("role") == "user" and not self._is_outside(one) for one in waiting):
             try:

@@ -42,6 +42,11 @@ WORDS = """CASE WHEN h.fields_marked AND h.kind = 'anti_pattern' THEN 'correctio
 _COLUMNS = f"""id, {_DATED} AS updated_at, subject, length(text) AS size, kind, trust, importance,
               confidence, origin_id, person_approved, always_served"""
 
+# A summary retells the session, so it goes as the agent's replies do, unless a person checks it.
+_IS_A_WITHHELD_SUMMARY = """h.kind = 'episodic' AND h.trust <> 'trusted' AND EXISTS (
+    SELECT FROM memory_withheldreplies WHERE session_id = h.origin_id AND since <= h.created_at
+    OFFSET 0)"""
+
 # A list ends once it alone would fill the budget.
 _LISTS = f"""
 WITH useful AS (
@@ -162,7 +167,7 @@ def items(ids: Collection[str], assignment: Assignment) -> dict[str, Item]:
         f"""SELECT id::text, version, trust, valid_from, valid_until, {WORDS},
                    {values.worded_at("h")}
             FROM (SELECT * FROM memory_note WHERE id = ANY(%s::uuid[]) OFFSET 0) h
-            WHERE {served}""",
+            WHERE {served} AND NOT ({_IS_A_WITHHELD_SUMMARY})""",
         [sql.array_literal(ids), *times],
     )
     return {row[0]: item(Row(*row), assignment) for row in found}

@@ -31,15 +31,17 @@ def _in_shares(pool: Pool, budget: Size) -> list[Item]:
     # The block around the subject's section holds other items too, so it isn't part of their half.
     block = Size.of("".join(rendering.frames(item)[0][1] for item in pool.subject[:1]))
     basket.fill(pool.subject, basket.size.plus(block).plus(budget.halved).at_most(budget))
-    assured = list(basket.items.values())
     basket.fill(pool.lessons, basket.size.halfway_to(budget))
     basket.fill(interleaved(pool.in_turn), budget)
     basket.fill(pool.subject, budget)
     chosen = list(basket.items.values())
     lacking = [item for item in pool.pressing if _instructs(item) and item.slot not in basket.items]
-    if not lacking or not any(item.marked for item in chosen[len(assured) :]):
+    if not lacking or not any(item.marked for item in chosen):
         return chosen
-    basket = _Basket([*assured, *(item for item in chosen if not item.marked)])
+    # Marked words now give way, bar a subject's, which keep half of the room that there is.
+    basket = _Basket(pool.always)
+    basket.fill(pool.subject, basket.size.plus(block).halfway_to(budget))
+    basket.fill((item for item in chosen if not item.marked), budget)
     basket.fill(lacking, budget)
     basket.fill(chosen, budget)
     return list(basket.items.values())

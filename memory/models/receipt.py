@@ -45,10 +45,11 @@ class Receipt(Record):
 
 
 class OldReading(models.Model):
-    """What a session was given, by receipts that retention has deleted. Its transcript may stay."""
+    """What an agent was given, by receipts that retention has deleted. Its transcripts may stay."""
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="+")
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
+    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="+")
     # That of the first of those receipts.
     created_at = models.DateTimeField()
     item_ids = ArrayField(models.UUIDField())

@@ -7,49 +7,64 @@ from uuid import UUID
 from memory import sql
 from memory.models import Session, WithheldReplies
 
-# A reply may have been offered to the later sessions of its agent and subject, so those follow.
-_WITHHOLD = """
-WITH readers AS (
-    SELECT r.session_id AS id, min(r.created_at) AS since
-    FROM (SELECT session_id, created_at, item_ids, versions FROM memory_receipt
+_READING = "agent_id, session_id, created_at, item_ids, versions"
+_WITHHOLD = f"""
+WITH readings AS (
+    SELECT r.agent_id, r.session_id, min(r.created_at) AS since
+    FROM (SELECT {_READING} FROM memory_receipt
           WHERE company_id = %(company)s AND item_ids && %(items)s::uuid[]
-          UNION ALL
-          SELECT session_id, created_at, item_ids, versions FROM memory_oldreading
-          WHERE company_id = %(company)s) r
+          UNION ALL SELECT {_READING} FROM memory_oldreading WHERE company_id = %(company)s) r
     CROSS JOIN unnest(r.item_ids, r.versions) AS item (id, version)
     LEFT JOIN unnest(%(narrowed)s::uuid[], %(starts)s::int[], %(stops)s::int[])
         AS run (id, start, stop) ON run.id = item.id
-    WHERE r.session_id IS NOT NULL AND item.id = ANY(%(items)s::uuid[])
+    WHERE item.id = ANY(%(items)s::uuid[])
       AND (start IS NULL OR item.version >= start AND item.version < stop)
-    GROUP BY r.session_id
+    GROUP BY 1, 2
+), knowers AS (
+    SELECT session_id AS id, since FROM readings WHERE session_id IS NOT NULL
+    -- The session that wrote the words had them from its start.
+    UNION ALL SELECT id, created_at FROM memory_session WHERE id IN (
+        SELECT h.session_id FROM memory_historicalnote h
+        LEFT JOIN unnest(%(narrowed)s::uuid[], %(starts)s::int[]) AS run (id, start) USING (id)
+        WHERE h.id = ANY(%(items)s::uuid[]) AND h.version >= coalesce(start, 1))
+    -- What was read in no session may be behind any of that agent's replies.
+    UNION ALL SELECT DISTINCT m.session_id, r.since FROM readings r
+    JOIN memory_message m ON m.company_id = %(company)s AND m.created_at >= r.since
+    WHERE r.session_id IS NULL AND m.agent_id = r.agent_id
 ), first_replies AS (
     SELECT m.agent_id, m.subject, min(m.created_at) AS since
-    FROM readers JOIN memory_message m ON m.session_id = readers.id
-    WHERE m.role = 'assistant' AND m.created_at >= readers.since GROUP BY 1, 2
+    FROM knowers JOIN memory_message m ON m.session_id = knowers.id
+    WHERE m.role = 'assistant' AND m.created_at >= knowers.since GROUP BY 1, 2
 ), followers AS (
+    -- Those replies may have been offered to the later sessions of their agent and subject.
     SELECT s.id, f.since FROM first_replies f JOIN memory_session s USING (agent_id, subject)
     WHERE EXISTS (SELECT FROM memory_receipt WHERE session_id = s.id AND created_at >= f.since)
        OR EXISTS (SELECT FROM memory_oldreading WHERE session_id = s.id AND created_at >= f.since)
 )
 INSERT INTO memory_withheldreplies (session_id, since, batch_id)
 SELECT id, min(since), %(batch)s::uuid
-FROM (SELECT * FROM readers UNION ALL SELECT * FROM followers) misled GROUP BY id"""
+FROM (SELECT * FROM knowers UNION ALL SELECT * FROM followers) misled
+WHERE id IN (SELECT id FROM memory_session) GROUP BY id"""
 
-_KEEP_READINGS = """
-INSERT INTO memory_oldreading (company_id, session_id, created_at, item_ids, versions)
-SELECT %(company)s, session_id, min(at), array_agg(id), array_agg(version) FROM (
-    SELECT session_id, item.id, item.version, min(r.created_at) AS at
+_KEEP_READINGS = f"""
+INSERT INTO memory_oldreading (company_id, {_READING})
+SELECT %(company)s::uuid, agent_id, session_id, min(at), array_agg(id), array_agg(version) FROM (
+    SELECT agent_id, session_id, item.id, item.version, min(r.created_at) AS at
     FROM memory_receipt r, unnest(item_ids, versions) AS item (id, version)
-    WHERE r.company_id = %(company)s AND r.created_at < %(before)s
-      AND EXISTS (SELECT FROM memory_message WHERE session_id = r.session_id)
-    GROUP BY 1, 2, 3) given
-GROUP BY session_id"""
+    WHERE r.company_id = %(company)s AND r.created_at < %(before)s AND CASE
+        WHEN session_id IS NOT NULL
+            THEN EXISTS (SELECT FROM memory_message WHERE session_id = r.session_id)
+        ELSE (agent_id, item.id, item.version) NOT IN (
+            SELECT agent_id, unnest(item_ids), unnest(versions) FROM memory_oldreading
+            WHERE company_id = %(company)s AND session_id IS NULL) END
+    GROUP BY 1, 2, 3, 4) given
+GROUP BY agent_id, session_id"""
 
 
 def withhold(
     company_id: UUID, ids: Collection[UUID], only: Mapping[UUID, range], batch_id: UUID | None
 ) -> None:
-    """Withhold the replies of whoever read these items, or for those in `only` these versions."""
+    """Withhold the replies of whoever had these items, or for those in `only` these versions."""
     sql.rows(
         _WITHHOLD,
         {

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from memory.models import Receipt
+from memory.models import Receipt, Session
 from minutebook_client import AsyncMinutebook, Conflict, MinutebookWarning
+from minutebook_client.session import AsyncSession
 from tests.cast import ok, run_jobs
 from tests.client import test_langgraph_agent as graphs
 from tests.client import test_openai_agents as runs
@@ -175,20 +176,26 @@ def test_a_process_with_no_store_warns_and_sends_the_context_afresh(world, llm):
     assert len(thread.transcript()) == 4
 
 
+def chat_model(llm):
+    from agents import OpenAIChatCompletionsModel
+    from openai import AsyncOpenAI
+
+    return OpenAIChatCompletionsModel("scripted", AsyncOpenAI(base_url=llm.url, api_key="none"))
+
+
 def chat_completions_turns(
     world, llm, said, history=None, between=lambda place: None, failing=None
 ):
     """Take turns in one session with a model whose replies are all alike, and have no ids."""
-    from agents import OpenAIChatCompletionsModel, RunConfig, Runner
-    from openai import AsyncOpenAI, BadRequestError
+    from agents import RunConfig, Runner
+    from openai import BadRequestError
 
     llm.answer = lambda body: "Anything else?"
     client = world.connect()
     for place, words in enumerate(said):
         between(place)
         memory = runs.memory_of(client.open_session(external_id="chat", work=words), summarise=None)
-        gpt = OpenAIChatCompletionsModel("scripted", AsyncOpenAI(base_url=llm.url, api_key="none"))
-        agent = runs.agent_of(memory, gpt, tools=[])
+        agent = runs.agent_of(memory, chat_model(llm), tools=[])
         config = RunConfig(call_model_input_filter=memory.filter, tracing_disabled=True)
         run = Runner.run(agent, words, hooks=memory.hooks, run_config=config, session=history)
         if place == failing:
@@ -226,10 +233,61 @@ def test_the_same_words_twice_running_are_stored_twice(world, llm, kept):
     assert stored == [one for words in said for one in (words, "Anything else?")]
 
 
-def test_a_run_that_failed_and_is_tried_again_is_stored_once(world, llm):
-    stored = chat_completions_turns(world, llm, ["Yes", "Yes", "Yes"], failing=1)
+@pytest.mark.parametrize("failing", [0, 1])
+@pytest.mark.parametrize("has_history", [False, True])
+def test_a_run_that_failed_and_is_tried_again_is_stored_once(world, llm, has_history, failing):
+    from agents import SQLiteSession
+
+    history = SQLiteSession("history") if has_history else None
+    stored = chat_completions_turns(world, llm, ["Yes"] * 3, history, failing=failing)
 
     assert stored == ["Yes", "Anything else?"] * 2
+
+
+@pytest.fixture
+def held_messages(monkeypatch):
+    """No message is sent until this is set."""
+    release, store = threading.Event(), AsyncSession._store
+
+    async def held(session, messages):
+        assert release.wait(20), "The turn waited for its messages."
+        return await store(session, messages)
+
+    monkeypatch.setattr(AsyncSession, "_store", held)
+    yield release
+    release.set()
+
+
+def test_a_run_and_its_checkpoint_dont_wait_for_the_transcript(world, llm, held_messages):
+    from agents import RunConfig, Runner
+
+    client = world.connect()
+    memory = runs.memory_of(client.open_session(external_id="chat"))
+    llm.answer = lambda body: "Bay four."
+    config = RunConfig(call_model_input_filter=memory.filter, tracing_disabled=True)
+    agent = runs.agent_of(memory, chat_model(llm), tools=[])
+    asyncio.run(Runner.run(agent, "Which bay?", hooks=memory.hooks, run_config=config))
+    assert Session.objects.latest("created_at").message_count == 0
+
+    held_messages.set()
+    client.flush()
+    assert len(world.transcript(external_id="chat")) == 2
+
+
+def test_a_graph_with_no_thread_ends_its_session_after_the_transcript(world, llm, held_messages):
+    from langchain.agents import create_agent
+
+    from minutebook_client.langgraph import MinutebookMiddleware
+
+    client = world.connect()
+    llm.reply("Done.")
+    create_agent(graphs.chat(llm), middleware=[MinutebookMiddleware(client)]).invoke(graphs.ASK)
+    assert Session.objects.latest("created_at").ended_at is None
+
+    held_messages.set()
+    client.flush()
+    session = Session.objects.latest("created_at")
+    assert (session.message_count, session.ended_at is not None) == (2, True)
 
 
 def test_a_history_that_is_wound_back_has_its_question_stored_once(world, llm):

@@ -330,3 +330,20 @@ def test_a_flood_of_marked_notes_costs_no_matching_instruction_or_approved_lesso
 
     for had, has in zip(before, instructions(), strict=True):
         assert had and len(has) >= len(had)
+
+
+def test_a_customers_marked_notes_leave_lessons_half_of_the_room(acme):
+    hard_rules(
+        acme, *(f"Never ship order type {n} without the depot's own word." for n in range(20))
+    )
+    for number in range(8):
+        by_admin(acme, f"Lesson {number} is worth keeping to.", kind="lesson")
+    theirs = acme.support.start(subject="ana", outside=True)
+    for number in range(50):
+        theirs.save(f"She wants parcel {number} left with a neighbour.")
+    always = acme.support.context(max_chars=1)["tokens"]
+
+    text = acme.support.context(subject="ana", max_tokens=2 * always)["text"]
+
+    assert text.count("worth keeping to") == 8
+    assert "left with a neighbour" in text

@@ -27,6 +27,7 @@ from minutebook_client.langgraph.messages import as_turns
 from minutebook_client.session import AsyncSession
 from minutebook_client.tools import Tools
 
+_SECONDS_TO_SEND = 0.3
 _LONGEST_ID = 200
 
 
@@ -92,7 +93,7 @@ class MinutebookMiddleware(AgentMiddleware[State, Any]):
         session = self.session(state, runtime)
         progress = self._send_unseen(session, state)
         # A thread's session stays open, as another branch of its graph may still be writing.
-        if not _thread(runtime):
+        if not _thread(runtime) and not session.core.ends_later(after=_SECONDS_TO_SEND):
             try:
                 session.end()
             except Unavailable as error:

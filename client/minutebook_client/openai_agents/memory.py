@@ -118,7 +118,11 @@ class Memory:
         if added or unseen:
             asked = unseen[-1].key if unseen and unseen[-1].role == "user" else None
             seen = said[-1].key if said else ""
-            await self._steps.add({"added": added, "seen": seen, "asked": asked})
+            words = turns.digest(unseen[-1].text) if asked else ""
+            await self._steps.add({"added": added, "seen": seen, "asked": asked, "words": words})
+            # A failed run may have left its input in the history, which gives a retry a new key.
+            if words == steps.unanswered(earlier):
+                unseen = unseen[:-1]
         # The model's own messages were sent as it gave them.
         self._send(run, [turn for turn in unseen if turn.role != "assistant"], occasion)
 

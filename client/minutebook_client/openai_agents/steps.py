@@ -17,13 +17,15 @@ _MARK = "minutebook "
 
 
 class Step(TypedDict, total=False):
-    """A call that is about to be made has the first three, and one that was answered the next."""
+    """A call that is about to be made has the first four, and one that was answered the next."""
 
     added: list[Block]
     seen: str
     """The key of its last turn."""
     asked: str | None
     """The key of the user's turn that it is the first to answer."""
+    words: str
+    """The digest of that turn's words."""
     response_id: str | None
     conversation_id: str | None
     holding: list[str]
@@ -87,6 +89,12 @@ def last_answer(steps: list[Step]) -> str | None:
         step.get("answer") for step in reversed(steps) if "answer" in step or step.get("asked")
     )
     return next(latest, None)
+
+
+def unanswered(steps: list[Step]) -> str | None:
+    """Return the digest of the user's last words, if their run failed before it answered."""
+    asked = [step for step in steps if step.get("asked")]
+    return asked[-1].get("words") if asked and last_answer(steps) is None else None
 
 
 def continued_by(run: Run, steps: list[Step]) -> Step:

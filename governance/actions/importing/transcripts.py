@@ -51,7 +51,14 @@ def plan(incoming: Incoming) -> PlannedWrite:
         created_at=min(time_of(incoming.entry.created_at) or timezone.now(), timezone.now()),
     )
     said = f"{len(turns):,} message{'' if len(turns) == 1 else 's'}."
+    if _is_from_an_archive(turns) and any(turn["role"] == "assistant" for turn in turns):
+        said += " The agent's replies can be searched for, but no context will offer them."
     return PlannedWrite(LineOutcome.NEW, said, write=lambda: _extend(incoming, session, turns))
+
+
+def _is_from_an_archive(turns: Turns) -> bool:
+    """Say whether the agent had a memory then, of which no receipt has come along."""
+    return any(turn.get("id") for turn in turns)
 
 
 def _extend(incoming: Incoming, session: Session, turns: Turns) -> Session:
@@ -83,8 +90,7 @@ def _extend(incoming: Incoming, session: Session, turns: Turns) -> Session:
     if session._state.adding:
         session.ended_at = min(max((one.at for one in batch), default=session.created_at), now)
     session.save()
-    if any(turn.get("id") for turn in turns):
-        # It is from an archive, which has no receipts.
+    if _is_from_an_archive(turns):
         replies.withhold_all(session)
     for start in range(0, len(batch), messages.BATCH):
         store.add(batch[start : start + messages.BATCH])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -106,7 +107,7 @@ def erase(*, actor: Actor, root: Erasable, also: Collection[UUID] | Choice = ())
     """`also` picks among the related items of the preview."""
     _begin(actor)
     lookups.one(type(root).objects.filter(company=actor.company), root.type_name, id=root.id)
-    result = _erase(actor, plans.of_item(root), also)
+    result = _erase(actor, plans.of_item(root), also, withholds_replies=True)
     audit.record(actor, f"{root.type_name}.erased", root, **result.counts)
     return result
 
@@ -152,9 +153,15 @@ def _begin(actor: Actor) -> None:
     locks.whole_company(actor.company.id)
 
 
-def _erase(actor: Actor, plan: Erasure, choice: Collection[UUID] | Choice) -> Result:
+def _erase(
+    actor: Actor,
+    plan: Erasure,
+    choice: Collection[UUID] | Choice,
+    *,
+    withholds_replies: bool = False,
+) -> Result:
     company, also = actor.company, set(choice(plan) if callable(choice) else choice)
-    done = _clear_around(company, plan.changes(also))
+    done = _clear_around(company, replace(plan.changes(also), withholds_replies=withholds_replies))
     takedown = _delete(actor, done.doomed)
     # All that went, as a backup may have a proposal and not yet the note that it became.
     entry = Erased.objects.create(company=company, changes=done.as_json())
@@ -199,7 +206,8 @@ def _clear_around(company: Company, changes: Changes) -> Changes:
     _forget_reasons(doomed["session"])
     item_writes.marks_changed(company.id)
     _forget_replies(company.id, everything | rewritten | edited)
-    replies.withhold(company.id, everything | rewritten | edited, {}, None)
+    if changes.withholds_replies:
+        replies.withhold(company.id, everything, {}, None)
     KeptAnswer.objects.filter(company=company).delete()
     # Verdicts go by the fingerprints of words, so all are made afresh.
     Proposal.objects.filter(company=company).exclude(verdicts={}).update(
@@ -209,7 +217,7 @@ def _clear_around(company: Company, changes: Changes) -> Changes:
     their_jobs.delete()
     _restart_model_calls(company)
     item_writes.embed_soon(company.id)
-    return Changes(doomed, [*changes.cuts, *map(of_import_line, lines)])
+    return Changes(doomed, [*changes.cuts, *map(of_import_line, lines)], changes.withholds_replies)
 
 
 def _delete_what_points_at(doomed: Family, everything: set[UUID]) -> None:

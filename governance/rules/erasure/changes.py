@@ -28,6 +28,9 @@ class Cut(NamedTuple):
 class Changes:
     doomed: Family
     cuts: list[Cut]
+    # Whether to withhold the replies of whoever was given the items. Not for a subject: their own
+    # conversations go whole, and other replies are searched for their id and their names.
+    withholds_replies: bool = False
 
     @property
     def counts(self) -> dict[str, int]:
@@ -35,12 +38,20 @@ class Changes:
 
     def as_json(self) -> dict[str, Any]:
         rows = {name: sorted(map(str, ids)) for name, ids in self.doomed.items() if ids}
-        return {"rows": rows, "cuts": [list(cut) for cut in self.cuts]}
+        return {
+            "rows": rows,
+            "cuts": [list(cut) for cut in self.cuts],
+            "withholds_replies": self.withholds_replies,
+        }
 
     @classmethod
     def from_json(cls, kept: dict[str, Any]) -> "Changes":
         doomed = {name: set(map(UUID, ids)) for name, ids in kept["rows"].items()}
-        return cls(defaultdict(set, doomed), [Cut(*cut) for cut in kept["cuts"]])
+        return cls(
+            defaultdict(set, doomed),
+            [Cut(*cut) for cut in kept["cuts"]],
+            kept.get("withholds_replies", False),
+        )
 
 
 def of_import_line(line_id: int) -> Cut:

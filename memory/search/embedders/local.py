@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memory.search.embedders.meaning import Meaning
 from memory.search.inference import files
+from memory.search.inference.availability import ModelUnavailable
 from memory.search.inference.conversion import converted
 from memory.search.inference.files import HubModel, ModelFiles
 from memory.search.inference.loader import Loader

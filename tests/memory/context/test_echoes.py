@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from governance.actions.items import notes
 from governance.actions.overlaps import settling
-from governance.actions.oversight import putting_back, retention
+from governance.actions.oversight import erasing, putting_back, retention
 from governance.models import Batch
 from memory.models import Message, Receipt
 from memory.store import messages
@@ -95,6 +95,32 @@ def test_no_retelling_outlasts_a_withdrawal_or_an_erasure(acme, note, remove, wh
 
     assert set(offered(acme, subject="ana")) == {asked}
     assert unswayed in offered(acme, subject="bo")
+
+
+@pytest.mark.parametrize("remove", [withdraw, erase])
+@pytest.mark.parametrize("how", ["wrote it", "read it in no session", "summed it up"])
+def test_no_other_way_of_knowing_the_words_lets_a_retelling_stay(acme, remove, how):
+    writer = acme.support.start()
+    note = writer.save(PAY)
+    if how == "wrote it":
+        say(writer, LOOSELY)
+    elif how == "summed it up":
+        reader = acme.support.start(work=WORK)
+        ok(reader.post(f"sessions/{reader.session}/checkpoint", summary=LOOSELY))
+    else:
+        acme.support.context(work=WORK)
+        say(acme.support.start(max_chars=1), LOOSELY)
+    assert LOOSELY in acme.support.start(max_chars=1).context(work=WORK, max_tokens=4000)["text"]
+
+    remove(acme, note)
+    assert LOOSELY not in acme.support.context(work=WORK)["text"]
+
+
+def test_erasing_a_customer_hides_no_reply_to_another(acme):
+    ok(acme.admin.api.post("company/documents", path="AGENTS.md", text="Hi.\n\nSend cust-8002 to Tom."))
+    say(acme.support.start(subject="dora"), reply := "Your chair arrives on Tuesday.")
+    erasing.erase_subject(actor=acme.admin.actor, subject="cust-8002")
+    assert reply in offered(acme, "Hi", subject="dora")
 
 
 def test_a_retelling_of_a_retelling_leaves_and_is_put_back(acme, note):
