@@ -14,9 +14,13 @@ logger = logging.getLogger(__name__)
 
 class AnswerWhenBusy(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, Busy):
-            return error_pages.of_refusal(request.path, error)
-        if locks.timed_out(error):
-            logger.warning("A request gave up waiting for a lock")
-            return error_pages.of_refusal(request.path, outages.described(error))
-        return None
+        return refusal(request, error)
+
+
+def refusal(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    if isinstance(error, Busy):
+        return error_pages.of_refusal(request.path, error)
+    if locks.timed_out(error):
+        logger.warning("A request gave up waiting for a lock")
+        return error_pages.of_refusal(request.path, outages.described(error))
+    return None

@@ -27,6 +27,8 @@ class _Env(environ.Env):
 
 
 env = _Env()
+# NumPy would otherwise start a thread for each core in every process, for sums that take no time.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 BASE_DIR = Path(__file__).resolve().parent.parent
 
 # Minutebook
@@ -126,9 +128,10 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "config.observing.probes.on_any_host",
+    "django.middleware.security.SecurityMiddleware",
+    "config.api_calls.straight_to_their_routes",
     "config.observing.requests.RouteNaming",
     "config.busy.AnswerWhenBusy",
-    "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "governance.admin.core.cleaning.clean_input",

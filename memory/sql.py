@@ -5,13 +5,17 @@ merge such a subquery into the query around it. So the subquery is run as writte
 that it names, where the planner might misjudge an owner's size and scan the whole table.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 from uuid import UUID
 
 import numpy as np
 from django.db import connection
+from django.db.models import Model
 from numpy.typing import NDArray
+
+M = TypeVar("M", bound=Model)
 
 
 def rows(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[tuple[Any, ...]]:
@@ -20,22 +24,34 @@ def rows(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[tuple
         return cursor.fetchall() if cursor.description else []
 
 
-def rows_by_index(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
-    """For a query that reads the start of an index and stops.
+def prepared(
+    sql: str,
+    params: Sequence[Any] | Mapping[str, Any],
+    *,
+    by_index: bool = False,
+) -> list[tuple[Any, ...]]:
+    """Run a statement that many requests share, by one plan that is made without its values.
 
-    Owners differ so much in size that the planner often expects few rows and sorts them all.
+    So each parameter's type must be plain from its place, and a function of one is worked out
+    for every row unless it stands in a subquery. `by_index` is for reading the start of an index
+    and stopping: owners differ so much in size that the planner often expects few rows and sorts
+    them all. JSON comes back parsed.
     """
-    with connection.cursor() as cursor:
-        # Outside a transaction, the settings last for these statements alone.
-        reset = f"; {_switches('NULL')}" if connection.in_atomic_block else ""
-        cursor.execute(f"{_switches(repr('off'))}; {sql}{reset}", params)
-        cursor.nextset()
-        return cursor.fetchall()
+    with connection.prepared_cursor(by_index=by_index) as cursor:  # type: ignore[attr-defined]
+        cursor.execute(sql, params)
+        return cursor.fetchall() if cursor.rownumber is not None else []
 
 
-def _switches(value: str) -> str:
-    names = ("enable_sort", "enable_incremental_sort", "enable_seqscan", "jit")
-    return "SELECT " + ", ".join(f"set_config('{name}', {value}, true)" for name in names)
+def columns(model: type[Model], table: str) -> str:
+    """Return the list to select for `instance`."""
+    return ", ".join(f'{table}."{field.column}"' for field in model._meta.concrete_fields)
+
+
+def instance(model: type[M], values: Iterator[Any]) -> M | None:
+    """Take a row's next values, as `columns` listed them. An outer join may have found none."""
+    fields = model._meta.concrete_fields
+    taken = [*islice(values, len(fields))]
+    return model.from_db("default", None, taken) if any(one is not None for one in taken) else None
 
 
 def array_literal(values: Iterable[UUID | str | int]) -> str:

@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.backends.postgresql import base, client
+from django.db.backends.utils import CursorWrapper
 from psycopg import Connection
 
 from config import embedded
+from config.backend.prepared import PreparedCursor
 from config.embedded.programs import packaged_programs
 from governance.lib import locks
+
+MOST_PREPARED = 100
 
 
 class DatabaseClient(client.DatabaseClient):
@@ -38,16 +42,29 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
         return super().get_new_connection(conn_params)
 
-    def _configure_connection(self, connection: Connection) -> bool:
-        """Bound a web process's waits for rows, also where it has taken none of our own locks.
+    def prepared_cursor(self, *, by_index: bool) -> CursorWrapper:
+        """Return a cursor for `memory.sql.prepared`."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            cursor = PreparedCursor(self.connection)
+            cursor.by_index = by_index
+            return self._prepare_cursor(cursor)  # type: ignore[attr-defined, no-any-return]
 
-        Behind a pooler, which gives a process id of its own, the setting would reach other clients.
+    def _configure_connection(self, connection: Connection) -> bool:
+        """Keep plans, and bound a web process's waits for rows where it has none of our own locks.
+
+        A pooler gives a process id of its own. Behind one, settings and prepared statements would
+        reach other clients, so none is made.
         """
-        if self.pool:
-            connection.execute(
-                "SELECT set_config('lock_timeout', %s, false) WHERE pg_backend_pid() = %s",
-                [locks.timeout_setting(), connection.info.backend_pid],
-            )
+        [(is_direct,)] = connection.execute(
+            "SELECT pg_backend_pid() = %s", [connection.info.backend_pid]
+        )
+        if is_direct:
+            connection.prepare_threshold, connection.prepared_max = 0, MOST_PREPARED
+            connection.execute("SET plan_cache_mode = force_generic_plan")
+        if is_direct and self.pool:
+            connection.execute("SET lock_timeout = %s", [locks.timeout_setting()])
         return bool(super()._configure_connection(connection))  # type: ignore[misc]
 
 

@@ -1,7 +1,8 @@
 """From a presented key to an actor."""
 
-import hmac
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -12,13 +13,30 @@ from governance.errors import Invalid, NotFound, Refusal
 from governance.lib import encryption, tracing
 from governance.models import ApiKey, Membership
 from memory import sql
-from memory.models import Session
+from memory.models import Agent, Company, Session, User
 
 PREFIX_LENGTH = 15
-_SESSION_COLUMNS = [field.attname for field in Session._meta.concrete_fields]
 _SESSION = (
-    f"SELECT {', '.join(_SESSION_COLUMNS)} FROM memory_session WHERE id = %s AND agent_id = %s"
+    f"SELECT {sql.columns(Session, 's')} FROM memory_session s WHERE id = %s AND agent_id = %s"
 )
+_HOLDERS = {"company": Company, "agent": Agent, "user": User}
+_KEY = f"""
+SELECT {sql.columns(ApiKey, "k")}, {", ".join(sql.columns(m, f'"{n}"') for n, m in _HOLDERS.items())}
+FROM governance_apikey k JOIN memory_company company ON company.id = k.company_id
+LEFT JOIN memory_agent agent ON agent.id = k.agent_id
+LEFT JOIN memory_user "user" ON "user".id = k.user_id
+WHERE k.prefix = %(prefix)s AND k.secret_hash = %(hash)s"""
+# In one round trip. The count is of requests with the right secret, so no stranger can use it up.
+_KEY_AND_COUNT = f"""
+WITH counted AS (
+    INSERT INTO governance_keyuse AS used (key_id, minute, requests)
+    SELECT id, %(minute)s, 1 FROM governance_apikey
+    WHERE prefix = %(prefix)s AND secret_hash = %(hash)s
+    ON CONFLICT (key_id) DO UPDATE SET
+        requests = CASE WHEN used.minute < excluded.minute THEN 1 ELSE used.requests + 1 END,
+        minute = greatest(used.minute, excluded.minute)
+    RETURNING requests)
+SELECT found.*, (SELECT requests FROM counted) FROM ({_KEY}) found"""
 
 
 class NoValidKey(Refusal):
@@ -43,7 +61,8 @@ def secret_in(authorization: str) -> str:
 
 
 def actor_for(secret: str, session_id: str | None = None) -> Actor:
-    key = find(secret)
+    minute = timezone.now().replace(second=0, microsecond=0)
+    key, [requests] = _read(_KEY_AND_COUNT, secret, minute=minute)
     tracing.add(company=key.company.slug, key=key.prefix)
     membership = None
     if key.user_id:
@@ -51,34 +70,29 @@ def actor_for(secret: str, session_id: str | None = None) -> Actor:
         membership = active.filter(user_id=key.user_id).first()
         if membership is None:
             raise NoValidKey("This key's owner is no longer in the company.")
-    _count_request(key)
+    if requests > (limit := settings.MINUTEBOOK_REQUESTS_PER_MINUTE):
+        raise TooFast(f"The limit is {limit:,} requests a minute for each key.")
     actor = Actor.with_key(key, membership)
     return in_session(actor, session_id) if session_id else actor
 
 
 def find(secret: str) -> ApiKey:
-    keys = ApiKey.objects.select_related("company", "agent", "user")
-    well_formed = secret.isascii() and secret.isprintable()
-    for key in keys.filter(prefix=secret[:PREFIX_LENGTH]) if well_formed else ():
-        if hmac.compare_digest(key.secret_hash, encryption.digest(secret)):
+    return _read(_KEY, secret)[0]
+
+
+def _read(query: str, secret: str, **more: object) -> tuple[ApiKey, Iterator[Any]]:
+    """Return the key with its holders, and the rest of its row. Only hashes are compared."""
+    if secret.isascii() and secret.isprintable():
+        given = {"prefix": secret[:PREFIX_LENGTH], "hash": encryption.digest(secret)}
+        for values in map(iter, sql.prepared(query, given | more)):
+            key = sql.instance(ApiKey, values)
+            assert key is not None
+            for name, model in _HOLDERS.items():
+                getattr(ApiKey, name).field.set_cached_value(key, sql.instance(model, values))
             if not key.usable:
                 raise NoValidKey(f"This key has {'been revoked' if key.revoked_at else 'expired'}.")
-            return key
+            return key, values
     raise NoValidKey("This isn't a key that this server issued.")
-
-
-def _count_request(key: ApiKey) -> None:
-    [(requests,)] = sql.rows(
-        """INSERT INTO governance_keyuse AS used (key_id, minute, requests) VALUES (%s, %s, 1)
-           ON CONFLICT (key_id) DO UPDATE SET
-               requests = CASE WHEN used.minute < excluded.minute THEN 1 ELSE used.requests + 1 END,
-               minute = greatest(used.minute, excluded.minute)
-           RETURNING requests""",
-        [key.id, timezone.now().replace(second=0, microsecond=0)],
-    )
-    limit = settings.MINUTEBOOK_REQUESTS_PER_MINUTE
-    if requests > limit:
-        raise TooFast(f"The limit is {limit:,} requests a minute for each key.")
 
 
 def in_session(actor: Actor, session_id: str, field: str = "Minutebook-Session") -> Actor:
@@ -88,6 +102,6 @@ def in_session(actor: Actor, session_id: str, field: str = "Minutebook-Session")
         parsed = UUID(session_id)
     except ValueError as error:
         raise Invalid("A session's id is a UUID.", field=field) from error
-    for row in sql.rows(_SESSION, [parsed, actor.agent.id]):
-        return replace(actor, session=Session.from_db("default", _SESSION_COLUMNS, row))
+    for row in sql.prepared(_SESSION, [parsed, actor.agent.id]):
+        return replace(actor, session=sql.instance(Session, iter(row)))
     raise NotFound("session", field=field)

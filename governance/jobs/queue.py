@@ -63,7 +63,7 @@ def ensure(
     """
 
     def enqueue_unless_waiting() -> None:
-        if not sql.rows(
+        if not sql.prepared(
             """SELECT 1 FROM governance_job
                WHERE company_id = %s AND kind = %s AND state IN ('queued', 'failed')
                  AND agent_id IS NOT DISTINCT FROM %s LIMIT 1""",

@@ -64,7 +64,7 @@ def _take(calls: str, numbers: list[int]) -> None:
     limit = (
         f"set_config('lock_timeout', '{timeout_setting()}', true), " if _is_bounded.get() else ""
     )
-    sql.rows(f"SELECT {limit}{calls}", numbers)
+    sql.prepared(f"SELECT {limit}{calls}", numbers)
 
 
 def _number(name: str) -> int:

@@ -163,7 +163,7 @@ def _rows(
             SELECT {_COLUMNS}, true FROM memory_passage p
             WHERE p.item_type = 'message' AND {passing} AND p.position = 0 AND {latest[0]})"""
         params += [*of_filters, *latest[1]]
-    found = map(_Row._make, sql.rows(_MESSAGES.format(passages=passages), [*params, now()]))
+    found = map(_Row._make, sql.prepared(_MESSAGES.format(passages=passages), [*params, now()]))
     return [row for row in map(_own_words, found) if _says_something(row.text)]
 
 

@@ -44,7 +44,7 @@ class Holdings:
         """Go by these contexts and recalls, and its searches since the first, or else by all."""
         held = cls()
         asked = [session_id, receipts is None, *[sql.array_literal(receipts or ())] * 2]
-        for ids, versions, retracted, passage_ids, in_part in sql.rows(_RECEIPTS, asked):
+        for ids, versions, retracted, passage_ids, in_part in sql.prepared(_RECEIPTS, asked):
             held.forget(set(retracted) - set(ids))
             for id_, version in zip(ids, versions, strict=True):
                 if id_ in retracted:
@@ -92,7 +92,7 @@ class Holdings:
         query = " UNION ALL ".join(f"SELECT id::text, '' FROM {rows}" for rows, _ in standing)
         params = [value for _, values in standing for value in values]
         held = [sql.array_literal(self.versions), sql.array_literal(self.versions.values())]
-        found = sql.rows(f"{_stale()} UNION ALL {query}", [now, now, *held, *params])
+        found = sql.prepared(f"{_stale()} UNION ALL {query}", [now, now, *held, *params])
         lacking = {id_ for id_, name in found if name == "" and not self.versions.get(id_)}
         return {id_: name for id_, name in found if name != ""}, lacking
 

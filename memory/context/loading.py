@@ -14,6 +14,7 @@ from memory.context import (
     working,
 )
 from memory.context.items import Assignment, Item, Pool, Section, Size, interleaved
+from memory.context.lessons import for_work
 from memory.models.note import LESSON_KINDS, RULE_KINDS
 from memory.scope import Scope
 from memory.search.filters import Filters
@@ -59,10 +60,8 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     left = budget.halved if scope.subject else budget
     if work and not (could_fit and selection.all_fit(always, of(lessons), left)):
         loaded |= notes.items({*matched} - loaded.keys(), assignment)
-        # Work is told in a case's words and a lesson in general ones, so meaning counts most.
-        nearest = work.nearest(scope, Filters(kinds=LESSON_KINDS), listed.most // 2)
         worded = [item.id for item in of(matched) if item.kind in LESSON_KINDS]
-        lessons = [*interleaved([worded, nearest]), *lessons]
+        lessons = [*dict.fromkeys([*for_work(scope, work, worded, listed.most // 2), *lessons])]
     whole = {item.id for item in standing + logs}
     on_subject = [] if assignment.as_of else working.of_subject(scope)
     passages = [
@@ -94,7 +93,8 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     in_parts = {(item.id, item.part) for item in (*standing, *logs, *passages, *holding)}
     total = listed.total + open_tasks + len(in_parts) + sum(item.part for item in tasks)
     close = {str(hit.item_id) for hit in matching.close(work, hits)} if work else set()
-    pressing = [item for item in (*of(matched), *passages) if item.id in close] + of(approved)
+    pressing = [item for item in (*of(matched), *passages) if item.id in close]
+    pressing += of([*(id_ for id_ in lessons if id_ in listed.approved_lessons), *approved])
     pool = Pool(
         always,
         _others(of(lessons)),

@@ -151,9 +151,10 @@ def lists(scope: Scope, room: int, assignment: Assignment) -> Lists:
         [value for _, params in conditions for value in (*times, *params)]
         for conditions in ([*parts, ("", scope_params)], shelves)
     )
-    [found] = sql.rows_by_index(
+    [found] = sql.prepared(
         _LISTS.format(tops=query, count=count),
         [scope.agent_id, now, *of_tops, room, *of_count, job or None],
+        by_index=True,
     )
     return Lists(*found)
 
@@ -163,7 +164,7 @@ def items(ids: Collection[str], assignment: Assignment) -> dict[str, Item]:
     if not ids:
         return {}
     served, times = _served(assignment)
-    found = sql.rows(
+    found = sql.prepared(
         f"""SELECT id::text, version, trust, valid_from, valid_until, {WORDS},
                    {values.worded_at("h")}
             FROM (SELECT * FROM memory_note WHERE id = ANY(%s::uuid[]) OFFSET 0) h

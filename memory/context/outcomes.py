@@ -45,12 +45,12 @@ class Record(NamedTuple):
 
 def recent(scope: Scope) -> Record:
     record = Record([], [], [])
-    if not sql.rows(_ANY, [scope.agent_id]):
+    if not sql.prepared(_ANY, [scope.agent_id]):
         return record
     in_scope, scope_params = scope.where("r")
     own, now = [scope.agent_id, *scope_params], timezone.now()
     params = [*own, now - STALE_AFTER, *own, now - FOLLOW_UP_AFTER, *own, *own]
-    for name, *row in sql.rows(_LISTS.format(in_scope=in_scope), params):
+    for name, *row in sql.prepared(_LISTS.format(in_scope=in_scope), params):
         if name == "stale":
             record.waiting.append(_stale(*row))
         elif name == "due":
@@ -66,7 +66,7 @@ def episodes(scope: Scope, ids: Sequence[UUID]) -> list[Item]:
     if not ids:
         return []
     in_scope, params = scope.where("r")
-    found = sql.rows(
+    found = sql.prepared(
         f"""SELECT {_EPISODE.format(in_scope=in_scope)} AND id = ANY(%s::uuid[])
             ORDER BY array_position(%s::uuid[], id)""",
         [scope.agent_id, *params, *[sql.array_literal(ids)] * 2],

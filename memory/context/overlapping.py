@@ -70,7 +70,7 @@ def _edges(scope: Scope, assignment: Assignment, items: Iterable[Item]) -> dict[
     in_scope, params = scope.where("o")
     note_ids = sql.array_literal(id_ for id_, rule in known if not rule)
     profile_ids = sql.array_literal({id_ for id_, rule in known if rule})
-    found = sql.rows(
+    found = sql.prepared(
         _UNSETTLED.format(in_scope=in_scope), [note_ids, note_ids, profile_ids, *params]
     )
     pairs = [((note, ""), (other, rule), verdict) for note, other, rule, verdict in found]

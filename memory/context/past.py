@@ -82,7 +82,7 @@ def _read(assignment: Assignment, parts: Sequence[_Part]) -> Past:
     begun, of_begun = Filters(as_of=assignment.as_of, ended_too=True).where()
     passages = " UNION ".join(f"({query})" for query, _ in parts).replace(_BEGUN, begun)
     params = [value for _, more in parts for value in (*of_begun, now, *more)]
-    for row in starmap(notes.Row, sql.rows(_VALUES.format(passages=passages), params)):
+    for row in starmap(notes.Row, sql.prepared(_VALUES.format(passages=passages), params)):
         item = notes.item(row, assignment)._replace(part=row.version)
         if row.valid_until and row.valid_until <= (assignment.as_of or now):
             was = f'was "{item.text}" until {values.day(row.valid_until, assignment.zone)}'

@@ -57,7 +57,7 @@ class _Paragraph(NamedTuple):
 def profiles(scope: Scope) -> list[Item]:
     """The company's, then the project's. Each field and each rule is an item."""
     in_scope, params = scope.where("p")
-    found = sql.rows(
+    found = sql.prepared(
         f"""SELECT id::text, version, trust, project_id IS NOT NULL AS of_project,
                    {", ".join(profile.PROJECT_FIELDS)}
             FROM memory_profile p WHERE {in_scope} ORDER BY of_project""",
@@ -87,7 +87,7 @@ def standing_documents(scope: Scope, job: str) -> tuple[list[Item], list[Item]]:
     own = [MEMORY.lower(), *_job_paths(job)]
     # The date furthest ahead on Earth. A log for a later day would push out the real ones.
     latest = f"{timezone.now() + timedelta(hours=14):%Y-%m-%d}.md"
-    found = sql.rows(
+    found = sql.prepared(
         _DOCUMENTS.format(in_scope=in_scope),
         [*params, latest, LOG_PATH, list(ALWAYS_READ), own, own],
     )
@@ -113,7 +113,7 @@ def standing_documents(scope: Scope, job: str) -> tuple[list[Item], list[Item]]:
 def passages(passage_ids: Sequence[int]) -> list[Item]:
     if not passage_ids:
         return []
-    found = sql.rows(
+    found = sql.prepared(
         """SELECT p.id, d.path, d.path_marked, d.path_own, d.id::text, d.version, p.trust,
                   'document', '', p.text,
                   date_part('epoch', d.created_at), 'document', p.position
@@ -135,7 +135,7 @@ def of_subject(scope: Scope) -> list[int]:
     shelf, params = scope.shelf("p", scope.agent_id, scope.subject)
     query = f"""SELECT id FROM memory_passage p WHERE {shelf} AND item_type = 'document'
                 ORDER BY at DESC, id LIMIT {SUBJECT_PASSAGES}"""
-    return [id_ for (id_,) in sql.rows(query, params)] if scope.subject else []
+    return [id_ for (id_,) in sql.prepared(query, params)] if scope.subject else []
 
 
 def _under_path(passage: Item, path: str, marked: bool, own: bool) -> list[Item]:
@@ -154,7 +154,7 @@ def _under_path(passage: Item, path: str, marked: bool, own: bool) -> list[Item]
 def open_tasks(scope: Scope, task_id: UUID | None) -> tuple[list[Item], int]:
     """The session's own task, then the most pressing. Also how many are open in all."""
     in_scope, params = scope.where("t")
-    found = sql.rows(
+    found = sql.prepared(
         f"""SELECT count(*) OVER (), id::text, version, trust, assignment_trusted, status, priority,
                    date_part('epoch', created_at), title, description, done_when, progress
             FROM memory_task t WHERE status NOT IN {CLOSED} AND NOT withdrawn AND {in_scope}

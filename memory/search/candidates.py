@@ -7,7 +7,7 @@ finding them.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
@@ -25,6 +25,7 @@ from memory.search.rows import (
     TRUSTED_BIT,
     TURN_BITS,
     TYPES,
+    Numbers,
     Rows,
     Similarities,
 )
@@ -33,12 +34,15 @@ from memory.trust import MARKED
 
 # A scope with fewer passages than this is ranked whole. Of a larger one, this many are a sample.
 SAMPLE = 1000
-_TSQUERY = "to_tsquery('english', %s)"
+_TSQUERY = "(SELECT to_tsquery('english', %s))"
+# Queries with a few more terms or fewer then share one prepared statement.
+_TERMS_A_STEP = 4
 _PLACE = f"(uuid_hash_extended(p.session_id, 0) >> {TURN_BITS + 1} << {TURN_BITS}) + p.turn"
 _TYPE = f"(array_position('{sql.array_literal(TYPES)}', p.item_type::text) - 1)"
 
 Sql = tuple[str, list[Any]]
 Reader = Callable[[str, list[Any]], list[tuple[Any, ...]]]
+_BY_INDEX: Reader = partial(sql.prepared, by_index=True)
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,13 @@ class Candidates:
         in_order = self._in_order("item_id", "ASC")
         shelves, params = self._each_shelf(f"ORDER BY {in_order} LIMIT {SAMPLE}")
         packed, packed_params = self._packed
-        stems = ", ".join([f"{_TSQUERY}::text"] * len(self.terms))
+        stems = ", ".join([f"{_TSQUERY}::text"] * len(self._queries))
         [(found, read_as)] = self._read_shelves(
             f"""SELECT {packed}, ARRAY[{stems}]::text[]
                 FROM (SELECT * FROM ({shelves}) p ORDER BY item_id LIMIT {SAMPLE}) p""",
-            [*packed_params, *(term.query for term in self.terms), *params],
+            [*packed_params, *self._queries, *params],
         )
-        return _unpacked(found), read_as
+        return _unpacked(found), read_as[: len(self.terms)]
 
     def matching(self, query: str) -> Rows:
         """For a query that few passages match."""
@@ -69,6 +73,7 @@ class Candidates:
         return self._rows(
             f"SELECT * FROM memory_passage p WHERE p.lexemes @@ {_TSQUERY} AND {allowed}",
             [query, *params],
+            sql.rows if self._is_wide else sql.prepared,
         )
 
     def latest(
@@ -124,18 +129,26 @@ class Candidates:
             most,
         )
 
-    def nearest_items(self, vector: str, most: int) -> list[str]:
-        """Items' ids in order. Unlike `nearest`, it is held to fetching each vector by index."""
+    def most_particular(self, vector: str, most: int) -> list[tuple[str, str, Numbers]]:
+        """Return item ids, trusts and vectors, by how much nearer each is to this than to the rest.
+
+        The vectors are less their mean. Unlike `nearest`, it fetches each by index.
+        """
         allowed, params = self._allowed
-        found = sql.rows(
-            f"""SELECT p.item_id::text FROM memory_passage p, LATERAL (
-                    SELECT * FROM memory_embedding WHERE passage_id = p.id AND model = %s OFFSET 0
-                ) e
-                WHERE {allowed} AND vector_dims(vector) = %s
-                ORDER BY vector <#> %s::halfvec, p.id LIMIT {most}""",
+        found = sql.prepared(
+            f"""WITH every AS MATERIALIZED (
+                    SELECT p.id, p.item_id, p.trust, e.vector FROM memory_passage p, LATERAL (
+                        SELECT vector FROM memory_embedding
+                        WHERE passage_id = p.id AND model = %s OFFSET 0) e
+                    WHERE {allowed} AND vector_dims(vector) = %s
+                ), mean AS (SELECT avg(vector) AS vector FROM every)
+                SELECT item_id::text, trust, halfvec_send(vector - (SELECT vector FROM mean))
+                FROM (SELECT * FROM every
+                      ORDER BY vector <#> (SELECT %s::halfvec - vector FROM mean), id
+                      LIMIT {most}) best""",
             [self.model, *params, vector.count(",") + 1, vector],
         )
-        return [item_id for (item_id,) in found]
+        return [(item_id, trust, sql.vector_from(sent)) for item_id, trust, sent in found]
 
     @cached_property
     def owners(self) -> list[UUID | None]:
@@ -162,7 +175,7 @@ class Candidates:
     @property
     def _read_shelves(self) -> Reader:
         """With few passing the filters, or a wide scope, the index's order is of no help."""
-        return sql.rows if self._is_wide or self.filters.is_narrow else sql.rows_by_index
+        return sql.rows if self._is_wide or self.filters.is_narrow else _BY_INDEX
 
     def _each_shelf(self, rest: str, *rest_params: Any) -> Sql:
         """One query for each stretch of the index, so that each stops as soon as it has enough."""
@@ -195,12 +208,15 @@ class Candidates:
         return f"{in_scope} AND {filtered}", [*scope_params, *params]
 
     @cached_property
+    def _queries(self) -> list[str | None]:
+        return [*(term.query for term in self.terms), *[None] * (-len(self.terms) % _TERMS_A_STEP)]
+
+    @cached_property
     def _packed(self) -> Sql:
         """A bit for each term that the passage has, and one for a term in its heading."""
-        queries = {bit: term.query for bit, term in enumerate(self.terms)}
-        if names := [f"{term.query}:A" for term in self.terms if term.query.isalnum()]:
-            queries[NAMED_BIT] = " | ".join(names)
-        bits = [f"((p.lexemes @@ {_TSQUERY})::int << {bit})" for bit in queries]
+        names = [f"{term.query}:A" for term in self.terms if term.query.isalnum()]
+        queries = dict(enumerate(self._queries)) | {NAMED_BIT: " | ".join(names) or None}
+        bits = [f"((p.lexemes @@ {_TSQUERY} IS TRUE)::int << {bit})" for bit in queries]
         bits.append(f"((p.trust IN {MARKED})::int << {MARKED_BIT})")
         bits.append(f"((p.trust = 'trusted')::int << {TRUSTED_BIT})")
         if during := self.filters.during or ():
@@ -214,7 +230,7 @@ class Candidates:
             [*queries.values(), *during, self.model],
         )
 
-    def _rows(self, query: str, params: list[Any], read: Reader = sql.rows) -> Rows:
+    def _rows(self, query: str, params: list[Any], read: Reader = sql.prepared) -> Rows:
         packed, packed_params = self._packed
         [(found,)] = read(f"SELECT {packed} FROM ({query}) p", [*packed_params, *params])
         return _unpacked(found)
@@ -223,9 +239,9 @@ class Candidates:
         self, embeddings: str, params: list[Any], vector: str, most: int | None = None
     ) -> Similarities:
         # An endpoint can change its model's width under the same name.
-        [(found,)] = sql.rows(
+        [(found,)] = (sql.rows if most else sql.prepared)(
             f"""SELECT string_agg(int8send(passage_id) || float8send(-distance), '')
-                FROM (SELECT passage_id, vector <#> %s::halfvec AS distance FROM ({embeddings}) e
+                FROM (SELECT passage_id, vector <#> (SELECT %s::halfvec) AS distance FROM ({embeddings}) e
                       WHERE vector_dims(vector) = %s
                       {f"ORDER BY distance, passage_id LIMIT {most}" if most else ""}) nearest""",
             [vector, *params, vector.count(",") + 1],

@@ -131,13 +131,14 @@ class Query:
             )
         ]
 
-    def nearest(self, scope: Scope, filters: Filters, most: int) -> list[str]:
-        """Items' ids by meaning alone, which is quicker, or by keyword where that can't be had."""
-        among, vector = Candidates(scope, filters, (), self.model or ""), self._vector()
-        found = [] if vector is None else among.nearest_items(sql.vector_literal(vector), most)
-        if len(found) < most:
-            found += [str(hit.item_id) for hit in self.run(scope, filters, most)]
-        return list(dict.fromkeys(found))[:most]
+    def most_particular(
+        self, scope: Scope, filters: Filters, most: int
+    ) -> list[tuple[str, str, Numbers]]:
+        """Return what `Candidates.most_particular` does, or nothing if the query has no vector."""
+        if (vector := self._vector()) is None:
+            return []
+        among = Candidates(scope, filters, (), self.model or "")
+        return among.most_particular(sql.vector_literal(vector), most)
 
     def _asked(self, census: Census) -> rescoring.Asked:
         weights = zip((term.words for term in self.terms), census.weights.tolist(), strict=True)

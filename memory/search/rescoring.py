@@ -101,7 +101,7 @@ def _load(model: str, rows: Rows, wanted: Numbers) -> tuple[dict[int, str], dict
     """Return these rows' texts, and the signs of those that have any, each by its row."""
     places = np.unique(wanted[wanted >= 0])
     place_of = dict(zip(rows["id"][places].tolist(), places.tolist(), strict=True))
-    found = sql.rows(
+    found = sql.prepared(
         """SELECT id, text, (SELECT signs FROM memory_tokensigns
                              WHERE passage_id = p.id AND model = %s)
            FROM memory_passage p WHERE id = ANY(%s::bigint[])""",

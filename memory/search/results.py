@@ -4,13 +4,12 @@ A passage exists only while its item is in memory and in that place, so reading 
 statement also drops a hit that has gone since it was found.
 """
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from django.db.models import JSONField, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
 from memory import item_types, sql, values
 from memory.models import Agent, Document, Message, Note, Source
@@ -48,8 +47,8 @@ def load(hits: Sequence[Hit], query: str, reader: Agent | None) -> list[Result]:
 
 
 def _of_type(model: Any, ids: list[int], reader: Agent | None) -> dict[int, tuple[Any, str, str]]:
-    names, in_json = _columns(model)
-    rows = sql.rows(
+    names = _columns(model)
+    rows = sql.prepared(
         f"""SELECT p.id, p.text, p.trust, p.version, item.* FROM memory_passage p, LATERAL (
                 SELECT {", ".join(f'"{name}"' for name in names)} FROM {model._meta.db_table}
                 WHERE id = p.item_id OFFSET 0) item
@@ -59,8 +58,6 @@ def _of_type(model: Any, ids: list[int], reader: Agent | None) -> dict[int, tupl
     found = {}
     for passage_id, text, trust, past_version, *columns in rows:
         item = model.from_db("default", names, columns)
-        for name in in_json:
-            setattr(item, name, json.loads(getattr(item, name)))
         if past_version:
             item = next((one for one in values.past_of(item) if one.version == past_version), None)
         if item is None:
@@ -76,6 +73,6 @@ def _of_type(model: Any, ids: list[int], reader: Agent | None) -> dict[int, tupl
 
 
 @cache
-def _columns(model: Any) -> tuple[list[str], list[str]]:
+def _columns(model: Any) -> list[str]:
     fields = [f for f in model._meta.concrete_fields if f.name not in _LEFT_OUT.get(model, ())]
-    return [f.attname for f in fields], [f.attname for f in fields if isinstance(f, JSONField)]
+    return [field.attname for field in fields]

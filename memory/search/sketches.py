@@ -138,7 +138,7 @@ def _following(key: Key, seen: int, most: int) -> tuple[str, list[Any]]:
 
 def _has_news(key: Key, sketch: _Sketch) -> bool:
     following, params = _following(key, sketch.seen, 1)
-    return bool(sql.rows_by_index(f"SELECT id FROM ({following}) e", params))
+    return bool(sql.prepared(f"SELECT id FROM ({following}) e", params, by_index=True))
 
 
 def _empty(key: Key) -> _Sketch:

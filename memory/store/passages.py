@@ -79,7 +79,7 @@ def _insert(rows: list[Row]) -> None:
         row["names"] = " ".join(index_terms(row["heading"].removesuffix(".md")))
         row["terms"] = " ".join(index_terms(row["text"]))
     if rows:
-        sql.rows(_INSERT, [json.dumps(rows, default=str)])
+        sql.prepared(_INSERT, [json.dumps(rows, default=str)])
 
 
 def _numbered(rows: list[Row], start: int) -> list[Row]:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import cycle
 from pathlib import Path
 
-from tests.benchmarks import load, locomo, stocking
+from tests.benchmarks import lessons, load, locomo, stocking
 from tests.benchmarks.install import FINDING_OVERLAPS, SETTINGS, settle
 from tests.benchmarks.measuring import Api, medians, report
 from tests.benchmarks.transfer import write_table
@@ -31,6 +31,10 @@ def run(given):
         with ExitStack() as stack:
             servers = [stack.enter_context(_served(tree)) for tree in trees]
             calls([stocked(server, given.locomo) for server in servers], questions)
+        for tree in trees:
+            with _served(tree) as server:
+                print(f"  Lessons, {'now' if tree == ROOT else 'then'}:")
+                lessons.measure(server, _agents(server, ["agent"])["agent"])
         rates = [_load(tree, given.seconds) for tree in trees]
         report("Requests a second under the mixed load", *rates, 1.7, "/s", at_least=True)
         rates = [_import(tree) for tree in trees]

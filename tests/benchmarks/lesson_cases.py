@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 SHARES = {"lesson": 40, "fact": 20, "preference": 13, "contact": 12, "observation": 15}
 SLOT = re.compile(r"\{(\w+)\}")
+TELLINGS = 5  # Among 1,920 other notes, 768 lessons come from 148 templates.
 MOST_NOTES = 20_000  # Well short of what the parts can make, so that drawing always ends.
 
 
@@ -56,6 +57,20 @@ def other_notes(count, seed):
         uses[template] += 1
         notes[text] = kind
     return list(notes.items())
+
+
+def tellings(seed):
+    """For each case, its lesson as often as a distractor recurs, and with such stories.
+
+    Were each right lesson there only once, serving the most unusual ones would find them all.
+    """
+    parts, chance = read_toml("note_parts.toml"), random.Random(seed)
+    told = {case: {case.lesson: None} for case in CASES}
+    for case, texts in told.items():
+        while len(texts) < TELLINGS:
+            slots = parts["slots"] | chance.choice([*parts["work"].values()])
+            texts[f"{case.lesson} {fill_slots('{why}', slots, chance)}"] = None
+    return {case: [*texts] for case, texts in told.items()}
 
 
 def fill_slots(template, slots, chance):

@@ -164,7 +164,7 @@ def hand_over(
     leave_receipt(actor, reading, items, passage_ids=passage_ids)
     if not notes:
         return
-    reports = sql.rows(
+    reports = sql.prepared(
         """SELECT note_id, count(*) FROM memory_usefulreport
            WHERE agent_id = %s AND note_id = ANY(%s::uuid[]) GROUP BY note_id""",
         [actor.agent.id, sql.array_literal(note.id for note in notes)],
@@ -198,7 +198,7 @@ def leave_receipt(
         return None
     receipt_id, given = uuid4(), dict.fromkeys((item.id, item.version) for item in items)
     current = {item.id for item in items if not getattr(item, "outdated", False)}
-    sql.rows(
+    sql.prepared(
         """INSERT INTO memory_receipt (id, created_at, company_id, agent_id, session_id, reading,
                                        item_ids, versions, passage_ids, retracted_ids,
                                        lessons_left_out)

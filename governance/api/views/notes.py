@@ -266,7 +266,10 @@ def _list(call: Call, *, of_company: bool) -> Reply:
         return call.paged(call.matching(rows, *wanted), **order)
     filters = Filters(**{_OF_A_VALUE[n]: given for n, given in call.pick(*_OF_A_VALUE).items()})
     rows = lookups.notes_that_hold(call.actor, call.scope(), filters)
-    page = call.page(call.matching(rows.filter(agent__isnull=of_company), *_FILTERS), **order)
+    # Naming the agent lets the index give the order.
+    theirs = {"agent": call.actor.agent} if call.actor.agent and not of_company else {}
+    rows = rows.filter(agent__isnull=of_company, **theirs)
+    page = call.page(call.matching(rows, *_FILTERS), **order)
     return call.listing(values.each_at(page.rows, as_of or timezone.now()), page.next_cursor)
 
 

@@ -117,7 +117,11 @@ def test_no_other_way_of_knowing_the_words_lets_a_retelling_stay(acme, remove, h
 
 
 def test_erasing_a_customer_hides_no_reply_to_another(acme):
-    ok(acme.admin.api.post("company/documents", path="AGENTS.md", text="Hi.\n\nSend cust-8002 to Tom."))
+    ok(
+        acme.admin.api.post(
+            "company/documents", path="AGENTS.md", text="Hi.\n\nSend cust-8002 to Tom."
+        )
+    )
     say(acme.support.start(subject="dora"), reply := "Your chair arrives on Tuesday.")
     erasing.erase_subject(actor=acme.admin.actor, subject="cust-8002")
     assert reply in offered(acme, "Hi", subject="dora")
