@@ -16,7 +16,8 @@ _FINAL_PUNCTUATION = regex.compile(r"(?r)[\p{Sentence_Terminal};\u2026\u0f0d ]*"
 
 def clean(text: str) -> str:
     """Make text storable in PostgreSQL and give it one kind of line break."""
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text or "\r" in text:
+        text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     return text if text.isascii() else _SURROGATES.sub(_mend, text)
 
 

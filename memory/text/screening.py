@@ -71,6 +71,10 @@ _ASSIGNMENT = re.compile(
         ["'`]? (?= (?P<value>[!#-&(-+\--:<-_a-~]{6,200}) )""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+# Whatever the patterns above find has one of these, in lower case. Most text has none, and
+# looking for them takes a fraction of the time.
+_CUE = re.compile(r"://|pass|pwd|key|secret|token")
+_LONG_WORD = re.compile(r"[!-~]{16}")
 _PLACEHOLDER = re.compile(
     r"^[<\[{(%]|^\$(?:[{(]|[A-Z_][A-Z0-9_]*$)|\*{3}|\.{3}"
     r"|(?i:x{5}|example|redacted|placeholder|^your[_-]|^(?:pass(?:word)?|pwd|secret)$)"
@@ -126,6 +130,8 @@ _FORGED_TAG = re.compile(
 
 def find_credential(text: str) -> str | None:
     """What kind of credential the text holds, such as "an AWS access key". Never the secret."""
+    if not _may_hold_credential(text):
+        return None
     # Dropping an invisible character can also glue a token to the word before it.
     readings = dict.fromkeys([unstyled(text), text])
     return next((kind for reading in readings for kind, *_ in _credentials(reading)), None)
@@ -149,12 +155,20 @@ def unstyled(text: str) -> str:
 
 def credential_spans(text: str) -> list[Span]:
     """Where each secret stands in the text as it was written, styled or not."""
+    if not _may_hold_credential(text):
+        return []
     spans = _whole_secrets(text)
     plain_text = unstyled(text)
     if plain_text != text and (found := _whole_secrets(plain_text)):
         origin = [at for at, character in enumerate(text) for _ in _PLAIN[ord(character)]]
         spans += [(origin[start], origin[end - 1] + 1) for start, end in found]
     return spans
+
+
+def _may_hold_credential(text: str) -> bool:
+    plain_text = unstyled(text)
+    readings = text if plain_text == text else f"{text} {plain_text}"
+    return bool(_CUE.search(readings.lower()) or _LONG_WORD.search(readings))
 
 
 def _whole_secrets(text: str) -> list[Span]:
