@@ -2,6 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from itertools import repeat
+from operator import attrgetter, is_
+
+from django.db.models import Model
 
 from memory import sql
 from memory.models import Change, Note
@@ -14,12 +18,13 @@ def add(items: Sequence[Kept], past: Sequence[Kept] = ()) -> None:
     """Store new items, which are signed already. `past` holds their earlier versions."""
     if not items:
         return
-    table = items[0]._meta.db_table
-    sql.rows(
-        f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)",
-        [_as_json(items, _columns(items[0]))],
-    )
-    _remember(items[0], _as_json([*past, *items], _remembered(items[0])))
+    like = items[0]
+    if past:
+        rows, values = as_table(past, _remembered(like))
+        sql.rows(_remembering(like, rows), values)
+    rows, values = as_table(items)
+    added = f"INSERT INTO {like._meta.db_table} SELECT * FROM {rows} RETURNING *"
+    sql.rows(f"WITH added AS ({added}) {_remembering(like, 'added')}", values)
     passages.add(*items)
 
 
@@ -31,38 +36,45 @@ def change(notes: Sequence[Note], how: Change, stamp: Stamp) -> None:
         note.version += 1
         sign(note, how, stamp)
     columns = [f'"{field.column}"' for field in Note._meta.concrete_fields if not field.primary_key]
-    ids, written = sql.array_literal(note.id for note in notes), _as_json(notes, _columns(notes[0]))
+    rows, values = as_table(notes)
     sql.rows(
         f"""UPDATE memory_note note SET {", ".join(f"{name} = new.{name}" for name in columns)}
-            FROM json_populate_recordset(NULL::memory_note, %s) new
-            WHERE note.id = new.id AND note.id = ANY(%s::uuid[])""",
-        [written, ids],
+            FROM {rows} new WHERE note.id = new.id AND note.id = ANY(%s::uuid[])""",
+        [*values, sql.array_literal(note.id for note in notes)],
     )
-    _remember(notes[0], written)
+    sql.rows(_remembering(notes[0], rows), values)
 
 
-def _remember(like: Kept, versions: str) -> None:
-    meta = like._meta
+def as_table(items: Sequence[Model], names: Sequence[str] = ()) -> tuple[str, list[str]]:
+    """Return SQL that reads these instances as rows of their table, and its two parameters.
+
+    They go as JSON, because the ORM takes longer to write out a batch than the database does to
+    store it. Most columns are the same in every row, so the first parameter has those, once.
+    With `names`, the other columns are null.
+    """
+    meta, shared, varying = items[0]._meta, {}, {}
+    for name in names or [field.attname for field in meta.concrete_fields]:
+        column = list(map(attrgetter(name), items))
+        # By identity, because Python takes {"n": 1} to equal {"n": True}.
+        if all(map(is_, column, repeat(column[0]))):
+            shared[name] = column[0]
+        else:
+            varying[name] = column
+    rows = [dict(zip(varying, row, strict=True)) for row in zip(*varying.values(), strict=True)]
+    return (
+        f"json_populate_recordset(json_populate_record(NULL::{meta.db_table}, %s::json), %s::json)",
+        [json.dumps(part, default=str) for part in (shared, rows or [{}] * len(items))],
+    )
+
+
+def _remembering(like: Kept, rows: str) -> str:
+    """Return the statement that copies these rows into history."""
     columns = ", ".join(f'"{name}"' for name in _remembered(like))
-    sql.rows(
-        f"""INSERT INTO {like.history.model._meta.db_table} ({columns}, history_date, history_type)
-            SELECT {columns}, updated_at, CASE WHEN version = 1 THEN '+' ELSE '~' END
-            FROM json_populate_recordset(NULL::{meta.db_table}, %s)""",
-        [versions],
-    )
-
-
-def _columns(like: Kept) -> list[str]:
-    return [field.attname for field in like._meta.concrete_fields]
+    return f"""
+        INSERT INTO {like.history.model._meta.db_table} ({columns}, history_date, history_type)
+        SELECT {columns}, updated_at, CASE WHEN version = 1 THEN '+' ELSE '~' END FROM {rows}"""
 
 
 def _remembered(like: Kept) -> list[str]:
     """Return the columns that history copies."""
     return [field.attname for field in like.history.model.tracked_fields]
-
-
-def _as_json(items: Sequence[Kept], names: Sequence[str]) -> str:
-    """As one value, because the ORM takes longer to write out a batch than the database does."""
-    return json.dumps(
-        [{name: getattr(item, name) for name in names} for item in items], default=str
-    )

@@ -1,6 +1,5 @@
 """Writes that keep a transcript and its passages in step."""
 
-import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from itertools import islice
@@ -10,21 +9,17 @@ from django.db.models import QuerySet
 
 from memory import sql
 from memory.models import Message, Note, Paragraph, Passage, Session
-from memory.store import passages
+from memory.store import bulk, passages
 from memory.versions import all_versions
 
-_FIELDS = [field.attname for field in Message._meta.concrete_fields]
 _BATCH = 500
 
 
 def add(messages: Sequence[Message]) -> None:
-    # As one JSON value, because the ORM takes longer to write out a batch than the database does.
-    rows = [{name: getattr(message, name) for name in _FIELDS} for message in messages]
-    sql.rows(
-        """INSERT INTO memory_message
-           SELECT * FROM json_populate_recordset(NULL::memory_message, %s)""",
-        [json.dumps(rows, default=str)],
-    )
+    if not messages:
+        return
+    rows, values = bulk.as_table(messages)
+    sql.rows(f"INSERT INTO memory_message SELECT * FROM {rows}", values)
     passages.add(*messages)
 
 

@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from ingestion.transfer import importing
 from memory.models import Agent
 
 _LINES_AT_ONCE = 2000
+# More than a batch keeps alive, which the collector would go through again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Command(ProductCommand):
@@ -39,6 +42,8 @@ class Command(ProductCommand):
         if not path.exists():
             raise CommandError(f"There is no file or folder at {path}.")
         self.quiet = options["verbosity"] == 0
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
             if options["dry_run"]:
                 with transaction.atomic():
@@ -50,6 +55,8 @@ class Command(ProductCommand):
             raise CommandError(f"{error.filename or path}: {error.strerror}.") from error
         except KeyboardInterrupt:
             raise CommandError("Stopped. Run this again to import the rest.") from None
+        finally:
+            gc.set_threshold(*thresholds)
 
     def _read(self, actor: Actor, agent: Agent | None, path: Path) -> Import:
         run = runs.begin(actor=actor, name=path.absolute().name, agent=agent)

@@ -1,5 +1,6 @@
 """Plans a batch's notes, with a few queries for them all."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,17 +26,17 @@ IMPORTED_CONFIDENCE = 0.5
 _TOLD_ONCE = ("status", "earlier", "always_served", *PROVENANCE)
 
 # Each by its own index. Told the company too, the planner may read all of its notes every batch.
+# A table with no statistics may be read whole all the same, so each list is asked for at once.
 _CANDIDATES = """
-SELECT found.* FROM (
-    SELECT n.* FROM unnest(%s::uuid[]) wanted, LATERAL (
-        SELECT * FROM memory_note WHERE id = wanted OFFSET 0) n
+SELECT * FROM (
+    SELECT * FROM memory_note WHERE id = ANY(%s::uuid[])
     UNION ALL
-    SELECT n.* FROM unnest(%s::text[]) wanted, LATERAL (
-        SELECT * FROM memory_note WHERE fingerprint = wanted AND status = 'active' OFFSET 0) n
+    (SELECT * FROM memory_note WHERE fingerprint = ANY(%s::text[]) AND status = 'active'
+     ORDER BY fingerprint)
     UNION ALL
-    SELECT n.* FROM unnest(%s::text[]) wanted, LATERAL (
-        SELECT * FROM memory_note WHERE key = wanted AND key <> '' AND status = 'active' OFFSET 0) n
-OFFSET 0) found WHERE company_id = %s
+    (SELECT * FROM memory_note WHERE key = ANY(%s::text[]) AND key <> '' AND status = 'active'
+     ORDER BY key)
+OFFSET 0) found WHERE company_id = %s::uuid
 """
 
 
@@ -63,9 +64,11 @@ class Planner:
         self._active: dict[tuple[Scope, str, str], Note] = {}
         ids = sql.array_literal(one.known_id for one in batch if one.known_id)
         said = [one.entry.fields for one in batch]
-        prints = list({fingerprint(fields["text"]) for fields in said})
-        keys = list({fields["key"] for fields in said if fields.get("key")})
-        for note in Note.objects.raw(_CANDIDATES, [ids, prints, keys, company_id]) if batch else ():
+        # How many of the batch's records have each fingerprint, and each key.
+        self._prints = Counter(fingerprint(fields["text"]) for fields in said)
+        self._keys = Counter(fields["key"] for fields in said if fields.get("key"))
+        wanted = [ids, sql.array_literal(self._prints), list(self._keys), company_id]
+        for note in Note.objects.raw(_CANDIDATES, wanted) if batch else ():
             self._know(self._by_id.setdefault(note.id, note))
         self._room = settings.MINUTEBOOK_COMPANY_NOTES - foreseen
         if any(one.scope.agent_id is None for one in batch):
@@ -178,8 +181,19 @@ class Planner:
 
         return PlannedWrite(LineOutcome.CHANGED, " ".join(filter(None, remarks)), note.id, write)
 
+    def _bears_on_others(self, fields: Mapping[str, Any]) -> bool:
+        """Say whether another of the batch's records may meet this one, or want its place."""
+        return (
+            self._prints[fingerprint(fields["text"])] > 1
+            or self._keys[fields.get("key")] > 1
+            or bool(fields.get("always_served"))
+        )
+
     def _add(self, incoming: Incoming, expired: Note | None = None) -> PlannedWrite:
         for_company = incoming.scope.agent_id is None
+        if not (self._writes or for_company or self._bears_on_others(incoming.entry.fields)):
+            # A preview has no use for the note itself, which is most of the work.
+            return PlannedWrite(LineOutcome.NEW)
 
         def build(said: Mapping[str, Any]) -> Note:
             fields = {"kind": Kind.FACT, "confidence": IMPORTED_CONFIDENCE, **_as_stored(said)}

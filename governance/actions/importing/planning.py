@@ -68,12 +68,12 @@ class Planning:
         for line in () if writes else run.lines.filter(type__in=_OWNERS, outcome=LineOutcome.NEW):
             self._slugs[line.type].setdefault(line.entry["fields"]["slug"], uuid4())
 
-    def owner_ids(self, lines: Iterable[ImportLine]) -> set[UUID | None]:
-        return {self._slugs[EntryType.AGENT].get(line.entry["agent"]) for line in lines}
+    def owner_ids(self, slugs: Iterable[str]) -> set[UUID | None]:
+        return {self._slugs[EntryType.AGENT].get(slug) for slug in slugs}
 
     def settle(self, lines: Sequence[ImportLine]) -> None:
         """Give each line its outcome. One that is refused fails alone."""
-        found = sql.rows(_EARLIER, [[line.identity for line in lines]])
+        found = sql.rows(_EARLIER, [sql.array_literal(line.identity for line in lines)])
         earlier = {identity: _Earlier(*rest) for identity, *rest in found}
         waiting: list[tuple[ImportLine, Incoming]] = []
         for line in lines:

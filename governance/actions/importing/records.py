@@ -31,6 +31,7 @@ Fields = dict[str, Any]
 _EARLIEST, _LATEST = 1900, 9000
 # Left out of a digest when empty, so that a file from before notes had them is still known.
 _OPTIONAL = (*DATES, *PROVENANCE, "earlier", "always_served")
+_IN_ORDER = json.JSONEncoder(sort_keys=True)
 
 
 def checked(entry: Entry, zone: ZoneInfo) -> Entry:
@@ -84,7 +85,7 @@ def _when(fields: Fields, zone: ZoneInfo) -> list[str]:
 
 
 def _hashed(value: Any) -> str:
-    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(_IN_ORDER.encode(value).encode(), digest_size=16).hexdigest()
 
 
 def _cleaned(entry: Entry) -> Entry:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, Func, IntegerField
+from django.db.models.fields.json import KT
 
 from governance import jobs
 from governance.access import lookups
@@ -110,12 +111,12 @@ def discard(*, actor: Actor, import_id: UUID) -> None:
 @transaction.atomic
 def carry_out_batch(actor: Actor, run: Import) -> bool:
     """Says whether there is more to do. Each line is planned afresh, as memory may have moved."""
-    lines = _next_lines(run)
-    planning = _lock_owners(actor, run, [line for line in lines if line.entry])
+    last, agents = _next_batch(run)
+    planning = _lock_owners(actor, run, agents)
     if not _is_still(run, ImportStatus.IMPORTING):
         return False
-    # Read again under the lock, as erasing may have emptied some.
-    lines = list(run.lines.filter(number__range=(run.done + 1, run.done + len(lines))))
+    # Read under the lock, as erasing may have emptied some.
+    lines = list(run.lines.filter(number__range=(run.done + 1, last)))
     waiting = sorted((line for line in lines if line.entry), key=lambda line: line.number)
     _count(run, waiting, -1)
     for stretch in staging.stretches(waiting):
@@ -153,12 +154,12 @@ def _take(actor: Actor, import_id: UUID) -> Import:
     return lookups.one(rows, "import", id=import_id)
 
 
-def _lock_owners(actor: Actor, run: Import, lines: Sequence[ImportLine]) -> Planning:
+def _lock_owners(actor: Actor, run: Import, agents: set[str]) -> Planning:
     """While this waited for the lock, another import may have added their agents or projects."""
-    owners = Planning(actor, run, writes=True).owner_ids(lines)
+    owners = Planning(actor, run, writes=True).owner_ids(agents)
     locks.memory_of(run.company_id, *owners)
     planning = Planning(actor, run, writes=True)
-    if added := planning.owner_ids(lines) - owners:
+    if added := planning.owner_ids(agents) - owners:
         locks.memory_of(run.company_id, *added)
     return planning
 
@@ -177,15 +178,18 @@ def _hand_to_worker(run: Import) -> None:
     run.save(update_fields=["job"])
 
 
-def _next_lines(run: Import) -> list[ImportLine]:
+def _next_batch(run: Import) -> tuple[int, set[str]]:
+    """Return the number of its last line, and its agents' slugs. The company's is empty."""
     coming = run.lines.filter(number__range=(run.done + 1, run.done + BATCH)).order_by("number")
     size = Func(F("entry"), function="pg_column_size", output_field=IntegerField())
-    last, room = run.done, BATCH_SIZE
-    for number, stored in coming.values_list("number", size):
+    last, room, agents = run.done, BATCH_SIZE, set()
+    for number, stored, agent in coming.values_list("number", size, KT("entry__agent")):
         last, room = number, room - (stored or 0)
+        if stored:
+            agents.add(agent)
         if room <= 0:
             break
-    return list(coming.filter(number__lte=last))
+    return last, agents
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:

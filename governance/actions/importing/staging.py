@@ -1,6 +1,5 @@
 """Turns a reader's entries into an import's lines, each with what it would do."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
@@ -11,6 +10,7 @@ from governance.errors import Refusal
 from governance.import_entries import Entry, EntryType
 from governance.models import Import, ImportLine, LineOutcome
 from memory import sql
+from memory.store import bulk
 from memory.text.cleaning import clean
 from memory.text.redaction import redact
 
@@ -19,7 +19,7 @@ _COLUMNS = [field.attname for field in ImportLine._meta.concrete_fields if not f
 _SEEN = """
 SELECT wanted, line.digest, line.place FROM unnest(%s::text[]) wanted, LATERAL (
     SELECT * FROM (SELECT * FROM governance_importline WHERE identity = wanted OFFSET 0) line
-    WHERE run_id = %s ORDER BY id LIMIT 1) line
+    WHERE run_id = %s::uuid ORDER BY id LIMIT 1) line
 """
 
 
@@ -44,30 +44,19 @@ def stretches(lines: list[ImportLine]) -> list[list[ImportLine]]:
 
 def update(lines: Sequence[ImportLine]) -> None:
     """Record how they turned out, and drop their words."""
-    names = ("id", "outcome", "remark", "item_id", "version")
+    rows, values = bulk.as_table(lines, ("id", "outcome", "remark", "item_id", "version"))
     sql.rows(
-        """UPDATE governance_importline line
+        f"""UPDATE governance_importline line
            SET outcome = new.outcome, remark = new.remark, item_id = new.item_id,
                version = new.version, entry = NULL
-           FROM json_populate_recordset(NULL::governance_importline, %s) new
-           WHERE line.id = new.id AND line.id = ANY(%s::bigint[])""",
-        [_as_json(lines, names), sql.array_literal(line.id for line in lines)],
+           FROM {rows} new WHERE line.id = new.id AND line.id = ANY(%s::bigint[])""",
+        [*values, sql.array_literal(line.id for line in lines)],
     )
 
 
 def _insert(lines: Sequence[ImportLine]) -> None:
-    columns = ", ".join(_COLUMNS)
-    sql.rows(
-        f"""INSERT INTO governance_importline ({columns})
-            SELECT {columns} FROM json_populate_recordset(NULL::governance_importline, %s)""",
-        [_as_json(lines, _COLUMNS)],
-    )
-
-
-def _as_json(lines: Sequence[ImportLine], names: Sequence[str]) -> str:
-    return json.dumps(
-        [{name: getattr(line, name) for name in names} for line in lines], default=str
-    )
+    columns, (rows, values) = ", ".join(_COLUMNS), bulk.as_table(lines, _COLUMNS)
+    sql.rows(f"INSERT INTO governance_importline ({columns}) SELECT {columns} FROM {rows}", values)
 
 
 def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
@@ -82,16 +71,15 @@ def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
     if entry.type in (EntryType.BAD, EntryType.SKIPPED):
         return line
     chosen = run.agent.slug if run.agent else ""
-    if entry.agent is None:
-        entry = replace(entry, agent=chosen)
-    elif chosen and entry.agent != chosen and entry.type not in _OF_NOBODY:
+    agent = chosen if entry.agent is None else entry.agent
+    if chosen and agent != chosen and entry.type not in _OF_NOBODY:
         line.remark = f"It belongs to {'another agent' if entry.agent else 'the company'}."
         return line
     if chosen and entry.type == EntryType.AGENT:
         line.remark = "This import is for one agent, so it adds no others."
         return line
     try:
-        entry = records.checked(replace(entry, place="", remark=line.remark), zone)
+        entry = records.checked(replace(entry, agent=agent, place="", remark=line.remark), zone)
     except Refusal as refusal:
         line.outcome, line.remark = LineOutcome.FAILED, redact(clean(refusal.message))
         return line
@@ -105,7 +93,7 @@ _OF_NOBODY = (EntryType.AGENT, EntryType.PROJECT, EntryType.LINK)
 
 def _refuse_repeats(run: Import, lines: Sequence[ImportLine]) -> None:
     """Two records for one item would undo each other at every import."""
-    found = sql.rows(_SEEN, [[line.identity for line in lines], run.id])
+    found = sql.rows(_SEEN, [sql.array_literal(line.identity for line in lines), run.id])
     seen = {identity: (digest, place) for identity, digest, place in found}
     for line in lines:
         if line.identity not in seen:
