@@ -36,7 +36,11 @@ def read(
     rows = lookups.messages(actor).filter(session=session).order_by("position")
     if around:
         start = max(0, _position(rows, around) - limit // 2)
-    found = list(rows.filter(position__gte=start)[: limit + 1])
+    # Given no end, the database may fetch and sort the rest of the transcript for each stretch.
+    found = list(rows.filter(position__gte=start, position__lte=start + limit))
+    if len(found) <= limit and start + limit + 1 < session.message_count:
+        # Deleted messages have left gaps.
+        found += rows.filter(position__gt=start + limit)[: limit + 1 - len(found)]
     shown = found[:limit]
     if actor.agent and not actor.session:
         _withhold_outside(shown)
