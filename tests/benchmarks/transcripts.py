@@ -1,5 +1,6 @@
 """Storing messages in batches, and what a transcript costs as it grows."""
 
+import statistics
 import time
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from tests.benchmarks.sample import Sample
 from tests.scripted_model import ScriptedModel
 
 NOTHING = {"people": [], "topics": [], "decisions": [], "lessons": []}
+SMALL, LARGE = 1000, 10_000
+SIZES = f"{LARGE:,} messages / {SMALL:,}"
+ROUNDS = 9
 
 
 def run():
@@ -18,7 +22,8 @@ def run():
         settings = {"MINUTEBOOK_MODEL": "scripted", "OPENAI_BASE_URL": model.url}
         with installed(settings | {"MINUTEBOOK_EMBEDDINGS": "off"}) as install:
             _batches(install, install.agent("batches"))
-            _growth(install)
+            _passes_and_memory(install)
+            _storing_and_reading(install)
 
 
 def _messages(sample, count):
@@ -45,41 +50,56 @@ def _batches(install, api):
         report(what, taken[single], taken["batch"] / 500, 10, at_least=True)
 
 
-def _growth(install):
+def _storing_and_reading(install):
+    """The sizes take turns, the smaller first, so that the larger never has the emptier tables."""
+    rounds = {SMALL: [], LARGE: []}
+    for turn in range(ROUNDS):
+        for count, taken in rounds.items():
+            api, messages = install.agent(f"turn-{turn}-{count}"), _messages(Sample(turn), count)
+            # With no passes, so that their work doesn't fall on a later round.
+            session = api.post("sessions", extract=False)["id"]
+            taken.append(_store_and_read(api, session, messages))
+    for step in ("Storing", "Reading"):
+        small, large = ([one[step] for one in taken] for taken in rounds.values())
+        report(f"{step}: {SIZES}", statistics.median(large), statistics.median(small), 10.5, "s")
+        ratios = sorted(slow / quick for quick, slow in zip(small, large, strict=True))
+        print(f"    Medians of {ROUNDS} rounds, which gave {ratios[0]:.1f} to {ratios[-1]:.1f}")
+
+
+def _store_and_read(api, session, messages):
+    path, starts = f"sessions/{session}/messages", range(0, len(messages), 500)
+    began = time.perf_counter()
+    for start in starts:
+        api.post(path, messages=messages[start : start + 500])
+    stored = time.perf_counter()
+    pages = (api.get(f"{path}?limit=500&cursor={start}") for start in starts)
+    assert sum(len(page["results"]) for page in pages) == len(messages)
+    return {"Storing": stored - began, "Reading": time.perf_counter() - stored}
+
+
+def _passes_and_memory(install):
+    """Once each: the passes take a minute, and a repeat would reuse the memory already taken."""
     _whole_life(install, "warm-up", 100)
-    small, large = (_whole_life(install, f"of-{count}", count) for count in (1000, 10_000))
+    small, large = (_whole_life(install, f"of-{count}", count) for count in (SMALL, LARGE))
     for step in small:
         unit = "MB" if "memory" in step else "s"
-        report(f"{step}: 10,000 messages / 1,000", large[step], small[step], 10, unit)
+        report(f"{step}, once: {SIZES}", large[step], small[step], 10, unit)
 
 
 def _whole_life(install, slug, count):
-    api, taken = install.agent(slug), {}
+    api = install.agent(slug)
     session, messages = api.post("sessions")["id"], _messages(Sample(count), count)
-    path = f"sessions/{session}/messages"
     processes = [*install.processes("web"), *install.processes("qcluster")]
     for process in processes:
         Path(f"/proc/{process.pid}/clear_refs").write_text("5")  # Starts its peak afresh.
     before = sum(map(peak_mb, processes))
-
-    def store():
-        for start in range(0, count, 500):
-            api.post(path, messages=messages[start : start + 500])
-
-    def read():
-        pages = (api.get(f"{path}?limit=500&cursor={start}") for start in range(0, count, 500))
-        assert sum(len(page["results"]) for page in pages) == count
-
-    def passes():
-        api.post(f"sessions/{session}/end")
-        settle(api)
-        assert {one["state"] for one in api.get(f"sessions/{session}/passes")["results"]} == {
-            "done"
-        }
-
-    for step, act in (("Storing", store), ("Reading", read), ("Both passes", passes)):
-        began = time.perf_counter()
-        act()
-        taken[step] = time.perf_counter() - began
-    # At least 1, as less than that is the allocator's noise.
-    return taken | {"Added peak memory": max(1, sum(map(peak_mb, processes)) - before)}
+    _store_and_read(api, session, messages)
+    began = time.perf_counter()
+    api.post(f"sessions/{session}/end")
+    settle(api)
+    assert {one["state"] for one in api.get(f"sessions/{session}/passes")["results"]} == {"done"}
+    return {
+        "Both passes": time.perf_counter() - began,
+        # At least 1, as less than that is the allocator's noise.
+        "Added peak memory": max(1, sum(map(peak_mb, processes)) - before),
+    }
