@@ -12,7 +12,7 @@ from tests.scripted_model import ScriptedModel
 NOTHING = {"people": [], "topics": [], "decisions": [], "lessons": []}
 SMALL, LARGE = 1000, 10_000
 SIZES = f"{LARGE:,} messages / {SMALL:,}"
-ROUNDS = 9
+ROUNDS = 15
 
 
 def run():

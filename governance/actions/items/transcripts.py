@@ -36,16 +36,17 @@ def read(
     rows = lookups.messages(actor).filter(session=session).order_by("position")
     if around:
         start = max(0, _position(rows, around) - limit // 2)
-    # Given no end, the database may fetch and sort the rest of the transcript for each stretch.
-    found = list(rows.filter(position__gte=start, position__lte=start + limit))
+    # Given no bounds, the database may go through the whole transcript for each stretch. The
+    # message on either side tells whether there is more, unless deleting has left gaps.
+    near = list(rows.filter(position__gte=start - 1, position__lte=start + limit))
+    found = [message for message in near if message.position >= start]
+    has_earlier = len(found) < len(near) or (start > 0 and rows.filter(position__lt=start).exists())
     if len(found) <= limit and start + limit + 1 < session.message_count:
-        # Deleted messages have left gaps.
         found += rows.filter(position__gt=start + limit)[: limit + 1 - len(found)]
     shown = found[:limit]
     if actor.agent and not actor.session:
         _withhold_outside(shown)
     reading.hand_over(actor, [message for message in shown if not message.withheld])
-    has_earlier = start > 0 and rows.filter(position__lt=start).exists()
     return Stretch(
         shown,
         earlier=max(0, start - limit) if has_earlier else None,
