@@ -1,11 +1,9 @@
 """The ASGI application. Django runs in it as WSGI on threads, which is the faster of its modes."""
 
 import os
-from typing import Any, cast
+from typing import Any
 
-from a2wsgi import WSGIMiddleware
 from a2wsgi.asgi_typing import Receive, Scope, Send
-from a2wsgi.wsgi_typing import WSGIApp
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
@@ -13,6 +11,7 @@ from django.utils.module_loading import import_string
 from config.bodies import WholeBodies
 from config.observing.requests import Observed
 from config.proxy import BehindTls
+from config.threads import OnThreads
 from governance.ingestion_ports import UPLOAD_BYTES
 from governance.lib import turns
 
@@ -23,18 +22,8 @@ PROBE_THREADS = 2
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 _django = get_wsgi_application()
-
-
-def _without_charset(environ: dict[str, Any], start_response: Any) -> Any:
-    """Bodies are UTF-8. Django would crash on an odd charset, before any of our code ran."""
-    media_type, *options = environ.get("CONTENT_TYPE", "").split(";")
-    boundary = [option for option in options if option.strip().lower().startswith("boundary=")]
-    environ["CONTENT_TYPE"] = ";".join([media_type, *boundary])
-    return _django(environ, start_response)
-
-
-django_app = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=turns.AT_WORK + turns.ASIDE)
-probe_app = WSGIMiddleware(cast(WSGIApp, _without_charset), workers=PROBE_THREADS)
+django_app = OnThreads(_django, turns.AT_WORK + turns.ASIDE)
+probe_app = OnThreads(_django, PROBE_THREADS)
 # Their models can't be imported until Django has been set up.
 mcp_app = import_string("governance.mcp.server.McpApp")(django_app.executor)
 

@@ -60,6 +60,11 @@ MINUTEBOOK_MODEL_WINDOW = env.int("MINUTEBOOK_MODEL_WINDOW", 8192)
 MINUTEBOOK_COMPANY_NOTES = env.int("MINUTEBOOK_COMPANY_NOTES", 200)
 MINUTEBOOK_WAITING_PROPOSALS = env.int("MINUTEBOOK_WAITING_PROPOSALS", 500)
 MINUTEBOOK_REQUESTS_PER_MINUTE = env.int("MINUTEBOOK_REQUESTS_PER_MINUTE", 6000)
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# Three, with the workers, stay within PostgreSQL's usual 100 connections.
+MINUTEBOOK_WEB_PROCESSES = env.int("MINUTEBOOK_WEB_PROCESSES", min(_CORES, 3))
+if not 1 <= MINUTEBOOK_WEB_PROCESSES <= 15:
+    raise SetupError("MINUTEBOOK_WEB_PROCESSES must be from 1 to 15.")
 MINUTEBOOK_METRICS_KEY = env.str("MINUTEBOOK_METRICS_KEY", "")
 MINUTEBOOK_ENCRYPTION_KEY = env.str("MINUTEBOOK_ENCRYPTION_KEY", "") or home.secret("encryption")
 

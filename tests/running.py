@@ -22,6 +22,7 @@ OPERATOR_SETTINGS = ("DATABASE_URL", "MINUTEBOOK_", "OPENAI_", "PG")
 WITHOUT_MODELS = dict.fromkeys(
     ("MINUTEBOOK_EMBEDDINGS", "MINUTEBOOK_ENTAILMENT", "MINUTEBOOK_FIND_OVERLAPS"), "off"
 )
+ONE_WEB_PROCESS = {"MINUTEBOOK_WEB_PROCESSES": "1"}
 PATIENCE = 120  # Seconds. Only a hang should ever use it up.
 
 
@@ -32,7 +33,11 @@ class Home:
         self.path, self.tree = Path(path), tree
         self._manage = [sys.executable, str(tree / "manage.py")]
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(OPERATOR_SETTINGS)}
-        defaults = WITHOUT_MODELS | {"MINUTEBOOK_HOME": str(path), "PYTHONPATH": str(tree)}
+        defaults = (
+            WITHOUT_MODELS
+            | ONE_WEB_PROCESS
+            | {"MINUTEBOOK_HOME": str(path), "PYTHONPATH": str(tree)}
+        )
         self.env = inherited | defaults | (env or {})
 
     def manage(self, *arguments, check=True, env=None):

@@ -34,6 +34,8 @@ INITDB_OPTIONS = (
 SERVER_SETTINGS = {
     "listen_addresses": "",
     "port": PORT,
+    # Enough for the most web processes that `up` will run.
+    "max_connections": "400",
     "timezone": "UTC",
     # The default assumes spinning disks, and so passes over indexes that are faster here.
     "random_page_cost": "1.1",

@@ -9,11 +9,12 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import resolve
 from django.views.decorators.http import require_safe
-from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from config import schema
+from config.observing import shared_counts
 from governance import problems
 from governance.jobs import pulse
 from governance.lib import tracing
@@ -74,7 +75,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
         return response
     shared = CollectorRegistry()
     shared.register(_OfTheInstall())
-    body = generate_latest(REGISTRY) + generate_latest(shared)
+    body = generate_latest(shared_counts.registry()) + generate_latest(shared)
     return HttpResponse(body, content_type=CONTENT_TYPE_LATEST)
 
 

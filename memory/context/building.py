@@ -28,8 +28,9 @@ class Context:
 
 
 def build(scope: Scope, assignment: Assignment, budget: Size) -> Context:
-    pool, total, approved_lessons = loading.load(scope, assignment, budget)
-    pool = overlapping.arranged(scope, assignment, pool)
+    pool, total, approved_lessons, may_overlap = loading.load(scope, assignment, budget)
+    if may_overlap:
+        pool = overlapping.arranged(scope, assignment, pool)
     items = selection.select(pool, budget)
     given = {item.id for item in items}
     repeats = {id_ for id_, stand_in in pool.repeats.items() if stand_in.id in given}

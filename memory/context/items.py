@@ -178,8 +178,10 @@ class Size(NamedTuple):
         """Return the most characters that it could hold."""
         return int(min(self.chars, self.tokens * MOST_CHARS_A_TOKEN))
 
-    def halfway_to(self, other: "Size") -> "Size":
-        return Size((self.tokens + other.tokens) / 2, (self.chars + other.chars) / 2)
+    def part_way_to(self, other: "Size", share: float) -> "Size":
+        return Size(
+            *(start + share * (end - start) for start, end in zip(self, other, strict=True))
+        )
 
     def within(self, limit: "Size") -> bool:
         return self.tokens <= limit.tokens and self.chars <= limit.chars
@@ -202,6 +204,7 @@ class Pool:
     lessons: list[Item]
     in_turn: list[list[Item]]
     subject: list[Item] = field(default_factory=list)
+    lessons_share: float = 0.5
     # The instructions to which marked words yield their room: lessons, and matches of the work.
     pressing: list[Item] = field(default_factory=list)
     # The items that a higher or newer one disagrees with, each with the label that says so.

@@ -14,7 +14,7 @@ from memory.trust import rank
 
 WEIGHED = 300
 # Lessons this alike, once what all of them share is taken out, teach the same thing.
-_ALIKE = 0.6
+_ALIKE = 0.5
 
 
 def for_work(scope: Scope, work: Query, matched: Sequence[str], most: int) -> list[str]:

@@ -9,6 +9,7 @@ from memory.context import (
     notes,
     outcomes,
     past,
+    presence,
     selection,
     subjects,
     working,
@@ -26,6 +27,8 @@ MATCHES = 40
 MESSAGES = 8
 # A subject's matching messages average no fewer characters than this, with their labels.
 _SHORT_MESSAGE, _MOST_MESSAGES = 120, 500
+# Lessons' share of the room that is left. Those chosen for the work earn more of it.
+_LESSONS, _LESSONS_FOR_WORK = 0.5, 0.75
 
 
 class Loaded(NamedTuple):
@@ -33,15 +36,19 @@ class Loaded(NamedTuple):
     # How many items there were to choose from.
     total: int
     approved_lessons: list[str]
+    may_overlap: bool
 
 
 def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     work = Query(assignment.work, now=assignment.now) if assignment.work.strip() else None
     listed = notes.lists(scope, budget.room, assignment)
-    standing, logs = working.standing_documents(scope, assignment.job)
-    standing = working.profiles(scope) + standing
-    tasks, open_tasks = working.open_tasks(scope, assignment.task_id)
-    record = outcomes.recent(scope)
+    has = presence.of(scope)
+    standing, logs = (
+        working.standing_documents(scope, assignment.job) if has.documents else ([], [])
+    )
+    standing = [*(working.profiles(scope) if has.profiles else ()), *standing]
+    tasks, open_tasks = working.open_tasks(scope, assignment.task_id) if has.tasks else ([], 0)
+    record = outcomes.recent(scope) if has.actions else outcomes.Record([], [], [])
 
     could_fit = listed.lesson_length <= budget.room / 2
     lessons = listed.lessons if could_fit else listed.lessons[: listed.most // 2]
@@ -53,7 +60,8 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     always = [item for item in standing if not item.marked] + of(listed.rules)
     hits: list[Hit] = []
     if work:
-        types = ("note", "document", *(["episode"] if record.episodes else ()))
+        held = {"note": True, "document": has.documents, "episode": record.episodes}
+        types = [name for name, some in held.items() if some]
         wanted = Filters(types=types, as_of=assignment.as_of, ended_too=True)
         hits = work.run(scope, wanted, MATCHES, related_only=True, unburying=True)
     matched = matching.ids(hits, "note")
@@ -61,7 +69,11 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     if work and not (could_fit and selection.all_fit(always, of(lessons), left)):
         loaded |= notes.items({*matched} - loaded.keys(), assignment)
         worded = [item.id for item in of(matched) if item.kind in LESSON_KINDS]
-        lessons = [*dict.fromkeys([*for_work(scope, work, worded, listed.most // 2), *lessons])]
+        lessons = [
+            *dict.fromkeys(
+                [*for_work(scope, work, worded, int(listed.most * _LESSONS_FOR_WORK)), *lessons]
+            )
+        ]
     whole = {item.id for item in standing + logs}
     on_subject = [] if assignment.as_of else working.of_subject(scope)
     passages = [
@@ -74,10 +86,14 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
     needed = {*lessons[: None if could_fit else listed.most], *turns, *listed.of_subject}
     needed |= {*matched, *(approved := listed.approved_lessons[: listed.most // 2])}
     loaded |= notes.items(needed - loaded.keys(), assignment)
-    holding, ended = past.load(scope, assignment, *matching.with_a_past(work, hits))
+    holding, ended = past.Past([], [])
+    if has.past:
+        holding, ended = past.load(scope, assignment, *matching.with_a_past(work, hits))
     loaded |= {item.id: item for item in holding}
     always += [item for item in holding if item.kind in RULE_KINDS and item.trust == Trust.TRUSTED]
-    said = _earlier_messages(scope, assignment, work, budget)
+    said = conversations.Offered([], [], [])
+    if has.messages and assignment.with_messages:
+        said = _earlier_messages(scope, assignment, work, budget)
     about = subjects.ranked(
         _theirs([*of(listed.of_subject), *of(listed.summaries), *holding, *passages]),
         _theirs([*of(matched), *(item for item in ended if item.id in matched)]),
@@ -100,17 +116,16 @@ def load(scope: Scope, assignment: Assignment, budget: Size) -> Loaded:
         _others(of(lessons)),
         [*map(_others, in_turn)],
         about if scope.subject else [],
+        lessons_share=_LESSONS_FOR_WORK if work else _LESSONS,
         pressing=_others(pressing),
     )
     total += len({item.id for item in record.waiting + done})
-    return Loaded(pool, total, listed.approved_lessons)
+    return Loaded(pool, total, listed.approved_lessons, has.overlaps)
 
 
 def _earlier_messages(
     scope: Scope, assignment: Assignment, work: Query | None, budget: Size
 ) -> conversations.Offered:
-    if not assignment.with_messages:
-        return conversations.Offered([], [], [])
     hits: list[Hit] = []
     if work:
         most = min(budget.room // _SHORT_MESSAGE + MESSAGES, _MOST_MESSAGES)

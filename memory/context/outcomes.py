@@ -33,8 +33,6 @@ UNION ALL (SELECT 'episode', {_EPISODE} ORDER BY created_at DESC, id DESC LIMIT 
 UNION ALL (SELECT 'decided', {_ACTION} AND status IN ('approved', 'rejected')
            ORDER BY decided_at DESC LIMIT {MOST_RECENT})
 """
-# Planning the lists costs more than this does, and most agents have nothing in them.
-_ANY = "SELECT 1 FROM memory_action WHERE agent_id = %s LIMIT 1"
 
 
 class Record(NamedTuple):
@@ -45,8 +43,6 @@ class Record(NamedTuple):
 
 def recent(scope: Scope) -> Record:
     record = Record([], [], [])
-    if not sql.prepared(_ANY, [scope.agent_id]):
-        return record
     in_scope, scope_params = scope.where("r")
     own, now = [scope.agent_id, *scope_params], timezone.now()
     params = [*own, now - STALE_AFTER, *own, now - FOLLOW_UP_AFTER, *own, *own]

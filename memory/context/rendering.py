@@ -102,7 +102,7 @@ _CONTEXT = regex.compile(
         ends="|".join(filter(None, (*_CLOSINGS.values(), _END_OF_CHANGES))),
     )
 )
-_PLAIN_LINE = re.compile(r"[A-Za-z0-9][ -;=-~]*")
+_PLAIN_LINE = re.compile(r"[A-Za-z0-9\[][ -;=-~]*")
 _ANGLE = re.compile("[<\uff1c\ufe64]")
 _BLOCK_TAG = re.compile(
     "|".join(

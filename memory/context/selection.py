@@ -31,7 +31,7 @@ def _in_shares(pool: Pool, budget: Size) -> list[Item]:
     # The block around the subject's section holds other items too, so it isn't part of their half.
     block = Size.of("".join(rendering.frames(item)[0][1] for item in pool.subject[:1]))
     basket.fill(pool.subject, basket.size.plus(block).plus(budget.halved).at_most(budget))
-    basket.fill(pool.lessons, basket.size.halfway_to(budget))
+    basket.fill(pool.lessons, basket.size.part_way_to(budget, pool.lessons_share))
     basket.fill(interleaved(pool.in_turn), budget)
     basket.fill(pool.subject, budget)
     chosen = list(basket.items.values())
@@ -40,7 +40,7 @@ def _in_shares(pool: Pool, budget: Size) -> list[Item]:
         return chosen
     # Marked words now give way, bar a subject's, which keep half of the room that there is.
     basket = _Basket(pool.always)
-    basket.fill(pool.subject, basket.size.plus(block).halfway_to(budget))
+    basket.fill(pool.subject, basket.size.plus(block).part_way_to(budget, 0.5))
     basket.fill((item for item in chosen if not item.marked), budget)
     basket.fill(lacking, budget)
     basket.fill(chosen, budget)

@@ -9,7 +9,7 @@ from itertools import cycle
 from pathlib import Path
 
 from tests.benchmarks import lessons, load, locomo, stocking
-from tests.benchmarks.install import FINDING_OVERLAPS, SETTINGS, settle
+from tests.benchmarks.install import EVERY_CORE, FINDING_OVERLAPS, SETTINGS, settle
 from tests.benchmarks.measuring import Api, medians, report
 from tests.benchmarks.transfer import write_table
 from tests.running import ROOT, running, temporary_home
@@ -51,7 +51,10 @@ def _tree_of(commit):
 
 @contextmanager
 def _served(tree, settings=None):
-    with temporary_home(SETTINGS | (settings or {}), tree) as home, running(home=home) as server:
+    with (
+        temporary_home(SETTINGS | EVERY_CORE | (settings or {}), tree) as home,
+        running(home=home) as server,
+    ):
         server.manage("add_company", "bench")
         yield server
 

@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from tests.benchmarks.install import FINDING_OVERLAPS, settle
+from tests.benchmarks.install import EVERY_CORE, FINDING_OVERLAPS, settle
 from tests.benchmarks.measuring import Api, medians, report
 from tests.benchmarks.sample import Sample
 from tests.running import running, temporary_home
@@ -18,7 +18,7 @@ SETTINGS = {
 
 
 def run():
-    with temporary_home(SETTINGS | FINDING_OVERLAPS) as home:
+    with temporary_home(SETTINGS | FINDING_OVERLAPS | EVERY_CORE) as home:
         with running(home=home) as server:
             key = _load(server)
             _calls(server, key)

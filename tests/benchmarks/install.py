@@ -14,6 +14,7 @@ from tests.running import running, temporary_home
 SETTINGS = {"MINUTEBOOK_EMBEDDINGS": "local", "MINUTEBOOK_REQUESTS_PER_MINUTE": "1000000"}
 # The defaults, which `tests.running` turns off.
 FINDING_OVERLAPS = {"MINUTEBOOK_FIND_OVERLAPS": "on", "MINUTEBOOK_ENTAILMENT": "local"}
+EVERY_CORE = {"MINUTEBOOK_WEB_PROCESSES": str(min(os.cpu_count(), 3))}
 
 
 class Install:
@@ -36,10 +37,13 @@ class Install:
         return api
 
     def processes(self, command):
-        up = psutil.Process(self.server.pid)
-        # A child may have ended since it was listed, and `as_dict` then gives no command line.
-        children = up.children(recursive=True)
-        return [one for one in children if command in (one.as_dict(["cmdline"])["cmdline"] or ())]
+        return processes_of(self.server, command)
+
+
+def processes_of(server, command):
+    # A child may have ended since it was listed, and `as_dict` then gives no command line.
+    children = psutil.Process(server.pid).children(recursive=True)
+    return [one for one in children if command in (one.as_dict(["cmdline"])["cmdline"] or ())]
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""32 clients at once, 80% of whose requests read: on one web process, and then on two."""
+"""32 clients at once, 80% of whose requests read, on an `up` with its default processes."""
 
 import random
 import threading
@@ -8,19 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPException
-from subprocess import DEVNULL
 
 import psutil
 
-from tests.benchmarks.install import FINDING_OVERLAPS, installed, settle
+from tests.benchmarks.install import EVERY_CORE, FINDING_OVERLAPS, installed, processes_of, settle
 from tests.benchmarks.measuring import Api, report, spread
 from tests.config.processes import postgres_of
-from tests.running import free_port, wait_for
-from tests.scaling.servers import ending, listens
 
 CLIENTS = 32
 FIRST_NOTES = 30  # For each client's agent.
-LONGEST_COMPARISON = 60
 WORDS = """refund invoice parcel supplier quote deadline warehouse return discount contract courier
     payment receipt order stock label customs pallet address weekend urgent damaged late""".split()
 
@@ -41,65 +37,41 @@ REQUESTS = {
 class Result:
     per_second: float
     errors: Counter
-    busy: float  # The share of all cores' time.
 
 
 def run(given):
-    with installed(FINDING_OVERLAPS) as install:
-        home, first = install.server.home, install.server.url
+    with installed(FINDING_OVERLAPS | EVERY_CORE) as install:
         agents = [install.agent(f"agent-{n}") for n in range(CLIENTS)]
-        keys = [api.key for api in agents]
         for api in agents * FIRST_NOTES:
             api.post("notes", text=sentence())
         settle(agents[0], overlaps=True)
-        [web] = install.processes("web")
-
-        def parts(*webs):
-            postgres = postgres_of(home)
-            return {
-                "web": [web, *webs],
-                "jobs": install.processes("qcluster"),
-                "database": [postgres, *postgres.children()],
-                "clients": [psutil.Process()],
-            }
-
-        print(f"  One web process, for {given.seconds} seconds:")
         notes, size = stored()
-        resident = []
-        long = drive([first], keys, given.seconds, parts, lambda: resident.append(rss_mb(web)))
-        settled = resident[len(resident) // 3]
-        report("Web memory at the end / a third of the way", resident[-1], settled, 1.1, "MB")
-        for name, processes in parts().items():
+        result = drive(install.server, [api.key for api in agents], given.seconds)
+        for name, processes in parts_of(install.server).items():
             print(f"    {name}: {len(processes)} processes, {own_mb(processes):.0f} MB")
         print(f"    {connections()} connections")
-        settle(agents[0], overlaps=True)
         more_notes, larger = stored()
         print(f"    {(larger - size) / (more_notes - notes) / 1024:.1f} kB of disk a note")
-
-        # Back to back, so that both see about the same memory.
-        seconds, port = min(given.seconds, LONGEST_COMPARISON), free_port()
-        with ending(home.start("web", f"--port={port}", stdout=DEVNULL)) as process:
-            wait_for(lambda: listens(port))
-            both = [first, f"http://127.0.0.1:{port}"]
-            for key in keys:
-                REQUESTS["search"][1](Api(both[1], key))
-            print(f"  One again, then two, for {seconds} seconds each:")
-            one = drive([first], keys, seconds, parts)
-            settle(agents[0], overlaps=True)
-            two = drive(both, keys, seconds, lambda: parts(psutil.Process(process.pid)))
-        report("Two web processes / one", two.per_second, one.per_second, 1.5, "/s", at_least=True)
-        print(f"  All cores were {one.busy:.0%} busy with one, and {two.busy:.0%} with two.")
-        errors = long.errors + one.errors + two.errors
-        print(f"  Errors: {dict(errors) or 'none'}")
-        assert not errors
+        assert not result.errors, result.errors
 
 
-def drive(urls, keys, seconds, parts, each_second=lambda: None):
+def parts_of(server):
+    postgres = postgres_of(server.home)
+    return {
+        "web": processes_of(server, "web"),
+        "jobs": processes_of(server, "qcluster"),
+        "database": [postgres, *postgres.children()],
+        "clients": [psutil.Process()],
+    }
+
+
+def drive(server, keys, seconds):
+    webs, resident = processes_of(server, "web"), []
     names, weights = list(REQUESTS), [weight for weight, _ in REQUESTS.values()]
     times, errors, stop = {name: [] for name in names}, [], threading.Event()
 
     def client(number):
-        api = Api(urls[number % len(urls)], keys[number])
+        api = Api(server.url, keys[number])
         while not stop.is_set():
             [name], start = random.choices(names, weights), time.perf_counter()
             try:
@@ -110,25 +82,28 @@ def drive(urls, keys, seconds, parts, each_second=lambda: None):
             else:
                 times[name].append(1000 * (time.perf_counter() - start))
 
-    before, start = cpu_seconds(parts()), time.monotonic()
+    before, start = cpu_seconds(parts_of(server)), time.monotonic()
     psutil.cpu_percent()
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = pool.map(client, range(CLIENTS))
         try:
             while time.monotonic() < start + seconds:
                 time.sleep(1)
-                each_second()
+                resident.append(sum(map(rss_mb, webs)))
         finally:
             stop.set()
         list(clients)
     busy, elapsed = psutil.cpu_percent() / 100, time.monotonic() - start
     total = sum(map(len, times.values()))
-    used = {name: after - before[name] for name, after in cpu_seconds(parts()).items()}
+    used = {name: after - before[name] for name, after in cpu_seconds(parts_of(server)).items()}
     costs = ", ".join(f"{name} {1000 * spent / total:.1f}" for name, spent in used.items())
     print(f"    {total / elapsed:.0f} requests a second. CPU ms a request: {costs}")
     for name, taken in times.items():
         print(f"      {name}: {spread(taken)}", flush=True)
-    return Result(total / elapsed, Counter(errors), busy)
+    print(f"    The cores were {busy:.0%} busy. Errors: {len(errors) or 'none'}.")
+    settled = resident[len(resident) // 3]
+    report("Web memory at the end / a third of the way", resident[-1], settled, 1.1, "MB")
+    return Result(total / elapsed, Counter(errors))
 
 
 def cpu_seconds(parts):

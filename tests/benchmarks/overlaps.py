@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from tests.benchmarks import overlap_notes
 from tests.benchmarks.core import idle_memory
-from tests.benchmarks.install import FINDING_OVERLAPS, installed, settle
+from tests.benchmarks.install import EVERY_CORE, FINDING_OVERLAPS, installed, settle
 from tests.benchmarks.measuring import Api, report, report_share
 from tests.benchmarks.sample import Sample
 from tests.loopback import LoopbackServer
@@ -39,7 +39,9 @@ def run(given):
 
     with (
         LoopbackServer(receive) as webhook,
-        installed(FINDING_OVERLAPS | {"MINUTEBOOK_ALLOWED_FETCH_HOSTS": webhook.host}) as install,
+        installed(
+            FINDING_OVERLAPS | EVERY_CORE | {"MINUTEBOOK_ALLOWED_FETCH_HOSTS": webhook.host}
+        ) as install,
     ):
         admin = _admin(install, webhook.url)
         small, large = (_filled(install, count) for count in (larger // 10, larger))

@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.db import connection
 from config import address, model_settings
 from config.housekeeping import look_after_home
 from config.migrate import migrate_if_needed
+from config.observing import shared_counts
 from config.supervisor import Child, Supervisor
 from governance import jobs
 from governance.actions.company.setup import setup_path
@@ -31,12 +33,17 @@ class Command(BaseCommand):
             path = setup_path()
             connection.close()
 
-            with Supervisor() as supervisor:
+            with shared_counts.among_children(), Supervisor() as supervisor:
                 fd = listener.fileno()
-                supervisor.start("web", f"--host={host}", f"--fd={fd}", pass_fds=[fd])
+                web = partial(
+                    supervisor.start, "web", f"--host={host}", f"--fd={fd}", pass_fds=[fd]
+                )
+                web()
                 if supervisor.wait_until(lambda: _is_healthy(*address.local_address(listener))):
-                    # Workers come second, so that their start doesn't slow the server's.
+                    # The rest come second, so that their start doesn't slow the first's.
                     supervisor.start("qcluster")
+                    for _ in range(settings.MINUTEBOOK_WEB_PROCESSES - 1):
+                        web()
                     self._announce(path)
                     supervisor.watch()
 
