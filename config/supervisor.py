@@ -40,7 +40,8 @@ class Child:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
             stdin=subprocess.PIPE,  # Never written to: see config.child.
             pass_fds=self.pass_fds,
-            start_new_session=True,
+            # Not a session: Linux shares the cores evenly among those, whatever their niceness.
+            process_group=0,
         )
 
     def has_exited(self) -> bool:

@@ -80,3 +80,10 @@ class Scope:
         """Django renames tables inside a subquery, so use the result as an outer query."""
         sql, params = self.where(rows.model._meta.db_table)
         return rows.filter(RawSQL(sql, params, output_field=BooleanField()))
+
+    def narrow_to_owner(self, rows: QuerySet[M], owner_id: UUID | None) -> QuerySet[M]:
+        """Narrow to one owner's part of an agent's scope, for which an index can give the order."""
+        shelves = self.shelves(rows.model._meta.db_table, owner_id)
+        either = " OR ".join(f"({shelf})" for shelf, _ in shelves)
+        params = [value for _, values in shelves for value in values]
+        return rows.filter(RawSQL(f"({either})", params, output_field=BooleanField()))

@@ -151,11 +151,14 @@ def notes(actor: Actor, within: Scope | None = None) -> QuerySet[Note]:
     return (within or reach(actor)).narrow(rows.served())
 
 
-def notes_that_hold(actor: Actor, within: Scope, filters: Filters) -> QuerySet[Note]:
+def notes_that_hold(actor: Actor, within: Scope, filters: Filters, *, of_company: bool) -> QuerySet[Note]:
     """Return the notes with a value that holds at the filters' time, which `values.at` gives."""
     actor.require(Can.READ)
     rows = Note.objects.select_related("agent", "project").filter(company=actor.company)
-    return values.held(within.narrow(rows) if actor.agent else rows, filters)
+    rows = rows.filter(agent__isnull=of_company)
+    if actor.agent:
+        rows = within.narrow_to_owner(rows, None if of_company else within.agent_id)
+    return values.held(rows, filters)
 
 
 def reach(actor: Actor, subject: str | None = None) -> Scope:

@@ -75,7 +75,7 @@ def find(session_id: UUID, unsaved: Sequence[Message]) -> None:
 
 def find_of_note(session_id: UUID, note: Note) -> None:
     """Tie a note to the messages that say the same, around the one it cites or else the latest."""
-    near = sql.rows(
+    near = sql.prepared(
         f"""SELECT id, left(content, {_COMPARED}) FROM (
                 SELECT * FROM memory_message WHERE session_id = %s AND position < coalesce(
                     (SELECT position FROM memory_message WHERE id = %s) + {_MESSAGES // 2},

@@ -43,7 +43,7 @@ def add(item: Kept, stamp: Stamp) -> None:
     if isinstance(item, Note):
         fields = Note._meta.concrete_fields
         values = [f.get_db_prep_save(getattr(item, f.attname), connection) for f in fields]
-        sql.rows(_INSERT_NOTE, values)
+        sql.prepared(_INSERT_NOTE, values)
         item._state.adding, item._state.db = False, connection.alias
     else:
         item.save(force_insert=True)

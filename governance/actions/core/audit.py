@@ -34,7 +34,7 @@ def record_each(actor: Actor, action: str, events: Sequence[tuple[Record, dict[s
         {"id": uuid.uuid4(), "type": target.type_name, "target": target.id, "details": details}
         for target, details in events
     ]
-    sql.rows(
+    sql.prepared(
         f"""INSERT INTO governance_auditevent
                (created_at, company_id, action, actor_type, actor_id, actor_name, key_prefix,
                 channel, session_id, id, target_type, target_id, details)

@@ -35,7 +35,7 @@ def begin(actor: Actor, *owner_ids: UUID | None) -> None:
     if not actor.session:
         return
     # Sharing the row keeps a report out, even when the owner isn't the session's agent.
-    found = sql.rows(
+    found = sql.prepared(
         "SELECT trust, ended_at FROM memory_session WHERE id = %s FOR SHARE", [actor.session.id]
     )
     # The passes write in a session's name once it is over.

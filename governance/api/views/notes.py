@@ -265,10 +265,7 @@ def _list(call: Call, *, of_company: bool) -> Reply:
         wanted = ("status", *_FILTERS, *_OF_A_VALUE)
         return call.paged(call.matching(rows, *wanted), **order)
     filters = Filters(**{_OF_A_VALUE[n]: given for n, given in call.pick(*_OF_A_VALUE).items()})
-    rows = lookups.notes_that_hold(call.actor, call.scope(), filters)
-    # Naming the agent lets the index give the order.
-    theirs = {"agent": call.actor.agent} if call.actor.agent and not of_company else {}
-    rows = rows.filter(agent__isnull=of_company, **theirs)
+    rows = lookups.notes_that_hold(call.actor, call.scope(), filters, of_company=of_company)
     page = call.page(call.matching(rows, *_FILTERS), **order)
     return call.listing(values.each_at(page.rows, as_of or timezone.now()), page.next_cursor)
 
