@@ -151,7 +151,9 @@ def notes(actor: Actor, within: Scope | None = None) -> QuerySet[Note]:
     return (within or reach(actor)).narrow(rows.served())
 
 
-def notes_that_hold(actor: Actor, within: Scope, filters: Filters, *, of_company: bool) -> QuerySet[Note]:
+def notes_that_hold(
+    actor: Actor, within: Scope, filters: Filters, *, of_company: bool
+) -> QuerySet[Note]:
     """Return the notes with a value that holds at the filters' time, which `values.at` gives."""
     actor.require(Can.READ)
     rows = Note.objects.select_related("agent", "project").filter(company=actor.company)

@@ -94,19 +94,23 @@ class Candidates:
             self._read_shelves,
         )
 
-    def with_neighbours(self, ids: Sequence[int], centres: Sequence[int], reach: int) -> Rows:
-        """Return these passages, and those of the messages on either side of the centres."""
+    def with_ids(self, ids: Sequence[int]) -> Rows:
+        chosen = "SELECT * FROM memory_passage WHERE id = ANY(%s::bigint[])"
+        return self._allowed_of(chosen, ids)
+
+    def around(self, centres: Sequence[int], reach: int) -> Rows:
+        """Return the passages of the messages on either side of these."""
+        near = f"""SELECT near.* FROM memory_passage centre, LATERAL (
+                       SELECT * FROM memory_passage WHERE session_id = centre.session_id
+                       AND turn BETWEEN centre.turn - {reach} AND centre.turn + {reach} OFFSET 0
+                   ) near WHERE centre.id = ANY(%s::bigint[]) AND near.id <> centre.id"""
+        return self._allowed_of(near, centres)
+
+    def _allowed_of(self, query: str, ids: Sequence[int]) -> Rows:
         allowed, params = self._allowed
         return self._rows(
-            f"""SELECT {_COLUMNS} FROM (
-                    SELECT * FROM memory_passage WHERE id = ANY(%s::bigint[])
-                    UNION ALL
-                    SELECT near.* FROM memory_passage centre, LATERAL (
-                        SELECT * FROM memory_passage WHERE session_id = centre.session_id
-                        AND turn BETWEEN centre.turn - {reach} AND centre.turn + {reach} OFFSET 0
-                    ) near WHERE centre.id = ANY(%s::bigint[])
-                OFFSET 0) p WHERE {allowed}""",
-            [sql.array_literal(ids), sql.array_literal(centres), *params],
+            f"SELECT {_COLUMNS} FROM ({query} OFFSET 0) p WHERE {allowed}",
+            [sql.array_literal(ids), *params],
         )
 
     def similarities(self, vector: str, ids: str) -> Similarities:

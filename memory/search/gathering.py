@@ -13,8 +13,10 @@ from memory.search.ranking import DEPTH
 from memory.search.rarity import Census
 from memory.search.rows import Numbers, Rows, Similarities, merged, places_of
 
-# Messages are fetched around this many of the best by keyword, and as many by meaning.
-_CENTRES = 40
+# So many of the best by keyword have their cosines measured, even if they aren't among the nearest.
+_MEASURED = 40
+# Messages are fetched around this many of the best so far, since a neighbour can lift any of them.
+_CENTRES = 200
 _OF_THE_TIME = 1200
 # Each owner has a shortlist, and for more than this many one scan is quicker.
 _MOST_SKETCHES = 20
@@ -46,7 +48,7 @@ def gather(
         return _with_cosines(rows, census, among.similarities(sql.vector_literal(wanted), ids))
 
     rows, census = _by_keyword(among, sample, census)
-    centres = _best(rows["id"], ranking.by_keyword(rows, census), _CENTRES)
+    worded = _best(rows["id"], ranking.by_keyword(rows, census), _MEASURED)
     timely: list[int] = []
     if spans:
         widened = [(start - ranking.BEFORE, end + ranking.AFTER) for start, end in spans]
@@ -55,16 +57,30 @@ def gather(
         )
         rows, timely = merged(rows, of_the_time), of_the_time["id"].tolist()
     nearest: list[int] = []
-    measured, asked = None, [*centres, *timely]
+    measured, asked = None, [*worded, *timely]
     if (wanted := vector()) is not None:
         measured = by_meaning(among, wanted, also=asked)
         nearest = _best(measured["id"], measured["cosine"] + 2, DEPTH)
-    centres = [*centres, *nearest[:_CENTRES]] if "message" in among.filters.types else []
-    if nearest or centres:
-        rows = merged(rows, among.with_neighbours(nearest, centres, ranking.REACH))
-    rows = merged(rows)
-    rows["embedded"] &= measured is not None and ~np.isin(rows["id"], asked, kind="sort")
-    return _with_cosines(rows, census, measured)
+    if lacking := np.setdiff1d(nearest, rows["id"]).tolist():
+        rows = merged(rows, among.with_ids(lacking))
+
+    def gathered(rows: Rows) -> Gathered:
+        rows["embedded"] &= measured is not None and ~np.isin(rows["id"], asked, kind="sort")
+        return _with_cosines(rows, census, measured)
+
+    found = gathered(merged(rows))
+    if centres := _centres(found, spans):
+        return gathered(merged(found.rows, among.around(centres, ranking.REACH)))
+    return found
+
+
+def _centres(found: Gathered, spans: Sequence[tuple[datetime, datetime]]) -> list[int]:
+    """Return the best messages so far, by passage id."""
+    rows = found.rows
+    if not rows["place"].any():
+        return []
+    signals = ranking.signals(rows, found.census, found.cosines, ranking.by_time(rows, spans))
+    return _best(rows["id"], np.sum([*signals.values()], axis=0) * (rows["place"] != 0), _CENTRES)
 
 
 def _by_keyword(among: Candidates, sample: Rows, census: Census) -> tuple[Rows, Census]:

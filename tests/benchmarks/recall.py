@@ -19,7 +19,7 @@ def run(given):
                 send(api, session)
         settle(agents[0])
         [web], recalls = install.processes("web"), {}
-        for name, rerank, target in (("Minutebook", False, 78), ("Minutebook, reranked", True, 82)):
+        for name, rerank, target in (("Minutebook", False, 84), ("Minutebook, reranked", True, 84)):
             if rerank:
                 rerankers.prepare()
             recalls[name] = _score(name, conversations, _ours(agents, rerank), lambda: peak_mb(web))

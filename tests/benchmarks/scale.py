@@ -6,7 +6,7 @@ from unittest import mock
 
 from tests.benchmarks import locomo, peers
 from tests.benchmarks.install import installed, peak_mb
-from tests.benchmarks.measuring import report, report_share, spread, timings
+from tests.benchmarks.measuring import Connection, medians, report, report_share, spread, timings
 
 SIZES = (600, 5000, 20_000, 100_000)
 NOTES = (600, 20_000)
@@ -20,21 +20,22 @@ def run(given):
         from tests.benchmarks import filling
 
         halves = filling.Halves([turn for one in conversations for turn in one.turns])
-        agents, memories = {}, {size: halves.take(size) for size in SIZES}
+        agents = {}
         for size in SIZES:
             agents[size] = install.agent(f"of-{size}")
-            filling.with_messages(agents[size].agent, *memories[size])
+            filling.with_messages(agents[size].agent, *halves.take(size))
             if size == 600:
                 filling.tidy()
                 alone = _against_empty(agents[600], questions)
         with_notes = {size: install.agent(f"notes-{size}") for size in NOTES}
+        notes = {size: halves.take(size) for size in NOTES}
         for size, api in with_notes.items():
-            filling.with_notes(api.agent, *halves.take(size))
+            filling.with_notes(api.agent, *notes[size])
         filling.tidy()
         _sizes(agents, questions)
         _exactness(agents[100_000], questions)
         _contexts(with_notes, questions)
-        _peers(install, agents, memories, questions)
+        _mem0(install, with_notes, notes, questions)
         print(f"  The web process's peak memory: {peak_mb(*install.processes('web')):.0f} MB")
         others = [install.agent(f"other-{number}").agent for number in range(9)]
         filling.copy_passages(agents[100_000].agent, others)
@@ -116,24 +117,22 @@ def _contexts(agents, questions):
         report(f"Context / search, on {size:,} notes", context, search, 2)
 
 
-def _peers(install, agents, memories, questions):
-    # mem0 in its quickest form.
-    for name in sorted({"mem0-plain", "langgraph"}.intersection(peers.available())):
-        with peers.Peer(name, peers.empty_database(install.server.home)) as peer:
-            for size in (600, 20_000):
-                said, meanings = memories[size]
-                items = [(str(n), f"{speaker}: {text}") for n, (speaker, text) in enumerate(said)]
-                peer.preload(f"of-{size}", items, [one.vector for one in meanings])
-                asked, theirs = cycle(questions), []
-                ours = timings(
-                    ROUNDS // 2,
-                    ours=searching(agents[size], questions),
-                    theirs=lambda: theirs.append(peer.search(f"of-{size}", next(asked))[1]),  # noqa: B023
-                )["ours"]
-                print(f"  {name} at {size:,}: {spread(theirs)}, peak {peer.peak_mb():.0f} MB")
-                what = f"Search over HTTP / {name} in process, at {size:,}"
-                target = 1 if name.startswith("mem0") else None
-                report(what, statistics.median(ours), statistics.median(theirs), target)
+def _mem0(install, agents, notes, questions):
+    """Against mem0 in its quickest form."""
+    if "mem0-plain" not in peers.available():
+        return
+    with peers.Peer("mem0-plain", peers.empty_database(install.server.home)) as peer:
+        served = Connection(peer.listen(), {"Content-Type": "application/json"})
+        for size, (said, meanings) in notes.items():
+            items = [(str(n), f"{speaker}: {text}") for n, (speaker, text) in enumerate(said)]
+            peer.preload(f"of-{size}", items, [one.vector for one in meanings])
+            asked = ({"owner": f"of-{size}", "query": text} for text in cycle(questions))
+            taken = medians(
+                ROUNDS,
+                ours=searching(agents[size], questions, types=None),
+                theirs=lambda asked=asked: served.send("POST", "/search", next(asked)),
+            )
+            report(f"Search of {size:,} notes / mem0's, both over HTTP", *taken.values(), 1.3)
 
 
 def _against_empty(api, questions):

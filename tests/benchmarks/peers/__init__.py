@@ -82,6 +82,10 @@ class Peer:
         """The ids found, best first, and the milliseconds that it took, embedding included."""
         return self._call("search", owner, query, limit)
 
+    def listen(self):
+        """Serve its search over HTTP too, and return the address."""
+        return self._call("listen")
+
     def peak_mb(self):
         """The process's greatest resident size so far. PostgreSQL's is not part of it."""
         return self._call("peak_mb")

@@ -5,19 +5,27 @@ import pickle
 import re
 import resource
 import sys
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
 
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
 from memory.search.embedders.local import BUILT_IN, LocalEmbedder
 from tests.benchmarks.peers import database
+from tests.running import free_port, wait_for
 
 
 class Timed:
     def open(self, name, options, folder):
         embedder = LocalEmbedder(BUILT_IN["local"])
         embedder.warm_up()
-        width = len(embedder.embed_passages(["Ready."])[0])
+        width = len(embedder.read_passages(["Ready."])[0].vector)
         self.options = options
         database.prepare(options)
         # Imported late, so that no peer's memory includes another's packages.
@@ -51,6 +59,20 @@ class Timed:
         start = time.perf_counter()
         ids = self.store.search(owner, query, limit)
         return ids, 1000 * (time.perf_counter() - start)
+
+    def listen(self):
+        """Serve `POST /search` by uvicorn, with no key and no log, and return the address."""
+
+        async def search(request):
+            asked = await request.json()
+            ids = await run_in_threadpool(self.store.search, asked["owner"], asked["query"], 10)
+            return JSONResponse(ids)
+
+        app = Starlette(routes=[Route("/search", search, methods=["POST"])])
+        server = uvicorn.Server(uvicorn.Config(app, port=free_port(), log_level="error"))
+        threading.Thread(target=server.run, daemon=True).start()
+        wait_for(lambda: server.started)
+        return f"http://127.0.0.1:{server.config.port}"
 
     def peak_mb(self):
         if sys.platform == "darwin":

@@ -40,5 +40,5 @@ class LangGraph:
     def _embed(self, texts):
         if self._ready:
             return [self._ready[text].tolist() for text in texts]
-        # The store embeds queries and passages alike, and so does the default model.
-        return self._embedder.embed_passages(list(texts))
+        # The store embeds queries and passages alike.
+        return [one.vector for one in self._embedder.read_passages(list(texts))]

@@ -91,10 +91,12 @@ class _Embedder(EmbeddingBase):
         self._embedder = embedder
 
     def embed(self, text, memory_action=None):
+        if memory_action == "search":
+            return self._embedder.read_query(text).vector
         return self.embed_batch([text])[0]
 
     def embed_batch(self, texts, memory_action="add"):
-        return self._embedder.embed_passages(texts)
+        return [one.vector for one in self._embedder.read_passages(texts)]
 
 
 def _bm25(folder):
