@@ -20,8 +20,9 @@ _SESSION = (
     f"SELECT {sql.columns(Session, 's')} FROM memory_session s WHERE id = %s AND agent_id = %s"
 )
 _HOLDERS = {"company": Company, "agent": Agent, "user": User}
+_OF_HOLDERS = ", ".join(sql.columns(model, f'"{name}"') for name, model in _HOLDERS.items())
 _KEY = f"""
-SELECT {sql.columns(ApiKey, "k")}, {", ".join(sql.columns(m, f'"{n}"') for n, m in _HOLDERS.items())}
+SELECT {sql.columns(ApiKey, "k")}, {_OF_HOLDERS}
 FROM governance_apikey k JOIN memory_company company ON company.id = k.company_id
 LEFT JOIN memory_agent agent ON agent.id = k.agent_id
 LEFT JOIN memory_user "user" ON "user".id = k.user_id

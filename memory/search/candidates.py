@@ -245,8 +245,8 @@ class Candidates:
         # An endpoint can change its model's width under the same name.
         [(found,)] = (sql.rows if most else sql.prepared)(
             f"""SELECT string_agg(int8send(passage_id) || float8send(-distance), '')
-                FROM (SELECT passage_id, vector <#> (SELECT %s::halfvec) AS distance FROM ({embeddings}) e
-                      WHERE vector_dims(vector) = %s
+                FROM (SELECT passage_id, vector <#> (SELECT %s::halfvec) AS distance
+                      FROM ({embeddings}) e WHERE vector_dims(vector) = %s
                       {f"ORDER BY distance, passage_id LIMIT {most}" if most else ""}) nearest""",
             [vector, *params, vector.count(",") + 1],
         )

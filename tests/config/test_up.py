@@ -5,7 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import psutil
 import pytest
@@ -67,6 +67,28 @@ def test_up_serves_recovers_and_stops(home):
 
         assert server.stop(signal.SIGINT) == 0
         wait_for(lambda: not processes_of(home))
+
+
+def test_web_processes_share_the_address_and_their_counts(home):
+    def scrape():
+        asked = Request(f"{server.url}/metrics", headers={"Authorization": "Bearer open"})
+        with urlopen(asked, timeout=PATIENCE) as response:
+            return response.read().decode()
+
+    settings = {"MINUTEBOOK_WEB_PROCESSES": "2", "MINUTEBOOK_METRICS_KEY": "open"}
+    with running(settings, home=home) as server:
+        children = psutil.Process(server.pid).children()
+        webs = [child for child in children if "web" in child.cmdline()]
+        assert len(webs) == 2
+        for resting in webs:
+            resting.suspend()
+            try:
+                urlopen(f"{server.url}/readyz", timeout=PATIENCE).close()
+                counts = scrape()
+            finally:
+                resting.resume()
+
+        assert 'requests_total{method="GET",route="/readyz",status="200"} 2.0' in counts
 
 
 def test_a_worker_that_has_let_its_model_go_is_replaced_quietly(home):

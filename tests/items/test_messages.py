@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from governance.actions.company import companies
 from governance.actions.oversight import retention
-from memory.models import Passage
+from memory.models import Message, Passage
 from tests.cast import ok, refused
 from tests.items.steps import each, end, say, send, state, transcript, turn
 from tests.steps import CREDENTIAL, fields_of, found, later, listed, trust
@@ -232,3 +232,18 @@ def test_old_messages_go_only_where_the_company_limits_them(acme, globex, monkey
     assert Passage.objects.filter(text__contains="Zanzibar").count() == 1
     assert len(hits(other, "Zanzibar")) == 1
     assert each(listed(session, "notes"), "id") == [note["id"]]
+
+
+def test_pages_stay_full_across_deleted_messages(acme):
+    session = acme.support.start()
+    say(session, *(f"Line {n}" for n in range(12)))
+    Message.objects.filter(session=session.session, position__in=[0, 1, 2, 3, 5, 9, 11]).delete()
+    path = f"sessions/{session.session}/messages"
+
+    pages = [ok(session.get(path, limit=2))]
+    while pages[-1]["next"]:
+        pages.append(ok(session.get(pages[-1]["next"])))
+
+    assert [each(page["results"], "position") for page in pages] == [[4, 6], [7, 8], [10]]
+    assert [bool(page["previous"]) for page in pages] == [False, True, True]
+    assert ok(session.get(path, cursor=2**31 - 1))["results"] == []
