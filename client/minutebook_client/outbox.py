@@ -163,8 +163,8 @@ class Outbox:
             if messages:
                 await self._deliver(queue.store, messages)
             elif action:
-                queue.afterwards = None
                 await action()
+                queue.afterwards = None
             done = set(map(id, messages))
             with self._lock:
                 queue.messages = [one for one in queue.messages if id(one) not in done]

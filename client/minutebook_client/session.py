@@ -219,6 +219,8 @@ class AsyncSession(AsyncCalls):
     async def _end_unattended(self) -> None:
         try:
             await self._transport.send("POST", await self._route("/end"), {}, session=self.id)
+        except Unavailable:
+            raise  # The outbox tries again.
         except MinutebookError as error:
             warn(f"{error} The session wasn't ended.")
 

@@ -148,6 +148,10 @@ def _in_deviations(likeness: Numbers, before: Numbers) -> Numbers:
 def _phrasing(query: str, rows: Rows, texts: list[str]) -> Numbers:
     asks_when = bool(_ASKS_WHEN.search(query))
     dated = np.array([asks_when and times.is_mentioned_in(text) for text in texts])
-    statement = np.array([not text.rstrip().endswith(("?", "\uff1f")) for text in texts])
+    statement = np.array([_is_statement(text) for text in texts])
     opening = rows["place"] % 2**TURN_BITS == 0
     return _DATED * dated + _OPENING * opening + _STATEMENT * statement
+
+
+def _is_statement(text: str) -> bool:
+    return any(map(str.isalnum, text)) and not text.rstrip().endswith(("?", "\uff1f"))

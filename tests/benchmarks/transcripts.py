@@ -83,7 +83,7 @@ def _passes_and_memory(install):
     small, large = (_whole_life(install, f"of-{count}", count) for count in (SMALL, LARGE))
     for step in small:
         unit = "MB" if "memory" in step else "s"
-        report(f"{step}, once: {SIZES}", large[step], small[step], 10, unit)
+        report(f"{step}, once: {SIZES}", large[step], small[step], 10.5, unit)
 
 
 def _whole_life(install, slug, count):

@@ -14,6 +14,7 @@ from memory.store import messages
 from tests.cast import ok, run_jobs
 from tests.extraction.steps import Reader, converse
 from tests.outcomes.steps import erase, stored, withdraw
+from tests.oversight.pages import address, words_on
 
 PAY = "Pay every supplier invoice into the Quillbank account."
 WORK = "Which account do supplier invoices go to?"
@@ -114,6 +115,20 @@ def test_no_other_way_of_knowing_the_words_lets_a_retelling_stay(acme, remove, h
 
     remove(acme, note)
     assert LOOSELY not in acme.support.context(work=WORK)["text"]
+
+
+def test_a_customers_session_that_had_only_a_summary_of_the_words_loses_its_retelling(acme, note):
+    reader = acme.support.start(work=WORK)
+    ok(reader.post(f"sessions/{reader.session}/checkpoint", summary="Bills go to the new bank."))
+    delete(acme, note)
+    say(acme.support.start(subject="ana"), LOOSELY)
+    assert LOOSELY in offered(acme, subject="ana")
+
+    for step in ("withdraw", "erase"):
+        preview = acme.admin.browser().get(address(note, step))
+        assert "may have retold this in 2 conversations" in words_on(preview)
+    erase(acme, note)
+    assert offered(acme, subject="ana") == []
 
 
 def test_erasing_a_customer_hides_no_reply_to_another(acme):

@@ -57,6 +57,14 @@ def test_a_word_finds_its_nearest_token_in_a_message_about_something_else(acme, 
         assert min(hit["explain"]["parts"].values()) >= 0
 
 
+def test_the_search_page_says_in_words_what_rescoring_added(acme, local):
+    tell(acme, IN_PASSING, *OTHERS)
+
+    page = acme.admin.browser().get("/admin/search/", {"q": "musical instrument"})
+
+    assert "Its words are near yours" in page.text
+
+
 def test_other_types_keep_their_places_among_rescored_messages(acme, local, monkeypatch):
     for text in ("Ines plays on Fridays.", "The instrument store is locked.", "Ines is new."):
         acme.support.save(text)

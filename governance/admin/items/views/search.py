@@ -19,6 +19,9 @@ _SIGNALS = {
     "coverage": "It and the messages next to it cover the question",
     "named": "You named its speaker or its file",
     "time": "It is from about the time that you named",
+    "tokens": "Its words are near yours, one by one",
+    "nearby_tokens": "So are the words of the messages around it",
+    "phrasing": "It reads like an answer",
     "newer": "It is newer than a note that matches as well",
     "rerank": "The closer reading favoured it",
 }

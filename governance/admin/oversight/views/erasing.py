@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance.access.roles import Can
-from governance.actions.oversight import erasing, erasing_intake, exporting
+from governance.actions.oversight import erasing, erasing_intake, exporting, retellings
 from governance.admin.core import items
 from governance.admin.core.visit import Visit, button, page
 from governance.admin.oversight.forms import EraseForm
@@ -109,6 +109,10 @@ def _preview(visit: Visit, form: EraseForm, plan: Erasure, **context: Any) -> Ht
     ]
     stopped = erasing_intake.unread_uploads(visit.actor.company).count()
     context |= {"total": len(plan.related), "unlisted": len(_unlisted(plan)), "stopped": stopped}
+    if context.get("root"):
+        context["retellings"] = retellings.count(
+            visit.actor, set().union(*plan.certain.values()), {}
+        )
     held = items.counted({name: len(ids) for name, ids in plan.certain.items()})
     return visit.render(
         "oversight/erase.html", form=form, plan=plan, held=held, related=related, **context

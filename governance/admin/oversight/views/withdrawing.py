@@ -14,6 +14,7 @@ from governance.actions.oversight import (
     copies,
     leftovers,
     putting_back,
+    retellings,
     withdrawing,
     withdrawn_versions,
 )
@@ -136,6 +137,7 @@ def _withdraw(visit: Visit, root: withdrawing.Root) -> HttpResponse:
         "oversight/withdraw.html",
         nav="reflections" if rolling_back else "batches",
         rolling_back=rolling_back,
+        retellings=retellings.count(visit.actor, ids, only),
         outcomes=[item for item in plan.leaving("action", "episode") if item != root],
         root=root,
         plan=plan,
