@@ -39,8 +39,8 @@ class OnThreads:
             response = self._django(environ, lambda *head: unsent.append(_start(*head)))  # type: ignore[arg-type]
             with closing(response):
                 if not response.streaming:
-                    return [*unsent, _body(b"".join(response))]  # type: ignore[arg-type]
-                for chunk in response:  # type: ignore[attr-defined]
+                    return [*unsent, _body(b"".join(response))]
+                for chunk in response:
                     events, unsent = [*unsent, _body(chunk, more=True)], []
                     asyncio.run_coroutine_threadsafe(send_all(events), loop).result()
             return [*unsent, _body(b"")]

@@ -49,9 +49,9 @@ def columns(model: type[Model], table: str) -> str:
 
 def instance(model: type[M], values: Iterator[Any]) -> M | None:
     """Take a row's next values, as `columns` listed them. An outer join may have found none."""
-    fields = model._meta.concrete_fields
-    taken = [*islice(values, len(fields))]
-    return model.from_db("default", None, taken) if any(one is not None for one in taken) else None
+    names = [field.attname for field in model._meta.concrete_fields]
+    taken = [*islice(values, len(names))]
+    return model.from_db("default", names, taken) if any(one is not None for one in taken) else None
 
 
 def array_literal(values: Iterable[UUID | str | int]) -> str:

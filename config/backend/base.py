@@ -49,7 +49,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         with self.wrap_database_errors:
             cursor = PreparedCursor(self.connection)
             cursor.by_index = by_index
-            return self._prepare_cursor(cursor)  # type: ignore[attr-defined, no-any-return]
+            return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
 
     def _configure_connection(self, connection: Connection) -> bool:
         """Keep plans, and bound a web process's waits for rows where it has none of our own locks.

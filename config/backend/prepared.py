@@ -23,7 +23,7 @@ class PreparedCursor(psycopg.RawCursor[Any]):
 
     by_index = False
 
-    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:  # type: ignore[override]
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
         query, names = _numbered(query)
         if isinstance(params, Mapping):
             params = [params[name] for name in names]

@@ -27,6 +27,6 @@ def registry() -> CollectorRegistry:
     if _FOLDER not in os.environ:
         return REGISTRY
     together = CollectorRegistry()
-    MultiProcessCollector(together)  # type: ignore[no-untyped-call]
+    MultiProcessCollector(together)
     ProcessCollector(registry=together)
     return together

@@ -19,7 +19,7 @@ PREFIX_LENGTH = 15
 _SESSION = (
     f"SELECT {sql.columns(Session, 's')} FROM memory_session s WHERE id = %s AND agent_id = %s"
 )
-_HOLDERS = {"company": Company, "agent": Agent, "user": User}
+_HOLDERS: dict[str, Any] = {"company": Company, "agent": Agent, "user": User}
 _OF_HOLDERS = ", ".join(sql.columns(model, f'"{name}"') for name, model in _HOLDERS.items())
 _KEY = f"""
 SELECT {sql.columns(ApiKey, "k")}, {_OF_HOLDERS}

@@ -158,9 +158,8 @@ def notes_that_hold(
     actor.require(Can.READ)
     rows = Note.objects.select_related("agent", "project").filter(company=actor.company)
     rows = rows.filter(agent__isnull=of_company)
-    if actor.agent:
-        rows = within.narrow_to_owner(rows, None if of_company else within.agent_id)
-    return values.held(rows, filters)
+    owner_id = None if of_company else within.agent_id
+    return values.held(within.narrow_to_owner(rows, owner_id) if actor.agent else rows, filters)
 
 
 def reach(actor: Actor, subject: str | None = None) -> Scope:

@@ -8,7 +8,7 @@ from memory.search.query import Hit
 
 DEPTH = 30
 # What one unit of the reranker's log-odds adds to a score whose best is 1.
-_WEIGHT = 0.04
+_WEIGHT = 0.02
 _LEAD_IN = 200
 
 

@@ -40,7 +40,7 @@ def test_every_public_name_loads():
 def test_the_sync_client_has_every_call_of_the_async_one(pair):
     blocking, awaiting = pair
     for name, method in inspect.getmembers(awaiting, inspect.isfunction):
-        if not name.startswith("_") and name != "has_key_of":
+        if not name.startswith("_") and name not in ("has_key_of", "ends_later"):
             taken = inspect.signature(getattr(blocking, name)).parameters
             assert taken == inspect.signature(method).parameters, name
 

@@ -4,6 +4,7 @@ from allauth.account.models import EmailAddress
 from allauth.mfa.totp.internal.auth import TOTP
 from allauth.socialaccount.models import SocialAccount
 from django.test import override_settings
+from django.utils import timezone
 
 from governance.actions.company import chat_links, destinations, invitations, sign_on
 from governance.actions.core import takedowns
@@ -11,7 +12,8 @@ from governance.actions.sources import profile_drafts, source_audits
 from governance.lib.encryption import digest, encrypt
 from governance.models import ApiKey, ChatBot
 from memory.models import Company, Note, Passage, Source
-from memory.store import vectors
+from memory.search.embedders.meaning import Meaning
+from memory.store import replies, vectors
 from tests.cast import Api, Cast, ok, run_jobs
 from tests.company.provider import describe_provider
 from tests.importing import imports
@@ -54,7 +56,8 @@ def furnish():
     marked = Note.objects.get(text="The supplier has a new account.").id
     takedowns.queue(cast.operator, "late_mark", marked, {"note": [marked]})
     first = Passage.objects.earliest("id")
-    vectors.add(cast.company.id, "made-up-model", {first.id: [0.5, 0.5, 0.5, 0.5]})
+    vectors.add(cast.company.id, "made-up-model", {first.id: Meaning([0.5] * 4, bytes(8))})
+    replies.keep_readings(cast.company.id, timezone.now())
     for api, plain in (cast.support, AGENT_KEY), (cast.admin.api, ADMIN_KEY), (cast.app, APP_KEY):
         renamed = {"prefix": plain.rpartition("_")[0], "secret_hash": digest(plain)}
         ApiKey.objects.filter(secret_hash=digest(api.key)).update(**renamed)
@@ -129,6 +132,7 @@ def _overlaps(cast):
     judged(agent.save("The van leaves at four."), agent.save("The van leaves at five."))
     kept, gone = agent.save("Pallets are blue."), agent.save("Our pallets are all blue.")
     settle(cast.admin, judged(kept, gone, "same"), kept)
+    settle(cast.admin, judged(agent.save("Bay 1 is open."), agent.save("Bay 1 opens late.")))
     lesson = cast.admin.api.save("Name the driver.", kind="lesson", agent="support")
     ok(cast.manager.api.post(at(lesson, "always-served"), always_served=True))
 

@@ -104,6 +104,6 @@ def test_the_page_marks_a_lesson_and_lists_it_first(acme, lessons):
 
     acme.member.browser().post(f"/admin/{at(lessons[7], 'always-served')}/", form)
 
-    assert f"least served. {lessons[7]['text']} verifiedTrusted Always served" in page(
+    assert f"least served first. {lessons[7]['text']} verifiedTrusted Always served" in page(
         acme.member, back
     )

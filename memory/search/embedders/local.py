@@ -36,7 +36,7 @@ class LocalEmbedder:
         self._for_passages = self._for_queries = _loader(partial(_find, source))
         if isinstance(source, HubModel) and (quick := _FOR_QUERIES.get(source.repository)):
             self._for_passages = _loader(partial(_find_full, quick, source))
-            self._for_queries = _loader(partial(_find_quick, quick, source))
+            self._for_queries = _loader(partial(self._find_quick, quick, source))
 
     @property
     def is_warm(self) -> bool:
@@ -55,6 +55,15 @@ class LocalEmbedder:
         self._for_queries.keep = True
         self._for_queries.start()
 
+    def _find_quick(self, quick: HubModel, full: HubModel, fetch: bool) -> Load | None:
+        """Find the int8 model. The full one will do for a worker, and where none can be fetched."""
+        try:
+            return _find(quick, fetch) or (None if self.is_warm else _find(full, False))
+        except ModelUnavailable:
+            if load := _find(full, False):
+                return load
+            raise
+
 
 def _loader(find: Callable[[bool], Load | None]) -> "Loader[SentenceModel]":
     return Loader("embedding model", find, keep=False)
@@ -66,16 +75,6 @@ def _find_full(quick: HubModel, full: HubModel, fetch: bool) -> Load | None:
     if fetch:
         quick.find(download=True)
     return load
-
-
-def _find_quick(quick: HubModel, full: HubModel, fetch: bool) -> Load | None:
-    """Find the int8 model, or the full one on a machine that has that and can fetch nothing."""
-    try:
-        return _find(quick, fetch)
-    except ModelUnavailable:
-        if load := _find(full, False):
-            return load
-        raise
 
 
 def _find(source: HubModel | ModelFiles, fetch: bool) -> Load | None:

@@ -1,11 +1,11 @@
 """Contexts from a memory with more notes than the lists read."""
 
 from datetime import timedelta
+from unittest import mock
 
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from memory import sql
 from memory.context import notes
 from memory.context.items import Assignment
 from memory.scope import Scope
@@ -62,14 +62,11 @@ def test_the_one_matching_lesson_and_an_old_trusted_rule_are_served_among_many(a
 def test_the_best_notes_and_lessons_are_read_in_order_from_their_indexes(acme):
     """The migration repeats the query's expression, and any difference would mean a sort."""
     crowd(acme, "lesson", 20)
-    with CaptureQueriesContext(connection) as asked:
+    with mock.patch.object(sql, "prepared", wraps=sql.prepared) as asked:
         notes.lists(Scope(acme.company.id, acme.agents["support"].id), 1000, Assignment())
-    switches, query, _ = asked[-1]["sql"].split("; ")
+    (query, params), options = asked.call_args
 
-    with connection.cursor() as cursor:
-        cursor.execute(switches)
-        cursor.execute(f"EXPLAIN (FORMAT JSON) {query}")
-        [[[explained]]] = cursor.fetchall()
+    [[[explained]]] = sql.prepared(f"EXPLAIN (FORMAT JSON) {query}", params, **options)
 
     assert {"note_best", "note_best_lesson"} <= set(limited_scans(explained["Plan"]))
 

@@ -2,7 +2,9 @@ import math
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
+import huggingface_hub
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
@@ -10,6 +12,7 @@ from memory.search import embedders
 from memory.search.embedders import EmbedderUnavailable, embed_passages, embed_query, remote
 from memory.search.inference import loader
 from tests.loopback import LoopbackServer
+from tests.running import wait_for
 from tests.scripted_model import ScriptedModel
 
 
@@ -75,8 +78,38 @@ def test_a_vector_is_the_same_alone_in_a_batch_or_in_a_thread(local):
     texts = ["A long note. " * 5000, "", "done \ud83d\0", "仓库", "Bay 4 is for returns."]
     together = embed_passages(texts)
     with ThreadPoolExecutor(4) as pool:
-        for alone, batched in zip(pool.map(embed_query, texts), together, strict=True):
+        apart = pool.map(lambda text: embed_passages([text])[0], texts)
+        for alone, batched in zip(apart, together, strict=True):
             assert similarity(alone, batched) == pytest.approx(1, abs=1e-4)
+        assert [*pool.map(embed_query, texts)] == [*map(embed_query, texts)]
+
+
+def test_a_query_in_int8_is_near_its_passage(local):
+    [passage] = embed_passages([text := "Which bay takes the returns on a Friday?"])
+    assert similarity(embed_query(text), passage) > 0.98
+
+
+def test_a_machine_with_only_the_full_model_and_no_network_still_searches(local, monkeypatch):
+    [passage] = embed_passages([text := "Which bay takes the returns?"])
+    monkeypatch.setattr(embedders, "_embedders", {})
+    cached = huggingface_hub.try_to_load_from_cache
+    monkeypatch.setattr(
+        "huggingface_hub.try_to_load_from_cache",
+        lambda repository, name: None if "quantized" in name else cached(repository, name),
+    )
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", Mock(side_effect=OSError("No network.")))
+    embedders.warm_up()
+
+    wait_for(lambda: not refusal_of_query())
+    assert similarity(embed_query(text), passage) == pytest.approx(1, abs=1e-4)
+
+
+def refusal_of_query():
+    try:
+        embed_query("returns")
+    except EmbedderUnavailable as error:
+        return str(error)
+    return ""
 
 
 def test_the_local_model_reads_256_tokens(local):
@@ -99,11 +132,10 @@ def test_a_query_starts_one_download_and_does_not_wait_for_it(unloaded, monkeypa
         with pytest.raises(EmbedderUnavailable, match="still being downloaded"):
             embed_query("returns")
     release.set()
+    wait_for(lambda: "couldn't be downloaded" in refusal_of_query())
+    assert len(downloads) == 1
     with pytest.raises(EmbedderUnavailable, match="couldn't be downloaded"):
         embed_passages(["returns"])
-    with pytest.raises(EmbedderUnavailable, match="couldn't be downloaded"):
-        embed_query("returns")
-    assert len(downloads) == 1
 
 
 def test_a_missing_onnxruntime_is_named(unloaded, monkeypatch):

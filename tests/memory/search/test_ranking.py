@@ -176,7 +176,7 @@ def test_explain_gives_parts_that_sum_to_the_score_and_changes_no_rank(acme, emb
         assert ("pallet" in hit["explain"]["matched"]) == ("pallet" in hit["text"].lower())
         assert hit["explain"]["similarity"] is not None
         used |= {name for name in parts if parts[name]}
-    assert used == {"keyword", "meaning", "neighbours", "coverage", "named", "time"}
+    assert used == {"keyword", "meaning", "neighbours", "coverage", "named", "time", "phrasing"}
 
 
 def test_a_row_without_its_vector_leads_many_that_match_less_well(acme, embedder):

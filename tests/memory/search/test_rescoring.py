@@ -60,7 +60,7 @@ def test_a_word_finds_its_nearest_token_in_a_message_about_something_else(acme, 
 def test_the_search_page_says_in_words_what_rescoring_added(acme, local):
     tell(acme, IN_PASSING, *OTHERS)
 
-    page = acme.admin.browser().get("/admin/search/", {"q": "musical instrument"})
+    page = acme.admin.browser().get("/admin/search/", {"q": "play the cello"})
 
     assert "Its words are near yours" in page.text
 
