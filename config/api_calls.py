@@ -1,4 +1,4 @@
-"""Takes API calls past the middleware that only pages need: cookies, forms, files and frames."""
+"""Takes API calls past the middleware that only pages need: cookies, forms and static files."""
 
 from collections.abc import Callable
 from functools import lru_cache
