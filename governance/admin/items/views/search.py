@@ -20,7 +20,7 @@ _SIGNALS = {
     "named": "You named its speaker or its file",
     "time": "It is from about the time that you named",
     "tokens": "Its words are near yours, one by one",
-    "nearby_tokens": "So are the words of the messages around it",
+    "nearby_tokens": "The messages around it have words near yours",
     "phrasing": "It reads like an answer",
     "newer": "It is newer than a note that matches as well",
     "rerank": "The closer reading favoured it",
