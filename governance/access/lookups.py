@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.access.actor import Actor
@@ -12,64 +12,34 @@ from governance.access.roles import Can
 from governance.errors import Forbidden, Invalid, NotFound
 from governance.lib import validation
 from governance.models import (
-    ApiKey,
-    AuditEvent,
-    Batch,
-    Destination,
     Feedback,
     Import,
-    Job,
-    Membership,
-    Notification,
-    PassState,
     Proposal,
     ProposalType,
     Reflection,
-    RuleDismissal,
-    SessionPass,
     Signal,
-    Takedown,
-    TakedownKind,
 )
-from governance.models.feedback import WAITING
-from governance.models.job import STUCK
 from memory import item_types, values
 from memory.models import (
     Action,
-    ActionStatus,
     Agent,
     Document,
     Episode,
     Message,
     Note,
-    Origin,
     Passage,
     Profile,
     Project,
-    Receipt,
     Session,
     Source,
     Status,
     Task,
 )
-from memory.models.action import STALE_AFTER
 from memory.models.base import SUBJECT_LENGTH
-from memory.models.note import DIRECTING_KINDS
 from memory.scope import Scope
 from memory.search.filters import Filters
-from memory.trust import MARKED, Trust
 
 M = TypeVar("M", bound=Model)
-
-_AUDIT_FILTERS = {
-    "action": "action",
-    "actor": "actor_id",
-    "actor_type": "actor_type",
-    "channel": "channel",
-    "key": "key_prefix",
-    "since": "created_at__gte",
-    "until": "created_at__lte",
-}
 
 
 def one(rows: QuerySet[M], what: str, *, field: str | None = None, **match: object) -> M:
@@ -85,14 +55,6 @@ def agents(actor: Actor) -> QuerySet[Agent]:
 def readable_agents(actor: Actor) -> QuerySet[Agent]:
     actor.require(Can.READ)
     return agents(actor).filter(id=actor.agent.id) if actor.agent else agents(actor)
-
-
-def agents_to_review(actor: Actor) -> QuerySet[Agent]:
-    """Return the agents whose lessons the actor may decide."""
-    if actor.can(Can.DECIDE_ANY_LESSON):
-        return agents(actor)
-    managed = agents(actor).filter(manager=actor.id)
-    return managed if actor.can(Can.DECIDE_MANAGED_LESSONS) else managed.none()
 
 
 def portal_agents(actor: Actor) -> QuerySet[Agent]:
@@ -175,31 +137,6 @@ def note(actor: Actor, note_id: UUID, *, subject: str | None = None, field: str 
     return one(rows, "note", field=field or None, id=note_id)
 
 
-def unchecked_rules(actor: Actor) -> QuerySet[Note]:
-    """Return the served notes that direct an agent, outside any subject, and aren't trusted."""
-    return notes(actor) & Note.objects.served().filter(
-        agent__isnull=False, kind__in=DIRECTING_KINDS, trust__in=(Trust.OWN, *MARKED), subject=""
-    )
-
-
-def rules_to_check(actor: Actor) -> QuerySet[Note]:
-    """Return the unchecked rules that nobody has dismissed."""
-    return unchecked_rules(actor).exclude(Exists(dismissals(actor).filter(note=OuterRef("id"))))
-
-
-def dismissals(actor: Actor) -> QuerySet[RuleDismissal]:
-    """Return those that still hold: no version since has had other words, or another kind."""
-    as_now = {name: OuterRef(f"note__{name}") for name in (*item_types.NOTE.worded, "kind")}
-    since = Note.history.filter(id=OuterRef("note"), version__gte=OuterRef("version"))
-    rows = RuleDismissal.objects.filter(company=actor.company)
-    return rows.exclude(Exists(since.exclude(**as_now)))
-
-
-def dismissed_rules(actor: Actor) -> QuerySet[RuleDismissal]:
-    """Return the dismissals that are keeping a rule off the list."""
-    return dismissals(actor).filter(note__in=unchecked_rules(actor)).select_related("note")
-
-
 def documents(actor: Actor, within: Scope | None = None) -> QuerySet[Document]:
     """As for notes. An agent's scope takes in the library."""
     actor.require(Can.READ, Can.SAVE_OWN_MEMORY, Can.PROPOSE, Can.DECIDE_MANAGED_LESSONS)
@@ -261,17 +198,6 @@ def _outcomes(actor: Actor, rows: QuerySet[M], within: Scope | None) -> QuerySet
     if not actor.agent:
         return rows.filter(company=actor.company)
     return (within or reach(actor)).narrow(rows.filter(agent=actor.agent, withdrawn=False))
-
-
-def actions_to_decide(actor: Actor) -> QuerySet[Action]:
-    if not actor.can(Can.DECIDE_MANAGED_LESSONS):
-        return Action.objects.none()
-    rows = actions(actor).filter(status=ActionStatus.PENDING, withdrawn=False)
-    return rows if actor.can(Can.DECIDE_ANY_LESSON) else rows.filter(agent__manager=actor.id)
-
-
-def stale_actions(actor: Actor) -> QuerySet[Action]:
-    return actions_to_decide(actor).filter(created_at__lte=timezone.now() - STALE_AFTER)
 
 
 def reflections(actor: Actor) -> QuerySet[Reflection]:
@@ -414,137 +340,6 @@ def feedback(actor: Actor) -> QuerySet[Feedback]:
     if actor.can(Can.READ_MANAGED_FEEDBACK):
         visible |= Q(agent__manager=actor.id)
     return rows.filter(visible)
-
-
-def waiting_feedback(actor: Actor) -> QuerySet[Feedback]:
-    """Return the feedback that waits for room among the drafts that the actor decides."""
-    return feedback(actor).filter(WAITING, agent__in=agents_to_review(actor))
-
-
-def waiting_passes(actor: Actor) -> QuerySet[SessionPass]:
-    theirs = SessionPass.objects.filter(session__agent__in=agents_to_review(actor))
-    return theirs.filter(company=actor.company, outcome=PassState.DAILY_LIMIT)
-
-
-def agents_out_of_drafts(actor: Actor) -> QuerySet[Agent]:
-    """Return the agents whose feedback or transcripts wait for room."""
-    return agents_to_review(actor).filter(
-        Exists(Feedback.objects.filter(WAITING, agent=OuterRef("id")))
-        | Q(id__in=waiting_passes(actor).values("session__agent"))
-    )
-
-
-def receipts(actor: Actor) -> QuerySet[Receipt]:
-    actor.require(Can.OVERSEE)
-    return Receipt.objects.filter(company=actor.company).select_related("agent")
-
-
-def audit_events(actor: Actor, /, **filters: object) -> QuerySet[AuditEvent]:
-    """Return the events that match. A `target` takes in the proposals approved into it."""
-    actor.require(Can.OVERSEE)
-    wanted = {path: filters[name] for name, path in _AUDIT_FILTERS.items() if filters.get(name)}
-    rows = AuditEvent.objects.filter(company=actor.company, **wanted)
-    if target := filters.get("target"):
-        proposal_ids = _approvals(actor, target).values_list("target_id", flat=True)
-        return rows.filter(target_id__in=[target, *proposal_ids])
-    return rows
-
-
-def approvals(actor: Actor, item_id: UUID) -> QuerySet[AuditEvent]:
-    """Return the events that approved a proposal into this item. They outlive the proposals."""
-    actor.require(Can.READ)
-    if actor.agent:
-        raise Forbidden("Only people read who approved an item.")
-    return _approvals(actor, item_id)
-
-
-def _approvals(actor: Actor, item_id: object) -> QuerySet[AuditEvent]:
-    into = [Q(details__contains={name: str(item_id)}) for name in ("note", "document", "task")]
-    rows = AuditEvent.objects.filter(company=actor.company, action="proposal.approved")
-    return rows.filter(Q(*into, _connector=Q.OR))
-
-
-def has_approved_a_lesson(actor: Actor) -> bool:
-    """Say whether anyone in the company ever has, from a draft or by "Save as lesson"."""
-    approved = AuditEvent.objects.filter(
-        company=actor.company, action="proposal.approved", details__type=ProposalType.LESSON
-    )
-    return approved.exists() or notes(actor).filter(origin=Origin.FEEDBACK).exists()
-
-
-def batches(actor: Actor) -> QuerySet[Batch]:
-    actor.require(Can.WITHDRAW, Can.OVERSEE)
-    return Batch.objects.filter(company=actor.company)
-
-
-def takedowns(actor: Actor) -> QuerySet[Takedown]:
-    """Return those that the actor began or oversees. A late mark shows on what anyone may read."""
-    actor.require(Can.READ)
-    rows = Takedown.objects.filter(company=actor.company)
-    if actor.can(Can.OVERSEE):
-        return rows
-    return rows.filter(Q(kind=TakedownKind.LATE_MARK) | Q(author_id=actor.id))
-
-
-def unfinished_takedowns(actor: Actor, **match: object) -> QuerySet[Takedown]:
-    return takedowns(actor).filter(done__lt=F("total"), **match).order_by("created_at")
-
-
-def memberships(actor: Actor) -> QuerySet[Membership]:
-    actor.require(Can.MANAGE_COMPANY, Can.MANAGE_AGENTS)
-    return Membership.objects.filter(company=actor.company).select_related("user")
-
-
-def keys(actor: Actor) -> QuerySet[ApiKey]:
-    """Return the keys that the actor may see, each with who issued it, from the audit log."""
-    issued = AuditEvent.objects.filter(target_id=OuterRef("id"), action="key.issued")
-    rows: QuerySet[ApiKey] = ApiKey.objects.filter(company=actor.company).annotate(
-        issuer_id=Subquery(issued.values("actor_id")),
-        issuer_name=Subquery(issued.values("actor_name")),
-    )
-    rows = rows.select_related("agent", "user", "use")
-    if actor.can(Can.MANAGE_COMPANY):
-        return rows
-    visible = Q(user=actor.id)
-    if actor.can(Can.MANAGE_AGENTS):
-        visible |= Q(agent__isnull=False)
-    return rows.filter(visible)
-
-
-def keys_issued_by(actor: Actor, user_id: UUID) -> list[ApiKey]:
-    """Return the working keys of agents and apps whose secrets this person was shown."""
-    theirs = keys(actor).filter(Q(issuer_id=user_id), user=None).order_by("created_at")
-    return [key for key in theirs if key.usable]
-
-
-def destinations(actor: Actor) -> QuerySet[Destination]:
-    actor.require(Can.MANAGE_COMPANY)
-    return Destination.objects.filter(company=actor.company)
-
-
-def notifications(actor: Actor) -> QuerySet[Notification]:
-    return Notification.objects.filter(
-        company=actor.company, membership=actor.membership, in_app=True
-    )
-
-
-def was_told_of(actor: Actor, target_id: UUID) -> bool:
-    """Say whether this person was ever notified of the thing, in the app or by email."""
-    told = Notification.objects.filter(company=actor.company, membership=actor.membership)
-    return actor.membership is not None and told.filter(target_id=target_id).exists()
-
-
-def stuck_jobs(actor: Actor) -> QuerySet[Job]:
-    return jobs(actor).filter(state__in=STUCK)
-
-
-def jobs(actor: Actor) -> QuerySet[Job]:
-    rows = Job.objects.filter(company=actor.company).select_related("agent")
-    if actor.can(Can.MANAGE_AGENTS):
-        return rows
-    if actor.can(Can.DECIDE_MANAGED_LESSONS):
-        return rows.filter(agent__manager=actor.id)
-    return rows.none()
 
 
 _OF_TYPE: dict[str, Callable[[Actor], QuerySet[Any]]] = {

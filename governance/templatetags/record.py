@@ -57,7 +57,7 @@ def saved_by_session(item: Any) -> bool:
 
 @register.filter
 def issuer(key: Any) -> str:
-    """Name who issued a key that came from `lookups.keys`. Only commands issue as nobody."""
+    """Name who issued a key that came from `company_lookups.keys`. Commands issue as nobody."""
     return str(key.issuer_name) if key.issuer_id else "the operator"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.access.actor import Actor
 from governance.actions.company import agents, people
 from governance.mcp.tools import TOOLS
@@ -24,7 +24,7 @@ def page(person, address):
 
 
 def unread(person):
-    return lookups.notifications(person.actor).filter(read=False).count()
+    return company_lookups.notifications(person.actor).filter(read=False).count()
 
 
 def test_a_review_shows_who_said_it_and_links_back(acme):
@@ -65,7 +65,7 @@ def test_feedback_cannot_name_another_customer_than_its_sessions(acme):
 
 def test_an_agent_passes_on_a_review_with_the_tool(acme):
     tool = TOOLS["give_feedback"]
-    actor = Actor.with_key(lookups.keys(acme.operator).get(agent__slug="support"))
+    actor = Actor.with_key(company_lookups.keys(acme.operator).get(agent__slug="support"))
 
     tool.run(actor, tool.takes(text="Use tabs.", **REVIEW))
 
@@ -105,7 +105,7 @@ def test_a_person_finds_their_own_proposals_but_no_agent_or_lent_key_does(acme):
     decline(acme, propose(acme, acme.member.api, "Bay 5 is shut."))
     draft_of(acme, give(acme.member.api))
     acme.member.key()
-    keys = lookups.keys(acme.operator)
+    keys = company_lookups.keys(acme.operator)
 
     assert [one.status for one in lookups.proposals_by(acme.member.actor)] == ["declined"]
     lent = Actor.with_key(keys.latest("created_at"), acme.member.membership)

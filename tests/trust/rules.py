@@ -1,6 +1,6 @@
 """Rules to check: whoever decides an agent's lessons checks its rules, or dismisses them."""
 
-from governance.access import lookups
+from governance.access import review_lookups
 from governance.actions.review import rule_checks
 from tests.trust.world import World, action, one_of, picks, sometimes, ticks
 
@@ -8,7 +8,7 @@ from tests.trust.world import World, action, one_of, picks, sometimes, ticks
 class RuleActions(World):
     def listed_rules(self, which):
         """The list of one agent that has any, the oldest first."""
-        rules = list(lookups.rules_to_check(self.cast.admin.actor).order_by("created_at"))
+        rules = list(review_lookups.rules_to_check(self.cast.admin.actor).order_by("created_at"))
         agent = one_of(rules, which).agent
         return agent, [rule for rule in rules if rule.agent == agent]
 
@@ -41,5 +41,5 @@ class RuleActions(World):
             self.as_person(
                 "undo dismissal", manager, rule_checks.undo_dismissal, agent=agent, note_id=rule.id
             )
-        assert lookups.rules_to_check(manager.actor).filter(id=rule.id).exists() == undo
+        assert review_lookups.rules_to_check(manager.actor).filter(id=rule.id).exists() == undo
         assert self.snapshot().versions == self.before.versions, "a dismissal made a version"

@@ -5,7 +5,7 @@ from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from config.management.base import ProductCommand, operator_of
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.actions.company import keys
 from governance.lib import validation
 
@@ -29,7 +29,9 @@ class Command(ProductCommand):
             holder = lookups.agent(actor, options["agent"])
         elif options["person"] is not None:
             email = validation.email(options["person"])
-            holder = lookups.one(lookups.memberships(actor), "person", user__email=email).user
+            holder = lookups.one(
+                company_lookups.memberships(actor), "person", user__email=email
+            ).user
         if days is not None and not 1 <= days <= 36500:
             raise CommandError("--expires-in runs from 1 to 36500 days.")
         _, secret = keys.issue(

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import transaction
 
-from governance.access import lookups, roles
+from governance.access import company_lookups, lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import companies
@@ -73,7 +73,9 @@ def _apply(actor: Actor, agent: Agent, fields: Mapping[str, Any]) -> None:
 
 def _manager(actor: Actor, email: str) -> User:
     address = validation.email(email)
-    able = lookups.memberships(actor).filter(role__in=roles.roles_that(Can.DECIDE_MANAGED_LESSONS))
+    able = company_lookups.memberships(actor).filter(
+        role__in=roles.roles_that(Can.DECIDE_MANAGED_LESSONS)
+    )
     membership = able.filter(user__email=address).first()
     if membership is None:
         raise Invalid(

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.urls import reverse
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import companies
@@ -51,7 +51,7 @@ def add(*, actor: Actor, kind: str, url: str, topics: Collection[str]) -> tuple[
 
 @transaction.atomic
 def remove(*, actor: Actor, destination_id: UUID) -> None:
-    destination = lookups.one(lookups.destinations(actor), "destination", id=destination_id)
+    destination = lookups.one(company_lookups.destinations(actor), "destination", id=destination_id)
     where = _host_or_service(destination)
     audit.record(actor, "destination.removed", destination, kind=destination.kind, to=where)
     Job.objects.filter(id__in=destination.deliveries.values("job")).delete()
@@ -60,7 +60,7 @@ def remove(*, actor: Actor, destination_id: UUID) -> None:
 
 @transaction.atomic
 def send_test(*, actor: Actor, destination_id: UUID) -> None:
-    destination = lookups.one(lookups.destinations(actor), "destination", id=destination_id)
+    destination = lookups.one(company_lookups.destinations(actor), "destination", id=destination_id)
     path = f"{reverse('admin:index')}?company={actor.company.slug}"
     item = {"topic": "test", "title": f"A test from {actor.name}", "path": path, "id": None}
     deliveries.queue(actor.company, destination=destination, items=[item])

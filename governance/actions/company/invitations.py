@@ -9,7 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import people
@@ -27,7 +27,7 @@ def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
     """The invitation and its link. Inviting someone again ends their earlier link."""
     actor.require(Can.MANAGE_COMPANY)
     email, role = validation.email(email), validation.choice(role, "role", Role)
-    if lookups.memberships(actor).filter(user__email=email).exists():
+    if company_lookups.memberships(actor).filter(user__email=email).exists():
         raise Conflict(f"{email} is already in this company.", field="email", code="duplicate")
     actor.require_confirmed()
     token = secrets.token_urlsafe(32)

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit
@@ -66,7 +66,7 @@ def issue(
 @transaction.atomic
 def revoke(*, actor: Actor, key_id: UUID) -> ApiKey:
     actor.require(Can.READ)
-    key = lookups.one(lookups.keys(actor), "key", id=key_id)
+    key = lookups.one(company_lookups.keys(actor), "key", id=key_id)
     if not key.revoked_at:
         key.revoked_at = timezone.now()
         key.save(update_fields=["revoked_at"])

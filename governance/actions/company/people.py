@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from governance.access import lookups, roles
+from governance.access import company_lookups, lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import keys
@@ -91,7 +91,7 @@ def remove(*, actor: Actor, membership_id: UUID, revoke: Collection[UUID] = ()) 
     """
     membership = _take(actor, membership_id, staying_admin=False)
     ended = _end(losses(actor, membership, None))
-    for key in lookups.keys_issued_by(actor, membership.user_id):
+    for key in company_lookups.keys_issued_by(actor, membership.user_id):
         if key.id in revoke:
             keys.revoke(actor=actor, key_id=key.id)
     their_keys = ApiKey.objects.filter(company=actor.company, user=membership.user)
@@ -106,7 +106,7 @@ def remove(*, actor: Actor, membership_id: UUID, revoke: Collection[UUID] = ()) 
         user.set_unusable_password()
         Authenticator.objects.filter(user=user).delete()
     user.save()
-    return lookups.keys_issued_by(actor, user.id)
+    return company_lookups.keys_issued_by(actor, user.id)
 
 
 @transaction.atomic
@@ -130,7 +130,7 @@ def record_account_event(*, user: User, action: str) -> None:
 def _take(actor: Actor, membership_id: UUID, *, staying_admin: bool) -> Membership:
     actor.require(Can.MANAGE_COMPANY)
     locks.named(f"people/{actor.company.id}")
-    everyone = lookups.memberships(actor)
+    everyone = company_lookups.memberships(actor)
     if actor.membership and not everyone.filter(id=actor.membership.id, role=Role.ADMIN).exists():
         raise Forbidden("You are no longer an admin.")
     membership = lookups.one(everyone, "person", id=membership_id)

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance import jobs
-from governance.access import lookups, roles
+from governance.access import company_lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.core import audit
@@ -162,7 +162,7 @@ def settle(*target_ids: UUID) -> None:
 
 
 def mark_all_read(*, actor: Actor) -> None:
-    lookups.notifications(actor).filter(read=False).update(read=True)
+    company_lookups.notifications(actor).filter(read=False).update(read=True)
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from governance.access import lookups, verbs
+from governance.access import lookups, review_lookups, verbs
 from governance.access.actor import Actor
 from governance.actions.core import audit, item_writes, note_writes
 from governance.errors import Forbidden, Stale
@@ -42,7 +42,9 @@ def dismiss(*, actor: Actor, agent: Agent, seen: Mapping[UUID, int]) -> list[Not
     """Take these rules off the list until their words change. The agent gets them as before."""
     require_right(actor, agent)
     rules = _take(actor, agent, seen)
-    already = set(lookups.dismissals(actor).filter(note__in=rules).values_list("note", flat=True))
+    already = set(
+        review_lookups.dismissals(actor).filter(note__in=rules).values_list("note", flat=True)
+    )
     fresh = [rule for rule in rules if rule.id not in already]
     RuleDismissal.objects.filter(note__in=fresh).delete()
     RuleDismissal.objects.bulk_create(
@@ -59,7 +61,7 @@ def undo_dismissal(*, actor: Actor, agent: Agent, note_id: UUID) -> None:
     require_right(actor, agent)
     item_writes.begin(actor, agent.id)
     note = lookups.one(lookups.notes(actor).filter(agent=agent), "note", id=note_id)
-    deleted, _ = lookups.dismissals(actor).filter(note=note).delete()
+    deleted, _ = review_lookups.dismissals(actor).filter(note=note).delete()
     if deleted:
         audit.record(actor, "note.dismissal_undone", note)
 
@@ -74,7 +76,9 @@ def require_right(actor: Actor, agent: Agent) -> None:
 def _take(actor: Actor, agent: Agent, seen: Mapping[UUID, int]) -> list[Note]:
     """Lock the agent's memory and return the rules, unless any is no longer as it was seen."""
     item_writes.begin(actor, agent.id)
-    rules = list(lookups.unchecked_rules(actor).filter(agent=agent, id__in=seen).order_by("id"))
+    rules = list(
+        review_lookups.unchecked_rules(actor).filter(agent=agent, id__in=seen).order_by("id")
+    )
     if {rule.id: rule.version for rule in rules} != seen:
         raise Stale(
             "A rule has been changed, checked or removed since you saw it, so nothing was done. "

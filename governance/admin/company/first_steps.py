@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.urls import reverse
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups, oversight_lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 
@@ -20,7 +20,7 @@ class FirstStep(NamedTuple):
 
 def of(actor: Actor) -> list[FirstStep]:
     """Return the steps to the first approved lesson, or none once there has been one."""
-    if not actor.can(Can.MANAGE_AGENTS) or lookups.has_approved_a_lesson(actor):
+    if not actor.can(Can.MANAGE_AGENTS) or oversight_lookups.has_approved_a_lesson(actor):
         return []
     given = lookups.feedback(actor).order_by("-created_at").first()
     agent = given.agent if given else lookups.agents(actor).order_by("created_at").first()
@@ -39,7 +39,7 @@ def of(actor: Actor) -> list[FirstStep]:
         FirstStep(
             "Issue its key",
             "Whoever sets the agent up needs the key to connect it. You can do this step last.",
-            lookups.keys(actor).filter(agent__isnull=False, revoked_at=None).exists(),
+            company_lookups.keys(actor).filter(agent__isnull=False, revoked_at=None).exists(),
             "Go to its keys",
             page("agent_keys"),
         ),

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.conf import settings as install
 
-from governance.access import lookups, roles
+from governance.access import company_lookups, roles
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.company import companies
@@ -155,7 +155,7 @@ class AgentForm(Form):
 
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
         super().__init__(*args, **options)
-        able = lookups.memberships(actor).filter(
+        able = company_lookups.memberships(actor).filter(
             role__in=roles.roles_that(Can.DECIDE_MANAGED_LESSONS)
         )
         self.fields["manager"].choices = [  # type: ignore[attr-defined]

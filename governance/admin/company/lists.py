@@ -8,7 +8,7 @@ from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySe
 from django.db.models.functions import Coalesce, Lower, Now
 from django.http import HttpRequest
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.access.actor import Actor
 from governance.actions.company import keys
 from governance.admin.core import list_filters as filters
@@ -81,7 +81,7 @@ class People(ListAdmin):
 
     def rows(self) -> QuerySet[Any]:
         apps = Authenticator.objects.filter(user=OuterRef("user"), type=Authenticator.Type.TOTP)
-        return lookups.memberships(self.actor).annotate(two_factor=Exists(apps))
+        return company_lookups.memberships(self.actor).annotate(two_factor=Exists(apps))
 
 
 class Keys(ListAdmin):
@@ -111,7 +111,7 @@ class Keys(ListAdmin):
     actions = ("revoke",)
 
     def rows(self) -> QuerySet[ApiKey]:
-        return lookups.keys(self.actor)
+        return company_lookups.keys(self.actor)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Allow everyone, who sees just the keys that they may revoke."""

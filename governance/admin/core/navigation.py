@@ -4,7 +4,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from governance.access import lookups, overlap_lookups
+from governance.access import company_lookups, lookups, overlap_lookups, review_lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.models import ProposalStatus, Role
@@ -61,14 +61,14 @@ def of(actor: Actor, path: str, current: str = "") -> dict[str, Any]:
     counts = {
         "index": _count(
             lookups.proposals(actor).filter(status=ProposalStatus.PENDING),
-            lookups.actions_to_decide(actor),
+            review_lookups.actions_to_decide(actor),
         ),
         "attention": _count(
-            lookups.stuck_jobs(actor),
+            company_lookups.stuck_jobs(actor),
             overlap_lookups.conflicting_instructions(actor),
             lookups.open_signals(actor),
-            lookups.stale_actions(actor),
-            lookups.agents_out_of_drafts(actor),
+            review_lookups.stale_actions(actor),
+            review_lookups.agents_out_of_drafts(actor),
         ),
     }
     daily = _DAILY.get(actor.membership.role, ()) if actor.membership else ()
@@ -95,7 +95,7 @@ def of(actor: Actor, path: str, current: str = "") -> dict[str, Any]:
     ]
     return {
         "sidebar_navigation": groups,
-        "unread": _count(lookups.notifications(actor).filter(read=False)),
+        "unread": _count(company_lookups.notifications(actor).filter(read=False)),
         "other_companies": Company.objects.filter(memberships__user=actor.id).exclude(
             id=actor.company.id
         ),

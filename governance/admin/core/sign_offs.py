@@ -8,7 +8,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from governance.access import lookups
+from governance.access import oversight_lookups
 from governance.access.actor import Actor
 from governance.models import AuditEvent
 from memory.models import Action, ActionStatus, Change, Episode
@@ -35,7 +35,9 @@ class SignOff:
 def of(actor: Actor, item: Kept) -> list[SignOff]:
     """Return an item's sign-offs, oldest first. An episode's begin with its action's."""
     found = {one.version: one for one in _in_history(type(item), item.id)}
-    approved = _approvals(item, list(lookups.approvals(actor, item.id).order_by("created_at")))
+    approved = _approvals(
+        item, list(oversight_lookups.approvals(actor, item.id).order_by("created_at"))
+    )
     for one in approved:
         if one.version:
             found[one.version] = one

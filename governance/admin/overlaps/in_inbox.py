@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
-from governance.access import lookups, overlap_lookups
+from governance.access import overlap_lookups, review_lookups
 from governance.access.actor import Actor
 from governance.actions.overlaps import replacing
 from governance.admin.overlaps import lesson_fit, scan_state
@@ -76,7 +76,7 @@ def reason_to_skip(proposal: Proposal) -> str:
 def reminders(actor: Actor) -> dict[str, Any]:
     return {
         "has_overlaps": overlap_lookups.to_review(actor).exists(),
-        "lessons_left_out": lesson_fit.usually_left_out(lookups.agents_to_review(actor)),
+        "lessons_left_out": lesson_fit.usually_left_out(review_lookups.agents_to_review(actor)),
     }
 
 

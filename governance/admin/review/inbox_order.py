@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
-from governance.access import lookups
+from governance.access import lookups, review_lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.admin.overlaps import in_inbox
@@ -24,12 +24,12 @@ _ORDER = ("rank", "created_at", "id")
 
 
 def queue(actor: Actor) -> QuerySet[Action]:
-    return _ranked(lookups.actions_to_decide(actor))
+    return _ranked(review_lookups.actions_to_decide(actor))
 
 
 def stale(actor: Actor, most: int = LISTED) -> dict[str, Any]:
     """What "Still waiting on you" shows."""
-    found = list(_ranked(lookups.stale_actions(actor))[: most + 1])
+    found = list(_ranked(review_lookups.stale_actions(actor))[: most + 1])
     return {"stale": found[:most], "more_stale": len(found) > most}
 
 
@@ -44,7 +44,7 @@ def to_apply(actor: Actor) -> dict[str, Any]:
 
 def left(actor: Actor) -> str:
     """Return how many items wait."""
-    queues = (proposal_details.queue(actor), lookups.actions_to_decide(actor))
+    queues = (proposal_details.queue(actor), review_lookups.actions_to_decide(actor))
     count = sum(rows.order_by().values("id")[:MOST_COUNTED].count() for rows in queues)
     return f"{MOST_COUNTED - 1}+" if count >= MOST_COUNTED else str(count)
 

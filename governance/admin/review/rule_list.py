@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import Case, Count, F, Max, Q, QuerySet, When
 
-from governance.access import lookups, overlap_lookups
+from governance.access import lookups, overlap_lookups, review_lookups
 from governance.access.actor import Actor
 from governance.admin.core import items
 from governance.admin.review import times_served
@@ -55,12 +55,12 @@ def ranked(actor: Actor, agent: Agent) -> QuerySet[Note]:
     Among equals the more trusted leads, so that a user's correction is above a planted order.
     """
     by_trust = Case(*(When(trust=level, then=rank(level)) for level in Trust.values))
-    rules = times_served.annotated(lookups.rules_to_check(actor).filter(agent=agent), agent)
+    rules = times_served.annotated(review_lookups.rules_to_check(actor).filter(agent=agent), agent)
     return rules.order_by("-times_served", by_trust, "-updated_at", "id")
 
 
 def count(actor: Actor, agent: Agent) -> int:
-    return lookups.rules_to_check(actor).filter(agent=agent).count()
+    return review_lookups.rules_to_check(actor).filter(agent=agent).count()
 
 
 def for_inbox(actor: Actor) -> dict[str, Any]:
@@ -68,8 +68,8 @@ def for_inbox(actor: Actor) -> dict[str, Any]:
 
     The first is the one that last saved a rule of its own, which is likely what was just said.
     """
-    agents = lookups.agents_to_review(actor).in_bulk()
-    rules = lookups.rules_to_check(actor).filter(agent__in=agents).values_list("agent")
+    agents = review_lookups.agents_to_review(actor).in_bulk()
+    rules = review_lookups.rules_to_check(actor).filter(agent__in=agents).values_list("agent")
     counted = rules.annotate(
         waiting=Count("id"), latest_own=Max("updated_at", filter=Q(trust=Trust.OWN))
     ).order_by(F("latest_own").desc(nulls_last=True), "agent")

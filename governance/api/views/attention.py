@@ -5,7 +5,7 @@ from uuid import UUID
 
 from rest_framework import serializers as s
 
-from governance.access import lookups, overlap_lookups
+from governance.access import company_lookups, lookups, overlap_lookups, review_lookups
 from governance.access.roles import Can
 from governance.actions.sources import signals
 from governance.api.base import Call, Hands, Paging, Reply, Route, route
@@ -74,9 +74,9 @@ class Attention(Route):
         """Needs the `decide` scope. The newest 100 of each thing under Needs attention."""
         lists = {
             "signals": lookups.open_signals(call.actor),
-            "actions": lookups.stale_actions(call.actor),
-            "jobs": lookups.stuck_jobs(call.actor),
-            "feedback": lookups.waiting_feedback(call.actor),
+            "actions": review_lookups.stale_actions(call.actor),
+            "jobs": company_lookups.stuck_jobs(call.actor),
+            "feedback": review_lookups.waiting_feedback(call.actor),
             "overlaps": overlap_lookups.in_full(
                 overlap_lookups.conflicting_instructions(call.actor)
             ),

@@ -1,6 +1,6 @@
 from rest_framework import serializers as s
 
-from governance.access import lookups
+from governance.access import oversight_lookups
 from governance.access.roles import Can
 from governance.api.base import Call, Hands, Paging, Reply, Route, route
 from governance.api.fields import Many, Text, Time, Until
@@ -32,7 +32,7 @@ class Receipts(Route):
     @route("list_receipts", Can.OVERSEE, Hands.NOTHING, query=ReceiptFilters)
     def get(self, call: Call) -> Reply[list[ReceiptSerializer]]:
         """For admins and auditors: which versions went to which agent and session."""
-        rows = call.matching(lookups.receipts(call.actor), "note", "session", "agent")
+        rows = call.matching(oversight_lookups.receipts(call.actor), "note", "session", "agent")
         return call.paged(rows)
 
 
@@ -40,4 +40,4 @@ class AuditEvents(Route):
     @route("list_audit_events", Can.OVERSEE, Hands.NOTHING, query=AuditFilters)
     def get(self, call: Call) -> Reply[list[AuditEventSerializer]]:
         """For admins and auditors: every action, newest first."""
-        return call.paged(lookups.audit_events(call.actor, **call.data))
+        return call.paged(oversight_lookups.audit_events(call.actor, **call.data))

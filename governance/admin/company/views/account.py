@@ -3,7 +3,7 @@
 from allauth.mfa.utils import is_mfa_enabled
 from django.http import HttpResponse
 
-from governance.access import lookups
+from governance.access import company_lookups
 from governance.access.roles import Can
 from governance.actions.core import notifications as actions
 from governance.admin.company import notification_states
@@ -17,7 +17,9 @@ def notifications(visit: Visit) -> HttpResponse:
     if visit.posted:
         actions.mark_all_read(actor=visit.actor)
         return visit.done("All marked as read.", "admin:notifications")
-    shown = notification_states.of(visit.actor, visit.newest(lookups.notifications(visit.actor)))
+    shown = notification_states.of(
+        visit.actor, visit.newest(company_lookups.notifications(visit.actor))
+    )
     return visit.render("company/notifications.html", notifications=shown)
 
 

@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.utils import timezone
 
-from governance.access import lookups, verbs
+from governance.access import lookups, oversight_lookups, verbs
 from governance.access.roles import Can
 from governance.admin.company.customer_list import CustomerList
 from governance.admin.core import items
@@ -45,7 +45,7 @@ class Known:
 
 @page(Can.READ, methods=("GET", "HEAD"))
 def everyone(visit: Visit) -> HttpResponse:
-    erasures = lookups.unfinished_takedowns(visit.actor, kind=TakedownKind.ERASURE)
+    erasures = oversight_lookups.unfinished_takedowns(visit.actor, kind=TakedownKind.ERASURE)
     return visit.render("company/customers.html", list=CustomerList(visit), takedowns=erasures)
 
 

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from governance.access import lookups
+from governance.access import company_lookups
 from governance.access.roles import Can
 from governance.actions.company import destinations
 from governance.admin.company.forms import DestinationForm
@@ -20,7 +20,7 @@ def all_destinations(visit: Visit) -> HttpResponse:
         if not secret:
             return visit.done(f"{added.label} was added. Send it a test.", "admin:destinations")
         return visit.render_secret("company/webhook_secret.html", nav="company", secret=secret)
-    rows = lookups.destinations(visit.actor).order_by("created_at")
+    rows = company_lookups.destinations(visit.actor).order_by("created_at")
     return visit.render(
         "company/destinations.html", tab="destinations", form=form, destinations=rows
     )

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from governance.access import lookups
+from governance.access import lookups, review_lookups
 from governance.access.roles import Can
 from governance.admin.core import charts
 from governance.admin.core.visit import Visit, page
@@ -12,7 +12,7 @@ from governance.admin.review import proposal_details
 @page(Can.MANAGE_AGENTS, methods=("GET", "HEAD"))
 def overview(visit: Visit) -> HttpResponse:
     waiting = proposal_details.queue(visit.actor)
-    actions = lookups.actions_to_decide(visit.actor)
+    actions = review_lookups.actions_to_decide(visit.actor)
     firsts: list[Any] = [rows.order_by("created_at").first() for rows in (waiting, actions)]
     return visit.render(
         "company/overview.html",

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from governance.access import lookups
+from governance.access import company_lookups, lookups
 from governance.access.roles import Can
 from governance.actions.company import invitations, people
 from governance.admin.company.forms import InviteForm, RemovalForm, RoleForm
@@ -32,7 +32,7 @@ def everyone(visit: Visit) -> HttpResponse:
 
 @page(Can.MANAGE_COMPANY)
 def person(visit: Visit, id: UUID) -> HttpResponse:
-    membership = lookups.one(lookups.memberships(visit.actor), "person", id=id)
+    membership = lookups.one(company_lookups.memberships(visit.actor), "person", id=id)
     form = visit.form(RoleForm, initial={"role": membership.role})
     if form.is_valid():
         lost = people.losses(visit.actor, membership, form.cleaned_data["role"])
@@ -45,7 +45,7 @@ def person(visit: Visit, id: UUID) -> HttpResponse:
         person=membership,
         form=form,
         at_stake=people.losses(visit.actor, membership, None),
-        issued=lookups.keys_issued_by(visit.actor, membership.user_id),
+        issued=company_lookups.keys_issued_by(visit.actor, membership.user_id),
     )
 
 

@@ -7,7 +7,7 @@ from django.db.models.fields.json import KT
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from governance.access import lookups
+from governance.access import lookups, oversight_lookups
 from governance.access.roles import Can
 from governance.actions.importing import checking, runs, topics
 from governance.admin.core import items
@@ -54,7 +54,7 @@ def one_import(visit: Visit, id: UUID) -> HttpResponse:
     actor, run = visit.actor, items.find(visit.actor, "import", id)
     finished = run.status == ImportStatus.DONE
     previewing = run.status == ImportStatus.PREVIEW and actor.can(Can.IMPORT)
-    holding = lookups.batches(actor).filter(root_id=id, put_back_at=None)
+    holding = oversight_lookups.batches(actor).filter(root_id=id, put_back_at=None)
     return visit.render(
         "importing/import.html",
         run=run,

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.utils.timezone import localtime
 
-from governance.access import lookups, verbs
+from governance.access import lookups, oversight_lookups, review_lookups, verbs
 from governance.access.roles import Can
 from governance.admin.core import histories, items, readers
 from governance.admin.core.visit import Visit, page
@@ -75,7 +75,7 @@ def _rule_to_check(visit: Visit, note: Note) -> rule_list.Rule | None:
     """Return the note as a rule, if this person may check it. A dismissed one counts."""
     if not (note.agent and verbs.may_check_rules(visit.actor, note.agent)):
         return None
-    if not lookups.unchecked_rules(visit.actor).filter(id=note.id).exists():
+    if not review_lookups.unchecked_rules(visit.actor).filter(id=note.id).exists():
         return None
     return rule_list.described(visit.actor, [note])[0]
 
@@ -89,7 +89,11 @@ def _came_from(visit: Visit, note: Note) -> Any:
 def _holding_batch(visit: Visit, note: Note) -> Batch | None:
     if note.status != Status.WITHDRAWN or not visit.actor.can(Can.OVERSEE):
         return None
-    return lookups.batches(visit.actor).filter(items__item_id=note.id, put_back_at=None).first()
+    return (
+        oversight_lookups.batches(visit.actor)
+        .filter(items__item_id=note.id, put_back_at=None)
+        .first()
+    )
 
 
 def wording(version: Version) -> dict[str, str]:

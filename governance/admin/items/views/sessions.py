@@ -6,7 +6,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from governance.access import lookups, verbs
+from governance.access import lookups, oversight_lookups, verbs
 from governance.access.roles import Can
 from governance.actions.extraction import passes
 from governance.actions.items import transcripts
@@ -35,7 +35,7 @@ def session(visit: Visit, id: UUID) -> HttpResponse:
     return visit.render(
         "items/session.html",
         tab="session",
-        takedowns=lookups.unfinished_takedowns(actor, about_id=shown.id),
+        takedowns=oversight_lookups.unfinished_takedowns(actor, about_id=shown.id),
         falls=trust_timeline.of(shown),
         reports=shown.reports.order_by("at")[:50],
         summaries=session_work.summaries(actor, [shown]).reverse()[: session_work.LISTED],

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from governance.access import lookups, overlap_lookups, verbs
+from governance.access import lookups, overlap_lookups, review_lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.overlaps import settling
@@ -43,7 +43,11 @@ def overlaps(visit: Visit, slug: str | None = None) -> HttpResponse:
         visit.say(settled.message(_choose(visit, form)))
         return redirect(f"{visit.request.path}?at={visit.number('at')}")
     served = _times_served(actor, agent)
-    agents = lookups.agents(actor).filter(id=agent.id) if agent else lookups.agents_to_review(actor)
+    agents = (
+        lookups.agents(actor).filter(id=agent.id)
+        if agent
+        else review_lookups.agents_to_review(actor)
+    )
     return visit.render(
         "overlaps/tidy_up.html",
         form=form,

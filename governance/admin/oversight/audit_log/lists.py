@@ -6,7 +6,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from governance.access import lookups
+from governance.access import lookups, oversight_lookups
 from governance.access.actor import Actor
 from governance.actions.core import audit
 from governance.admin.core import list_filters as filters
@@ -26,7 +26,7 @@ def _label(action: str) -> str:
 def _actors(actor: Actor) -> filters.Choices:
     """Return the company's people, those who have left it, and its agents."""
     people = Membership.objects.filter(company=actor.company).select_related("user")
-    removed = lookups.audit_events(actor, action="person.removed").values("target_id")
+    removed = oversight_lookups.audit_events(actor, action="person.removed").values("target_id")
     leavers = User.objects.filter(id__in=removed).exclude(memberships__company=actor.company)
     who = [(str(person.user_id), str(person.user)) for person in filters.few(people)]
     who += [(str(user.id), f"{user} (left)") for user in filters.few(leavers)]
@@ -55,10 +55,10 @@ class AuditLog(ListAdmin):
     )
 
     def rows(self) -> QuerySet[AuditEvent]:
-        return lookups.audit_events(self.actor)
+        return oversight_lookups.audit_events(self.actor)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEvent]:
-        about = lookups.audit_events(self.actor, **self.filters.pick("target"))
+        about = oversight_lookups.audit_events(self.actor, **self.filters.pick("target"))
         return about.order_by(*self.usual_order)
 
     def describe(self, rows: list[Any]) -> None:

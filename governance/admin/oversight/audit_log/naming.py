@@ -12,7 +12,7 @@ from uuid import UUID
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from governance.access import lookups
+from governance.access import lookups, oversight_lookups
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.admin.core import items
@@ -66,7 +66,9 @@ def of_people_and_settings(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Pa
     for project in lookups.projects(actor).filter(id__in=ids):
         page = reverse("admin:project_profile", args=[project.slug])
         names[project.id] = Part(f"the project {project}", page)
-    for batch_id in lookups.batches(actor).filter(id__in=ids).values_list("id", flat=True):
+    for batch_id in (
+        oversight_lookups.batches(actor).filter(id__in=ids).values_list("id", flat=True)
+    ):
         names[batch_id] = Part("a withdrawal", reverse("admin:batch", args=[batch_id]))
     for key in ApiKey.objects.filter(company=company, id__in=ids).select_related("agent", "user"):
         page = reverse("admin:audit_log", query={"key": key.prefix})

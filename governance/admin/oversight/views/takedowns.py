@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from governance.access import lookups
+from governance.access import lookups, oversight_lookups
 from governance.access.roles import Can
 from governance.admin.core import items
 from governance.admin.core.visit import Visit, page
@@ -43,7 +43,9 @@ _WORDINGS: dict[str, Wording] = {
 
 @page(Can.READ)
 def takedown(visit: Visit, id: UUID) -> HttpResponse:
-    shown = lookups.one(lookups.takedowns(visit.actor).select_related("job"), "takedown", id=id)
+    shown = lookups.one(
+        oversight_lookups.takedowns(visit.actor).select_related("job"), "takedown", id=id
+    )
     batch = Batch.objects.filter(company=shown.company_id, id__in=[shown.about_id]).first()
     about = batch.root_id if batch else shown.about_id
     return visit.render(

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from governance.access import lookups
+from governance.access import lookups, oversight_lookups
 from governance.access.roles import Can
 from governance.actions.oversight import (
     copies,
@@ -50,20 +50,24 @@ def batches(visit: Visit) -> HttpResponse:
         f"{name}s": Count("items", filter=Q(items__item_type=name))
         for name in ("document", *withdrawn_versions.READ_WHOLE)
     }
-    shown = visit.newest(lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS))
+    shown = visit.newest(
+        oversight_lookups.batches(visit.actor).annotate(**counts, **undo_wording.RETURNS)
+    )
     roots = items.by_id(visit.actor, [batch.root_id for batch in shown])
     rows = [
         (batch, roots.get(batch.root_id), undo_wording.badge(batch), undo_wording.contents(batch))
         for batch in shown
     ]
     return visit.render(
-        "oversight/batches.html", rows=rows, takedowns=lookups.unfinished_takedowns(visit.actor)
+        "oversight/batches.html",
+        rows=rows,
+        takedowns=oversight_lookups.unfinished_takedowns(visit.actor),
     )
 
 
 @page(Can.WITHDRAW, Can.OVERSEE)
 def batch(visit: Visit, id: UUID) -> HttpResponse:
-    counted = lookups.batches(visit.actor).annotate(**undo_wording.RETURNS)
+    counted = oversight_lookups.batches(visit.actor).annotate(**undo_wording.RETURNS)
     shown: Batch = lookups.one(counted, "batch", id=id)
     if visit.posted:
         with visit.saying_conflicts():
@@ -93,9 +97,9 @@ def batch(visit: Visit, id: UUID) -> HttpResponse:
     return visit.render(
         "oversight/batch.html",
         batch=shown,
-        takedowns=lookups.unfinished_takedowns(visit.actor, about_id=shown.id),
+        takedowns=oversight_lookups.unfinished_takedowns(visit.actor, about_id=shown.id),
         badge=undo_wording.badge(shown),
-        holders=lookups.batches(visit.actor)
+        holders=oversight_lookups.batches(visit.actor)
         .filter(put_back_at=None, items__item_id__in=stayed_out)
         .distinct(),
         rows=rows,
@@ -184,7 +188,7 @@ def _say_result(
         return redirect("admin:reflection", root.id)
     said = undo_wording.withdrawn(count)
     visit.say(said.message, level=said.level)
-    if takedown := lookups.takedowns(visit.actor).filter(about_id=made.id).first():
+    if takedown := oversight_lookups.takedowns(visit.actor).filter(about_id=made.id).first():
         return redirect("admin:takedown", takedown.id)
     return redirect("admin:batch", made.id)
 

@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from governance.access import lookups, overlap_lookups
+from governance.access import company_lookups, lookups, overlap_lookups, review_lookups
 from governance.access.roles import Can
 from governance.actions.review import attention
 from governance.actions.sources import signals
@@ -78,7 +78,7 @@ def _signals(visit: Visit) -> dict[str, Any]:
 
 
 def _stuck_jobs(visit: Visit) -> dict[str, Any]:
-    shown = visit.newest(lookups.stuck_jobs(visit.actor))
+    shown = visit.newest(company_lookups.stuck_jobs(visit.actor))
     ids = [job.target_id for job in shown if job.target_id]
     targets = items.by_id(visit.actor, ids) | lookups.projects(visit.actor).in_bulk(ids)
     return {"jobs": [(job, targets.get(job.target_id)) for job in shown], "passes": PassKind.values}
@@ -88,7 +88,9 @@ def _rerun(visit: Visit) -> dict[str, Any]:
     """Follow the job that was just run again. One with no target is deleted when it is done."""
     with suppress(ValueError):
         job = (
-            lookups.jobs(visit.actor).filter(id=UUID(visit.request.GET.get("running", ""))).first()
+            company_lookups.jobs(visit.actor)
+            .filter(id=UUID(visit.request.GET.get("running", "")))
+            .first()
         )
         state = job.state if job else "done"
         return {"rerun": "running" if state in LIVE else state}
@@ -96,13 +98,19 @@ def _rerun(visit: Visit) -> dict[str, Any]:
 
 
 def _out_of_drafts(visit: Visit) -> dict[str, Any]:
-    feedback = lookups.waiting_feedback(visit.actor).values_list("agent").annotate(Count("id"))
-    passes = lookups.waiting_passes(visit.actor).values_list("session__agent").annotate(Count("id"))
+    feedback = (
+        review_lookups.waiting_feedback(visit.actor).values_list("agent").annotate(Count("id"))
+    )
+    passes = (
+        review_lookups.waiting_passes(visit.actor)
+        .values_list("session__agent")
+        .annotate(Count("id"))
+    )
     pieces, transcripts = dict(feedback), dict(passes)
     return {
         "out_of_drafts": [
             (agent, pieces.get(agent.id), transcripts.get(agent.id))
-            for agent in lookups.agents_out_of_drafts(visit.actor).order_by("name")
+            for agent in review_lookups.agents_out_of_drafts(visit.actor).order_by("name")
         ],
         "daily_drafts": draft_quota.DAILY_DRAFTS,
         "drafts_from_others": draft_quota.DAILY_DRAFTS_FROM_OTHERS,

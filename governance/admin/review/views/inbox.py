@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from governance.access import lookups, verbs
+from governance.access import company_lookups, lookups, verbs
 from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.overlaps import replacing
@@ -59,7 +59,7 @@ def review(visit: Visit, id: UUID) -> HttpResponse:
     try:
         proposal = lookups.one(lookups.proposals(visit.actor), "proposal", id=id)
     except NotFound:
-        if not lookups.was_told_of(visit.actor, id):
+        if not company_lookups.was_told_of(visit.actor, id):
             raise
         return _no_longer_theirs(visit)
     form = visit.form(ReviewForm, actor=visit.actor, proposal=proposal)

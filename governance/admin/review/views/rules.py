@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from governance.access import lookups, verbs
+from governance.access import lookups, review_lookups, verbs
 from governance.access.roles import Can
 from governance.actions.review import rule_checks
 from governance.admin.core.fields import Form, seen_versions
@@ -44,7 +44,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
         may_check=may_check,
         open_rule=min(rules, key=lambda rule: rule.warned, default=None) if starts_open else None,
         next_place=min(visit.number("next") or 1, len(rules)),
-        dismissed=lookups.dismissed_rules(actor).filter(note__agent=agent).count(),
+        dismissed=review_lookups.dismissed_rules(actor).filter(note__agent=agent).count(),
         **({} if rules else rule_list.for_inbox(actor)),
     )
 
@@ -52,7 +52,7 @@ def of_agent(visit: Visit, slug: str) -> HttpResponse:
 @page(Can.READ, methods=("GET", "HEAD"))
 def dismissed(visit: Visit, slug: str) -> HttpResponse:
     agent = lookups.agent(visit.actor, slug)
-    shown = visit.newest(lookups.dismissed_rules(visit.actor).filter(note__agent=agent))
+    shown = visit.newest(review_lookups.dismissed_rules(visit.actor).filter(note__agent=agent))
     return visit.render(
         "review/agent_rules_dismissed.html",
         agent=agent,

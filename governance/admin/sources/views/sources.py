@@ -7,7 +7,7 @@ from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 
-from governance.access import lookups
+from governance.access import lookups, oversight_lookups
 from governance.access.roles import Can
 from governance.actions.sources import source_audits, source_work
 from governance.admin.core import readers
@@ -82,7 +82,11 @@ def about(visit: Visit, source: Source) -> dict[str, Any]:
     """What the heading and tabs of a source's pages need."""
     actor, batch = visit.actor, None
     if source.status == Status.WITHDRAWN and actor.can(Can.OVERSEE):
-        batch = lookups.batches(actor).filter(items__item_id=source.id, put_back_at=None).first()
+        batch = (
+            oversight_lookups.batches(actor)
+            .filter(items__item_id=source.id, put_back_at=None)
+            .first()
+        )
     return {
         "nav": "sources",
         "source": source,
