@@ -48,6 +48,11 @@ class Import(Record, Authored):
     def recount(self) -> None:
         self.counts = dict(self.lines.values_list("outcome").annotate(models.Count("id")))
 
+    def lines_with(self, name: str) -> "models.QuerySet[ImportLine]":
+        """Return, in order, the lines whose entry has this field set."""
+        having = self.lines.filter(entry__has_key=name)
+        return having.exclude(**{f"entry__{name}": None}).order_by("number")
+
     @property
     def under_way(self) -> bool:
         working = self.status in (ImportStatus.READING, ImportStatus.IMPORTING)

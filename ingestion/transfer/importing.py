@@ -25,7 +25,9 @@ def work(job: Job) -> None:
         return
     actor, began = Actor.for_author_of(run), time.monotonic()
     if run.status == ImportStatus.READING:
-        _read_upload(actor, run, began + READING_TURN)
+        # A preview goes back to reading, its file gone, when its subjects are to become tags.
+        has_file = Upload.objects.filter(run=run).exists()
+        (_read_upload if has_file else _make_tags)(actor, run, began + READING_TURN)
     while run.status == ImportStatus.IMPORTING and runs.carry_out_batch(actor, run):
         if time.monotonic() > began + WRITING_TURN:
             raise NotYet(0)
@@ -48,13 +50,15 @@ def _contents(tree: Tree, *, for_agent: bool) -> Contents:
     return memory.contents(tree)
 
 
+def _make_tags(actor: Actor, run: Import, until: float) -> None:
+    while runs.tag_next_batch(actor, run):
+        if time.monotonic() > until:
+            raise NotYet(0)
+
+
 def _read_upload(actor: Actor, run: Import, until: float) -> None:
     upload = Upload.objects.filter(run=run).first()
-    if upload is None:
-        # It has been read, and a person has asked for its subjects to be tags.
-        while runs.tag_next_batch(actor, run):
-            if time.monotonic() > until:
-                raise NotYet(0)
+    if upload is None:  # It has just been discarded.
         return
     with TemporaryDirectory(prefix="minutebook-import-") as folder:
         path = Path(folder) / "upload"

@@ -191,7 +191,7 @@ def _with_owners(entry: Entry, named: dict[str, Any]) -> Entry:
     from ingestion.readers.memory import owners
 
     try:
-        return next(owners.placed([entry], named))
+        return next(owners.placed_by_front_matter([entry], named))
     except ValueError as error:
         raise Invalid(str(error)) from error
 

@@ -24,15 +24,15 @@ class _Position(NamedTuple):
     headed: bool
 
 
-def places(texts: Sequence[str]) -> list[Place]:
+def _places(texts: Sequence[str]) -> list[Place]:
     return [one.place for one in _positions(texts)]
 
 
 def additions(staying: Sequence[str], wanted: Sequence[str]) -> Additions:
     """Return those of `wanted` that `staying` lacks, with any heading that they need again."""
-    positions, present = _positions(wanted), set(places(staying))
+    positions, present = _positions(wanted), set(_places(staying))
     missing = [at for at, one in enumerate(positions) if one.place not in present]
-    appended = places([*staying, *(wanted[at] for at in missing)])[len(staying) :]
+    appended = _places([*staying, *(wanted[at] for at in missing)])[len(staying) :]
     if appended == [positions[at].place for at in missing]:
         return Additions([], missing)
     needed = sorted(set(missing).union(*(positions[at].leads for at in missing)))

@@ -5,10 +5,13 @@ from django.test import override_settings
 
 from config.migrate import migrate_if_needed
 from governance.actions.core import item_writes
-from governance.models import BatchItem, Feedback, Proposal
+from governance.actions.importing import runs
+from governance.import_entries import Entry
+from governance.models import BatchItem, Feedback, ImportLine, Proposal
 from memory import document_history, item_types
 from memory.models import Change, Document, Embedding, Note, Passage, Task, Uncompared
 from tests.cast import Cast, ok
+from tests.importing.imports import confirm, preview, progress, report, rows
 from tests.items.steps import reread, say, shelve, turn, write
 from tests.items.test_document_history import changed_at_random, stored_bytes, versions_of
 from tests.items.test_headings import POLICY, WAIVE, under_its_heading
@@ -63,6 +66,7 @@ def rebuild_at(migrations, cursor):
     graph = executor.loader.graph
     others = executor.loader.project_state(graph.leaf_nodes("auth") + graph.leaf_nodes("django_q"))
     state = executor.migrate(migrations, state=others)
+    cursor.execute("SET CONSTRAINTS ALL DEFERRED")
     for table in our_tables():
         cursor.execute(
             """SELECT column_name FROM information_schema.columns
@@ -271,14 +275,36 @@ def stored_feedback_is_linked_to_the_lesson_that_it_repeated(acme):
     ]
 
 
+def unfinished_imports_make_no_customers_row_a_general_note(acme):
+    said = rows("Is allergic to nuts,c-2,", "Bay 4 is open.,,north", header="text,column,yard")
+    waiting = preview(acme, said)
+    # That release took this column for metadata.
+    hers = ImportLine.objects.get(run=waiting["id"], number=1)
+    hers.entry["fields"]["metadata"] = {"userId": "c-2"}
+    hers.save()
+    file = rows("Likes tea,c-3", header="text,userId").encode()
+    half_read = runs.upload(actor=acme.admin.actor, name="b.csv", content=file, agent=None)
+    entry = Entry("note", "b.csv, line 2", {"text": "Likes tea"})
+    next(runs.read(acme.admin.actor, half_read, "CSV", [entry]))
+    yield
+    yield
+
+    assert progress(acme, confirm(acme, waiting))["counts"] == {"failed": 1, "new": 1}
+    assert "Import the file again" in report(acme, waiting)[0]["remark"]
+    progress(acme, confirm(acme, progress(acme, {"id": half_read.id})))
+    stored = Note.objects.filter(company=acme.company).values_list("text", "subject")
+    assert sorted(stored) == [("Bay 4 is open.", ""), ("Likes tea", "c-3")]
+
+
 def test_a_database_from_before_standings_comes_forward_whole(db):
     """Each story has a company, and pauses before going back and before coming forward.
 
     They share the migrations, which take far longer than all the rest.
     """
     told = (
-        # First, as it runs the jobs that wait, whoever's they are.
+        # These two go first, as they run the jobs that wait, whoever's they are.
         stored_feedback_is_linked_to_the_lesson_that_it_repeated,
+        unfinished_imports_make_no_customers_row_a_general_note,
         stored_notes_wait_to_be_compared_and_corrections_become_conflicts,
         a_database_from_before_standings_gets_headings_and_peoples_tasks_back,
         stored_words_of_other_scripts_are_indexed_again_in_place,

@@ -41,6 +41,8 @@ def mem0(**fields):
         ("a.json", json.dumps([{"fact": NUTS, "group_id": "c-2"}])),
         ("a.json", json.dumps([{"name": "Mei", "observations": [NUTS], "userId": "c-2"}])),
         ("a.csv", f"text,Customer ID\n{NUTS},c-2"),
+        ("a.csv", f"text,E-mail\n{NUTS},c-2"),
+        mem0(email="mei@example.com", customer_id="c-2"),
         ("a.csv", f'text,metadata\n{NUTS},"{{""tenant"": ""c-2""}}"'),
         ("Mei.md", f"---\nclient: c-2\n---\n{NUTS}"),
         ("CLAUDE.md", f"---\nuser: c-2\n---\n- {NUTS}"),
@@ -55,6 +57,11 @@ def test_a_field_that_names_an_owner_becomes_the_subject(file):
 @pytest.mark.parametrize("fields", [{"author": "Bo"}, {"group_id": "default"}, {"user": None}])
 def test_other_fields_name_nobody(fields):
     assert [entry.subject for entry in read(*mem0(**fields))] == [""]
+
+
+def test_an_address_on_a_suppliers_page_names_no_customer():
+    [entry] = read("Mill Lane.md", "---\nemail: orders@example.com\n---\nPays late.")
+    assert (entry.type, entry.subject) == ("note", "")
 
 
 def test_a_record_with_several_owners_is_refused():

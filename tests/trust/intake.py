@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from governance.actions.importing import checking, held, runs
+from governance.actions.importing import checking, held, runs, topics
 from governance.import_entries import Entry
 from governance.models import Import
 from memory.models import Source
@@ -29,16 +29,17 @@ class IntakeActions(OverseerActions, Worker):
         facts = {str(note.id) for note in self.notes() if note.origin_id == root.id}
         self.withdraw("withdraw source", root, facts)
 
-    @action(2, agent=AGENTS, subject=["", *SUBJECTS], key=["", "bay"])
-    def import_file(self, agent, subject, key):
+    @action(2, agent=AGENTS, subject=["", *SUBJECTS], key=["", "bay"], topic=["", "Bays"])
+    def import_file(self, agent, subject, key, topic):
         note, title, outcome = (
             str(self.ledger.plant(born_marked=True, readers={agent}, subject=subject))
             for _ in range(3)
         )
         place, id_ = {"place": "file", "agent": agent, "subject": subject}, str(uuid4())
         happened = {"action_id": id_, "summary": title, "outcome": outcome}
+        about = {"subject": topic, "subject_if_topic": subject} if topic else {}
         entries = [
-            Entry("note", fields={"text": note, "kind": "constraint", "key": key}, **place),
+            Entry("note", fields={"text": note, "kind": "constraint", "key": key}, **place | about),
             Entry("action", fields={"title": title, "status": "applied"}, id=id_, **place),
             Entry("episode", fields=happened, **place),
         ]
@@ -49,6 +50,10 @@ class IntakeActions(OverseerActions, Worker):
         def carry_out(actor):
             run = runs.begin(actor=actor, name="file", agent=None)
             list(runs.read(actor, run, "archive", entries))
+            if topics.lines_of(run):
+                runs.take_subjects_as_tags(actor=actor, import_id=run.id)
+                while runs.tag_next_batch(actor, run):
+                    self.reached.add("subjects as tags")
             run = runs.confirm(actor=actor, import_id=run.id, by_worker=False)
             runs.carry_out_batch(actor, run)
             return run

@@ -44,7 +44,7 @@ MUST_HAPPEN = {
     *("recommend", "decide", "outcome", "reflect", "roll back", "erase episode"),
     *("check rule", "dismiss rule"),
     *("keep", "keep all", "merge", "undo", "approve and replace", "always serve"),
-    *("trust came back", "held change"),
+    *("trust came back", "held change", "subjects as tags"),
 }
 
 

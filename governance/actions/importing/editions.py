@@ -7,6 +7,7 @@ adding another. Those that are alike are paired here, and the rest have left the
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from itertools import product
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -50,6 +51,14 @@ class _Fresh(NamedTuple):
     owner: list[str]
 
 
+class _Kinship(Enum):
+    """What a file is to the last one of its name."""
+
+    SAME_FILE = auto()
+    UNCLEAR = auto()
+    ANOTHER_BATCH = auto()
+
+
 class _Comparison(NamedTuple):
     # The note that each of these lines rewords.
     pairs: dict[int, UUID]
@@ -89,7 +98,7 @@ def forget(planning: Planning) -> None:
     run = planning.run
     run.lines.filter(outcome=LineOutcome.LEFT).delete()
     run.total = run.lines.aggregate(last=Max("number", default=0))["last"]
-    if reworded := list(run.lines.filter(entry__replaces__regex="-").order_by("number")):
+    if reworded := list(run.lines_with("replaces")):
         for line in reworded:
             line.entry["replaces"] = None
         staging.restage(planning, reworded)
@@ -128,8 +137,9 @@ def _last_editions(run: Import) -> dict[str, list[_Record]]:
     named = ("file", "run", "digest", "entry__doubtful", "id", *_Record._fields[1:])
     for file, run_id, digest, doubtful, *said in newest.values_list(*named):
         record = _Record(*said)
-        # What left in doubt, or left and was kept, has been offered once.
-        if doubtful or (record.outcome == LineOutcome.SKIPPED and not digest):
+        # A line for what left has no record to digest, and keeping the item skips the line.
+        left_and_was_kept = not digest and record.outcome == LineOutcome.SKIPPED
+        if doubtful or left_and_was_kept:  # Each has been offered once.
             continue
         if run_id == last[file]:
             editions[file].append(record)
@@ -155,9 +165,6 @@ def _compared(
     """Compare one file. `gone` has the items that nothing in this import stands for."""
     had, fresh = [one for one in was if one.outcome != LineOutcome.LEFT], _fresh(now)
     notes = {one.item_id: note for one in was if isinstance(note := gone.get(one.item_id), Note)}
-    # A record that has only been given another owner shows that it is the same file, too.
-    moved = {note.text for note in notes.values()} & {one.text for one in fresh.values()}
-    same = len({one.item_id for one in had} & {one.item_id for one in now}) + len(moved)
     is_table = bool(_TABLE.search(file))
     is_one_note = [one.place for one in (*had, *now)] == [file, file]
     pairs: dict[int, UUID] = {}
@@ -167,21 +174,30 @@ def _compared(
             {one.line_id: fresh[one.line_id] for one in new if one.line_id in fresh},
             least=0 if is_one_note else _ALIKE,
         )
-    # It is the same file if half of the shorter edition is in both. Rows of another batch of a
-    # table look alike anyway, so there that only makes it possible.
-    half = max(1, min(len(had), len(now)) / 2)
-    if is_table and same + len(pairs) < half:
+    # A record that has only been given another owner counts as the same.
+    moved = {note.text for note in notes.values()} & {one.text for one in fresh.values()}
+    same = len({one.item_id for one in had} & {one.item_id for one in now}) + len(moved)
+    kinship = _kinship(same, len(pairs), min(len(had), len(now)), is_table=is_table)
+    if kinship is _Kinship.ANOTHER_BATCH:
         return _Comparison({}, [])
-    is_the_same_file = same + (0 if is_table else len(pairs)) >= half
-    pairs = pairs if is_the_same_file else {}
+    pairs = pairs if kinship is _Kinship.SAME_FILE else {}
     reworded = set(pairs.values())
     left = [one for one in was if one.item_id in gone and one.item_id not in reworded]
-    doubtful = (
-        not is_the_same_file
-        or len(left) > max(_FEW, same + len(pairs))
-        or any(one.outcome == LineOutcome.FAILED and one.line_id not in pairs for one in now)
-    )
+    may_be_a_part = len(left) > max(_FEW, same + len(pairs))
+    has_unread = any(one.outcome == LineOutcome.FAILED and one.line_id not in pairs for one in now)
+    doubtful = kinship is _Kinship.UNCLEAR or may_be_a_part or has_unread
     return _Comparison(pairs, [(gone[one.item_id], one.place, doubtful) for one in left])
+
+
+def _kinship(same: int, alike: int, shorter: int, *, is_table: bool) -> _Kinship:
+    """Take it for the same file if half of the shorter edition is in both.
+
+    Rows of another batch of a table look alike anyway, so there only unchanged ones settle it.
+    """
+    half = max(1, shorter / 2)
+    if same + alike < half:
+        return _Kinship.ANOTHER_BATCH if is_table else _Kinship.UNCLEAR
+    return _Kinship.UNCLEAR if is_table and same < half else _Kinship.SAME_FILE
 
 
 def _fresh(records: Sequence[_Record]) -> dict[int, _Fresh]:

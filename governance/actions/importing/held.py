@@ -62,6 +62,7 @@ def carry_out(actor: Actor, run: Import, items: Sequence[Kept]) -> list[Kept]:
     The caller holds the company's lock, and checks what comes back.
     """
     by_item, staying = _by_item(run, [item.id for item in items]), []
+    checked = Planning(actor, run, writes=True, checked=True)
     for item in items:
         some = by_item.get(item.id, [])
         if some and some[-1].outcome == LineOutcome.LEFT:
@@ -69,7 +70,7 @@ def carry_out(actor: Actor, run: Import, items: Sequence[Kept]) -> list[Kept]:
         else:
             staying.append(item)
             if some:
-                _change(Planning(actor, run, writes=True, checked=True), item, some)
+                _change(checked, item, some)
         if some:
             staging.update(some)
     if by_item:

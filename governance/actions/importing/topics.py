@@ -7,8 +7,7 @@ from governance.models import Import, ImportLine
 
 
 def lines_of(run: Import) -> QuerySet[ImportLine]:
-    waiting = run.lines.filter(entry__has_key="subject_if_topic")
-    return waiting.exclude(entry__subject_if_topic=None).order_by("number")
+    return run.lines_with("subject_if_topic")
 
 
 def as_tag(line: ImportLine) -> ImportLine:

@@ -44,7 +44,7 @@ def entries(tree: Tree, name: str, paths: Paths) -> Iterator[Entry]:
     # Blank lines stand in for the front matter, so that line numbers stay true.
     body = "\n" * (text.count("\n") - body.count("\n")) + body
     try:
-        yield from owners.placed(_entries(name, fields, body, paths), fields)
+        yield from owners.placed_by_front_matter(_entries(name, fields, body, paths), fields)
     except ValueError as error:
         yield notes.bad(name, str(error))
 

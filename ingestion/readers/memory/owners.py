@@ -19,8 +19,9 @@ class _Sort(IntEnum):
     # Elsewhere that is often what a note is about.
     SUBJECT = 3
     GROUP = 4
-    RUN = 5
-    AGENT = 6
+    ADDRESS = 5
+    RUN = 6
+    AGENT = 7
 
 
 class _Field(NamedTuple):
@@ -40,6 +41,7 @@ _NAMES = {
     _Sort.SUBJECT: "subject",
     _Sort.GROUP: rf"(?:client|tenant|owner)(?:s|name|email)?|namespace"
     rf"|.*(?:tenant|owner|account|group|org|organi[sz]ation){_ID}",
+    _Sort.ADDRESS: "e?mail(?:address)?",
     _Sort.RUN: rf"(?:run|session|thread|conversation){_ID}",
     _Sort.AGENT: "agent|(?:agent|assistant|bot)(?:id|name)",
 }
@@ -60,6 +62,11 @@ def placed(entries: Iterable[Entry], *named: Mapping[str, Any]) -> Iterator[Entr
         is_owned = entry.type in (EntryType.NOTE, EntryType.DOCUMENT)
         fields = [one for part in named for one in _fields(part)] if is_owned else []
         yield _placed(entry, sorted(fields, key=lambda one: one.sort)) if fields else entry
+
+
+def placed_by_front_matter(entries: Iterable[Entry], named: Mapping[str, Any]) -> Iterator[Entry]:
+    """Place a Markdown file's entries. An email address there is part of what the page tells."""
+    return placed(entries, {name: named[name] for name in named if _sort(name) != _Sort.ADDRESS})
 
 
 def _placed(entry: Entry, fields: list[_Field]) -> Entry:
