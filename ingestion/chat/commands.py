@@ -82,7 +82,9 @@ def _ingest(actor: Actor, message: ChatMessage, given: str) -> Reply:
     actor.require(Can.SEND_SOURCES)
     remarks = [wording.ATTACHMENT_UNREAD] if given.endswith(ATTACHED) else []
     if not (given := given.removesuffix(ATTACHED).strip()):
-        raise Invalid("Put a web address or some text after it. For a file, use the Ingest page.")
+        raise Invalid(
+            "Put an address or some text after it. For a file, use “Add a source” in the browser."
+        )
     # An address that is set as code isn't made a link.
     address = given.strip("`\n")
     if not _ADDRESS.fullmatch(address):

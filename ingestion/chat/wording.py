@@ -30,7 +30,7 @@ from memory.trust import Trust
 GET_A_CODE = "Get a code in Minutebook, under Your account, and send me “link CODE” privately."
 HOW_TO_LINK = f"Link your account first. {GET_A_CODE}"
 MARKED = "Take care: this rests on words that nobody has checked."
-ATTACHMENT_UNREAD = "What was attached wasn't read. For a file, use the Ingest page."
+ATTACHMENT_UNREAD = "What was attached wasn't read. For a file, use “Add a source” in the browser."
 ADDRESSES_UNREAD = "The addresses in it weren't opened. To add a page, send its address alone."
 NEAREST_SHOWN = 5
 _QUOTE_LENGTH = 200

@@ -69,7 +69,7 @@ def require_whole(release):
     now = b"".join(exporting.download(Actor.system(acme, Channel.COMMAND), None, "archive"))
     was = archive_in(release)
     del was["minutebook"], was["exported_at"]
-    _require_within(was, json.loads(now), "archive")
+    require_within(was, json.loads(now), "archive")
     assert not integrity.out_of_index() and not integrity.out_of_history()
     assert Embedding.objects.get().vector == [0.5] * 4
     # No release was stored with its notes compared, so each must be waiting its turn.
@@ -102,13 +102,13 @@ def _finish_waiting_work(admin):
     assert {"The ramp is steep.", "The gate shuts at six."} <= texts
 
 
-def _require_within(was, now, at):
+def require_within(was, now, at):
     """A later release may add fields."""
     if isinstance(was, dict):
         for name, value in was.items():
-            _require_within(value, now[name], f"{at}.{name}")
+            require_within(value, now[name], f"{at}.{name}")
     elif isinstance(was, list):
         for place, pair in enumerate(zip(was, now, strict=True)):
-            _require_within(*pair, f"{at}[{place}]")
+            require_within(*pair, f"{at}[{place}]")
     else:
         assert now == was, f"{at} was {was!r}, and is {now!r}"

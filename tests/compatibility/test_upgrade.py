@@ -7,7 +7,7 @@ from config.migrate import migrate_if_needed
 from governance.actions.core import item_writes
 from governance.actions.importing import runs
 from governance.import_entries import Entry
-from governance.models import BatchItem, Feedback, ImportLine, Proposal
+from governance.models import BatchItem, Feedback, ImportLine, Proposal, Upload
 from memory import document_history, item_types
 from memory.models import Change, Document, Embedding, Note, Passage, Task, Uncompared
 from tests.cast import Cast, ok
@@ -283,7 +283,8 @@ def unfinished_imports_make_no_customers_row_a_general_note(acme):
     hers.entry["fields"]["metadata"] = {"userId": "c-2"}
     hers.save()
     file = rows("Likes tea,c-3", header="text,userId").encode()
-    half_read = runs.upload(actor=acme.admin.actor, name="b.csv", content=file, agent=None)
+    half_read = runs.begin(actor=acme.admin.actor, name="b.csv", agent=None)
+    Upload.objects.create(run=half_read, content=file)
     entry = Entry("note", "b.csv, line 2", {"text": "Likes tea"})
     next(runs.read(acme.admin.actor, half_read, "CSV", [entry]))
     yield
@@ -291,6 +292,8 @@ def unfinished_imports_make_no_customers_row_a_general_note(acme):
 
     assert progress(acme, confirm(acme, waiting))["counts"] == {"failed": 1, "new": 1}
     assert "Import the file again" in report(acme, waiting)[0]["remark"]
+    # Only now, as the other stories run whatever jobs wait.
+    runs._hand_to_worker(half_read)
     progress(acme, confirm(acme, progress(acme, {"id": half_read.id})))
     stored = Note.objects.filter(company=acme.company).values_list("text", "subject")
     assert sorted(stored) == [("Bay 4 is open.", ""), ("Likes tea", "c-3")]

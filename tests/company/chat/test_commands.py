@@ -88,7 +88,7 @@ def test_telegrams_labelled_links_and_bot_names_are_undone(telegram, site):  # n
 
 def test_each_refusal_names_its_cause(acme, slack, site):  # noqa: F811
     for typed, said in [
-        ("!ingest", "Put a web address or some text"),
+        ("!ingest", "Put an address or some text"),
         (f"!ingest <{site.url}/missing>", "answered 404"),
         (f"!ingest <{site.url}/?key={CREDENTIAL}>", "seems to hold a credential"),
         ("!audit", "no source to audit"),
