@@ -8,7 +8,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from ingestion.readers.sources import markdown, notation, office
 from ingestion.readers.sources.formats import Format
 from ingestion.readers.sources.parsed import Parsed, one_line
-from ingestion.readers.sources.word_styles import NAMES, Numbering, Styles, W, value
+from ingestion.readers.sources.word_styles import NAMES, Numbering, Styles, W, text_of, value
 
 _STYLE_MAP = "p[style-name='Title'] => h1:fresh"
 _STORIES = re.compile(rb"<(?:\w+:)?(document|footnotes|endnotes|hdr|ftr|comments)[\s>]")
@@ -35,7 +35,7 @@ def parse(content: bytes, limit: int) -> Parsed:
             if story[1] not in _UNREAD_STORIES:
                 _prepare(root, styles, numbering, left_out)
                 parts[name] = etree.tostring(root)
-            elif re.search(r"[^\W\d]", re.sub(r"(?i)\b(page|of)\b", "", _text(root))):
+            elif re.search(r"[^\W\d]", re.sub(r"(?i)\b(page|of)\b", "", text_of(root))):
                 left_out.add(_UNREAD_STORIES[story[1]])
         converted = mammoth.convert_to_html(
             office.zipped(parts), style_map=_STYLE_MAP, include_embedded_style_map=False
@@ -66,10 +66,7 @@ def _prepare(
     etree.strip_elements(root, *(W + tag for tag in _MARKS))
     _write_fields(root, left_out)
     etree.strip_tags(root, f"{_COMPATIBILITY}*", *(W + tag for tag in _WRAPPERS))
-    for run in list(root.iter(f"{W}r", f"{{{NAMES['m']}}}r")):
-        if not styles.apply_to(run):
-            left_out |= {"hidden text"} if _text(run).strip() else set()
-            run.getparent().remove(run)
+    left_out |= styles.apply_to(root)
     for sign in root.iter(*(W + tag for tag in _SIGNS)):
         sign.tag = W + _SIGNS[sign.tag.removeprefix(W)]
         sign.attrib.clear()
@@ -159,7 +156,3 @@ def _run(text: str) -> etree._Element:
     run = etree.Element(f"{W}r")
     etree.SubElement(run, f"{W}t").text = text
     return run
-
-
-def _text(element: etree._Element) -> str:
-    return " ".join(element.itertext("{*}t"))

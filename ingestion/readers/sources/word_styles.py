@@ -20,6 +20,13 @@ _SYMBOL_FONTS = {font for font, _ in dingbats}
 _POINTS = {"": 0.5, "pt": 1, "pc": 12, "pi": 12, "mm": 2.835, "cm": 28.35, "in": 72}
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
+# A run's properties by name, such as {"sz": "22"}.
+Look = dict[str, str]
+
+
+def text_of(element: etree._Element) -> str:
+    return " ".join(element.itertext("{*}t"))
+
 
 def value(element: etree._Element | None, path: str) -> str | None:
     """Return the value of a property such as "pPr/pStyle": "" if it has none, None if absent."""
@@ -33,8 +40,13 @@ def _by(key: str, parent: etree._Element, tag: str) -> dict[str, etree._Element]
 
 class Styles:
     def __init__(self, part: bytes | None) -> None:
-        self._styles = _by("styleId", office.tree(part or b"<none/>"), "style")
-        self._looks: dict[str | None, dict[str, str]] = {}
+        root = office.tree(part or b"<none/>")
+        self._styles = _by("styleId", root, "style")
+        self._defaults = _look(next(root.iter(f"{W}rPrDefault"), root))
+        self._normal = root.xpath(
+            "string(w:style[@w:type='paragraph'][@w:default='1']/@w:styleId)", namespaces=NAMES
+        )
+        self._looks: dict[str | None, Look] = {}
 
     def lineage(self, name: str | None) -> Iterator[etree._Element]:
         """Give a style, and then those that it is based on."""
@@ -44,37 +56,69 @@ class Styles:
             yield self._styles[name]
             name = value(self._styles[name], "basedOn")
 
-    def apply_to(self, run: etree._Element) -> bool:
-        """Leave a run only the formatting that has a meaning, and say whether it is visible."""
-        own = _look(run)
-        paragraph = value(next(run.iterancestors(f"{W}p"), None), "pPr/pStyle")
-        look = self._look_of(paragraph) | self._look_of(own.get("rStyle")) | own
-        run[:] = [child for child in run if child.tag != f"{W}rPr"]
-        run.attrib.clear()
-        kept = {"vertAlign": look["vertAlign"]} if "vertAlign" in look else {}
-        if (font := look.get("rFonts", "")) in _SYMBOL_FONTS:
-            for text in run.iterfind("{*}t"):
-                text.text = "".join(_symbol(font, ord(one)) for one in text.text or "")
-        # Some writers raise a figure by hand.
-        moved = re.fullmatch(r"-?(\d+(?:\.\d+)?)([a-z]*)", look.get("position", ""))
-        is_moved = moved and float(moved[1]) * _POINTS.get(moved[2], 0) >= 1
-        if is_moved and len("".join(run.itertext(f"{W}t"))) < 5:
-            kept = {"vertAlign": "subscript" if "-" in look["position"] else "superscript"}
-        if look.get("strike") not in _OFF or look.get("dstrike") not in _OFF:
-            kept["strike"] = "1"
-        if kept:
-            run.insert(0, properties := etree.Element(f"{W}rPr"))
-            properties.extend(etree.Element(W + tag, {f"{W}val": kept[tag]}) for tag in kept)
-        return look.get("vanish") in _OFF
+    def apply_to(self, root: etree._Element) -> set[str]:
+        """Leave each run only the formatting that has a meaning. Drop and name hidden text."""
+        left_out = set()
+        paragraphs: dict[etree._Element | None, dict[etree._Element, Look]] = defaultdict(dict)
+        for run in list(root.iter(f"{W}r", f"{{{NAMES['m']}}}r")):
+            paragraph, own = next(run.iterancestors(f"{W}p"), None), _look(run)
+            inherited = self._look_of(value(paragraph, "pPr/pStyle") or self._normal)
+            look = self._defaults | inherited | self._look_of(own.get("rStyle")) | own
+            if look.get("vanish") in _OFF:
+                paragraphs[paragraph][run] = look
+            else:
+                left_out |= {"hidden text"} if text_of(run).strip() else set()
+                run.getparent().remove(run)
+        for looks in paragraphs.values():
+            # The line's own text is the largest of that which is moved least.
+            line = min(
+                (look for run, look in looks.items() if text_of(run).strip()),
+                key=lambda look: (abs(_points(look, "position")), -_points(look, "sz")),
+                default={},
+            )
+            for run, look in looks.items():
+                _simplify(run, look, line)
+        return left_out
 
-    def _look_of(self, name: str | None) -> dict[str, str]:
+    def _look_of(self, name: str | None) -> Look:
         if name not in self._looks:
             looks = reversed([*map(_look, self.lineage(name))])
             self._looks[name] = {key: said for look in looks for key, said in look.items()}
         return self._looks[name]
 
 
-def _look(holder: etree._Element) -> dict[str, str]:
+def _simplify(run: etree._Element, look: Look, line: Look) -> None:
+    run[:] = [child for child in run if child.tag != f"{W}rPr"]
+    run.attrib.clear()
+    if (font := look.get("rFonts", "")) in _SYMBOL_FONTS:
+        for text in run.iterfind("{*}t"):
+            text.text = "".join(_symbol(font, ord(one)) for one in text.text or "")
+    kept = {}
+    if look.get("vertAlign") in ("superscript", "subscript"):
+        kept["vertAlign"] = look["vertAlign"]
+    elif shift := _shift(look, line, len(text_of(run).strip())):
+        kept["vertAlign"] = "superscript" if shift > 0 else "subscript"
+    if look.get("strike") not in _OFF or look.get("dstrike") not in _OFF:
+        kept["strike"] = "1"
+    if kept:
+        run.insert(0, properties := etree.Element(f"{W}rPr"))
+        properties.extend(etree.Element(W + tag, {f"{W}val": kept[tag]}) for tag in kept)
+
+
+def _shift(look: Look, line: Look, length: int) -> float:
+    """Return how far a run was raised by hand to make a power or an index, and 0 for a nudge."""
+    shift = _points(look, "position") - _points(line, "position")
+    size, usual = (_points(one, "sz") or 10 for one in (look, line))
+    is_small = size <= 0.85 * usual and abs(shift) >= 1
+    return shift if is_small or (length < 5 and abs(shift) > 0.15 * usual) else 0
+
+
+def _points(look: Look, name: str) -> float:
+    length = re.fullmatch(r"(-?\d+(?:\.\d+)?)([a-z]*)", look.get(name, ""))
+    return float(length[1]) * _POINTS.get(length[2], 0) if length else 0
+
+
+def _look(holder: etree._Element) -> Look:
     look = {one.tag.removeprefix(W): one.get(f"{W}val", "") for one in holder.iterfind(f"{W}rPr/*")}
     look.pop("rFonts", None)
     for fonts in holder.iterfind(f"{W}rPr/{W}rFonts"):

@@ -188,3 +188,29 @@ def test_strict_open_xml_reads_the_same():
         f"{SCHEMAS}/wordprocessingml/2006", "http://purl.oclc.org/ooxml/wordprocessingml"
     )
     assert file("a.docx", zipped({name: strict})).text == "Five days."
+
+
+def moved(text, by, size=22, look=""):
+    return run(text, f'<w:position w:val="{by}"/><w:sz w:val="{size}"/>{look}')
+
+
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        ([moved("Pay ", 0), moved("25", -2), moved(" EUR", 3)], "Pay 25 EUR"),
+        ([moved("Pay ", -8), moved("25", -8), moved(" ", 0), moved("EUR", -9)], "Pay 25 EUR"),
+        ([moved("Pay ", 0, 72), moved("25", 6, 72)], "Pay 25"),
+        ([moved("CO", 0), moved("2", -2, 14)], "CO₂"),
+        ([moved("10", 0), moved("5", 4)], "10⁵"),
+        ([moved("10", -4), moved("5", -4, look='<w:vertAlign w:val="superscript"/>')], "10⁵"),
+        ([moved("2", 0), moved("10000", 8, 14)], "2¹⁰⁰⁰⁰"),
+    ],
+)
+def test_a_run_is_raised_or_lowered_only_if_it_stands_clear_of_its_line(runs, shown):
+    assert read(p(*runs)).text == shown
+
+
+def test_a_runs_size_is_compared_with_the_documents_default():
+    default = '<w:rPrDefault><w:rPr><w:sz w:val="28"/></w:rPr></w:rPrDefault>'
+    styles = f"<w:docDefaults>{default}</w:docDefaults>"
+    assert read(p(run("CO"), moved("2", -2, 20)), styles=styles).text == "CO₂"
