@@ -32,7 +32,7 @@ def parse(content: bytes, limit: int) -> Parsed:
     splits = [
         f"Read as a new table in “{sheet.name}”: row{'s' * (len(at) > 1)} {listed(at)}."
         for sheet in found.sheets
-        if (at := [rows[0].line for rows in _tables(sheet.rows)][1:])
+        if (at := [part[0].line for part in _tables(sheet.rows) if not _are_titles(part)][1:])
     ]
     return Parsed(joined(blocks, "\n\n", limit), remark=" ".join([*found.remarks, *splits]))
 
@@ -136,7 +136,7 @@ def _blocks(sheet: Sheet, limit: int) -> Iterator[str]:
     yield f"# {one_line(sheet.name)}"
     for part in _tables(sheet.rows):
         rows = [row.cells for row in part]
-        titles = list(takewhile(_is_title, rows)) if not all(map(_is_title, rows)) else []
+        titles = list(takewhile(_is_title, rows)) if not _are_titles(part) else []
         above, lines = table.as_lines(grids.with_one_header(rows[len(titles) :]), limit)
         yield from (*(max(row) for row in titles), *above, lines)
 
@@ -162,3 +162,7 @@ def _has_names(row: list[str]) -> bool:
 
 def _is_title(row: list[str]) -> bool:
     return sum(map(bool, row)) == 1
+
+
+def _are_titles(rows: list[Row]) -> bool:
+    return all(_is_title(row.cells) for row in rows)

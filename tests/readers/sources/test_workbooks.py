@@ -92,6 +92,11 @@ def test_a_second_table_has_its_own_header_and_a_gap_alone_starts_none():
     assert read(*rows).remark == "Read as a new table in “Prices”: row 6."
 
 
+def test_a_table_under_a_title_is_no_second_table():
+    found = read(["Rates"], [], ["Item", "Fee"], ["Tea", 2])
+    assert (found.text, found.remark) == ("# Prices\n\nRates\n\nItem: Tea; Fee: 2", "")
+
+
 def test_a_row_that_repeats_its_words_is_no_header():
     found = read(["Item", "Net", "Gross"], ["Tea", 1, 2], [], ["Jam", "ask", "ask"], ["Rye", 3, 4])
     assert found.text.endswith("Item: Jam; Net: ask; Gross: ask\nItem: Rye; Net: 3; Gross: 4")
