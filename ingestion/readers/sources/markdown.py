@@ -13,24 +13,37 @@ from governance.errors import Invalid
 from ingestion.readers.sources import grids, notation
 
 # Markdown's marks for these would land in the middle of quotes.
-_UNMARKED = "a b em font i span strong u".split()
+_UNMARKED = "a b em font i output span strong u".split()
 _BLOCKS = "address aside center details fieldset figure footer form header legend main summary"
 _TABLE_PARTS = ("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th")
+_CELLS = {"td", "th"}
 _FOR_LAYOUT = (
     "//table[@role='presentation' or not(.//tr/*[2]) or (.//table and not(tr/th|*/tr/th)"
     " and (count((tr|*/tr)[*[2]]) < 2 or .//h1 or .//h2))]"
 )
 _NUMBERED = re.compile(r"\d{1,9}[.)] ")
+_PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.I)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TOO_DEEP = "This page is nested too deeply to read."
 
 
 def tree(content: bytes) -> html.HtmlElement:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    page = html.document_fromstring(content + b"<p>", parser=parser)
+    # A browser reads on past these end tags, and lxml doesn't. It also refuses an empty page.
+    page = html.document_fromstring(_PAGE_END.sub(b"", content) + b"<body>", parser=parser)
     # lxml stops there and keeps what it has, so the rest would be lost without a word.
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise Invalid(_TOO_DEEP, code="broken_file")
+    for element in page.iter():
+        for side in ("text", "tail"):
+            if _CONTROLS.search(text := getattr(element, side) or ""):
+                setattr(element, side, printable(text))
     return page
+
+
+def printable(text: str) -> str:
+    """Replace control characters, which lxml reads but refuses to be given."""
+    return _CONTROLS.sub(" ", text)
 
 
 def written(page: html.HtmlElement) -> str:
@@ -44,6 +57,8 @@ def written(page: html.HtmlElement) -> str:
     for table in page.xpath(_FOR_LAYOUT):
         for part in [table, *_own_parts(table)]:
             part.tag = "div"
+    for foot in page.xpath("//table/tfoot"):
+        foot.getparent().append(foot)
     for block in page.iter(*_BLOCKS.split()):
         block.tag = "div"
     etree.strip_tags(page, *_UNMARKED)
@@ -98,7 +113,13 @@ class _Converter(MarkdownConverter):
     convert_s = convert_strike = convert_del
 
     def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return " " if "_inline" in parent_tags else "\n"
+        return " " if "_inline" in parent_tags and not parent_tags & _CELLS else "\n"
+
+    def convert_p(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        is_in_heading = "_inline" in parent_tags and not parent_tags & _CELLS
+        return f" {text.strip()} " if is_in_heading else f"\n\n{text.strip()}\n\n"
+
+    convert_div = convert_p
 
     def convert_button(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"{text} "
@@ -108,12 +129,15 @@ class _Converter(MarkdownConverter):
             return ""
         text = f"{el.get('data-label', '')}{text.strip()}"
         marker = numbered[0] if (numbered := _NUMBERED.match(text)) else "- "
+        if parent_tags & _CELLS and not numbered:
+            return f"• {text}\n"  # On a table's one line, a dash would be taken for a minus.
         return f"{marker}{indent(text.removeprefix(marker), ' ' * len(marker)).lstrip()}\n"
 
     convert_dd = convert_li
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        el["data-text"] = text
+        # Figures on two lines mustn't become one, such as "1 250".
+        el["data-text"] = re.sub(r"(?<=\d)[^\S\n]*\n\s*(?=\d)", "; ", text)
         return ""
 
     convert_th = convert_td

@@ -1,67 +1,65 @@
 """HTML: what a page shows as Markdown, without its menus and other surroundings."""
 
 import re
-from collections import defaultdict
 
 import regex
 from lxml import etree, html  # type: ignore[import-untyped]
 
-from ingestion.readers.sources import markdown, notation
-from ingestion.readers.sources.parsed import Parsed, one_line
+from ingestion.readers.sources import markdown, notation, web_objects, web_styles
+from ingestion.readers.sources.parsed import Parsed, listed, one_line
+from ingestion.readers.sources.web_styles import Style, Styles
 
 _UNSEEN = (
     "//script | //style | //template | //noscript | //title[not(ancestor::svg)] | //datalist"
     " | //nav[not(.//main)] | //*[@role='navigation' or @role='search' or @role='menu']"
-    " | //select[.//option[@selected]]//option[not(@selected)]"
 )
 _OUTSIDE_CONTENT = "//body//*[not(ancestor-or-self::main | ancestor-or-self::article)]"
 _SURROUNDING = re.compile(
     r"\b(?:header|footer|aside|banner|contentinfo|complementary|sidebar|comments|nav|navbar|menu"
     r"|breadcrumbs?|cookies?|consent)\b"
 )
-_EMBEDDED = {
-    **dict.fromkeys(("img", "svg", "canvas"), "picture"),
-    **dict.fromkeys(("iframe", "object", "embed", "video", "audio"), "embedded item"),
-    "math": "equation",
-}
-_LOOKS = {
-    "del": re.compile(r"text-decoration[\w-]{0,9}:[^;]{0,99}line-through"),
-    "sup": re.compile(r"vertical-align:\s*super|relative;\s*top:\s*-0?\.[3-9]\d*em"),
-    "sub": re.compile(r"vertical-align:\s*sub"),
-}
-_HIDING = re.compile(r"display:\s*none|visibility:\s*hidden")
-_RULE = re.compile(r"(?<![^{}])([^{}]*)\{([^{}]*)\}")
-_COMMENT_OR_CONDITION = regex.compile(
-    r"/\*.*?(?:\*/|$)|@[^{};]*+(?:;|(\{(?:[^{}]++|(?1))*+\}?))?", re.S
-)
-# lxml reads these, but refuses to be given them.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MARKED = ("sup", "sub", "del", "s", "strike")
 _EMPHASIS = ("b", "strong", "i", "em", "u", "mark", "wbr")
-_PLACING = re.compile(
-    r"display|float|position|align|font-size|font:|margin|padding|transform", re.I
+_INLINE = (*_EMPHASIS, "span", "a", "small", "font", "abbr")
+_BLOCKS = "p div li dt dd td th caption h1 h2 h3 h4 h5 h6".split()
+_NEAR_A_SHIFT = "ancestor::sup | ancestor::sub | .//sup | .//sub"
+_NUMERALS = {
+    "decimal": "1",
+    **dict.fromkeys(("lower-alpha", "lower-latin"), "a"),
+    **dict.fromkeys(("upper-alpha", "upper-latin"), "A"),
+    "lower-roman": "i",
+    "upper-roman": "I",
+}
+_NEUTRAL = re.compile(r"(?:0[a-z]*\s*)+|100%|1em|inherit|initial|unset|none|inline|baseline|static")
+_LINKS_STYLES = (
+    "boolean(//link[contains(translate(@rel, 'STYLEH', 'styleh'), 'stylesheet') or @as='style']"
+    " | //style[contains(., '@import')] | //script[contains(@src, 'tailwind')])"
 )
-_LONE_ICONS = (
-    "(//td | //th)[not(normalize-space())]//*[self::svg or self::i[@class] or @role='img'"
-    " or contains(@class, 'icon') or contains(@class, 'fa-')]"
-    "[not(.//svg | .//i | .//img | .//input | self::img | ancestor::svg)]"
+_HIDING_CLASS = re.compile(
+    r"(?:is-?|[ud]-|js-|display-|.+--)?(?:hidden|hide|invisible)|d(?:isplay)?-?none"
 )
+_SHOWING_CLASS = re.compile(r".+:(?:block|flex|grid|table.*|inline.*|visible)|d-\w\w+-(?!none).+")
+_FORMER = "old|was|original|regular|previous|former|before|list|compare(?:.?at)?"
+_STRIKING_CLASS = re.compile(
+    rf".*(?:line.?through|strike|struck|crossed|(?<![a-z])(?:{_FORMER})[-_]*price|price.*[-_](?!list)(?:{_FORMER})$)"
+    rf".*|price(?:{_FORMER})|old|was|rrp|msrp"
+)
+_PRICE = r"(?:\p{Sc}\s*\d[\d.,]*+|\d[\d.,]*+\s*\p{Sc})"
 
 
 def parse(content: bytes, limit: int) -> Parsed:
     page = markdown.tree(content)
     title = page.xpath("string(//title[not(ancestor::svg)])") or page.xpath("string(//h1)")
-    styles = _class_styles(" ".join(page.xpath("//style/text()")).lower())
+    web_objects.close_embeds(page)
+    left_out: set[str] = set()
+    styles, links_styles = web_styles.of(page, left_out), page.xpath(_LINKS_STYLES)
     for element in page.xpath(_UNSEEN):
         element.drop_tree()
-    left_out = _drop_surroundings(page) | _apply_styles(page, styles) | _mark_embedded(page)
-    for field in page.xpath("//input[@value]"):
-        if field.type in ("text", "number", "date", "email", "tel", "url"):
-            field.tag, field.text = "span", f" {field.get('value')} "
-    for option in page.iter("option"):
-        option.tail = " "
-    _part_figures(page)
-    return Parsed(markdown.written(page), title=one_line(title), remark=notation.remark(left_out))
+    left_out |= _drop_surroundings(page) | _drop_hidden(page, styles) | web_objects.write(page)
+    _tag_looks(styles)
+    _part_figures(page, styles)
+    remarks = [notation.remark(left_out), _doubts(page) if links_styles else ""]
+    return Parsed(markdown.written(page), one_line(title), " ".join(filter(None, remarks)))
 
 
 def _drop_surroundings(page: html.HtmlElement) -> set[str]:
@@ -85,87 +83,108 @@ def _drop_surroundings(page: html.HtmlElement) -> set[str]:
     return left_out
 
 
-def _class_styles(css: str) -> dict[str, str]:
-    """Return what the page's own style sheets always say of each class, as "p.old" or ".old"."""
-    shown = {
-        name
-        for selectors, style in _RULE.findall(css)
-        if re.search(r"display:\s*+(?!none)|visibility:\s*visible", style)
-        for name in re.findall(r"\.[\w-]+", selectors)
-    }
-    styles: dict[str, str] = defaultdict(str)
-    for selectors, style in _RULE.findall(_COMMENT_OR_CONDITION.sub("", css)):
-        for selector in map(str.strip, selectors.split(",")):
-            can_be_opened = selector[selector.find(".") :] in shown
-            styles[selector] += f"{_HIDING.sub('', style) if can_be_opened else style};"
-    return dict(styles)
-
-
-def _apply_styles(page: html.HtmlElement, styles: dict[str, str]) -> set[str]:
-    """Drop hidden text, and tag what is struck or raised. A panel that a button opens stays."""
+def _drop_hidden(page: html.HtmlElement, styles: Styles) -> set[str]:
+    """Drop hidden text. A panel that a button opens stays, as does a page that awaits a script."""
     left_out = set()
     panels = set(" ".join(page.xpath("//@aria-controls")).split())
-    for element in page.xpath("//body//*[@style or @class or @hidden]"):
-        classes = element.get("class", "").lower().split()
-        selectors = (f"{tag}.{name}" for name in classes for tag in ("", element.tag))
-        style = "".join(styles.get(one, "") for one in selectors) + element.get("style", "").lower()
-        is_hidden = _HIDING.search(style) or element.get("hidden") not in (None, "until-found")
-        if is_hidden and element.get("id") not in panels and element.get("role") != "tabpanel":
-            left_out |= {"hidden text"} if element.text_content().strip() else set()
-            if element.tag in ("td", "th") and "visibility" in style:
-                element.clear(keep_tail=True)
-            else:
-                element.drop_tree()
+    awaited = page.xpath("/* | //body | /*[count(//main) = 1]//main/ancestor-or-self::*")
+    for element, style in styles.items():
+        opens = element.get("id") in panels or element.get("role") == "tabpanel"
+        if not web_styles.hides(style) or opens or element in awaited:
             continue
-        for tag in (
-            tag for tag, look in _LOOKS.items() if look.search(style) and tag != element.tag
-        ):
-            for holder in element.xpath(".//td | .//th | ./li") or [element]:
-                inner = html.Element(tag)
-                inner.text, holder.text = holder.text, None
-                inner.extend(holder)
-                holder.append(inner)
+        # It may have gone with the page's surroundings.
+        if page not in element.iterancestors():
+            continue
+        if element.xpath("normalize-space() or self::input[@value][not(@type='hidden')]"):
+            left_out.add("hidden text")
+        if element.tag in ("td", "th") and style.get("display") != "none":
+            element.clear(keep_tail=True)
+        else:
+            element.drop_tree()
     return left_out
 
 
-def _part_figures(page: html.HtmlElement) -> None:
+def _tag_looks(styles: Styles) -> None:
+    """Give what a style numbers, strikes out, raises or lowers the tag that says so."""
+    for element, style in styles.items():
+        for word in style.get("list-style", "").split():
+            if word in _NUMERALS and element.tag in ("ol", "ul"):
+                element.tag, element.attrib["type"] = "ol", _NUMERALS[word]
+        if web_styles.strikes(style):
+            _enclose(element, "del")
+        offset = style.get("top", "") if style.get("position") == "relative" else ""
+        is_raised = style.get("vertical-align") == "super" or re.match(r"-0?\.[3-9]\d*em", offset)
+        is_shifted = is_raised or style.get("vertical-align") == "sub"
+        if is_shifted and element.tag in _INLINE and not element.xpath(_NEAR_A_SHIFT):
+            _enclose(element, "sup" if is_raised else "sub")
+
+
+def _enclose(element: html.HtmlElement, tag: str) -> None:
+    """Put an element's text inside a tag, one block at a time so that its layout is kept."""
+    inner = html.Element(tag)
+    inner.text, element.text = element.text, None
+    element.insert(0, inner)
+    for child in element[1:]:
+        if next(child.iter(*_BLOCKS), None) is None:
+            inner.append(child)
+        else:
+            _enclose(child, tag)
+            inner = html.Element(tag)
+            inner.text, child.tail = child.tail, None
+            child.addnext(inner)
+    for empty in element.xpath("*[name() = $tag][not(* or normalize-space())]", tag=tag):
+        empty.drop_tag()
+
+
+def _doubts(page: html.HtmlElement) -> str:
+    """Name the text that a linked style sheet is likely to hide or strike out."""
+    doubted = {}
+    for element in page.xpath(
+        "//body//*[@class][not(ancestor-or-self::del | ancestor-or-self::s | .//del | .//s)]"
+    ):
+        classes = element.get("class").lower().split()
+        is_hidden = any(map(_HIDING_CLASS.fullmatch, classes)) and not any(
+            map(_SHOWING_CLASS.fullmatch, classes)
+        )
+        is_struck = any(map(_STRIKING_CLASS.fullmatch, classes)) or _is_one_of_two_prices(element)
+        if (is_hidden or is_struck) and (text := one_line(element.text_content())):
+            doubted[f"“{text[:40]}{'…' * (len(text) > 40)}”"] = None
+    if not doubted:
+        return ""
+    return f"Linked style sheets aren't read, and may hide or strike out {listed([*doubted])}."
+
+
+def _is_one_of_two_prices(element: html.HtmlElement) -> bool:
+    """Say whether it is a price with another right beside it, as an old and a new one stand."""
+    if element.tag in ("td", "th", "li") or not regex.fullmatch(
+        _PRICE, price := element.text_content().strip()
+    ):
+        return False
+    beside = (
+        element.xpath(f"string({side}-sibling::node()[normalize-space()][1])").strip()
+        for side in ("preceding", "following")
+    )
+    is_settled = element.xpath("boolean(../del | ../s | ../*/del | ../*/s)")
+    return any(regex.fullmatch(_PRICE, one) and one != price for one in beside) and not is_settled
+
+
+def _part_figures(page: html.HtmlElement, styles: Styles) -> None:
     """Put a space where digits meet at an element's edge, as a style may well set them apart."""
     last, is_at_edge = "", False
     for event, element in etree.iterwalk(page, events=("start", "end")):
         last = "" if element.tag in _MARKED else last
-        is_at_edge |= not _is_plain(element)
+        is_at_edge |= not _is_plain(element, styles.get(element, {}))
         side = "text" if event == "start" else "tail"
         if text := getattr(element, side):
             if is_at_edge and last.isdecimal() and text[0].isdecimal():
-                setattr(element, side, f" {_CONTROLS.sub(' ', text)}")
+                setattr(element, side, f" {text}")
             last, is_at_edge = text[-1], False
 
 
-def _is_plain(element: html.HtmlElement) -> bool:
+def _is_plain(element: html.HtmlElement, style: Style) -> bool:
     """Say whether it only gives emphasis, a colour or a language, as editors do in mid-figure."""
     is_a_run = element.tag == "span" and ("style" in element.attrib or "lang" in element.attrib)
-    may_be_placed = "class" in element.attrib or _PLACING.search(element.get("style", ""))
-    return (is_a_run or element.tag in _EMPHASIS) and not may_be_placed
-
-
-def _mark_embedded(page: html.HtmlElement) -> set[str]:
-    left_out = set()
-    # An icon that is all of a cell is its value, such as a tick.
-    for icon in page.xpath(_LONE_ICONS):
-        name = icon.get("aria-label") or icon.get("title") or icon.get("class")
-        icon.tag = "img"
-        icon.attrib.update({"alt": name} if name else {})
-    for element in list(page.iter(*_EMBEDDED)):
-        kind, words = _EMBEDDED[element.tag], element.text_content().strip()
-        described = element.xpath("string(@alt | @alttext | @aria-label | @title | title)")
-        is_flat = all(part.tag in ("math", "mrow", "mi", "mn", "mo") for part in element.iter())
-        if kind == "equation" and is_flat:
-            text = words
-        elif element.get("alt") == "" or (element.tag == "svg" and not (words or described)):
-            text = ""  # It is decoration.
-        else:
-            text = notation.unread(kind, described)
-            left_out.add(f"{kind}s")
-        element.clear(keep_tail=True)
-        element.tag, element.text = "span", text
-    return left_out
+    is_placed = any(
+        key != "text-decoration" and not _NEUTRAL.fullmatch(style[key]) for key in style
+    )
+    return (is_a_run or element.tag in _EMPHASIS) and not (is_placed or "class" in element.attrib)

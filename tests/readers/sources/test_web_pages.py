@@ -19,6 +19,23 @@ def read(page):
         ("<s>€80</s> <del>Old. Gone.</del> €60", "~~€80~~ ~~Old.~~ ~~Gone.~~ €60"),
         ('<b style="text-decoration: line-through">80</b>60', "~~80~~60"),
         ('<style>.c3{vertical-align:super}</style>$9<span class="c3">2</span>', "$9²"),
+        ('$9<sup><span style="vertical-align:super">2</span></sup>', "$9²"),
+        ('<h3 style="position:relative;top:-.5em">12</h3>', "### 12"),
+        ('Fee: <input style="vertical-align:sub" value="12">', "Fee: 12"),
+        (
+            '<div style="text-decoration:line-through">Old<h3>Fees</h3><ul><li>Ask <b>5</b></ul>'
+            "<table><tr><th>Item<th>Fee<tr><td>Tea<td>2</table>Net</div>",
+            "~~Old~~\n\n### ~~Fees~~\n\n- ~~Ask 5~~\n\n"
+            "| ~~Item~~ | ~~Fee~~ |\n| --- | --- |\n| ~~Tea~~ | ~~2~~ |\n\n~~Net~~",
+        ),
+        ('<ol style="list-style:inside lower-alpha"><li>Ask</ol>', "- a. Ask"),
+        ('<ul style="list-style-type:decimal"><li>Ask</ul>', "1. Ask"),
+        (
+            "<table><tfoot><tr><td>All<td>3</tfoot><thead><tr><th>Item<th>Fee</thead>"
+            "<tr><td>Tea<br>bags<td><p>1<p>250<br>300<tr><td>Jam<td><ul><li>5<li>7</ul></table>",
+            "| Item | Fee |\n| --- | --- |\n| Tea bags | 1; 250; 300 |\n| Jam | • 5 • 7 |\n"
+            "| All | 3 |",
+        ),
         ("$19<small>99</small>", "$19 99"),
         ('<span class="price">$19<span class="cents">99</span></span>', "$19 99"),
         ('$19<b style="vertical-align:top">99</b>', "$19 99"),
@@ -115,3 +132,152 @@ def test_an_icon_that_is_all_of_a_cell_leaves_a_placeholder(icon, shown):
 )
 def test_a_long_run_of_one_thing_is_read(markup):
     assert read(markup).text == "^(a)"
+
+
+@pytest.mark.parametrize(
+    ("control", "shown"),
+    [
+        ('<input type="time" value="17:30">', "17:30"),
+        ('<input type="DATETIME-LOCAL" value="2027-03-01T09:00">', "2027-03-01T09:00"),
+        ('<input type="made-up" value="4&#1;kg">', "4 kg"),
+        ('<input type="submit" value="Give €50">', "Give €50"),
+        ('<input type="CHECKBOX" checked>', "[x]"),
+        ('<input type="range" value="7" min="1" max="10">', "7 (on a scale of 1 to 10)"),
+        ('<progress value="70" max="80">Busy</progress>', "70 (on a scale of 0 to 80)"),
+        ('<meter value="0.6"></meter>', "0.6 (on a scale of 0 to 1)"),
+        ('<span role="slider" aria-valuenow="3"></span>', "3 (on a scale of 0 to 100)"),
+        ('<span role="meter" aria-valuenow="3" aria-valuetext="High"></span>', "High"),
+        ("<select><option>14<option selected>30</select>", "30"),
+        ('<select><option>14<option label="30"></select>', "14, 30"),
+        ("<textarea>By noon</textarea>", "By noon"),
+        ("<output>12</output>", "12"),
+        ('<input type="hidden" value="9">1', "1"),
+    ],
+)
+def test_a_control_gives_its_value(control, shown):
+    found = read(f"<p>Set to {control} today.")
+    assert (" ".join(found.text.split()), found.remark) == (f"Set to {shown} today.", "")
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown", "named"),
+    [
+        ('<input type="password" value="x">', "form control", "form controls"),
+        ('<input type="range">', "form control", "form controls"),
+        ("<progress></progress>", "form control", "form controls"),
+        ('<input type="image" alt="Pay">', "picture, “Pay”", "pictures"),
+        ('<embed src="a.pdf">', "embedded item", "embedded items"),
+    ],
+)
+def test_an_object_with_no_readable_value_leaves_a_placeholder(markup, shown, named):
+    found = read(f"<p>See {markup} by <b>5</b> May.")
+    assert found.text == f"See [not read: {shown}] by 5 May."
+    assert found.remark == f"Not read: {named}."
+
+
+STRIKE = "{text-decoration:line-through}"
+
+
+@pytest.mark.parametrize(
+    ("css", "inline", "shown"),
+    [
+        (f".a{STRIKE} .b{{text-decoration:none}}", "", "80"),
+        (f".b{{text-decoration:none}} .a{STRIKE}", "", "~~80~~"),
+        (f".a{STRIKE} .a{{text-decoration-line:underline}}", "", "80"),
+        (f".a{STRIKE} .a{{text-decoration-color:red}}", "", "~~80~~"),
+        (f".a{STRIKE}", "text-decoration:none", "80"),
+        (".a{text-decoration:line-through!important}", "text-decoration:none", "~~80~~"),
+        (f"#fee{STRIKE} .a.b{{text-decoration:none}}", "", "~~80~~"),
+        (f"p:last-child > span{STRIKE}", "", "~~80~~"),
+        (f"a:focus-visible, [id=fee]{STRIKE}", "", "~~80~~"),
+        (f".a:not(.gone){STRIKE}", "", "~~80~~"),
+        (rf".md\:old{STRIKE}", "", "~~80~~"),
+        (f"div .a, .A, .a:hover, .a::before{STRIKE}", "", "80"),
+        (f"p{{color:red; .a{{&.b{STRIKE}}}}}", "", "~~80~~"),
+        (f"@layer base{{.a{STRIKE}}}", "", "~~80~~"),
+        (f"span{{text-decoration:none}} @layer base{{.a{STRIKE}}}", "", "80"),
+        (f"@media print{{.a{STRIKE}}}", "", "80"),
+        (f"<!-- .a{STRIKE} -->", "", "~~80~~"),
+        (".a{display:none} .b{display:inline}", "", "80"),
+        (".a{display:inline} .a{display:none}", "", ""),
+        (".a{display:inline} .a.b{display:none}", "", ""),
+        (".a{display:none} .a .inner{display:block}", "", ""),
+        (".a{visibility:hidden}", "visibility:visible", "80"),
+        ("@media screen{.a{display:none}}", "", ""),
+        ("@media (max-width:600px){.a{display:none}}", "", "80"),
+        (".a{display:none} @media (min-width:600px){.a{display:inline}}", "", "80"),
+        (".a{display:none} :checked ~ .a{display:inline}", "", "80"),
+        ("", "display:none;display:inline", "80"),
+        (".a{vertical-align:super} .b{vertical-align:baseline}", "", "80"),
+    ],
+)
+def test_the_style_that_wins_the_cascade_counts(css, inline, shown):
+    fee = f'<span id="fee" class="a b md:old" style="{inline}">80</span>'
+    found = read(f"<style>{css}</style><p>Fee:{fee}</p>")
+    assert found.text == f"Fee:{shown}"
+    assert found.remark == ("" if shown else "Not read: hidden text.")
+
+
+@pytest.mark.parametrize(
+    ("css", "shown"),
+    [
+        ("p b{font-size:50%}", "$19 99"),
+        ("*{margin:0;font:inherit;vertical-align:baseline}", "$1999"),
+    ],
+)
+def test_a_style_sheet_that_sets_digits_apart_parts_them(css, shown):
+    assert read(f"<style>{css}</style><p>$19<b>99</b>").text == shown
+
+
+def test_a_rule_that_strikes_out_and_cant_be_matched_is_named():
+    found = read(f'<style>.fee:first-of-type{STRIKE}</style><p class="fee">80')
+    assert found.remark == "Not read: style rules that may hide or strike out text."
+
+
+def test_a_page_that_is_hidden_until_a_script_runs_is_read():
+    found = read("<style>html, #app{display:none}</style><div id=app><main>No fee.</main></div>")
+    assert (found.text, found.remark) == ("No fee.", "")
+
+
+def test_text_after_the_pages_end_tag_is_read():
+    assert read("<html><body><p>Pay 5.</p></body></html><p>Or 6.").text == "Pay 5.\n\nOr 6."
+
+
+def test_a_control_character_beside_hidden_text_is_a_space():
+    assert read("<p>Pay&#2;5<b hidden>0</b>&#2;now.").text == "Pay 5 now."
+
+
+LINKED = '<link rel="stylesheet" href="site.css">'
+
+
+@pytest.mark.parametrize("sheet", [LINKED, '<style>@import "site.css";</style>'])
+@pytest.mark.parametrize(
+    "name",
+    "hidden d-none is-hidden line-through a-text-strike old-price wasPrice price--compare".split(),
+)
+def test_text_that_a_linked_sheet_may_hide_or_strike_is_named(sheet, name):
+    page = f'<p>Tea is <span class="big {name}">80 euros</span> a box.'
+    assert read(sheet + page).text == "Tea is 80 euros a box."
+    assert read(sheet + page).remark == (
+        "Linked style sheets aren't read, and may hide or strike out “80 euros”."
+    )
+    assert read(page).remark == ""
+
+
+def test_a_price_right_beside_another_is_named_whatever_its_class():
+    assert read(f'{LINKED}<p>Tea: <span class="x1">€80</span> €60').remark.endswith("out “€80”.")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<p class="overflow-hidden visually-hidden bold-price gold price-list">Tea is €80.',
+        '<p class="hidden md:block">Tea</p><p class="d-none d-lg-flex">Jam</p>',
+        '<p>Tea<i class="hidden"></i><nav class="hidden">Home</nav>',
+        '<p><del class="old-price">€80</del> <span class="price">€60</span>',
+        f'<style>.old{STRIKE}</style><p><b class="old">€80</b> <b class="new">€60</b>',
+        '<table><tr><td class="n">€80<td class="n">€60</table>',
+    ],
+)
+def test_an_ordinary_page_with_a_linked_sheet_has_no_remark(markup):
+    assert read(LINKED + markup).remark == ""

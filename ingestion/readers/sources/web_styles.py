@@ -1,0 +1,158 @@
+"""What a page's own CSS says of each element. tinycss2 parses it, and cssselect matches it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from cssselect import HTMLTranslator, SelectorError, parse
+from lxml import etree, html  # type: ignore[import-untyped]
+from tinycss2 import parse_blocks_contents, parse_stylesheet, serialize
+from tinycss2.ast import Node
+
+Style = dict[str, str]
+Styles = dict[html.HtmlElement, Style]
+
+# The properties that can hide text, strike it out, number it, or set it apart from other text.
+_PROPERTIES = re.compile(
+    r"display|visibility|text-decoration|vertical-align|position|top|float|font|font-size|transform"
+    r"|(?:margin|padding)(?:-left|-right|-inline.*)?|list-style"
+)
+_OFF = ("none", "hidden", "collapse")
+_SHEETS = "//style[not(ancestor::template or ancestor::noscript)]"
+_PLAIN_CLASS = re.compile(r"(?<!\\)\.([\w-]++)(?!\\)")
+_NEVER_TEXT = re.compile(r"::|:-|:focus")
+_NAME = re.compile(r"[.#:\[]?(?:[\w-]|\\.)+")
+
+
+@dataclass
+class _Rule:
+    selector: str
+    style: Style
+    is_important: bool
+    is_layered: bool
+
+
+def of(page: html.HtmlElement, left_out: set[str]) -> Styles:
+    """Return each element's winning declarations, and note a rule that matters and is skipped."""
+    rules: list[_Rule] = []
+    for sheet in page.xpath(_SHEETS):
+        if not _is_for_print(media := sheet.get("media", "")):
+            rules += _rules(parse_stylesheet(sheet.text or ""), "", _is_conditional(media))
+    _keep_panels_open(rules)
+    classes = set(" ".join(page.xpath("//@class")).split())
+    # Each entry is a rank in the cascade, what it applies to, and a style.
+    ranked: list[tuple[tuple[object, ...], list[html.HtmlElement], Style]] = [
+        ((False, -1), page.xpath("//*[@hidden and @hidden != 'until-found']"), {"display": "none"})
+    ]
+    for rule in rules:
+        for specificity, elements in _matches(page, rule, classes, left_out):
+            is_stronger = rule.is_layered == rule.is_important
+            ranked.append(((rule.is_important, is_stronger, specificity), elements, rule.style))
+    for element in page.xpath("//*[@style]"):
+        for rule in _rules(parse_blocks_contents(element.get("style")), "*"):
+            if rule.selector == "*":
+                ranked.append(((rule.is_important, 2), [element], rule.style))
+    styles: Styles = defaultdict(dict)
+    for _, elements, style in sorted(ranked, key=lambda entry: entry[0]):
+        for element in elements:
+            styles[element].update(style)
+    return dict(styles)
+
+
+def hides(style: Style) -> bool:
+    return style.get("display") in _OFF or style.get("visibility") in _OFF
+
+
+def strikes(style: Style) -> bool:
+    return "line-through" in style.get("text-decoration", "")
+
+
+def _rules(
+    block: list[Node], selector: str, is_conditional: bool = False, is_layered: bool = False
+) -> Iterator[_Rule]:
+    """Give a block's rules in order. One for only some screens can't hide text or undo a strike."""
+    styles: dict[bool, Style] = defaultdict(dict)
+    for node in block:
+        if node.type == "declaration":
+            name = node.lower_name.removesuffix("-line").removesuffix("-type")
+            value = _text(node.value).lower()
+            if _PROPERTIES.fullmatch(name) and not (is_conditional and value in _OFF):
+                styles[node.important][name] = value
+    if selector:
+        yield from (_Rule(selector, style, rank, is_layered) for rank, style in styles.items())
+    for node in block:
+        if node.type == "qualified-rule":
+            inner = parse_blocks_contents(node.content)
+            for one in _selectors(node.prelude, selector):
+                yield from _rules(inner, one, is_conditional, is_layered)
+        elif node.type == "at-rule" and node.content:
+            kind, query = node.lower_at_keyword, _text(node.prelude)
+            if kind == "layer":
+                yield from _rules(
+                    parse_blocks_contents(node.content), selector, is_conditional, True
+                )
+            elif kind in ("media", "supports", "container") and not _is_for_print(query):
+                is_narrower = is_conditional or _is_conditional(query)
+                yield from _rules(
+                    parse_blocks_contents(node.content), selector, is_narrower, is_layered
+                )
+
+
+def _selectors(prelude: list[Node], parent: str) -> Iterator[str]:
+    """Part a list of selectors at its commas, and put those of a nested rule under its parent."""
+    for is_comma, tokens in groupby(prelude, lambda token: token == ","):
+        if not is_comma:
+            one = _text(tokens)
+            yield (one if "&" in one else f"& {one}").replace("&", parent) if parent else one
+
+
+def _text(tokens: Iterable[Node]) -> str:
+    return serialize(one for one in tokens if one.type != "comment").strip()
+
+
+def _is_for_print(query: str) -> bool:
+    return bool(re.fullmatch(r"(?i)\s*(?:only )?print\b[^,]*", query))
+
+
+def _is_conditional(query: str) -> bool:
+    media = {one.strip().removeprefix("only ") for one in query.lower().split(",")}
+    return media.isdisjoint(("", "all", "screen"))
+
+
+def _keep_panels_open(rules: list[_Rule]) -> None:
+    """Cancel a rule such as `.answer` that hides what one such as `.open .answer` can show."""
+    for key in ("display", "visibility"):
+        showing = [_names(one.selector) for one in rules if one.style.get(key, "none") not in _OFF]
+        for rule in rules:
+            if rule.style.get(key) in _OFF and not rule.is_important:
+                names, subject = _names(rule.selector)
+                if any(
+                    names < more
+                    and subject <= same
+                    and any(one[0] in ".:[" for one in more - names)
+                    for more, same in showing
+                ):
+                    del rule.style[key]
+
+
+def _names(selector: str) -> tuple[set[str], set[str]]:
+    """Return the tags, classes and states in a selector, and those in its last step."""
+    return set(_NAME.findall(selector)), set(_NAME.findall(re.split(r"[\s>+~]", selector)[-1]))
+
+
+def _matches(
+    page: html.HtmlElement, rule: _Rule, classes: set[str], left_out: set[str]
+) -> Iterator[tuple[tuple[int, int, int], list[html.HtmlElement]]]:
+    """Give the specificity of a rule's selector, and the elements that it matches."""
+    # A framework has thousands of rules for classes that a page doesn't use.
+    if not classes.issuperset(_PLAIN_CLASS.findall(re.split(r"[(\[]", rule.selector)[0])):
+        return
+    try:
+        for one in parse(rule.selector):
+            if not one.pseudo_element:
+                yield one.specificity(), page.xpath(HTMLTranslator().selector_to_xpath(one))
+    except (SelectorError, etree.XPathError, ValueError):
+        if (hides(rule.style) or strikes(rule.style)) and not _NEVER_TEXT.search(rule.selector):
+            left_out.add("style rules that may hide or strike out text")
