@@ -2,11 +2,10 @@
 
 import re
 
-import regex
 from lxml import etree, html  # type: ignore[import-untyped]
 
-from ingestion.readers.sources import markdown, notation, web_objects, web_styles
-from ingestion.readers.sources.parsed import Parsed, listed, one_line
+from ingestion.readers.sources import linked_styles, markdown, notation, web_objects, web_styles
+from ingestion.readers.sources.parsed import Parsed, one_line
 from ingestion.readers.sources.web_styles import Style, Styles
 
 _UNSEEN = (
@@ -31,20 +30,6 @@ _NUMERALS = {
     "upper-roman": "I",
 }
 _NEUTRAL = re.compile(r"(?:0[a-z]*\s*)+|100%|1em|inherit|initial|unset|none|inline|baseline|static")
-_LINKS_STYLES = (
-    "boolean(//link[contains(translate(@rel, 'STYLEH', 'styleh'), 'stylesheet') or @as='style']"
-    " | //style[contains(., '@import')] | //script[contains(@src, 'tailwind')])"
-)
-_HIDING_CLASS = re.compile(
-    r"(?:is-?|[ud]-|js-|display-|.+--)?(?:hidden|hide|invisible)|d(?:isplay)?-?none"
-)
-_SHOWING_CLASS = re.compile(r".+:(?:block|flex|grid|table.*|inline.*|visible)|d-\w\w+-(?!none).+")
-_FORMER = "old|was|original|regular|previous|former|before|list|compare(?:.?at)?"
-_STRIKING_CLASS = re.compile(
-    rf".*(?:line.?through|strike|struck|crossed|(?<![a-z])(?:{_FORMER})[-_]*price|price.*[-_](?!list)(?:{_FORMER})$)"
-    rf".*|price(?:{_FORMER})|old|was|rrp|msrp"
-)
-_PRICE = r"(?:\p{Sc}\s*\d[\d.,]*+|\d[\d.,]*+\s*\p{Sc})"
 
 
 def parse(content: bytes, limit: int) -> Parsed:
@@ -52,13 +37,13 @@ def parse(content: bytes, limit: int) -> Parsed:
     title = page.xpath("string(//title[not(ancestor::svg)])") or page.xpath("string(//h1)")
     web_objects.close_embeds(page)
     left_out: set[str] = set()
-    styles, links_styles = web_styles.of(page, left_out), page.xpath(_LINKS_STYLES)
+    styles, links_styles = web_styles.of(page, left_out), linked_styles.exist(page)
     for element in page.xpath(_UNSEEN):
         element.drop_tree()
     left_out |= _drop_surroundings(page) | _drop_hidden(page, styles) | web_objects.write(page)
     _tag_looks(styles)
     _part_figures(page, styles)
-    remarks = [notation.remark(left_out), _doubts(page) if links_styles else ""]
+    remarks = [notation.remark(left_out), linked_styles.remark(page) if links_styles else ""]
     return Parsed(markdown.written(page), one_line(title), " ".join(filter(None, remarks)))
 
 
@@ -98,7 +83,7 @@ def _drop_hidden(page: html.HtmlElement, styles: Styles) -> set[str]:
         if element.xpath("normalize-space() or self::input[@value][not(@type='hidden')]"):
             left_out.add("hidden text")
         if element.tag in ("td", "th") and style.get("display") != "none":
-            element.clear(keep_tail=True)
+            element.text, element[:] = None, []
         else:
             element.drop_tree()
     return left_out
@@ -134,38 +119,6 @@ def _enclose(element: html.HtmlElement, tag: str) -> None:
             child.addnext(inner)
     for empty in element.xpath("*[name() = $tag][not(* or normalize-space())]", tag=tag):
         empty.drop_tag()
-
-
-def _doubts(page: html.HtmlElement) -> str:
-    """Name the text that a linked style sheet is likely to hide or strike out."""
-    doubted = {}
-    for element in page.xpath(
-        "//body//*[@class][not(ancestor-or-self::del | ancestor-or-self::s | .//del | .//s)]"
-    ):
-        classes = element.get("class").lower().split()
-        is_hidden = any(map(_HIDING_CLASS.fullmatch, classes)) and not any(
-            map(_SHOWING_CLASS.fullmatch, classes)
-        )
-        is_struck = any(map(_STRIKING_CLASS.fullmatch, classes)) or _is_one_of_two_prices(element)
-        if (is_hidden or is_struck) and (text := one_line(element.text_content())):
-            doubted[f"“{text[:40]}{'…' * (len(text) > 40)}”"] = None
-    if not doubted:
-        return ""
-    return f"Linked style sheets aren't read, and may hide or strike out {listed([*doubted])}."
-
-
-def _is_one_of_two_prices(element: html.HtmlElement) -> bool:
-    """Say whether it is a price with another right beside it, as an old and a new one stand."""
-    if element.tag in ("td", "th", "li") or not regex.fullmatch(
-        _PRICE, price := element.text_content().strip()
-    ):
-        return False
-    beside = (
-        element.xpath(f"string({side}-sibling::node()[normalize-space()][1])").strip()
-        for side in ("preceding", "following")
-    )
-    is_settled = element.xpath("boolean(../del | ../s | ../*/del | ../*/s)")
-    return any(regex.fullmatch(_PRICE, one) and one != price for one in beside) and not is_settled
 
 
 def _part_figures(page: html.HtmlElement, styles: Styles) -> None:

@@ -234,6 +234,12 @@ def test_a_rule_that_strikes_out_and_cant_be_matched_is_named():
     assert found.remark == "Not read: style rules that may hide or strike out text."
 
 
+def test_an_invisible_cell_keeps_its_columns():
+    head = "<tr><th>Item<th>Min<th>Max<th>Fee"
+    found = read(f'<table>{head}<tr><td>Tea<td colspan=2 style="visibility:hidden">9<td>5</table>')
+    assert found.text.endswith("| Tea |  |  | 5 |")
+
+
 def test_a_page_that_is_hidden_until_a_script_runs_is_read():
     found = read("<style>html, #app{display:none}</style><div id=app><main>No fee.</main></div>")
     assert (found.text, found.remark) == ("No fee.", "")
