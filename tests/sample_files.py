@@ -36,13 +36,16 @@ def pdf(*pages, title=None, password=None):
     return file.getvalue()
 
 
-def drawn_pdf(*pages, notes=()):
-    """Each page is a list of drawing commands. `notes` are the first page's annotations."""
+def drawn_pdf(*pages, notes=(), states=None):
+    """Each page is a list of drawing commands. `notes` are the first page's annotations.
+
+    `states` are graphics states by name, such as one for transparency.
+    """
     writer = PdfWriter()
     for commands in pages:
         page = writer.add_blank_page(595, 842)
         resources = _lines("")[0]
-        resources.update(_picture(writer)[0])
+        resources.update(_picture(writer)[0] | _dictionary(ExtGState=states or {}))
         page[NameObject("/Resources")] = resources
         page.replace_contents(_stream(" ".join(commands).encode()))
     writer.pages[0][NameObject("/Annots")] = ArrayObject(_dictionary(**one) for one in notes)

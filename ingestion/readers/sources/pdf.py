@@ -12,8 +12,10 @@ from pdfplumber.page import Page
 from governance.errors import Invalid
 from ingestion.readers.sources import formats, grids, notation, pdf_layout
 from ingestion.readers.sources.parsed import Parsed, listed, one_line, too_long
+from ingestion.readers.sources.pdf_continued import carry_header, is_page_number
 from ingestion.readers.sources.pdf_layout import Line
 from ingestion.readers.sources.pdf_page import Reading
+from ingestion.readers.sources.pdf_sight import RECOGNISED
 
 PAGES = 1000
 # A scan often carries a page number or a stamp as real text.
@@ -27,23 +29,21 @@ _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 def parse(content: bytes, limit: int) -> Parsed:
     pages, title = _open(content)
-    lines: list[Line] = []
+    lines, previous = list[Line](), list[Line]()
     gaps: dict[str, list[int]] = defaultdict(list)
     length = 0
     for number, page in enumerate(pages, 1):
         try:
-            found, left_out = _read(page)
+            found, flaws = _read(page)
         except Exception as error:  # noqa: BLE001 (on a damaged page, pdfminer raises all kinds)
             _raise_if_out_of_memory(error)
-            found, left_out = (
-                [Line(notation.unread(f"page {number}, which is damaged"))],
-                {_DAMAGED},
-            )
+            found, flaws = [Line(notation.unread(f"page {number}, which is damaged"))], {_DAMAGED}
         page.close()
-        for kind in left_out:
+        for kind in flaws:
             gaps[kind].append(number)
-        _carry_header(lines[-3:], found[:3])
+        carry_header(previous, found, number)
         lines += found
+        previous = found
         if (length := length + sum(len(line.text) for line in found)) > limit:
             raise too_long(limit)
     text = "".join(_with_ending(*pair) for pair in pairwise([*lines, Line()]))
@@ -56,8 +56,19 @@ def parse(content: bytes, limit: int) -> Parsed:
             )
         if _DAMAGED in gaps:
             raise formats.broken(formats.Format.PDF)
-    named = [f"{kind} (page{'s' * (len(at) > 1)} {listed(at)})" for kind, at in gaps.items()]
-    return Parsed(text, title=title, remark=notation.remark(named))
+    return Parsed(text, title=title, remark=_remark(gaps))
+
+
+def _remark(gaps: dict[str, list[int]]) -> str:
+    pages = {kind: f"page{'s' * (len(at) > 1)} {listed(at)}" for kind, at in gaps.items()}
+    recognised = pages.pop(RECOGNISED, "")
+    unread = notation.remark([f"{kind} ({at})" for kind, at in pages.items()])
+    if not recognised:
+        return unread
+    return (
+        f"Words on {recognised} come from text recognition (OCR), "
+        f"and may differ from what the page shows. {unread}"
+    ).strip()
 
 
 def _open(content: bytes) -> tuple[list[Page], str]:
@@ -86,50 +97,26 @@ def _raise_if_out_of_memory(error: Exception) -> None:
 def _read(page: Page) -> tuple[list[Line], set[str]]:
     reading, number = Reading(page), page.page_number
     lines = list(pdf_layout.lines(reading.phrases))
-    if turned := one_line(reading.turned_text):
-        lines.append(Line(turned, is_apart=True))
-        reading.left_out.add("the layout of turned text")
+    if reading.turned_text:
+        lines.append(Line(reading.turned_text, is_apart=True))
+        reading.flaws.add("the layout of turned text")
     words = notation.UNREAD.sub("", "".join(line.text for line in lines))
     if reading.is_drawn and len(words) <= STAMP_LENGTH and not any(line.rows for line in lines):
         return [Line(notation.unread(f"page {number}, which is a scan"))], {_SCAN}
     # The page's number would land inside a sentence that runs on to the next page.
-    if len(lines) > 1 and re.fullmatch(rf"(?i)(page )?{number}( ?(of|/) ?\d+)?", lines[-1].text):
+    if len(lines) > 1 and is_page_number(lines[-1].text, number):
         is_low = max(one.top for one in reading.phrases) > page.bbox[3] - page.height / 4
         if (is_low and lines[-1].is_apart) or lines[-1].text[0].isalpha():
             lines.pop()
-    return lines, reading.left_out
-
-
-def _carry_header(ending: list[Line], beginning: list[Line]) -> None:
-    """Give a table that runs on from the page before its header again."""
-    before = next((line for line in reversed(ending) if line.rows or line.cells[1:]), None)
-    after = next((line for line in beginning if line.rows), None)
-    if not before or not after:
-        return
-    header = grids.with_one_header(before.rows or [before.cells])[0]
-    if not grids.is_header(header) or grids.is_header(after.rows[0]):
-        return
-    if len(header) != len(after.rows[0]):
-        # A column that is empty on this page leaves no trace, so the others go by their places.
-        met = [
-            [at for at, (a, b) in enumerate(before.columns) if a < right and left < b]
-            for left, right in after.columns
-        ]
-        places = [one[0] for one in met if len(one) == 1]
-        if len(set(places)) != len(after.rows[0]):
-            return
-        after.columns = before.columns
-        after.rows = [
-            [row[places.index(at)] if at in places else "" for at in range(len(header))]
-            for row in after.rows
-        ]
-    after.rows.insert(0, header)
+    return lines, reading.flaws
 
 
 def _with_ending(line: Line, following: Line) -> str:
     """Return a line with what joins it to the next. A sentence may run on to the next page."""
     if line.rows and all(len(row) == 2 and row[0].endswith(":") for row in line.rows):
         return "".join(f"{label} {value}".strip() + "\n\n" for label, value in line.rows)
+    if len(line.rows) == 1:
+        return f"{' '.join(line.rows[0])}\n\n"
     if line.rows:
         return f"{grids.as_markdown(line.rows)}\n\n"
     text, has_ended = line.text, _SENTENCE_END.search(line.text)

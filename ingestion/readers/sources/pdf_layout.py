@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise, takewhile
+from itertools import chain, pairwise, product, takewhile
 
 from ingestion.readers.sources import grids
-from ingestion.readers.sources.pdf_phrases import Phrase
+from ingestion.readers.sources.pdf_phrases import Phrase, Span
 
 # A line this much of the usual width was ended by the margin, not by its writer.
 FULL_LINE = 0.7
@@ -16,9 +16,8 @@ ROW_GAP = 30
 
 MARKER = re.compile(r"[•◦▪‣●■]|[-–*]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+)+\.?")
 
-# Phrases that are level with each other, and a stretch across the page that some of them cover.
+# Phrases that are level with each other.
 Band = list[Phrase]
-Span = tuple[float, float]
 
 
 @dataclass
@@ -30,9 +29,9 @@ class Line:
     # There is more than the usual space above it.
     is_apart: bool = False
     rows: grids.Rows = field(default_factory=list)
-    # Its phrases, in case it is the header of a table on the next page.
+    # Its phrases, in case it is the one row that a table has on this page.
     cells: list[str] = field(default_factory=list)
-    # Where its cells stand, unless it is a ruled table.
+    # Where its cells stand.
     columns: list[Span] = field(default_factory=list)
 
 
@@ -61,24 +60,22 @@ def lines(phrases: list[Phrase]) -> Iterator[Line]:
     yield from _as_lines(plain)
 
 
+def lines_up(one: Span, other: Span) -> bool:
+    """Say whether two cells share their left edge, their right edge or their middle."""
+    left, right = one[0] - other[0], one[1] - other[1]
+    return min(abs(left), abs(right), abs(left + right) / 2) < 5
+
+
 def _with_markers(phrases: list[Phrase]) -> list[Phrase]:
     """Join a list's bullet or number to its item, or every list would be a table."""
     joined: list[Phrase] = []
     for phrase in phrases:
         marker = joined[-1] if joined else phrase
         is_first = len(joined) < 2 or abs(joined[-2].middle - marker.middle) > marker.size / 2
-        is_beside = (
-            0
-            < phrase.left - marker.right
-            < 3 * phrase.size
-            > 6 * abs(phrase.middle - marker.middle)
-        )
-        if (
-            is_first
-            and is_beside
-            and MARKER.fullmatch(marker.text)
-            and not grids.is_figure(phrase.text)
-        ):
+        is_near = 0 < phrase.left - marker.right < 3 * phrase.size
+        is_level = abs(phrase.middle - marker.middle) < phrase.size / 2
+        is_item = MARKER.fullmatch(marker.text) and not grids.is_figure(phrase.text)
+        if is_first and is_near and is_level and is_item:
             text = f"{marker.text} {phrase.text}"
             joined[-1] = replace(phrase, text=text, left=marker.left, order=marker.order)
         else:
@@ -170,8 +167,15 @@ def _aligned(bands: list[Band], start: int) -> list[Band]:
         texts = [one.text for one in band]
         is_header = has_figures and len(spans) > 1 and all(text[:1].isupper() for text in texts)
         is_set_off = len(_spans(run[-1])) == 1 or not _is_near(run[-1], band, 1.4 * size)
+        # Words that stand side by side further down the page aren't the table's rows.
+        is_stray = (
+            len(run) > 2
+            and len(spans) > len(_spans(run[-1])) == 1
+            and not any(lines_up(*pair) for pair in product(spans[1:], columns[1:]))
+        )
         if (
-            not _is_near(run[-1], band)
+            is_stray
+            or not _is_near(run[-1], band)
             or any(one.rows or one.size > 1.2 * max(size, 12) for one in band)
             or not any(met)
             or 2 * sum(count > 1 for count in met) > len(spans)
@@ -274,6 +278,11 @@ def _as_lines(bands: list[Band]) -> Iterator[Line]:
         is_apart = not at or line.top - longest[at - 1].top > 1.7 * line.size
         if text := " ".join(row).strip():
             is_full = len(text) >= width * FULL_LINE and not is_resized
-            columns = sorted((one.left, one.right) for one in bands[at])
-            yield Line(text, is_full, is_apart, cells=row, columns=columns)
-        yield from (Line(rows=one.rows) for one in bands[at] if one.rows)
+            columns = _spans(bands[at])
+            cells = [
+                " ".join(one.text for one in bands[at] if left <= one.left <= right)
+                for left, right in columns
+            ]
+            yield Line(text, is_full, is_apart, cells=cells, columns=columns)
+        for table in (one for one in bands[at] if one.rows):
+            yield Line(rows=list(table.rows), columns=list(table.columns))

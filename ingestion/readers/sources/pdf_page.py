@@ -1,113 +1,60 @@
 """What stands where on a PDF page: its phrases, form values, pictures and ruled tables."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
+from math import inf
 from typing import Any
-from unicodedata import normalize
 
-from pdfminer.converter import PDFPageAggregator
-from pdfminer.layout import LTChar, LTContainer
-from pdfminer.pdfinterp import PDFPageInterpreter, PDFTextState
 from pdfminer.pdftypes import resolve1
 from pdfplumber.page import Page
 from pdfplumber.table import Table
 from pdfplumber.utils import resolve_and_decode
 
-from ingestion.readers.sources import grids, notation
-from ingestion.readers.sources.pdf_phrases import LEFTWARDS, SPACE, Joiner, Phrase, Shape
+from ingestion.readers.sources import grids, notation, pdf_sight
+from ingestion.readers.sources.parsed import one_line
+from ingestion.readers.sources.pdf_drawing import SMALL, THIN, UNNAMED, Drawing, Letter, box
+from ingestion.readers.sources.pdf_phrases import SPACE, Joiner, Phrase, Shape, Span
+from ingestion.readers.sources.pdf_sight import COVERED, HIDDEN
 
-# In points: a thinner shape is a rule, and a smaller picture an ornament.
-THIN, SMALL = 3, 7
-
-_WHITES = {"DeviceGray": 1, "DeviceRGB": (1, 1, 1), "DeviceCMYK": (0, 0, 0, 0)}
-
-
-class _Drawing(PDFPageAggregator):
-    """Notes the letters that are drawn with no ink, which pdfminer doesn't tell from the others."""
-
-    def __init__(self, page: Page) -> None:
-        super().__init__(page.pdf.rsrcmgr)
-        self.inkless: set[object] = set()
-        PDFPageInterpreter(page.pdf.rsrcmgr, self).process_page(page.page_obj)
-
-    def render_string(self, textstate: PDFTextState, *rest: Any, **named: Any) -> None:
-        count = len(self.cur_item)
-        super().render_string(textstate, *rest, **named)
-        if textstate.render == 3:
-            self.inkless.update(self.cur_item._objs[count:])
+# In points: taller boxes side by side frame columns of prose.
+TALLEST_LONE_ROW = 80
 
 
 class Reading:
-    """One page's phrases, and the kinds of thing on it that weren't read."""
+    """One page's phrases, and the kinds of thing on it that the reviewer must be told of."""
 
     def __init__(self, page: Page) -> None:
-        self.left_out: set[str] = set()
-        self._page = page
-        # page.chars would describe each letter in twenty ways, which doubles the time.
-        drawing = _Drawing(page)
-        drawn = list(_leaves(drawing.get_result()))
-        shapes = [page.process_object(one) for one in drawn if not isinstance(one, LTChar)]
-        self._pictures = [one for one in shapes if one["object_type"] == "image"]
-        # Letters that were turned into outlines are many curves.
-        has_outlines = sum(one["object_type"] == "curve" for one in shapes) > 20
-        self.is_drawn = bool(self._pictures) or has_outlines
-        # Text recognition lays inkless letters over those that a picture or outlines show.
-        self._inkless = set() if has_outlines else drawing.inkless
-        self._grounds = self._pictures + [one for one in shapes if _is_coloured(one)]
-        lines = [one for one in shapes if one["object_type"] in ("line", "rect")]
+        self.flaws: set[str] = set()
+        self._page, drawing = page, Drawing(page)
+        self.is_drawn = bool(drawing.pictures) or drawing.has_outlines
         self._rules = [
-            one for one in lines if one["stroke"] or min(one["width"], one["height"]) < THIN
+            one
+            for one in drawing.shapes
+            if one["object_type"] in ("line", "rect")
+            and (one["stroke"] or min(one["width"], one["height"]) < THIN)
         ]
         self._strokes: dict[int, list[Shape]] = defaultdict(list)
-        for rule in (one for one in self._rules if one["height"] < THIN):
+        for rule in (one for one in self._rules if max(one["height"], one["linewidth"]) < THIN):
             self._strokes[round(rule["top"] + rule["height"] / 2)].append(rule)
-        self._turned: list[LTChar] = []
-        self._values = list(self._annotations())
-        letters = list(self._letters(one for one in drawn if isinstance(one, LTChar)))
+        self._covers: list[Shape] = []
+        values = list(self._annotations())
+        verdicts = pdf_sight.judge(drawing, self._covers)
+        self.flaws.update(verdicts.values())
+        covered = {one for one, verdict in verdicts.items() if verdict == COVERED}
+        shown = [one for one in drawing.letters if verdicts.get(one) != HIDDEN]
+        if any(one.text == UNNAMED for one in shown):
+            self.flaws.add(f"letters that their font doesn't name, shown as {UNNAMED}")
+        self.turned_text = _turned([one for one in shown if one.turn], covered)
+        letters: list[Phrase] = [one for one in shown if not one.turn]
+        if covered:
+            letters = pdf_sight.patched(letters + values, covered)
+            values = [one for one in values if one in letters]
+            letters = [one for one in letters if one not in values]
+        letters = list(_once_each(letters, values))
         has_spaces = sum(one.text == " " for one in letters) * 30 > len(letters)
         self._joiner = Joiner(has_spaces, self._strokes)
-        self.phrases = [*self._with_tables(letters, shapes)]
-        self.turned_text = "".join(_turned_pieces(self._turned)).strip()
-
-    def _letters(self, chars: Iterable[LTChar]) -> Iterator[Phrase]:
-        page, seen = self._page, set[tuple[str, int, int]]()
-        (across, down), height = page.mediabox[:2], page.height
-        for order, char in enumerate(chars):
-            text = char.get_text()
-            left, top = char.x0 + across, height - char.y1 + down
-            if char in self._inkless and not any(
-                Phrase(text, left, left + char.width, top, char.height).is_in(*_box(one))
-                for one in self._pictures
-            ):
-                self.left_out |= {"hidden text"} if text.strip() else set()
-                continue
-            if abs(char.matrix[1]) > abs(char.matrix[0]) / 10 or not char.upright:
-                self._turned.append(char)
-                continue
-            if text.startswith("(cid:"):
-                text = "\ufffd"
-                self.left_out.add("letters that their font doesn't name, shown as \ufffd")
-            elif LEFTWARDS.match(text):
-                text = normalize("NFKC", text)[::-1]
-            baseline = height - char.matrix[5] + down
-            letter = Phrase(text, left, char.x1 + across, top, char.height, order, baseline)
-            if text.isspace():
-                letter.text = " "
-            elif not letter.is_in(*page.cropbox) or self._is_white_on_white(char, letter):
-                self.left_out.add("hidden text")
-                continue
-            # Bold can be faked by drawing a letter again, a hair away.
-            places = {(text, round(top / 2), round(left * 2) + near) for near in (-1, 0, 1)}
-            is_blank = text == "_" and any(_is_under(letter, one) for one in self._values)
-            if not (seen & places or is_blank):
-                seen.add((text, round(top / 2), round(left * 2)))
-                yield letter
-
-    def _is_white_on_white(self, char: LTChar, letter: Phrase) -> bool:
-        is_white = char.graphicstate.ncolor == _WHITES.get(char.ncs.name, "")
-        return is_white and not any(letter.is_in(*_box(one)) for one in self._grounds)
+        self.phrases = [*self._with_tables(letters, values, drawing)]
 
     def _annotations(self) -> Iterator[Phrase]:
         """Give what was filled into a form or typed on the page, and note what was struck out."""
@@ -116,6 +63,8 @@ class Reading:
             kind, text = resolve_and_decode(data.get("Subtype")), ""
             if data.get("F", 0) & 0b100010:  # It isn't shown.
                 continue
+            if kind not in ("Link", "Popup", "Widget"):
+                self._covers.append(note | {"order": inf})
             if kind == "StrikeOut":
                 corners = data.get("QuadPoints") or data["Rect"] * 2
                 for at in range(0, len(corners), 8):
@@ -127,17 +76,20 @@ class Reading:
                     _value(data) if kind == "Widget" else resolve_and_decode(data.get("Contents"))
                 )
             elif data.get("Contents") and kind != "Link":
-                self.left_out.add("comments")
+                self.flaws.add("comments")
             if text:
                 top = note["top"] + (min(note["height"], 24) - size) / 2
-                yield Phrase(" ".join(text.split()), note["x0"], note["x1"], top, size)
+                yield Phrase(
+                    one_line(text), note["x0"], note["x1"], top, size, baseline=top + 0.8 * size
+                )
 
-    def _with_tables(self, letters: list[Phrase], shapes: list[Shape]) -> Iterator[Phrase]:
-        extras = list(self._values)
-        for picture in self._pictures:
-            is_ground = any(one.is_in(*_box(picture)) for one in letters[::5])
+    def _with_tables(
+        self, letters: list[Phrase], extras: list[Phrase], drawing: Drawing
+    ) -> Iterator[Phrase]:
+        for picture in drawing.pictures:
+            is_ground = any(one.is_in(*box(picture)) for one in letters[::5])
             if min(picture["width"], picture["height"]) > SMALL and not is_ground:
-                self.left_out.add("pictures")
+                self.flaws.add("pictures")
                 top = picture["top"] + picture["height"] / 2 - SMALL / 2
                 extras.append(
                     Phrase(notation.unread("picture"), picture["x0"], picture["x1"], top, SMALL)
@@ -148,44 +100,51 @@ class Reading:
         }
         tables = self._page.find_tables(settings) if len(self._rules) > 1 else []
         for table in sorted(tables, key=lambda one: one.bbox[2] - one.bbox[0]):
-            left, top, right, bottom = box = table.bbox
-            if rows := self._rows(table, letters, extras):
-                first = min((one.order for one in letters if one.is_in(*box)), default=-1)
+            left, top, right, bottom = frame = table.bbox
+            rows, columns = self._rows(table, letters, extras)
+            if rows:
+                first = min((one.order for one in letters if one.is_in(*frame)), default=-1)
                 letters, extras = (
-                    [one for one in some if not one.is_in(*box)] for some in (letters, extras)
+                    [one for one in some if not one.is_in(*frame)] for some in (letters, extras)
                 )
-                yield Phrase("", left, right, top, bottom - top, first, rows=rows)
-        # Browsers draw a list's bullets as shapes.
-        dots = [
-            one for one in shapes if abs(one["width"] - one["height"]) < 0.5 < one["width"] < SMALL
+                yield Phrase("", left, right, top, bottom - top, first, rows=rows, columns=columns)
+        # Browsers draw a list's bullets, and a form's tick boxes, as shapes.
+        marks = [
+            one
+            for one in drawing.shapes
+            if abs(one["width"] - one["height"]) < 0.5 < one["width"] < 16
+            and one["object_type"] != "image"
         ]
         for phrase in self._joiner.phrases(letters):
-            before = (
-                phrase.left - 1.5 * phrase.size,
-                phrase.top,
-                phrase.left,
-                phrase.top + phrase.size,
-            )
-            if any(
-                before[0] < one["x1"] < before[2] and before[1] < one["top"] < before[3]
-                for one in dots
-            ):
+            widths = [
+                one["width"]
+                for one in marks
+                if 0 < phrase.left - one["x1"] < 1.5 * phrase.size
+                and abs(one["top"] + one["height"] / 2 - phrase.middle) < phrase.size / 2
+                and not any(other.is_in(*box(one)) for other in chain(letters, extras))
+            ]
+            if widths and max(widths) > SMALL:
+                self.flaws.add("drawn marks, such as tick boxes")
+                phrase.text = f"{notation.unread('mark')} {phrase.text}"
+            elif widths:
                 phrase.text = f"• {phrase.text}"
             yield phrase
         yield from extras
 
-    def _rows(self, table: Table, letters: list[Phrase], extras: list[Phrase]) -> grids.Rows:
+    def _rows(
+        self, table: Table, letters: list[Phrase], extras: list[Phrase]
+    ) -> tuple[grids.Rows, list[Span]]:
         """Return none for a mere frame, or a table whose rules don't part all of its cells."""
-        left, top, right, bottom = box = table.bbox
-        if len(table.cells) < 3 or any(
+        left, top, right, bottom = frame = table.bbox
+        xs, ys = (sorted({cell[axis] for cell in table.cells}) for axis in (0, 1))
+        if (len(ys) == 1 and bottom - top > TALLEST_LONE_ROW) or any(
             top < rule["top"] < bottom
             and rule["height"] < THIN
             and (rule["x0"] + 9 < left < rule["x1"] + 2 or rule["x0"] - 2 < right < rule["x1"] - 9)
             for rule in self._rules
         ):
-            return []
-        xs, ys = (sorted({cell[axis] for cell in table.cells}) for axis in (0, 1))
-        inside = [one for one in letters if one.is_in(*box)]
+            return [], []
+        inside = [one for one in letters if one.is_in(*frame)]
         cells: dict[tuple[int, int], str] = {}
         for (high, low), row in groupby(
             sorted(table.cells, key=lambda c: c[1::2]), lambda c: c[1::2]
@@ -195,25 +154,26 @@ class Reading:
                 found = self._joiner.phrases([one for one in level if one.is_in(*cell)])
                 found += [one for one in extras if one.is_in(*cell)]
                 if sum(grids.is_figure(one.text) for one in found) > 1:
-                    return []
+                    return [], []
                 across = range(xs.index(cell[0]), sum(x < cell[2] for x in xs))
                 down = range(ys.index(high), sum(y < low for y in ys))
                 cells.update(grids.spread(" ".join(one.text for one in found), down, across))
-        rows = grids.as_rows(cells)
-        return rows if len(rows) > 1 and len(rows[0]) > 1 else []
+        edges = [*xs, right]
+        filled = sorted({column for (_, column), text in cells.items() if text})
+        return grids.as_rows(cells) if len(filled) > 1 else [], [
+            (edges[at], edges[at + 1]) for at in filled
+        ]
 
 
-def _leaves(container: Iterable[Any]) -> Iterator[Any]:
-    for one in container:
-        yield from _leaves(one) if isinstance(one, LTContainer) else [one]
-
-
-def _box(shape: Shape) -> tuple[float, float, float, float]:
-    return shape["x0"], shape["top"], shape["x1"], shape["bottom"]
-
-
-def _is_coloured(shape: Shape) -> bool:
-    return bool(shape.get("fill")) and shape["non_stroking_color"] not in _WHITES.values()
+def _once_each(letters: Iterable[Phrase], values: list[Phrase]) -> Iterator[Phrase]:
+    """Leave out a letter that is drawn again to fake bold, and the blank under a form's value."""
+    seen: set[tuple[str, int, int]] = set()
+    for letter in letters:
+        text, y, x = letter.text, round(letter.top / 2), round(letter.left * 2)
+        is_blank = text == "_" and any(_is_under(letter, one) for one in values)
+        if (text, y, x) not in seen and not is_blank:
+            seen.update(((text, y, x - 1), (text, y, x), (text, y, x + 1)))
+            yield letter
 
 
 def _is_under(letter: Phrase, value: Phrase) -> bool:
@@ -234,10 +194,14 @@ def _value(widget: dict[str, Any]) -> str:
     return ", ".join(labels.get(one, one) for one in values if isinstance(one, str))
 
 
-def _turned_pieces(chars: list[LTChar]) -> Iterator[str]:
-    for before, char in pairwise([*chars[:1], *chars]):
-        gap = max(char.hdistance(before), char.vdistance(before))
-        is_apart = (
-            gap > SPACE * max(char.width, char.height) or char.matrix[:4] != before.matrix[:4]
-        )
-        yield " " * is_apart + re.sub(r"\(cid:\d+\)", "\ufffd", char.get_text())
+def _turned(letters: list[Letter], covered: set[Letter]) -> str:
+    text = ""
+    for before, one in pairwise([*letters[:1], *letters]):
+        across = max(one.left - before.right, before.left - one.right)
+        down = max(one.top - before.top - before.size, before.top - one.top - one.size)
+        is_apart = max(across, down) > SPACE * max(one.right - one.left, one.size)
+        if one not in covered:
+            text += " " * (is_apart or one.turn != before.turn) + one.text
+        elif not text.rstrip().endswith(placeholder := notation.unread(COVERED)):
+            text += placeholder
+    return one_line(text)

@@ -1,14 +1,15 @@
 """Joins a PDF's letters into phrases, with what is raised, lowered or struck out marked."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import median
 from typing import Any
 
 import regex
 
-from ingestion.readers.sources import grids, notation
+from ingestion.readers.sources import notation
 
 # Distances are in ems. A gap this wide is a space, and this wide it parts two columns.
 SPACE, GUTTER = 0.15, 1.0
@@ -19,6 +20,8 @@ _LEFTWARD_RUN = regex.compile(rf"{LEFTWARDS.pattern}(?:[\W\p{{M}}]*{LEFTWARDS.pa
 _RIGHTWARD_RUN = regex.compile(r"\p{Sc}?[\p{Latin}\d](?:[\p{Latin}\d]|[.,:/+-]\d| \p{Latin})*%?")
 
 Shape = dict[str, Any]
+# A stretch across the page.
+Span = tuple[float, float]
 
 
 @dataclass(slots=True, eq=False)
@@ -33,7 +36,8 @@ class Phrase:
     # When it was drawn, which is most often the order of reading.
     order: int = -1
     baseline: float = 0
-    rows: grids.Rows = field(default_factory=list)
+    rows: Sequence[list[str]] = ()
+    columns: Sequence[Span] = ()
 
     @property
     def middle(self) -> float:
@@ -51,10 +55,11 @@ class Joiner:
     strokes: dict[int, list[Shape]]
 
     def phrases(self, letters: list[Phrase]) -> list[Phrase]:
+        if self.has_spaces:
+            _close_letter_spacing(letters)
         groups: list[list[Phrase]] = []
-        for before, letter in pairwise([None, *_from_the_left(letters)]):
-            assert letter is not None
-            if before and letter.text == before.text == " ":
+        for letter in _from_the_left(letters):
+            if groups and letter.text == groups[-1][-1].text == " ":
                 continue  # The gap stays, for columns that are lined up with spaces.
             if groups and self._goes_on(groups[-1][-1], letter):
                 groups[-1].append(letter)
@@ -110,6 +115,18 @@ class Joiner:
             one["x0"] < centre < one["x1"] for y in heights for one in self.strokes.get(y, ())
         )
         return shift, is_struck
+
+
+def _close_letter_spacing(letters: list[Phrase]) -> None:
+    """Widen letters that were set evenly apart, or a spaced-out 1200 would be four figures."""
+    for is_spaced, run in groupby(
+        pairwise(letters),
+        lambda pair: 0.08 * pair[0].size < pair[1].left - pair[0].right < 0.4 * pair[0].size,
+    ):
+        if is_spaced and len(pairs := list(run)) > 2:
+            spacing = median(letter.left - before.right for before, letter in pairs)
+            for before, _ in pairs:
+                before.right += spacing
 
 
 def _from_the_left(letters: list[Phrase]) -> Iterator[Phrase]:

@@ -1,4 +1,8 @@
+from io import BytesIO
+
 import pytest
+from pypdf import PdfWriter
+from pypdf.generic import FloatObject
 
 from ingestion.readers.sources.pdf_phrases import _in_reading_order
 from ingestion.sources.reader import file
@@ -17,6 +21,9 @@ RIGHT = [
     "is kept for thirty days and is",
     "then sent back unopened.",
 ]
+RECOGNISED = (
+    "Words on page 1 come from text recognition (OCR), and may differ from what the page shows."
+)
 
 
 def read(*commands, notes=()):
@@ -163,4 +170,156 @@ def test_inkless_text_is_read_only_over_a_picture():
         "BT /F 11 Tf 3 Tr 50 660 Td (The fee is 0.) Tj 0 -60 Td (Scanned words.) Tj ET",
     )
     assert found.text == "The fee is 40.\n\nScanned words."
-    assert found.remark == "Not read: hidden text (page 1)."
+    assert found.remark == f"{RECOGNISED} Not read: hidden text (page 1)."
+
+
+# The salary's figure is just inside the box and the picture.
+SALARY = text_at(50, 700, "The salary is 92,000 a year.")
+BOX = "113.5 696 35 14 re"
+PICTURE = "q 35 0 0 14 113.5 696 cm /Scan Do Q"
+WHOLE_PAGE = "q 595 0 0 842 0 0 cm /Scan Do Q"
+STATES = {"Sheer": {"ca": FloatObject(0.4)}, "Highlighter": {"BM": "/Multiply"}}
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [SALARY, f"{BOX} f"],
+        [SALARY, f"1 g {BOX} f"],
+        [f"{BOX} f", SALARY],
+        [SALARY, "14 w 113.5 703 m 148.5 703 l S"],
+        [SALARY, "113.5 696 m 148.5 696 l 148.5 710 l 130 716 120 716 113.5 710 c f"],
+        [SALARY, f"{BOX} f /Sheer gs 1 1 0 rg 0 0 595 842 re f"],
+        [WHOLE_PAGE, SALARY, f"{BOX} f"],
+    ],
+)
+def test_covered_text_leaves_a_placeholder(commands):
+    found = file("a.pdf", drawn_pdf(commands, states=STATES))
+    assert found.text == "The salary is [not read: covered text] a year."
+    assert found.remark == "Not read: covered text (page 1)."
+
+
+def test_text_under_a_picture_or_a_filled_annotation_is_covered():
+    square = {"Subtype": "/Square", "Rect": [113, 695, 149, 711], "IC": [0, 0, 0], "C": [0, 0, 0]}
+    for found in read(SALARY, PICTURE), read(SALARY, notes=[square]):
+        assert "[not read: covered text] a year." in found.text
+        assert "92" not in found.text
+        assert "covered text (page 1)" in found.remark
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [SALARY, f"/Sheer gs {BOX} f"],
+        [SALARY, f"/Sheer gs {PICTURE}"],
+        [SALARY, f"/Sheer gs {WHOLE_PAGE}"],
+        [SALARY, f"/Highlighter gs 1 1 0 rg {BOX} f"],
+        [SALARY, f"{BOX} 110 692 42 22 re f*"],
+        [SALARY, f"0 0 10 10 re W n {BOX} f"],
+        [f"q .8 g {BOX} f Q", SALARY],
+        [f"q /Sheer gs {BOX} f Q", SALARY],
+        [WHOLE_PAGE, SALARY],
+    ],
+)
+def test_text_that_shows_through_or_stands_on_a_shape_is_read(commands):
+    found = file("a.pdf", drawn_pdf(commands, states=STATES))
+    assert (found.text, found.remark) == ("The salary is 92,000 a year.", "")
+
+
+@pytest.mark.parametrize("overlay", ["", "/Sheer gs 1 1 0 rg 0 0 595 842 re f"])
+@pytest.mark.parametrize(("x", "y", "new"), [(114.2, 700, "95,000"), (116, 702, "800")])
+def test_a_figure_that_is_pasted_over_gives_the_new_one(x, y, new, overlay):
+    commands = [SALARY, f"1 g {BOX} f 0 g", text_at(x, y, new), overlay]
+    found = file("a.pdf", drawn_pdf(commands, states=STATES))
+    assert found.text == f"The salary is {new} a year."
+    assert found.remark == "Not read: covered text (page 1)."
+
+
+def test_a_figure_that_is_typed_over_in_an_annotation_gives_the_new_one():
+    typed = {"Subtype": "/FreeText", "Rect": [114, 696, 148, 710], "Contents": "95,000"}
+    found = read(SALARY, f"1 g {BOX} f", notes=[typed])
+    assert found.text == "The salary is 95,000 a year."
+
+
+def test_a_figure_that_is_partly_covered_isnt_shortened():
+    found = read(text_at(50, 700, "Pay 1200 now."), "84.3 696 12.5 14 re f")
+    assert found.text == "Pay 12[not read: covered text] now."
+
+
+def test_covered_text_is_found_on_a_turned_and_cropped_page():
+    writer = PdfWriter(BytesIO(drawn_pdf(["0 1 -1 0 900 100 cm", SALARY, f"{BOX} f"])))
+    writer.pages[0].rotate(90)
+    writer.pages[0].mediabox.lower_left = 20, 30
+    writer.pages[0].cropbox.lower_left = 40, 60
+    writer.write(content := BytesIO())
+    assert (
+        file("a.pdf", content.getvalue()).text == "The salary is [not read: covered text] a year."
+    )
+
+
+@pytest.mark.parametrize("layers", [[WHOLE_PAGE, "3 Tr", SALARY], [SALARY, WHOLE_PAGE]])
+def test_a_scans_recognised_words_are_read_with_a_remark_unless_they_are_covered(layers):
+    found = read(*layers)
+    assert (found.text, found.remark) == ("The salary is 92,000 a year.", RECOGNISED)
+    found = read(*layers, f"{BOX} f")
+    assert found.text == "The salary is [not read: covered text] a year."
+    assert found.remark == f"{RECOGNISED} Not read: covered text (page 1)."
+    highlight = f"/Highlighter gs 1 1 0 rg {BOX} f"
+    assert "92,000" in file("a.pdf", drawn_pdf([*layers, highlight], states=STATES)).text
+
+
+@pytest.mark.parametrize("is_ruled", [False, True])
+@pytest.mark.parametrize("row", [["Chad", "1", "2"], ["Chad", "", "7"], ["Chad", "Ask", "None"]])
+def test_a_table_that_runs_on_with_one_row_keeps_its_header(row, is_ruled):
+    first, second = (rules(), rules(ys=(700, 680))) if is_ruled else ([], [])
+    pages = [
+        [*lines, *cells(rows), text_at(55, 800, "Acme"), text_at(255, 800, "Rates 2027")]
+        + [text_at(55, 40, "Acme"), text_at(255, 40, f"Page {number}")]
+        for number, lines, rows in [(1, first, ROWS), (2, second, [row])]
+    ]
+    assert file("a.pdf", drawn_pdf(*pages)).text.split("\n\n")[-3:] == [
+        "Acme Rates 2027",
+        f"| Country | Letter | Parcel |\n| --- | --- | --- |\n| {' | '.join(row)} |",
+        "Acme Page 2",
+    ]
+
+
+@pytest.mark.parametrize("rows", [ROWS[1:2], ROWS[1:]])
+def test_a_header_alone_at_the_foot_heads_the_next_pages_rows(rows):
+    found = file("a.pdf", drawn_pdf(cells(ROWS[:1]), cells(rows)))
+    assert found.text.split("\n\n")[1].splitlines() == TABLE.splitlines()[: 2 + len(rows)]
+
+
+def test_a_running_foot_is_no_tables_header():
+    foot = [text_at(55, 40, "Acme"), text_at(155, 40, "Private")]
+    first, later = [["Item", "Fee"], ["Tea", "3"]], [["Jam", "4"], ["Oil", "5"]]
+    found = file("a.pdf", drawn_pdf([*cells(first), *foot], [*cells(later), *foot]))
+    assert "| Item | Fee |\n| --- | --- |\n| Jam | 4 |" in found.text
+
+
+def test_a_lone_row_keeps_its_wrapped_cell_and_leaves_the_next_sentence():
+    later = [*cells([["Chad", "Sold by", "2"]]), text_at(155, 673, "the kilo")]
+    found = file("a.pdf", drawn_pdf(cells(ROWS), [*later, text_at(55, 660, "Ask us.")]))
+    assert found.text.endswith("| Chad | Sold by the kilo | 2 |\n\nAsk us.")
+
+
+def test_a_line_that_misses_the_columns_is_no_row_of_the_table_before():
+    later = [text_at(20, 700, "Signed in Oslo"), text_at(275, 700, "12.50 on the dot")]
+    found = file("a.pdf", drawn_pdf(cells(ROWS), later))
+    assert found.text == f"{TABLE}\n\nSigned in Oslo 12.50 on the dot"
+
+
+def test_a_table_doesnt_take_in_the_text_below_it():
+    below = [(55, 625, "Sign here."), (55, 605, "Name: Ann"), (170, 605, "Day: Monday")]
+    found = read(*cells(ROWS), *(text_at(*one) for one in below))
+    assert found.text == f"{TABLE}\n\nSign here.\n\nName: Ann Day: Monday"
+
+
+def test_spaced_out_letters_stay_words_and_figures():
+    assert read("3 Tc", text_at(50, 700, "TOTAL 1200 EUR")).text == "TOTAL 1200 EUR"
+
+
+def test_a_drawn_tick_box_leaves_a_placeholder():
+    found = read("50 699 10 10 re S", text_at(65, 700, "Insured"))
+    assert found.text == "[not read: mark] Insured"
+    assert found.remark == "Not read: drawn marks, such as tick boxes (page 1)."

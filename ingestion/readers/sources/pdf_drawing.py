@@ -1,0 +1,84 @@
+"""The letters and shapes that a PDF page draws, in the order in which it draws them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from unicodedata import normalize
+
+from pdfminer.converter import PDFPageAggregator
+from pdfminer.layout import LTChar, LTContainer
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFTextState
+from pdfplumber.page import Page
+
+from ingestion.readers.sources.pdf_phrases import LEFTWARDS, Phrase, Shape
+
+# In points: a thinner shape is a rule, and a smaller picture an ornament.
+THIN, SMALL = 3, 7
+UNNAMED = "\N{REPLACEMENT CHARACTER}"
+
+
+@dataclass(slots=True, eq=False)
+class Letter(Phrase):
+    # Which of the page's strings it belongs to.
+    string: int = 0
+    colour: object = 0
+    is_inkless: bool = False
+    # Its direction, unless it runs across the page.
+    turn: tuple[float, ...] = ()
+
+
+class Drawing(PDFPageAggregator):
+    """Takes the place of page.chars, which is slower and doesn't say which letters have no ink."""
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page.pdf.rsrcmgr)
+        self.page = page
+        self.strings = 0
+        self.letters: list[Letter] = []
+        self.shapes: list[Shape] = []
+        self._notes: dict[object, tuple[int, bool]] = {}
+        PDFPageInterpreter(page.pdf.rsrcmgr, self).process_page(page.page_obj)
+        self._across, self._down = page.mediabox[0], page.mediabox[1] + page.height
+        for order, one in enumerate(_leaves(self.get_result())):
+            if isinstance(one, LTChar):
+                self.letters.append(self._letter(one, order))
+            else:
+                self.shapes.append(page.process_object(one) | {"order": order})
+        self.pictures = [one for one in self.shapes if one["object_type"] == "image"]
+        # Letters that were turned into outlines are many curves.
+        self.has_outlines = sum(one["object_type"] == "curve" for one in self.shapes) > 20
+
+    def render_string(self, textstate: PDFTextState, *rest: Any, **named: Any) -> None:
+        count = len(self.cur_item)
+        super().render_string(textstate, *rest, **named)
+        chars = self.cur_item._objs[count:]
+        self._notes.update(dict.fromkeys(chars, (self.strings, textstate.render in (3, 7))))
+        self.strings += bool(chars)
+
+    def handle_undefined_char(self, font: object, cid: int) -> str:
+        return UNNAMED
+
+    def _letter(self, char: LTChar, order: int) -> Letter:
+        text, matrix = char.get_text(), char.matrix
+        if text.isspace():
+            text = " "
+        elif not text.isascii() and LEFTWARDS.match(text):
+            text = normalize("NFKC", text)[::-1]
+        letter = Letter(
+            text, char.x0 + self._across, char.x1 + self._across, self._down - char.y1, char.height
+        )
+        letter.order, letter.baseline = order, self._down - matrix[5]
+        letter.string, letter.is_inkless = self._notes[char]
+        letter.colour = char.graphicstate.ncolor
+        if abs(matrix[1]) > abs(matrix[0]) / 10 or not char.upright:
+            letter.turn = matrix[:4]
+        return letter
+
+
+def box(shape: Shape) -> tuple[float, float, float, float]:
+    return shape["x0"], shape["top"], shape["x1"], shape["bottom"]
+
+
+def _leaves(container: Iterable[Any]) -> Iterator[Any]:
+    for one in container:
+        yield from _leaves(one) if isinstance(one, LTContainer) else [one]

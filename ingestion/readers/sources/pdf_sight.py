@@ -1,0 +1,182 @@
+"""Which of a PDF page's letters someone who looks at it can see.
+
+Places and colours only raise a suspicion, as a shape may be clipped, hollow or transparent.
+The page is then painted with and without the letters, to see whether they make a difference.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from io import BytesIO
+from itertools import groupby, pairwise
+from typing import cast
+
+import pypdfium2
+from PIL import Image, ImageChops
+from pypdfium2 import raw as pdfium
+
+from ingestion.readers.sources import notation
+from ingestion.readers.sources.pdf_drawing import THIN, Drawing, Letter, box
+from ingestion.readers.sources.pdf_phrases import Phrase, Shape
+
+RECOGNISED, COVERED, HIDDEN = "recognised text", "covered text", "hidden text"
+# The longer side of a painted page, in pixels, and the height of a strip of it, in points.
+PIXELS, STRIP = 1400, 10
+
+
+def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
+    """Return the letters that can't be seen, each with the reason. `notes` lie over the page."""
+    page, verdicts = drawing.page, dict[Letter, str]()
+    scans = {
+        one["order"]
+        for one in drawing.pictures
+        if one["width"] * one["height"] > 0.7 * page.width * page.height
+    }
+    # An old price and the new one on top are painted apart: more shapes lie over the old one.
+    layers: dict[int, list[Letter]] = defaultdict(list)
+    stacks = dict(_stacks(drawing, notes))
+    for letter, stack in stacks.items():
+        depth = sum(one["order"] > letter.order for one in stack)
+        if not letter.is_in(*page.cropbox):
+            verdicts[letter] = HIDDEN
+        elif letter.is_inkless:
+            is_shown = drawing.has_outlines or any(map(_is_picture, stack))
+            verdicts[letter] = RECOGNISED if is_shown else HIDDEN
+        elif depth or _may_blend(letter, stack[-1] if stack else {}):
+            layers[min(depth, 5)].append(letter)
+    for depth, layer in layers.items():
+        for letter in _unseen(drawing, layer):
+            # Some text recognition draws its words in ink, and then the scan over them.
+            if any(one["order"] in scans for one in stacks[letter][-max(depth, 1) :]):
+                verdicts[letter] = RECOGNISED
+            else:
+                verdicts[letter] = HIDDEN if not depth and _may_blend(letter, {}) else COVERED
+    under_shapes = [
+        letter
+        for letter, verdict in verdicts.items()
+        if verdict == RECOGNISED and stacks[letter] and not _is_picture(stacks[letter][-1])
+    ]
+    return verdicts | dict.fromkeys(_unseen(drawing, under_shapes, with_pictures=True), COVERED)
+
+
+def patched(letters: list[Phrase], covered: set[Letter]) -> list[Phrase]:
+    """Put in the place of covered words what was written on top of them, or else a placeholder."""
+    # A space goes with the covered words only if they are on both sides of it.
+    marks = [one in covered for one in letters]
+    for at in range(1, len(letters) - 1):
+        marks[at] |= letters[at].text == " " and marks[at - 1] and marks[at + 1]
+    pieces = [
+        (is_covered, run)
+        for is_covered, pairs in groupby(zip(marks, letters, strict=True), lambda pair: pair[0])
+        for run in _stretches([letter for _, letter in pairs])
+    ]
+    kept: list[Phrase] = []
+    moved: set[Phrase] = set()
+    for at, (is_covered, run) in enumerate(pieces):
+        if not is_covered:
+            kept += [one for one in run if one not in moved]
+            continue
+        first, right = run[0], max(one.right for one in run)
+        place = first.left, first.top, right, first.top + first.size
+        on_top = [
+            letter
+            for is_gone, later in pieces[at + 1 :]
+            if not is_gone and any(one.is_in(*place) for one in later)
+            if later[0].size < 2 * first.size
+            for letter in later
+        ]
+        drop = first.baseline - on_top[0].baseline if on_top else 0
+        kept += [
+            replace(one, top=one.top + drop, baseline=one.baseline + drop, order=first.order)
+            for one in on_top
+            if one not in moved
+        ]
+        moved.update(on_top)
+        kept += [] if on_top else [replace(first, text=notation.unread(COVERED), right=right)]
+    return kept
+
+
+def _stretches(letters: list[Phrase]) -> Iterator[list[Phrase]]:
+    """Part letters wherever one wasn't drawn right after the one before it, on its line."""
+    start = 0
+    for at, (before, letter) in enumerate(pairwise(letters), 1):
+        is_near = -letter.size / 2 < letter.left - before.right < letter.size
+        if not is_near or abs(letter.middle - before.middle) > letter.size / 2:
+            yield letters[start:at]
+            start = at
+    yield letters[start:]
+
+
+def _stacks(drawing: Drawing, notes: list[Shape]) -> Iterator[tuple[Letter, list[Shape]]]:
+    """Give each letter with the shapes at its place, from the lowest up."""
+    strips = defaultdict(list)
+    _, head, _, foot = drawing.page.mediabox
+    for shape in drawing.shapes + notes:
+        pen = shape["linewidth"] / 2 if shape.get("stroke") else 0
+        left, top, right, bottom = box(shape)
+        if 2 * pen > THIN or (shape.get("fill", True) and min(right - left, bottom - top) > THIN):
+            place = left - pen, top - pen, right + pen, bottom + pen
+            first, last = max(top - pen, head), min(bottom + pen, foot, head + 14_400)
+            for strip in range(int(first // STRIP), int(last // STRIP) + 1):
+                strips[strip].append((place, shape))
+    for letter in drawing.letters:
+        if letter.text != " ":
+            near = strips.get(int(letter.middle // STRIP), ())
+            yield letter, [shape for place, shape in near if letter.is_in(*place)]
+
+
+def _is_picture(shape: Shape) -> bool:
+    return shape.get("object_type") == "image"
+
+
+def _may_blend(letter: Letter, ground: Shape) -> bool:
+    colour = ground.get("non_stroking_color" if ground.get("fill") else "stroking_color", 1)
+    return _is_picture(ground) or abs(_lightness(letter.colour) - _lightness(colour)) < 0.1
+
+
+def _lightness(colour: object) -> float:
+    match colour:
+        case float() | int():
+            return colour
+        case (red, green, blue):
+            return float(red + green + blue) / 3
+        case (cyan, magenta, yellow, black):
+            return float(1 - (cyan + magenta + yellow) / 3) * float(1 - black)
+    return 0.5  # A pattern.
+
+
+def _unseen(drawing: Drawing, letters: list[Letter], with_pictures: bool = False) -> list[Letter]:
+    """Return the letters of which under half shows, or under half of the picture of them."""
+    if not letters:
+        return []
+    source = drawing.page
+    with closing(pypdfium2.PdfDocument(cast(BytesIO, source.pdf.stream).getvalue())) as document:
+        page = document[source.page_number - 1]
+        page.set_cropbox(*source.page_obj.mediabox)
+        things = [one for one in page.get_objects() if one.type != pdfium.FPDF_PAGEOBJ_FORM]
+        strings = [one for one in things if one.type == pdfium.FPDF_PAGEOBJ_TEXT]
+        if len(strings) != drawing.strings:
+            return letters  # The two libraries disagree on a damaged page, so nothing clears them.
+        own = {strings[one.string] for one in letters}
+        own |= {one for one in things if with_pictures and one.type == pdfium.FPDF_PAGEOBJ_IMAGE}
+        scale = PIXELS / max(source.width, source.height)
+
+        def paint(shown: set[pypdfium2.PdfObject], with_notes: bool = True) -> Image.Image:
+            for one in things:
+                pdfium.FPDFPageObj_SetIsActive(one, one in shown)
+            return cast(Image.Image, page.render(scale, draw_annots=with_notes).to_pil())
+
+        change = ImageChops.difference(paint({*things}), paint({*things} - own))
+        for one in own:
+            pdfium.FPDFPageObj_SetFillColor(one, 0, 0, 0, 255)
+        ink = paint(own, with_notes=False).convert("L").point(lambda light: light < 160)
+    seen = change.convert("L").point(lambda difference: difference > 12)
+
+    def count(pixels: Image.Image, letter: Letter) -> int:
+        left, top = letter.left - source.mediabox[0], letter.top - source.mediabox[1]
+        place = left, top, left + letter.right - letter.left, top + letter.size
+        x0, y0, x1, y1 = (min(max(edge * scale, 0), PIXELS) for edge in place)
+        return pixels.crop((x0, y0, x1, y1)).histogram()[1]
+
+    return [one for one in letters if 2 * count(seen, one) < count(ink, one)]
