@@ -8,6 +8,8 @@ from unicodedata import normalize
 from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LTChar, LTContainer
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFTextState
+from pdfminer.pdftypes import dict_value, num_value
+from pdfminer.psparser import literal_name
 from pdfplumber.page import Page
 
 from ingestion.readers.sources.pdf_phrases import LEFTWARDS, Phrase, Shape
@@ -36,8 +38,9 @@ class Drawing(PDFPageAggregator):
         self.strings = 0
         self.letters: list[Letter] = []
         self.shapes: list[Shape] = []
-        self._notes: dict[object, tuple[int, bool]] = {}
-        PDFPageInterpreter(page.pdf.rsrcmgr, self).process_page(page.page_obj)
+        self.has_clear_ink = False
+        self._string_of: dict[object, tuple[int, bool]] = {}
+        _Interpreter(page.pdf.rsrcmgr, self).process_page(page.page_obj)
         self._across, self._down = page.mediabox[0], page.mediabox[1] + page.height
         for order, one in enumerate(_leaves(self.get_result())):
             if isinstance(one, LTChar):
@@ -52,7 +55,7 @@ class Drawing(PDFPageAggregator):
         count = len(self.cur_item)
         super().render_string(textstate, *rest, **named)
         chars = self.cur_item._objs[count:]
-        self._notes.update(dict.fromkeys(chars, (self.strings, textstate.render in (3, 7))))
+        self._string_of.update(dict.fromkeys(chars, (self.strings, textstate.render in (3, 7))))
         self.strings += bool(chars)
 
     def handle_undefined_char(self, font: object, cid: int) -> str:
@@ -68,11 +71,21 @@ class Drawing(PDFPageAggregator):
             text, char.x0 + self._across, char.x1 + self._across, self._down - char.y1, char.height
         )
         letter.order, letter.baseline = order, self._down - matrix[5]
-        letter.string, letter.is_inkless = self._notes[char]
+        letter.string, letter.is_inkless = self._string_of[char]
         letter.colour = char.graphicstate.ncolor
         if abs(matrix[1]) > abs(matrix[0]) / 10 or not char.upright:
             letter.turn = matrix[:4]
         return letter
+
+
+class _Interpreter(PDFPageInterpreter):
+    device: Drawing
+
+    def do_gs(self, name: Any) -> None:
+        """Note whether the page ever fills with a colour that is all but transparent."""
+        states = dict_value(dict_value(self.resources).get("ExtGState"))
+        state = dict_value(states.get(literal_name(name)))
+        self.device.has_clear_ink |= num_value(state.get("ca", 1)) < 0.03
 
 
 def box(shape: Shape) -> tuple[float, float, float, float]:

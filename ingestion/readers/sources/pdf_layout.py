@@ -259,7 +259,7 @@ def _under(phrase: Phrase, columns: list[Span]) -> range:
 def _realigned(rows: grids.Rows, columns: list[Span]) -> Line:
     """Join a header and its figures that don't meet, as when only the figures are set right."""
     at = 1
-    while at < len(rows[0]):
+    while at < len(rows[0]) and grids.is_header(rows[0]):
         (a, *under_a), (b, *under_b) = ([row[column] for row in rows] for column in (at - 1, at))
         if (not b and not any(under_a)) or (at > 1 and not a and not any(under_b)):
             rows = [[*row[: at - 1], row[at - 1] + row[at], *row[at + 1 :]] for row in rows]

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import replace
 from io import BytesIO
 from itertools import groupby, pairwise
-from typing import cast
+from typing import Any, cast
 
 import pypdfium2
 from PIL import Image, ImageChops
@@ -43,7 +43,7 @@ def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
         elif letter.is_inkless:
             is_shown = drawing.has_outlines or any(map(_is_picture, stack))
             verdicts[letter] = RECOGNISED if is_shown else HIDDEN
-        elif depth or _may_blend(letter, stack[-1] if stack else {}):
+        elif depth or drawing.has_clear_ink or _may_blend(letter, stack):
             layers[min(depth, 5)].append(letter)
     for depth, layer in layers.items():
         for letter in _unseen(drawing, layer):
@@ -51,7 +51,7 @@ def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
             if any(one["order"] in scans for one in stacks[letter][-max(depth, 1) :]):
                 verdicts[letter] = RECOGNISED
             else:
-                verdicts[letter] = HIDDEN if not depth and _may_blend(letter, {}) else COVERED
+                verdicts[letter] = COVERED if depth or _ground(stacks[letter]) < 0.9 else HIDDEN
     under_shapes = [
         letter
         for letter, verdict in verdicts.items()
@@ -130,12 +130,19 @@ def _is_picture(shape: Shape) -> bool:
     return shape.get("object_type") == "image"
 
 
-def _may_blend(letter: Letter, ground: Shape) -> bool:
-    colour = ground.get("non_stroking_color" if ground.get("fill") else "stroking_color", 1)
-    return _is_picture(ground) or abs(_lightness(letter.colour) - _lightness(colour)) < 0.1
+def _may_blend(letter: Letter, stack: list[Shape]) -> bool:
+    return (
+        any(map(_is_picture, stack[-1:])) or abs(_lightness(letter.colour) - _ground(stack)) < 0.1
+    )
 
 
-def _lightness(colour: object) -> float:
+def _ground(stack: list[Shape]) -> float:
+    """Return how light the topmost shape is. Paper and pictures count as white."""
+    top = stack[-1] if stack else {}
+    return _lightness(top.get("non_stroking_color" if top.get("fill") else "stroking_color", 1))
+
+
+def _lightness(colour: Any) -> float:
     match colour:
         case float() | int():
             return colour

@@ -199,6 +199,13 @@ def test_covered_text_leaves_a_placeholder(commands):
     assert found.remark == "Not read: covered text (page 1)."
 
 
+def test_text_in_clear_ink_is_hidden():
+    commands = [SALARY, "/Clear gs", text_at(50, 600, "The salary is 0.")]
+    found = file("a.pdf", drawn_pdf(commands, states={"Clear": {"ca": 0}}))
+    assert found.text == "The salary is 92,000 a year."
+    assert found.remark == "Not read: hidden text (page 1)."
+
+
 def test_text_under_a_picture_or_a_filled_annotation_is_covered():
     square = {"Subtype": "/Square", "Rect": [113, 695, 149, 711], "IC": [0, 0, 0], "C": [0, 0, 0]}
     for found in read(SALARY, PICTURE), read(SALARY, notes=[square]):
@@ -273,8 +280,14 @@ def test_a_scans_recognised_words_are_read_with_a_remark_unless_they_are_covered
 def test_a_table_that_runs_on_with_one_row_keeps_its_header(row, is_ruled):
     first, second = (rules(), rules(ys=(700, 680))) if is_ruled else ([], [])
     pages = [
-        [*lines, *cells(rows), text_at(55, 800, "Acme"), text_at(255, 800, "Rates 2027")]
-        + [text_at(55, 40, "Acme"), text_at(255, 40, f"Page {number}")]
+        [
+            *lines,
+            *cells(rows),
+            text_at(55, 800, "Acme"),
+            text_at(255, 800, "Rates 2027"),
+            text_at(55, 40, "Acme"),
+            text_at(255, 40, f"Page {number}"),
+        ]
         for number, lines, rows in [(1, first, ROWS), (2, second, [row])]
     ]
     assert file("a.pdf", drawn_pdf(*pages)).text.split("\n\n")[-3:] == [
