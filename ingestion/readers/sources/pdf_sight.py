@@ -10,6 +10,7 @@ from contextlib import closing
 from dataclasses import replace
 from io import BytesIO
 from itertools import groupby, pairwise
+from math import inf
 from typing import Any, cast
 
 import pypdfium2
@@ -43,21 +44,35 @@ def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
         elif letter.is_inkless:
             is_shown = drawing.has_outlines or any(map(_is_picture, stack))
             verdicts[letter] = RECOGNISED if is_shown else HIDDEN
-        elif depth or drawing.has_clear_ink or _may_blend(letter, stack):
+        elif (
+            depth or drawing.has_clear_ink or _blends(letter, stack) or any(map(_is_picture, stack))
+        ):
             layers[min(depth, 5)].append(letter)
-    for depth, layer in layers.items():
-        for letter in _unseen(drawing, layer):
-            # Some text recognition draws its words in ink, and then the scan over them.
-            if any(one["order"] in scans for one in stacks[letter][-max(depth, 1) :]):
-                verdicts[letter] = RECOGNISED
-            else:
-                verdicts[letter] = COVERED if depth or _ground(stacks[letter]) < 0.9 else HIDDEN
-    under_shapes = [
-        letter
-        for letter, verdict in verdicts.items()
-        if verdict == RECOGNISED and stacks[letter] and not _is_picture(stacks[letter][-1])
-    ]
-    return verdicts | dict.fromkeys(_unseen(drawing, under_shapes, with_pictures=True), COVERED)
+    for layer in layers.values():
+        verdicts |= {one: _reason(one, stacks[one], scans) for one in _unseen(drawing, layer)}
+    recognised = {one: stacks[one] for one, verdict in verdicts.items() if verdict == RECOGNISED}
+    return verdicts | dict.fromkeys(_covered_on_scan(drawing, recognised, scans), COVERED)
+
+
+def _reason(letter: Letter, stack: list[Shape], scans: set[int]) -> str:
+    """Say why a letter that was drawn in ink doesn't show."""
+    below = [one for one in stack if one["order"] < letter.order]
+    above = stack[len(below) :]
+    # Some text recognition draws its words in clear ink, or draws the scan over them.
+    nearest = above[:1] or below[-1:]
+    if any(one["order"] in scans for one in nearest) and not (above and _blends(letter, below)):
+        return RECOGNISED
+    return COVERED if above or _ground(below) < 0.9 else HIDDEN
+
+
+def _covered_on_scan(
+    drawing: Drawing, stacks: dict[Letter, list[Shape]], scans: set[int]
+) -> list[Letter]:
+    """Return the recognised letters whose picture is covered, by a shape or a later picture."""
+    last = max([*scans, *(one.order for one in stacks)]) if scans else inf
+    pictures = {one["order"] for one in drawing.pictures if one["order"] <= last}
+    letters = [one for one, stack in stacks.items() if stack and stack[-1]["order"] not in pictures]
+    return _unseen(drawing, letters, len(pictures))
 
 
 def patched(letters: list[Phrase], covered: set[Letter]) -> list[Phrase]:
@@ -130,10 +145,8 @@ def _is_picture(shape: Shape) -> bool:
     return shape.get("object_type") == "image"
 
 
-def _may_blend(letter: Letter, stack: list[Shape]) -> bool:
-    return (
-        any(map(_is_picture, stack[-1:])) or abs(_lightness(letter.colour) - _ground(stack)) < 0.1
-    )
+def _blends(letter: Letter, stack: list[Shape]) -> bool:
+    return abs(_lightness(letter.colour) - _ground(stack)) < 0.1
 
 
 def _ground(stack: list[Shape]) -> float:
@@ -153,8 +166,8 @@ def _lightness(colour: Any) -> float:
     return 0.5  # A pattern.
 
 
-def _unseen(drawing: Drawing, letters: list[Letter], with_pictures: bool = False) -> list[Letter]:
-    """Return the letters of which under half shows, or under half of the picture of them."""
+def _unseen(drawing: Drawing, letters: list[Letter], pictures: int = 0) -> list[Letter]:
+    """Return the letters of which under half shows, counting the first `pictures` as their ink."""
     if not letters:
         return []
     source = drawing.page
@@ -166,7 +179,7 @@ def _unseen(drawing: Drawing, letters: list[Letter], with_pictures: bool = False
         if len(strings) != drawing.strings:
             return letters  # The two libraries disagree on a damaged page, so nothing clears them.
         own = {strings[one.string] for one in letters}
-        own |= {one for one in things if with_pictures and one.type == pdfium.FPDF_PAGEOBJ_IMAGE}
+        own.update([one for one in things if one.type == pdfium.FPDF_PAGEOBJ_IMAGE][:pictures])
         scale = PIXELS / max(source.width, source.height)
 
         def paint(shown: set[pypdfium2.PdfObject], with_notes: bool = True) -> Image.Image:

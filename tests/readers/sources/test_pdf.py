@@ -191,6 +191,8 @@ STATES = {"Sheer": {"ca": FloatObject(0.4)}, "Highlighter": {"BM": "/Multiply"}}
         [SALARY, "113.5 696 m 148.5 696 l 148.5 710 l 130 716 120 716 113.5 710 c f"],
         [SALARY, f"{BOX} f /Sheer gs 1 1 0 rg 0 0 595 842 re f"],
         [WHOLE_PAGE, SALARY, f"{BOX} f"],
+        [SALARY, f"{BOX} f /Sheer gs", WHOLE_PAGE],
+        [f"{BOX} f", SALARY, "/Sheer gs", WHOLE_PAGE],
     ],
 )
 def test_covered_text_leaves_a_placeholder(commands):
@@ -271,6 +273,7 @@ def test_a_scans_recognised_words_are_read_with_a_remark_unless_they_are_covered
     found = read(*layers, f"{BOX} f")
     assert found.text == "The salary is [not read: covered text] a year."
     assert found.remark == f"{RECOGNISED} Not read: covered text (page 1)."
+    assert read(*layers, PICTURE).text.startswith(found.text)
     highlight = f"/Highlighter gs 1 1 0 rg {BOX} f"
     assert "92,000" in file("a.pdf", drawn_pdf([*layers, highlight], states=STATES)).text
 
