@@ -310,7 +310,7 @@ def test_a_task_that_was_handed_over_since_the_export_stays_with_one_agent(acme,
     acme.support.save(OLD, key="limit")
     export(acme, out := tmp_path / "out")
     ok(acme.admin.api.patch(f"tasks/{task['id']}", assignee="sales", version=1))
-    rewrite(out / "notes/support/limit.md", "50", "20")
+    rewrite(out / "notes/support/limit.md", "€50", "€20")
 
     said = bring(acme, out)
 
