@@ -9,60 +9,9 @@ from typing import NamedTuple
 
 import regex
 
+from memory.text import provider_keys
 from memory.text import secret_values as values
 
-_TOKENS = {
-    "a Minutebook key": r"mb_[0-9a-f]{12}_[\w-]{43}",
-    "an AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40}",
-    "a GitLab token": r"glpat-[\w-]{20}",
-    "an Anthropic API key": r"sk-ant-[a-z]{3,5}\d\d-[\w-]{20}",
-    "an OpenAI API key": r"sk-(?:proj|svcacct|admin)-[\w-]{32}|sk-[A-Za-z0-9]{32}",
-    "an OpenRouter API key": r"sk-or-v1-[0-9a-f]{32}",
-    "a Groq API key": r"gsk_[A-Za-z0-9]{40}",
-    "a Hugging Face token": r"hf_[A-Za-z0-9]{34}",
-    "a Google API key": r"AIza[\w-]{35}",
-    "a Google OAuth secret": r"GOCSPX-[\w-]{24}|ya29\.[\w-]{40}",
-    "a Slack token": r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{16}",
-    "a Slack webhook address": r"hooks\.slack\.com/services/T\w{6,14}/B\w{6,14}/\w{20}",
-    "a Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{24}",
-    "a SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
-    "a Shopify token": r"shp(?:at|ca|pa|ss)_[0-9a-f]{32}",
-    "a Notion token": r"ntn_[A-Za-z0-9]{40}|secret_[A-Za-z0-9]{43}",
-    "an npm token": r"npm_[A-Za-z0-9]{36}",
-    "a PyPI token": r"pypi-AgE[\w-]{50}",
-    "a DigitalOcean token": r"do[opr]_v1_[0-9a-f]{64}",
-    "a Telegram bot token": r"(?:bot)?\d{8,10}:AA[\w-]{33}",
-    "an Azure storage key": r"AccountKey=[A-Za-z0-9+/]{60}",
-    "a JSON Web Token": r"(?<!-)eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16}",
-    "a Twilio key": r"SK[0-9a-f]{32}\b",
-    "a Mailchimp key": r"[0-9a-f]{32}-us\d{1,2}\b",
-    "a Mailgun key": r"key-[0-9a-f]{32}\b",
-    "a Brevo key": r"xkeysib-[0-9a-f]{64}",
-    "a Discord webhook address": r"discord(?:app)?\.com/api/webhooks/\d{15,22}/[\w-]{40}",
-    "a Linear key": r"lin_api_[A-Za-z0-9]{40}",
-    "an Atlassian token": r"ATATT3[\w=-]{60}",
-    "a Databricks token": r"dapi[0-9a-f]{32}",
-    "a Vault token": r"hv[sb]\.[\w-]{24}",
-    "a Doppler token": r"dp\.(?:pt|st|sa|ct)\.[\w.-]{40}",
-    "a HubSpot token": r"pat-(?:na|eu)\d-[0-9a-f-]{36}",
-    "an Airtable token": r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}",
-    "a Docker token": r"dckr_[op]at_[\w-]{27}",
-    "a Square token": r"sq0(?:atp|csp)-[\w-]{22}",
-    "a Grafana token": r"glsa_[A-Za-z0-9]{32}|glc_[A-Za-z0-9+/]{32}",
-    "a Sentry token": r"sntry[su]_[A-Za-z0-9+/]{40}",
-    "a Postman key": r"PMAK-[0-9a-f]{24}-[0-9a-f]{34}",
-    "a Supabase key": r"sbp_[0-9a-f]{40}|sb_secret_[\w-]{22}",
-    "a Tailscale key": r"tskey-[a-z]{3,8}-[A-Za-z0-9]{8,20}-[A-Za-z0-9]{20}",
-    "a model provider's key": r"(?:xai|pplx)-[A-Za-z0-9]{40}|r8_[A-Za-z0-9]{37}|nvapi-[\w-]{60}",
-    "a New Relic key": r"NRAK-[A-Z0-9]{27}",
-    "a Netlify token": r"nfp_[A-Za-z0-9]{36}",
-    "a Terraform token": r"[A-Za-z0-9]{14}\.atlasv1\.[\w-]{60}",
-    "an age key": r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
-    "a signed address": r"sig=[A-Za-z0-9%]{43,70}(?<=%3[Dd])",
-}
-_TOKEN_NAMES = list(_TOKENS)
-_TOKEN = re.compile(r"\b(?:" + "|".join(f"({p})" for p in _TOKENS.values()) + ")", re.ASCII)
 # The header alone is prose about keys. A key has a body.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{16}", re.DOTALL
@@ -88,22 +37,55 @@ _REST_OF_URL_PASSWORD = regex.compile(r"""(?:@[^\s/@"',?#]{1,200}+(?=@[\w\[]))*+
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:(?!pass@)([^\s/@]{1,200}+)@[\w\[]")
 
 # The patterns from here on read lower-case text, which lets `re` skip ahead to their first word.
-_VALUE = r"""(?P<quote>\\?["'`\u201c\u2018])? (?= (?P<value>[!#-&(-+\--:<-_a-~]{4,200}) )"""
+_IN_A_VALUE = r"[!#-&(-+\--:<-_a-~]"
+_VALUE = rf"""(?P<quote>\\?["'`\u201c\u2018])? (?= (?P<value>{_IN_A_VALUE}{{4,200}}) )"""
 _SET_TO = r"""\\?["'*`\]]{0,3} [ \t]{0,8}
-    (?P<sign> =>|:=|[:=\uff1a]|value= | (?<=["']),(?=[ ]?["']) )
+    (?P<sign> =>|:=|[:=\uff1a]|value= | (?<=["']),(?=[ ]?["']) | \((?=["'][^\s"']{6,200}["']\)) )
     \*{0,2} [ \t]{0,8} (?: \n(?=\S{6,200}(?:\n|$)) )?"""
-# "For the admin account is", "was changed to", and the like.
-_SAID_TO_BE = r"""
-    (?: [ ](?:for|of|on|to|in|at|de|del|do|du|da|f\xfcr|voor) (?:[ ][\w.@'-]{1,30}){1,5}? )?
-    (?: [ ](?:is|was|are|ist|lautet|est|es|\xe9|\xe8)(?:[ ](?:now|still))?:?[ ]
-      | (?:[ ](?:is|was|has[ ]been))?(?:[ ](?:set|reset|changed|rotated|updated))?[ ]to[ ]
-      | (?:[,.]?[ ]it)?['\u2019]s[ ] | :[ ] | [ ]?[是为は][ ]? )"""
-_PASSWORD = r"""pass(?:word|wd|phrase|wort|code)? | pwd? | psk | kennwort | wachtwoord
-    | contrase[n\xf1]a | mot[ ]de[ ]passe | senha | hasło | пароль
-    | 密[码碼] | パスワード | 비밀번호"""
-_LABELLED = re.compile(
-    rf"""(?P<label> {_PASSWORD} | secret | token | key | credentials ) (?:_base)?
-         (?: {_SET_TO} | (?P<prose>{_SAID_TO_BE}) | (?P<gap>[ ]) | >(?=[^<]{{6,200}}</) )
+# "For the admin account", "that we agreed on", or "(case matters)".
+_WHICH_ONE = r"""(?:
+    ,?[ ](?: for|of|on|to|in|at|from|that|which|i|we|you|he|she|they
+           | del?|d[aiou]|della|para|per|pour|f[üö]r|vo[mn]|zu[mr]|voor|van|till?|dla|от|для )
+    (?:[ ][\w.@'-]{1,30}){1,6}? ,?
+  | [ ]\([^()\n]{1,40}\) )"""
+_SAID_TO_BE = r"""(?:
+    (?:[ ](?:is|was|has[ ]been))?(?:[ ](?:set|reset|changed|rotated|updated))?[ ]to[ ]
+  | [ ](?:is|was|are|ist|lautet|est|es|[éè]|är|er|je|là|adalah|это)(?:[ ](?:now|still))?[ ]?:?[ ]
+  | (?:[,.]?[ ]it)?['\u2019]s[ ] | [ ]?:[ ] | [ ]?[是为為は는은][ ]? )"""
+_PASSWORD_WORDS = """password, passwd, passphrase, passcode, passwort, passord, pass, pwd, pw, psk,
+    requirepass, recovery codes, recovery code, kennwort, wachtwoord, contraseña, contrasena,
+    clave de acceso, senha, mot de passe, mdp, hasło, heslo, jelszó, lösenord, adgangskode,
+    salasana, şifre, kata sandi, mật khẩu, пароль, סיסמה, كلمة المرور, كلمة السر, पासवर्ड,
+    รหัสผ่าน, 密码, 密碼, パスワード, 비밀번호"""
+_API_KEY_WORDS = "api-schlüssel, clé api, clé d'api, clave api, clave de api, chave de api, 密钥"
+_PASSWORDS = re.split(r",\s+", _PASSWORD_WORDS)
+_KEYS = ["secret", "token", "key", "auth", *_API_KEY_WORDS.split(", ")]
+_LABELS = "|".join(
+    map(re.escape, sorted([*_PASSWORDS, *_KEYS, "credentials", "pin"], key=len, reverse=True))
+)
+_LABEL = re.compile(_LABELS)
+# Both are tried at each label, as "password to X" may give the value, or only say which password.
+_LABELLED = [
+    re.compile(rf"(?P<label>{_LABELS}) {joint} {_VALUE}", re.VERBOSE)
+    for joint in (
+        rf"""(?:_base)? (?: {_SET_TO} | (?P<prose>{_SAID_TO_BE})
+                          | (?P<gap>[ ](?:[-\u2013\u2014][ ])?) | >(?=[^<]{{6,200}}</) )""",
+        rf"(?P<prose>{_WHICH_ONE}{_SAID_TO_BE}) (?P<sign>)(?P<gap>)",
+    )
+]
+# "X is the admin password", but not "X is the password manager".
+_VALUE_FIRST = re.compile(
+    rf"""(?<!\S) ["'`]? (?P<value>{_IN_A_VALUE}{{8,200}}+) ["'`]?
+         [ ](?:is|as)[ ](?:the|my|your|his|her|our|their) (?:[ ][\w-]{{1,20}}){{0,2}}
+         [ ](?P<label>password|passphrase|secret|token|api[ ]key)
+         (?=[ ](?:for|to|of|on|and)\b|[.,;!)]|\n|$)""",
+    re.VERBOSE,
+)
+# A user's name, and then a password with no label of its own.
+_AFTER_A_USER = re.compile(
+    rf"""(?: \b(?:admin|root)[ ]/[ ]
+           | (?:login|creds|credentials)(?::|[ ]is|[ ]are)[ ]\S{{1,60}}[ ]/[ ]
+           | (?:login|auth|credentials?)[ ]?=?[ ]?\(["'][^\s"']{{1,60}}["'],[ ]?(?=["']) )
          {_VALUE}""",
     re.VERBOSE,
 )
@@ -115,20 +97,32 @@ _AUTHORIZATION = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ON_THE_LINE = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"
-# Places where nothing but a password can stand.
-_ARGUMENTS = [
-    re.compile(pattern + _VALUE, re.VERBOSE)
-    for pattern in (
-        rf"""curl {_ON_THE_LINE} [ ](?:-[a-z]{{0,4}}u[ ]?|--(?:proxy-)?user[ =])
-             ["']?[^\s:"']{{1,100}}:""",
-        rf"mysql {_ON_THE_LINE} [ ]-p(?!\d{{2,5}}\b)",
-        r"sshpass[ ]-p[ ]?",
-        rf"redis-cli {_ON_THE_LINE} [ ]-a[ ]",
-        rf"(?:(?:docker|az)[ ]login|sqlcmd) {_ON_THE_LINE} [ ]-p[ ]",
-        r"-(?:(?:store|key)pass[ ]|pass(?:in|out)?[ ]pass:)",
-        r"identified[ ]by[ ](?=')",
-    )
-]
+_USER = r"""["']?[^\s:%,/"']{1,100}"""
+# Commands, and what leads from each to a place where nothing but a password can stand.
+_COMMANDS = {
+    "curl": rf"""{_ON_THE_LINE} [ ](?:-[a-z]{{0,4}}u[ ]?|--(?:proxy-)?user[ =])
+                 ["']?[^\s:"']{{1,100}}:""",
+    "http -a": rf"[ ]{_USER}:",
+    "mysql": rf"{_ON_THE_LINE} [ ]-p(?!\d{{2,5}}\b)",
+    "mariadb": rf"{_ON_THE_LINE} [ ]-p(?!\d{{2,5}}\b)",
+    "sshpass": r"[ ]-p[ ]?",
+    "redis-cli": rf"{_ON_THE_LINE} [ ]-a[ ]",
+    **dict.fromkeys(["docker login", "az login", "sqlcmd"], rf"{_ON_THE_LINE} [ ]-p[ ]"),
+    "ldap": rf"[a-z]{{3,6}} {_ON_THE_LINE} [ ]-w[ ](?=[^\s=]{{0,60}}\d)",
+    "smbclient": rf"{_ON_THE_LINE} [ ]-u[ ]{_USER}%",
+    "lftp": rf"{_ON_THE_LINE} [ ]-u[ ]{_USER},",
+    "sqlplus": rf"[ ]{_USER}/(?!pass(?:word|wd)?@)",
+    "htpasswd": r"[ ]-[a-z]{0,3}b[a-z]{0,3}(?:[ ][^\s-]\S{0,100}){2}[ ]",
+    "echo": rf"""[ ]{_USER}:(?=\S{{4,200}}[ ]?\|[ ]?(?:sudo[ ])?chpasswd)""",
+    "convertto-securestring": r"""(?:[ ]-string)?[ ](?=["'])""",
+    **dict.fromkeys(["-storepass", "-keypass"], r"[ ]"),
+    "-pass": r"(?:in|out)?[ ]pass:",
+    "identified by": r"[ ](?=')",
+}
+_ARGUMENTS = {
+    command: re.compile(re.escape(command) + lead + _VALUE, re.VERBOSE)
+    for command, lead in _COMMANDS.items()
+}
 _COOKIE = re.compile(rf"(?:sess(?:ion)?(?:_?id)?|remember_?me|auth|sid)= {_VALUE}", re.VERBOSE)
 # What stands before a label says what it labels.
 _GRANTS_ACCESS = re.compile(
@@ -138,19 +132,26 @@ _GRANTS_ACCESS = re.compile(
 _OPENS_NOTHING = re.compile(
     r"(?:page|next|continuation|sync|cursor|pagination|design|public|publishable|site|cache"
     r"|idempotency|partition|primary|foreign|sort|object|row|routing|dedup|pub|host"
-    r"|gpg signing|gpg)[ _-]?$"
+    r"|resume|hardware|gpg signing|gpg)[ _-]?$"
 )
 _CHANGING = re.compile(r"\b(?:(?:re)?set|chang|updat|rotat)")
 _NAMES_A_USER = re.compile(r"\b(?:user(?:name)?|login)\b")
 _INDENTED = re.compile(r"\n +\w*$")
 _LAST_WORD = re.compile(r"[a-z]{8,64}$", re.MULTILINE)
 _VARIABLE = re.compile(r"[A-Z_]{2}$")
+# As in an INI file or a connection string. An argument in code has "," or ")" after it.
+_IN_A_PAIR = re.compile(r"""(?<==)[a-z]{8,64}(?![^\s;&'"])""")
+# The end of a sentence, and no year.
+_DIGITS = re.compile(r"(?!(?:19|20)\d\d\b)\d{4,8}(?=[.,;!]?$|[.,;!]\s)", re.MULTILINE)
+# A form's own wording, such as "Forgotten it?" or "Passwort".
+_WORDING = re.compile(rf"""[A-Z][a-z]+[ \xc0-\u036f]|(?i:{_LABELS})["']""")
 
 # Whatever these patterns find has a cue in its lower case, or else a long word. Most text has
 # neither, and looking for them takes a fraction of the time.
-_CUES = """:// pass pw psk key secret token credentials authorization cookie curl mysql redis-cli
-    login sqlcmd identified kennwort wachtwoord contrase senha hasło пароль 密 パスワード
-    비밀번호""".split()
+_CUES = {"://", " / ", "cookie", "login", "credential", *_PASSWORDS, *_KEYS, *_COMMANDS}
+_CUES = {cue for cue in _CUES if not any(other in cue for other in _CUES - {cue})}
+# As a cue, "pin" would be in every "shipping".
+_PIN = re.compile(r"pin\b")
 _LONG_WORD = re.compile(r"[!-~]{16}")
 
 
@@ -162,13 +163,14 @@ class Credential(NamedTuple):
 
 
 def may_be_in(text: str) -> bool:
-    return any(map(text.lower().__contains__, _CUES)) or bool(_LONG_WORD.search(text))
+    lowered = text.lower()
+    has_a_cue = any(map(lowered.__contains__, _CUES))
+    return has_a_cue or bool(_PIN.search(lowered) or _LONG_WORD.search(text))
 
 
 def found_in(text: str) -> Iterator[Credential]:
-    for token in _TOKEN.finditer(text) if _LONG_WORD.search(text) else ():
-        if token.lastindex and not values.is_a_sample(token[0]):
-            yield Credential(_TOKEN_NAMES[token.lastindex - 1], token.span(), _REST_OF_TOKEN)
+    for kind, span in provider_keys.found_in(text) if _LONG_WORD.search(text) else ():
+        yield Credential(kind, span, _REST_OF_TOKEN)
     for key in _PRIVATE_KEY.finditer(text):
         yield Credential("a private key", key.span(), _REST_OF_KEY)
     for url in _URL_PASSWORD.finditer(text):
@@ -180,39 +182,69 @@ def found_in(text: str) -> Iterator[Credential]:
         value = text[slice(*header.span("value"))].rstrip(".")
         if values.is_an_access_token(value, is_announced=bool(header["scheme"])):
             yield Credential("an access token", header.span("value"), _REST_OF_TOKEN)
-    for argument in (match for pattern in _ARGUMENTS for match in pattern.finditer(lowered)):
-        if not values.is_a_placeholder(_value(text, argument)):
-            yield _credential("a password", text, argument)
+    yield from _by_place(text, lowered)
+    yield from _by_label(text, lowered)
+
+
+def _by_place(text: str, lowered: str) -> Iterator[Credential]:
+    for command, pattern in _ARGUMENTS.items():
+        for argument in pattern.finditer(lowered) if command in lowered else ():
+            if not values.is_a_placeholder(_value(text, argument)):
+                yield _credential("a password", text, argument)
     for cookie in _COOKIE.finditer(lowered) if "cookie" in lowered else ():
         if values.is_random(_value(text, cookie), 16):
             yield _credential("a session cookie", text, cookie)
-    for labelled in _LABELLED.finditer(lowered):
-        if labelled["label"] in ("secret", "token", "key"):
+    for pair in _AFTER_A_USER.finditer(lowered):
+        if values.is_surely_a_password(_value(text, pair), 8):
+            yield _credential("a password", text, pair)
+
+
+def _by_label(text: str, lowered: str) -> Iterator[Credential]:
+    starts = [label.start() for label in _LABEL.finditer(lowered)]
+    for labelled in filter(None, (one.match(lowered, at) for at in starts for one in _LABELLED)):
+        if labelled["label"] in _KEYS:
             if _holds_a_key(text, labelled):
                 yield _credential("a secret key or token", text, labelled)
         elif _holds_a_password(text, labelled):
             yield _credential("a password", text, labelled)
+    for named in _VALUE_FIRST.finditer(lowered) if starts else ():
+        value = _value(text, named)
+        if named["label"] not in _PASSWORDS:
+            if values.is_random(value, 20) and not values.is_an_id(value):
+                yield _credential("a secret key or token", text, named)
+        elif values.is_surely_a_password(value, 8):
+            yield _credential("a password", text, named)
 
 
 def _holds_a_password(text: str, labelled: re.Match[str]) -> bool:
     value, label, start = _value(text, labelled), labelled["label"], labelled.start()
     before = labelled.string[max(0, start - 60) : start]
-    if label in ("pass", "pw", "pwd", "psk") and before[-1:].isalpha():
+    if label in ("pass", "pw", "pwd", "psk", "mdp", "pin") and before[-1:].isalpha():
         return False
     # A pass is more often a ticket.
     if label == "pass" and not (before.endswith(("_", "--", '"')) or _NAMES_A_USER.search(before)):
         return False
-    if labelled[0].endswith(" to ") and not _CHANGING.search(before[-30:] + labelled[0]):
+    # In Polish, "to" is "is".
+    is_sent = labelled[0].endswith(" to ") and label != "hasło"
+    if is_sent and not _CHANGING.search(before[-30:] + labelled[0]):
         return False
     if label == "credentials":
         return not labelled["gap"] and values.is_a_password(value.partition(":")[2], 6)
+    is_a_number = not labelled["gap"] and bool(_DIGITS.match(text, labelled.start("value")))
+    if label == "pin":
+        is_a_code = text.startswith("PIN", start) or before.endswith(("my ", "card "))
+        return is_a_code and is_a_number and len(value) != 6  # In India, six are a postcode.
     if labelled["gap"] and not before.endswith("--"):
-        return values.is_a_password(value, 6) and not values.is_a_standard(value)
+        is_sql = text.startswith("PASSWORD '", start)
+        return values.is_surely_a_password(value, 6) or (is_sql and values.is_a_literal(value))
     if labelled["sign"] == ",":
         is_a_field = value.isidentifier() and not _is_a_variable(text, labelled)
         return values.is_a_password(value, 8) and not is_a_field
     # In a setting or in quotation marks, a value needs no digit to be a password.
-    if (labelled["quote"] or _is_a_setting(text, labelled, before)) and values.is_a_literal(value):
+    is_quoted = labelled["quote"] and not _WORDING.match(text, labelled.start("value"))
+    if (is_quoted or _is_a_setting(text, labelled, before)) and values.is_a_literal(value):
+        return True
+    if (is_a_number and labelled["prose"]) or values.is_words_and_a_number(value):
         return True
     return values.is_a_password(value, 8 if labelled["prose"] and label.isascii() else 6)
 
@@ -222,7 +254,8 @@ def _is_a_setting(text: str, labelled: re.Match[str], before: str) -> bool:
     if before.endswith("--"):
         return labelled["sign"] == "=" or " -" in before[:-3]
     if labelled["sign"] == "=":
-        return _is_a_variable(text, labelled)
+        is_in_a_pair = _IN_A_PAIR.match(text, labelled.start("value"))
+        return bool(is_in_a_pair) or _is_a_variable(text, labelled)
     is_indented = labelled["sign"] == ":" and _INDENTED.search(before)
     return bool(is_indented and _LAST_WORD.match(text, labelled.start("value")))
 
@@ -231,6 +264,8 @@ def _holds_a_key(text: str, labelled: re.Match[str]) -> bool:
     value, label, start = _value(text, labelled), labelled["label"], labelled.start()
     before = labelled.string[max(0, start - 20) : start]
     if label != "secret" and _OPENS_NOTHING.search(before):
+        return False
+    if label == "auth" and not labelled["quote"]:
         return False
     is_a_variable, grants_access = _is_a_variable(text, labelled), _GRANTS_ACCESS.search(before)
     if labelled["sign"] == "," or (labelled["gap"] and not before.endswith("--")):

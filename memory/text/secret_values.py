@@ -18,22 +18,33 @@ _DESCRIPTION = re.compile(
         | [a-z][a-z0-9_.-]*(?:[/:][a-z0-9_.\#-]+)+$
         | [A-Za-z_][\w.]*(?:\(\)|[(\[]$|\([a-z_.]+\)?$)         # code
         | [A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+[(\[] | [a-z_]+\[(?:-?\d|[A-Za-z_.]+)\]
-        | [a-z_]\w*\([a-z_.]+[(\[]
+        | [a-z_]\w*\([a-z_.]+[(\[] | [A-Za-z_]+\(\d{1,4}$
         | [a-z_]+(?:\.[A-Za-z_]+\d?)+$ | [a-z_]+(?:\.[a-z_][a-z0-9_]*)+$
         | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$                        # a variable's name
         | (?=.*[.:/+-])[\d.:/+-]+(?:[a-z]+(?:-[a-z]+)*)?$       # a date, or "12-character"
         | \d{1,6}[a-z]{2,12}$
         | (?:[a-z]+|v?\d{1,4})(?:[_-](?:[a-z]+|v?\d{1,4}))+$    # a name like "prod-db-2"
         | [A-Z]{2,6}-\d{1,6}$                                   # a ticket
-        | (?i:1password|(?:base|sha|aes|rsa|argon|pbkdf|oauth|utf)-?\d{1,4}(?:id)?(?:-[a-z]+\d*)*$)
     """,
     re.VERBOSE,
 )
+# Such as "HMAC-SHA256", "Argon2id" and "2FA-protected".
+_TECHNIQUE = re.compile(
+    r"""  1password
+        | (?:[a-z]{2,6}-)?
+          (?:(?:base|sha|md|aes|rsa|[rhe]s|argon|pbkdf|oauth|utf|iso|fips|tls)-?\d{1,5}[a-z]{0,3}|2fa)
+          (?:-[a-z]+\d*|-\d+)*$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WORDS_AND_A_NUMBER = re.compile(
+    r"(?:[a-z]{3,30}[_-]){1,6}\d{2,6}(?:[_-][a-z]{3,30})?|\d{2,6}_?[a-z]{4,30}"
+)
+_MEASURE = re.compile(r"\d[_-]?(?:char|digit|letter|bit|byte|sec|min|hour|day|week|month|year)")
 # What forms, schemas and messages put beside the word "password", and what code calls one.
 _OF_A_FORM = re.compile(
     r"(?i:pass(?:word|w[do]|phrase)|pwd|^(?:string|required|optional|hidden|invalid|incorrect|wrong"
-    r"|expired|missing|unknown|disabled|enabled|default|secure|prompt|forgot|confirm|please|should"
-    r"|cannot|minimum)(?![a-z]))"
+    r"|expired|missing|unknown|disabled|enabled|default|secure|prompt|forgot(?:ten)?|confirm|please"
+    r"|should|cannot|minimum)(?![a-z]))"
 )
 _CODE_FOR_ONE = re.compile(r"[a-z]+(?:[A-Z][a-z]+)*(?:Password|Secret|Token|Key|Hash)\d?")
 _NAME = re.compile(r"[a-z]+\d*(?:[A-Z][a-z]*\d*|[._-][A-Z]?[a-z]+\d*|[._-]\d+[a-z]?)+")
@@ -42,6 +53,7 @@ _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:0x)?[0-9a-f]{4
 _HEX = re.compile("[0-9a-f]+", re.IGNORECASE)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WORD = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})(?!.*q[^ul])[a-z]{3,15}")
+_CHANGE_OF_CASE = re.compile(r"[a-z][A-Z0-9]")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -70,6 +82,23 @@ def is_a_password(value: str, shortest: int) -> bool:
     return (is_mixed_case and has_a_sign) or is_random(value, 10)
 
 
+def is_surely_a_password(value: str, shortest: int) -> bool:
+    """Judge a value that only stands near its label, where a standard's name may stand too."""
+    return is_a_password(value, shortest) and not _STANDARD.fullmatch(value)
+
+
+def is_words_and_a_number(value: str) -> bool:
+    """Say whether it is like "2024summer" or "hunter_2024". Of a key, that would be its name."""
+    if len(value) < 8 or not _WORDS_AND_A_NUMBER.fullmatch(value):
+        return False
+    return not (is_a_placeholder(value) or _MEASURE.search(value) or _TECHNIQUE.match(value))
+
+
+def is_drawn_from_both_cases(value: str) -> bool:
+    """Say whether its case changes as often as chance would have it, as no name's does."""
+    return len(_CHANGE_OF_CASE.findall(value)) > len(value) / 10 and is_random(value, 0)
+
+
 def is_random(value: str, shortest: int) -> bool:
     """Say whether a machine drew it, as against a name such as "colorPrimary500"."""
     if len(value) < shortest or _says_nothing(value) or not (pieces := _PIECE.findall(value)):
@@ -94,15 +123,10 @@ def is_a_name(value: str) -> bool:
     return bool(_NAME.fullmatch(value)) and not is_random(value, 12)
 
 
-def is_a_standard(value: str) -> bool:
-    """Say whether it has the shape of "NIST-800-63B" or "ISO27001"."""
-    return bool(_STANDARD.fullmatch(value))
-
-
 def is_an_id(value: str, *, any_hash: bool = False) -> bool:
     """Say whether it is a UUID, a commit or a contract's address."""
     return bool(_ID.fullmatch(value) or (any_hash and _HEX.fullmatch(value)))
 
 
 def _says_nothing(value: str) -> bool:
-    return is_a_placeholder(value) or bool(_DESCRIPTION.match(value))
+    return is_a_placeholder(value) or bool(_DESCRIPTION.match(value) or _TECHNIQUE.match(value))

@@ -2,7 +2,7 @@ import json
 
 from hypothesis import given, settings
 
-from memory.text import credentials
+from memory.text import credentials, provider_keys
 from memory.text.redaction import redact, redact_json
 from memory.text.screening import find_credential
 from tests.memory.text.strategies import seeded, texts
@@ -32,6 +32,10 @@ TOKENS = [
     "AGE-SECRET-" + f"KEY-1{RANDOM.upper()}",
     f"NRAK-{RANDOM.upper()}",
     f"{RANDOM[:14]}.atlasv1.{RANDOM}",
+    f"re_{RANDOM[:8]}_{RANDOM[:24]}",
+    *(start + HEX for start in ("lsv2_pt_", "rubygems_", "IncomingWebhook/")),
+    f"sk.eyJ{RANDOM}",
+    f"M{RANDOM[:25]}.{RANDOM[:6]}.{RANDOM}",
     f"sig={RANDOM[:43]}%3D",
 ]
 
@@ -41,8 +45,8 @@ def fullwidth(text):
 
 
 def test_every_kind_of_token_goes_whole():
-    assert {find_credential(token) for token in TOKENS} == set(credentials._TOKENS)
-    for token in [*TOKENS, GITHUB * 100]:
+    assert {find_credential(token) for token in TOKENS} == set(provider_keys.SHAPES)
+    for token in [*TOKENS, f"acme_live_{RANDOM}", GITHUB * 100]:
         assert redact(f"Use {token}. Then stop.") == "Use [redacted]. Then stop.", token
 
 
@@ -65,6 +69,12 @@ def test_a_labelled_secret_goes_whole_and_its_label_stays():
         ("<password>{}</password>", PASSWORD),
         ("https://api.example/?apikey={}&base=EUR", RANDOM),
         ("The password for the till is {}.", PASSWORD),
+        ("Try '{}' as the password.", PASSWORD),
+        ("I reset his password to {} and told him to change it.", PASSWORD),
+        ("Login: dana / {} for now", PASSWORD),
+        ("mail.login('dana', '{}')", PASSWORD),
+        ("echo 'dana:{}' | chpasswd", "tulip"),
+        ("The PIN is {}. Thanks", "7391"),
         ("密码是{}。", PASSWORD),
     ]:
         assert redact(frame.format(secret)) == frame.format("[redacted]")
