@@ -6,7 +6,9 @@ from datetime import date, timedelta
 from enum import Enum, auto
 from typing import NamedTuple
 
+from memory.text import time_parts
 from memory.text.number_words import COUNT, ORDINAL, value_of
+from memory.text.time_parts import NTH, Part
 
 # "In March" means the last one most, but may mean any.
 YEARS_BACK = 6
@@ -21,6 +23,8 @@ MONTH = rf"(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBERS)})\b\.?"
 YEAR = r"(?:19|20)\d\d\b(?![./]\d|-(?!(?:19|20)\d\d\b)\d)"
 UNIT = rf"(?P<unit>{'|'.join(DAYS_IN)})s?"
 _YEAR = rf"(?P<year>{YEAR}|(?:last|this) year\b)"
+_OF_YEAR = rf"(?:(?:,? |[/-]| of | in ){_YEAR}| ?['\u2019](?P<short_year>\d\d)\b)"
+_Q_OR_H = r"(?P<unit>q|h(?=[12]))(?P<nth>[1-4])\b"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _DAY_IN_WORDS = rf"(?P<day>{ORDINAL})\b"
 _WEEKDAY = rf"(?P<unit>{'|'.join(WEEKDAYS)})\b"
@@ -62,16 +66,30 @@ class Moment(NamedTuple):
     kind: Kind
     fields: Fields
     reader: Callable[[Fields, date], list[Span]]
+    part: Part | None = None
 
     def spans(self, today: date) -> list[Span]:
         """Return the days that it may mean, the likeliest first. 31 June is a ValueError."""
+        return [*map(self.narrowed, self.wholes(today))]
+
+    def wholes(self, today: date) -> list[Span]:
+        """Return the same, but all of March for "late March"."""
         return self.reader(self.fields, today)
+
+    def narrowed(self, whole: Span) -> Span:
+        return Span(*self.part.of(*whole)) if self.part else whole
+
+    @property
+    def third(self) -> int | None:
+        """Return whether it is the START, MIDDLE or END of a time, if it is one of them."""
+        return self.part.first if self.part and self.part.unit == "third" else None
 
     @property
     def comes_round(self) -> bool:
         """Say whether it names a day of any week, or a part of any year."""
-        is_pinned = "year" in self.fields or "which" in self.fields
-        return self.kind is Kind.WEEKDAY or (self.reader in (_calendar, _quarter) and not is_pinned)
+        is_pinned = self.fields.keys() & {"year", "short_year", "which"}
+        is_in_a_year = self.reader in (_calendar, _quarter_or_half)
+        return self.kind is Kind.WEEKDAY or (is_in_a_year and not is_pinned)
 
 
 def found_in(text: str) -> list[Moment]:
@@ -81,6 +99,21 @@ def found_in(text: str) -> list[Moment]:
         for kind, pattern, reader in _FORMS
         for match in pattern.finditer(text)
     ]
+
+
+def with_parts(found: list[Moment], text: str) -> list[Moment]:
+    """Join each to any part before it. "Last week" is then no time in "the last week of May"."""
+    starts = {one.start for one in found if one.kind not in (Kind.DAY, Kind.NOW)}
+    parts = {end: (start, part) for start, end, part in time_parts.found_in(text) if end in starts}
+    taken = {at for end, (start, _) in parts.items() for at in range(start, end)}
+    joined = []
+    for one in found:
+        if one.start in parts and one.kind is not Kind.DAY:
+            start, part = parts[one.start]
+            joined.append(one._replace(start=start, kind=Kind.WHOLE, part=part))
+        elif one.start not in taken:
+            joined.append(one)
+    return joined
 
 
 def days_in(length: Fields) -> int:
@@ -116,10 +149,11 @@ def _calendar(found: Fields, today: date) -> list[Span]:
     return [span for span in map(in_year, years) if span.first <= today]
 
 
-def _quarter(found: Fields, today: date) -> list[Span]:
-    span = _months(_year_of(found, today), 3 * int(value_of(found["quarter"])) - 2, 3)
-    is_ahead = span.first > today and "year" not in found
-    return [_months(today.year - 1, span.first.month, 3) if is_ahead else span]
+def _quarter_or_half(found: Fields, today: date) -> list[Span]:
+    length = 3 if found["unit"].startswith("q") else 6
+    span = _months(_year_of(found, today), length * (int(value_of(found["nth"])) - 1) + 1, length)
+    is_ahead = span.first > today and not found.keys() & {"year", "short_year"}
+    return [_months(today.year - 1, span.first.month, length) if is_ahead else span]
 
 
 def _year(found: Fields, today: date) -> list[Span]:
@@ -127,6 +161,8 @@ def _year(found: Fields, today: date) -> list[Span]:
 
 
 def _year_of(found: Fields, today: date) -> int:
+    if "short_year" in found:
+        return 2000 + int(found["short_year"])
     year = found.get("year", "this year")
     return int(year) if year.isdigit() else today.year - (year == "last year")
 
@@ -198,8 +234,17 @@ _FORMS = [
         (Kind.WHOLE, rf"{MONTH},? (?:of )?{_YEAR}", _calendar),
         (Kind.WHOLE, rf"(?!this may \w)(?P<which>last|this) {MONTH}", _calendar),
         (Kind.MONTH, MONTH, _calendar),
-        (Kind.WHOLE, rf"q(?P<quarter>[1-4])\b(?: (?:of )?{_YEAR})?", _quarter),
-        (Kind.WHOLE, rf"(?P<quarter>first|second|third|fourth) quarter (?:of )?{_YEAR}", _quarter),
+        (Kind.WHOLE, rf"{_Q_OR_H}{_OF_YEAR}", _quarter_or_half),
+        (Kind.WHOLE, rf"(?P<nth>[1-4](?=q)|[12])(?P<unit>[qh]){_OF_YEAR}", _quarter_or_half),
+        (Kind.WHOLE, rf"(?P<year>{YEAR})[ -]{_Q_OR_H}", _quarter_or_half),
+        (Kind.WHOLE, rf"(?=q){_Q_OR_H}", _quarter_or_half),
+        # Alone, "H1" is more often a heading.
+        (Kind.MONTH, rf"(?=h){_Q_OR_H}", _quarter_or_half),
+        (
+            Kind.WHOLE,
+            rf"(?P<nth>{NTH}) (?P<unit>quarter|half(?= of))(?: of the year|(?! of))\b",
+            _quarter_or_half,
+        ),
         (Kind.WHOLE, r"day before yesterday\b", _days_back(2)),
         (Kind.WHOLE, r"(?:yesterday|last night)\b", _days_back(1)),
         (Kind.WHOLE, r"(?:today|tonight|this (?:morning|afternoon|evening))\b", _days_back(0)),

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from memory.text import moments, month_names
 from memory.text.characters import CharacterMap
 from memory.text.moments import BEGINNING, MONTH, MONTHS, UNIT, WEEKDAYS, YEAR, Kind, Moment, Span
-from memory.text.number_words import COUNT
+from memory.text.number_words import COUNT, value_of
+from memory.text.time_parts import END, MIDDLE, NTH, START
 
 # Callers widen a span and shift it between time zones, which overflows at the calendar's ends.
 _EARLIEST, _LATEST = date(2, 1, 1), date(9998, 12, 31)
@@ -21,11 +22,12 @@ _REACH = 60
 
 # Every period has one of these. Most queries have none.
 _CUE = re.compile(
-    rf"\d\d|day|week|month|year|night|quarter|this |q[1-4]|\b(?:{'|'.join(m[:3] for m in MONTHS)})"
+    r"\d\d|day|week|month|year|night|quarter|this |[qh][1-4]"
+    rf"|\b(?:{'|'.join(month[:3] for month in MONTHS)})"
 )
-_DURING = "in|during|from|throughout|early|late|mid"
-# "The end of 2020" is a time, and "a batch of 2000" isn't.
-_PART_OF = "(?:spring|summer|autumn|fall|winter|start|beginning|middle|end|half|quarter|all|as) of"
+_DURING = "in|during|from|throughout"
+# "The summer of 2020" is a time, and "a batch of 2000" isn't.
+_PART_OF = "(?:spring|summer|autumn|fall|winter|half|quarter|all|as) of"
 _LEADS = {
     Kind.WHOLE: re.compile("$"),
     Kind.MONTH: re.compile(rf"\b(?:{_DURING}|of)[ -]$"),
@@ -33,20 +35,17 @@ _LEADS = {
     Kind.WEEKDAY: re.compile(r"\bon $"),
     Kind.DAY_IN_MAY: re.compile(r"\bon $"),
 }
-_PART = (
-    r"(?:the )?(?:(?P<early>early|start of|beginning of)[ -]|(?P<late>late|end of)[ -]"
-    rf"|(?P<mid>mid|middle of)[ -]|(?:{'|'.join(WEEKDAYS)}),? (?:the )?)?"
-)
-_OPENING = re.compile(rf"\b(?P<word>from|between|since|after|in|during) {_PART}$")
+_ARTICLE = rf"(?:the )?(?:(?:{'|'.join(WEEKDAYS)}),? (?:the )?)?"
+_OPENING = re.compile(rf"\b(?P<word>from|between|since|after|in|during) {_ARTICLE}$")
 _JOINER = re.compile(
     r"(?: ?(?:-{1,2}|\.\.|/) ?|,? (?P<word>to|until|till|through|thru|up to|up until|and"
-    rf"|(?:and |but )?before) ){_PART}"
+    rf"|(?:and |but )?before) ){_ARTICLE}"
 )
 _BOUND = re.compile(
     r"\b(?:(?P<until>until|till|up to|on or before|no later than|not after)"
     r"|(?P<since>since|on or after|no earlier than|not before|starting(?: from| in| on)?)"
     r"|(?P<before>before|prior to|earlier than|older than)"
-    rf"|(?P<after>after|later than|newer than)) {_PART}$"
+    rf"|(?P<after>after|later than|newer than)) {_ARTICLE}$"
 )
 _ONWARDS = re.compile(r" (?:onwards?|or later)\b| on(?![ \w])")
 _OFFSET = re.compile(
@@ -69,7 +68,10 @@ _SPANS = "night|week|month|year|quarter|spring|summer|autumn|fall|winter|morning
 _ANY = re.compile(
     rf"\b(?:(?:last|next|this) (?:{_SPANS}|{'|'.join(day[:3] for day in WEEKDAYS)})|{YEAR})", re.I
 )
-_ABSOLUTE = re.compile(rf"\b(?:{MONTH}|(?:19|20)\d\d\b|q[1-4]|{'|'.join(WEEKDAYS)})")
+_ABSOLUTE = re.compile(
+    rf"\b(?:{MONTH}|(?:19|20)\d\d\b|[qh][1-4]|[1-4][qh]|{'|'.join(WEEKDAYS)}"
+    rf"|(?:{NTH}) (?:quarter|half)\b(?! of (?:last|this)))"
+)
 
 
 class Period(NamedTuple):
@@ -93,6 +95,7 @@ def period(text: str, today: date) -> Period | None:
     found = [
         one for one in moments.found_in(lowered) if not _is_something_else(one, written, lowered)
     ]
+    found = moments.with_parts(found, lowered)
     reader = _Reader(lowered, found, today)
     for moment in found:
         try:
@@ -160,12 +163,13 @@ class _Reader:
         if moment.kind is Kind.WEEKDAY and (bound["before"] or bound["until"]):
             return None
 
+        # The middle of March is no day, so both "before" and "after" it take it in.
         def reaching(span: Span) -> Span:
-            if bound["until"] or (bound["before"] and (bound["late"] or bound["mid"])):
+            if bound["until"] or (bound["before"] and moment.third in (MIDDLE, END)):
                 return Span(BEGINNING, span.last)
             if bound["before"]:
                 return Span(BEGINNING, span.first - _A_DAY)
-            if bound["since"] or bound["early"] or bound["mid"]:
+            if bound["since"] or moment.third in (START, MIDDLE):
                 return Span(span.first, max(span.last, self._today))
             return self._from(span.last + _A_DAY)
 
@@ -179,7 +183,8 @@ class _Reader:
         step = _A_DAY if fields["way"] == "after" else -_A_DAY
 
         def moved(span: Span) -> Span:
-            edge = span.last if fields["way"] == "after" else span.first
+            is_from_last = moment.third == END or (step == _A_DAY and moment.third != START)
+            edge = span.last if is_from_last else span.first
             if "count" in fields:
                 return moments.around(edge + step * moments.days_in(fields), fields)
             length = moments.days_in(fields) if "unit" in fields else 7
@@ -199,7 +204,7 @@ class _Reader:
         left, right = _completed(left, right), _completed(right, left)
         spans = []
         for one, other in self._ends(left, right):
-            one, other = sorted([one, other])
+            one, other = sorted([left.narrowed(one), right.narrowed(other)])
             first = one.last + _A_DAY if opened_by == "after" else one.first
             last = other.first - _A_DAY if joiner.endswith("before") else max(one.last, other.last)
             spans.append(Span(first, last))
@@ -209,12 +214,12 @@ class _Reader:
         """Return each reading of the two. An end with no year or week takes it from the other."""
         if right.comes_round:
             ahead = timedelta(6 if right.kind is Kind.WEEKDAY else 364)
-            starts = left.spans(self._today)
-            return [(one, right.spans(one.first + ahead)[0]) for one in starts]
+            starts = left.wholes(self._today)
+            return [(one, right.wholes(one.first + ahead)[0]) for one in starts]
         return [
             (one, other)
-            for other in right.spans(self._today)[:1]
-            for one in left.spans(other.last if left.comes_round else self._today)[:1]
+            for other in right.wholes(self._today)[:1]
+            for one in left.wholes(other.last if left.comes_round else self._today)[:1]
         ]
 
     def _from(self, first: date) -> Span:
@@ -234,7 +239,9 @@ def _is_a_range(opened_by: str, left: Moment, joiner: str, right: Moment) -> boo
 
 
 def _runs_on(left: Moment, right: Moment) -> bool:
-    """Say whether they are months in a row, as in "March and April"."""
+    """Say whether they are in a row, as in "March and April" and "Q1 and Q2"."""
+    if "nth" in left.fields and "nth" in right.fields:
+        return value_of(right.fields["nth"]) - value_of(left.fields["nth"]) == 1
     months = [one.fields.get("month", "")[:3] for one in (left, right) if "day" not in one.fields]
     return len(months) == 2 and all(months) and " ".join(months) in _MONTHS_IN_A_ROW
 

@@ -45,12 +45,57 @@ SPANS = {
     "Q3": "2024-07-01 2024-09-30",
     "Q1 of 2023": "2023-01-01 2023-03-31",
     "in 2022": "2022-01-01 2022-12-31",
-    "the end of 2022": "2022-01-01 2022-12-31",
     "last year, on 3 March 2024": "2024-03-03",
     "in March last year": "2024-03-01 2024-03-31",
-    "mid-March": "2025-03-01 2025-03-31",
     "the second quarter of 2024": "2024-04-01 2024-06-30",
     "２０２４-１１-０５": "2024-11-05",
+    # Parts
+    "the first half of 2026": "2026-01-01 2026-06-30",
+    "in the 2nd half of 2024": "2024-07-01 2024-12-31",
+    "the latter half of last year": "2024-07-01 2024-12-31",
+    "first half 2024": "2024-01-01 2024-06-30",
+    "in the first half of the year": "2025-01-01 2025-06-30",
+    "the second half of March": "2025-03-16 2025-03-31",
+    "H1 2024": "2024-01-01 2024-06-30",
+    "2H 2023": "2023-07-01 2023-12-31",
+    "sales in H2": "2024-07-01 2024-12-31",
+    "2023-H2": "2023-07-01 2023-12-31",
+    "2023 Q3": "2023-07-01 2023-09-30",
+    "Q3 '23": "2023-07-01 2023-09-30",
+    "Q3/2023": "2023-07-01 2023-09-30",
+    "Q2 last year": "2024-04-01 2024-06-30",
+    "in the first quarter": "2025-01-01 2025-03-31",
+    "the last quarter of 2023": "2023-10-01 2023-12-31",
+    "the first two quarters of 2023": "2023-01-01 2023-06-30",
+    "the second and third quarters of 2023": "2023-04-01 2023-09-30",
+    "early 2022": "2022-01-01 2022-04-30",
+    "mid-2022": "2022-05-01 2022-08-31",
+    "the end of 2022": "2022-09-01 2022-12-31",
+    "early to mid 2022": "2022-01-01 2022-08-31",
+    "the start of March 2024": "2024-03-01 2024-03-10",
+    "mid-March": "2025-03-11 2025-03-20",
+    "late May": "2025-05-21 2025-05-31",
+    "the end of last month": "2025-05-21 2025-05-31",
+    "the end of Q1": "2025-03-01 2025-03-31",
+    "from late last year": "2024-09-01 2024-12-31",
+    "the first week of March": "2025-03-01 2025-03-07",
+    "the last week of March": "2025-03-25 2025-03-31",
+    "the last day of February 2024": "2024-02-29",
+    "the first three months of 2024": "2024-01-01 2024-03-31",
+    "the last 2 months of 2024": "2024-11-01 2024-12-31",
+    "the end of yesterday": "2025-06-17",
+    "who was late last week?": "2025-06-09 2025-06-15",
+    "who paid early in March?": "2025-03-01 2025-03-31",
+    "from mid-March to late March": "2025-03-11 2025-03-31",
+    "from late 2022 to early 2023": "2022-09-01 2023-04-30",
+    "Q1 and Q2 2024": "2024-01-01 2024-06-30",
+    "the last day in March that it rained": "2025-03-01 2025-03-31",
+    "H2 2023 to H1 2024": "2023-07-01 2024-06-30",
+    "before the second half of 2024": "… 2024-06-30",
+    "after the first half of 2024": "2024-07-01 2025-06-18",
+    "after mid-March": "2025-03-11 2025-06-18",
+    "before the end of June": "… 2025-06-30",
+    "two days before the end of March": "2025-03-29",
     # Ranges
     "from 2025-02-03 to 2025-02-17": "2025-02-03 2025-02-17",
     "2025-02-03..2025-02-17": "2025-02-03 2025-02-17",
@@ -159,6 +204,10 @@ NOT_TIMES = [
     "open Monday to Friday",
     "send it before Friday",
     "keep it up to date",
+    "the H1 is too long",
+    "the first half of the match",
+    "the first quarter of the page",
+    "the first half of 2000 orders",
 ]
 NAMES = [
     "the quote from Jan Kowalski",
@@ -178,6 +227,7 @@ NAMES = [
     "handed from Jan Kowalski to May Lin",
     "order 12 April Reyes placed",
     "between April and Tom",
+    "the late Jan Novak",
 ]
 
 
@@ -218,7 +268,7 @@ def test_on_any_day_a_span_runs_forwards_and_leaves_room_to_widen_it(text, today
 
 
 WORDS = """from between to and - before after since the week ago two 3 20 29 31 Feb May Jan q1 2024
-    2024-02-30 Monday now last year until on İ""".split()
+    2024-02-30 Monday now last year until on İ late end of first half h2""".split()
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=500)
