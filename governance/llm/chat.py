@@ -40,7 +40,7 @@ class Question(Generic[T]):
     user: str
     schema: dict[str, Any]
     parse: Callable[[dict[str, Any]], T]
-    # How long to wait in all, if less than MAX_SECONDS.
+    # How long to wait in all, if not MAX_SECONDS.
     seconds: float | None = None
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.conf import settings
 
-from governance.llm.complaints import Complaint
 from governance.llm.replies import Completion
+from memory.search.inference.complaints import Complaint
 
 # Enough for any of our answers. Only a model that thinks first is given more, because some
 # providers count the whole cap against a rate limit, and a small model can ramble to fill it.

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from governance.lib.waiting import within
-from governance.llm.complaints import Complaint
 from governance.llm.failures import BadSettings, ErrorStatus, ModelFailure, TooSlow
-from governance.llm.quoting import quotable
 from governance.llm.replies import Completion
 from memory.search.inference import addresses
+from memory.search.inference.complaints import Complaint
+from memory.search.inference.quoting import quotable
 
 if TYPE_CHECKING:
     import httpx2
@@ -30,9 +30,7 @@ class Endpoint:
 
     @property
     def secrets(self) -> list[str]:
-        """Return the key, and whatever in the address's query may be another."""
-        query = addresses.query_of(self.base_url)
-        return [self.api_key, *(value for name, value in query.items() if name != "api-version")]
+        return addresses.secrets_of(self.base_url, self.api_key)
 
 
 def check(endpoint: Endpoint) -> None:

@@ -1,6 +1,7 @@
 """The ways in which a model gives no usable answer, in plain words."""
 
-from governance.llm.complaints import Complaint
+from memory.search.inference.complaints import Complaint
+from memory.search.inference.quoting import with_quote
 
 _STATUS_MEANINGS = {
     401: "didn't accept the AI key",
@@ -48,9 +49,7 @@ class ErrorStatus(ModelFailure):
     def __init__(self, complaint: Complaint, quoted: str) -> None:
         where = "inside its reply" if complaint.is_inside_a_reply else f"HTTP {complaint.status}"
         message = f"The model's server {_meaning(complaint)} ({where})."
-        super().__init__(
-            f"{message} It said: “{quoted}”" if quoted else message, retryable=complaint.may_pass
-        )
+        super().__init__(with_quote(message, quoted), retryable=complaint.may_pass)
         self.complaint = complaint
         self.too_long = complaint.is_about_length
         self.blames_settings = not (self.retryable or self.too_long)

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from governance.lib.json_input import refuse_constant
-from governance.llm.complaints import Complaint, parsed
+from memory.search.inference.complaints import Complaint, parsed
 from memory.text.cleaning import clean_json
 
 _OBJECT_START = re.compile(r'(?P<list>\[\s*)?\{\s*["}]')

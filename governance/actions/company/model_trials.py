@@ -10,9 +10,9 @@ from governance.access.roles import Can
 from governance.actions.company import companies
 from governance.jobs.runner import Failed, OverBudget
 from governance.llm import budget, greeting, metered
-from governance.llm.quoting import quotable
 from governance.rules import loosening
 from memory.models import Agent, Company
+from memory.search.inference.quoting import quotable
 
 SECONDS = 60
 # Not the budget, which binds a trial as it is stored.

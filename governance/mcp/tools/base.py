@@ -129,8 +129,8 @@ class Edit(Arguments):
     def changes(self, *names: str) -> dict[str, Any]:
         """Return the fields that were given, and None for each that is to be emptied."""
         given = self.given(*names)
-        for name in given.keys() & self.clear:
-            raise Invalid(f"Give `{name}` a value or clear it, and not both.")
+        if both := given.keys() & self.clear:
+            raise Invalid(f"Give `{min(both)}` a value or clear it, and not both.")
         return given | dict.fromkeys(self.clear)
 
 

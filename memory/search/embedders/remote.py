@@ -12,6 +12,7 @@ from memory.search.embedders.meaning import Meaning
 from memory.search.inference import addresses
 from memory.search.inference.availability import BackOff, ModelUnavailable
 from memory.search.inference.endpoint import Endpoint, ErrorStatus, TooSlow
+from memory.search.inference.quoting import without_quote
 from memory.text.cleaning import clean
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,8 @@ MIN_CHARACTERS = 64
 # An endpoint that refuses this refuses everything.
 PROBE = "Hello."
 # Filters answer 403 to some texts, and local servers 500 to those that they can't process.
-REFUSALS = (400, 403, 413, 422, 500)
+# An error inside a 200 may be either.
+REFUSALS = (200, 400, 403, 413, 422, 500)
 
 # Gives the time by which the next request must be over.
 Deadline = Callable[[], float]
@@ -82,7 +84,7 @@ class RemoteEmbedder:
             vector = self._embed_one(text, lambda: end)
         except ModelUnavailable as error:
             logger.warning("Searching by keyword only for a while. %s", error)
-            self._back_off.failed(str(error))
+            self._back_off.failed(without_quote(str(error)))
             raise
         self._back_off.succeeded()
         if vector is None:
@@ -128,14 +130,15 @@ class RemoteEmbedder:
     ) -> list[list[float]]:
         if not self._is_set_up:
             raise ModelUnavailable("Embeddings need OPENAI_API_KEY or OPENAI_BASE_URL.")
+        # OpenAI refuses an empty text.
+        inputs = [clean(text[:MAX_CHARACTERS]).strip() or "." for text in texts]
         body = {
             "model": self._model,
-            # OpenAI refuses an empty text.
-            "input": [clean(text[:MAX_CHARACTERS]).strip() or "." for text in texts],
+            "input": inputs,
             **({"encoding_format": "float"} if names_format else {}),
         }
         try:
-            return _unit_vectors(self._endpoint.post(body, deadline()), len(texts))
+            return _unit_vectors(self._endpoint.post(body, inputs, deadline()), len(texts))
         except ErrorStatus as error:
             if error.status in REFUSALS:
                 raise _Refused(str(error)) from error

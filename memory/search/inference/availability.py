@@ -6,7 +6,7 @@ from time import monotonic
 
 
 class ModelUnavailable(Exception):
-    """The message says why, in plain words. Agents see it, so it holds no path, key or text."""
+    """The message says why, in plain words. Agents see it, so it holds no key or text."""
 
 
 class EmbedderUnavailable(ModelUnavailable):

@@ -5,7 +5,6 @@ run on an event loop, where one that is late is cancelled and its connection clo
 """
 
 import asyncio
-import json
 import threading
 import weakref
 from time import monotonic
@@ -15,6 +14,8 @@ import httpx2
 
 from memory.search.inference import addresses
 from memory.search.inference.availability import ModelUnavailable
+from memory.search.inference.complaints import Complaint, parsed
+from memory.search.inference.quoting import quotable, with_quote
 
 MAX_BYTES = 64 * 1024 * 1024
 
@@ -24,10 +25,11 @@ class TooSlow(ModelUnavailable):
 
 
 class ErrorStatus(ModelUnavailable):
-    """Leaves out the server's words, which may quote the key or the text."""
+    """The endpoint answered with an error. `quoted` is as much of its message as may be shown."""
 
-    def __init__(self, label: str, status: int) -> None:
-        super().__init__(f"The {label} answered HTTP {status}.")
+    def __init__(self, label: str, status: int, quoted: str) -> None:
+        how = f"HTTP {status}" if status >= 300 else "with an error inside its reply"
+        super().__init__(with_quote(f"The {label} answered {how}.", quoted))
         self.status = status
 
 
@@ -41,24 +43,31 @@ class Endpoint:
         self._starting = threading.Lock()
         self._connection: tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient] | None = None
 
-    def post(self, body: dict[str, Any], deadline: float) -> Any:
-        """The answer's JSON, by a deadline on the monotonic clock."""
+    def post(self, body: dict[str, Any], texts: list[str], deadline: float) -> Any:
+        """Return the answer's JSON, by a deadline on the monotonic clock.
+
+        `texts` are the words of memory in the body, which no error may repeat.
+        """
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailable(f"The key for the {self._label} has characters that no key has.")
         loop, client = self.start()
         request = asyncio.run_coroutine_threadsafe(self._post(client, body), loop)
         try:
-            content = request.result(max(0, deadline - monotonic()))
+            status, content = request.result(max(0, deadline - monotonic()))
         except TimeoutError:
             raise TooSlow(f"The {self._label} took too long.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ExceptionGroup) as error:
             raise ModelUnavailable(f"The {self._label} couldn't be reached.") from error
         finally:
             request.cancel()
-        try:
-            return json.loads(content)
-        except (ValueError, RecursionError):
-            raise ModelUnavailable(f"The {self._label} didn't answer in JSON.") from None
+        answer = parsed(content.decode("utf-8-sig", "replace"))
+        if status >= 300 or (isinstance(answer, dict) and answer.get("error")):
+            secrets = addresses.secrets_of(self._url, self._key)
+            quoted = quotable(Complaint(status, answer).message, secrets, texts)
+            raise ErrorStatus(self._label, status, quoted)
+        if isinstance(answer, str):
+            raise ModelUnavailable(f"The {self._label} didn't answer in JSON.")
+        return answer
 
     def start(self) -> tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient]:
         with self._starting:
@@ -80,7 +89,9 @@ class Endpoint:
                 f"The {self._label} can't be reached with the proxy or certificate settings."
             ) from error
 
-    async def _post(self, client: httpx2.AsyncClient, body: dict[str, Any]) -> bytearray:
+    async def _post(
+        self, client: httpx2.AsyncClient, body: dict[str, Any]
+    ) -> tuple[int, bytearray]:
         headers = addresses.key_headers(self._url, self._key)
         # The client keeps only Authorization from following a redirect to another host.
         follows = headers.keys() <= {"Authorization"}
@@ -88,13 +99,11 @@ class Endpoint:
         async with client.stream(
             "POST", self._url, json=body, headers=headers, follow_redirects=follows
         ) as response:
-            if not response.is_success:
-                raise ErrorStatus(self._label, response.status_code)
             async for chunk in response.aiter_bytes():
                 content += chunk
                 if len(content) > MAX_BYTES:
                     raise ModelUnavailable(f"The {self._label} sent too large an answer.")
-        return content
+        return response.status_code, content
 
 
 def _serve(loop: asyncio.AbstractEventLoop, client: httpx2.AsyncClient) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from memory.search.inference.availability import BackOff, ModelUnavailable
 from memory.search.inference.endpoint import Endpoint, ErrorStatus
+from memory.search.inference.quoting import without_quote
 from memory.text.cleaning import clean
 
 logger = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ class RemoteReranker:
             logger.warning("Searching without reranking. %s", error)
             # A refusal may be about this search alone, and costs the next one little.
             if not (isinstance(error, ErrorStatus) and error.status in REFUSALS):
-                self._back_off.failed(str(error))
+                self._back_off.failed(without_quote(str(error)))
             raise
         self._back_off.succeeded()
         return _log_odds(scores)
@@ -75,11 +76,11 @@ class RemoteReranker:
             body = {"query": query, "documents": texts, "top_n": len(texts)}
             if self._model:
                 body["model"] = self._model
-            return _scores(self._endpoint.post(body, deadline), len(texts))
+            return _scores(self._endpoint.post(body, [query, *texts], deadline), len(texts))
         scores: list[float] = []
         while batch := texts[len(scores) : len(scores) + TEI_BATCH]:
             body = {"query": query, "texts": batch, "truncate": True}
-            scores += _scores(self._endpoint.post(body, deadline), len(batch))
+            scores += _scores(self._endpoint.post(body, [query, *batch], deadline), len(batch))
         return scores
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from governance.llm import chat
-from governance.llm.quoting import SHOWN_LENGTH, quotable
+from memory.search.inference.quoting import SHOWN_LENGTH, quotable
 from tests.lib.llm.test_chat import GOOD, KEY, ask, failure
 from tests.loopback import LoopbackServer
 from tests.scripted_model import completion, skip_pauses

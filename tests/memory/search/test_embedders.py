@@ -258,6 +258,30 @@ def test_a_malformed_answer_is_a_failure(endpoint, body):
         embed_passages(["note"])
 
 
+def test_an_error_gives_the_endpoints_words_without_secrets_or_the_text(endpoint, settings):
+    settings.OPENAI_API_KEY = "plain-tulip-key"
+    settings.OPENAI_BASE_URL = endpoint.url.replace("://", "://dana:walnut@") + "?code=falcon"
+    endpoint.fail(401, "Unknown plain-tulip-key or walnut or falcon for Okafor")
+
+    with pytest.raises(EmbedderUnavailable) as failure:
+        embed_query("Okafor")
+    assert str(failure.value) == (
+        "The embedding endpoint answered HTTP 401. "
+        "It said: “Unknown [redacted] or [redacted] or [redacted] for …”"
+    )
+    # The next search may be another company's.
+    assert refusal_of_query() == "The embedding endpoint answered HTTP 401."
+
+
+@pytest.mark.parametrize("status", [200, 400])
+def test_an_endpoint_that_refuses_every_text_is_quoted(endpoint, status):
+    for _ in range(3):
+        endpoint.raw({"error": {"message": "Pull the model first."}}, status=status)
+
+    with pytest.raises(EmbedderUnavailable, match="It said: “Pull the model first"):
+        embed_passages(["note"])
+
+
 def test_queries_skip_a_failed_endpoint_for_a_while(endpoint, monkeypatch):
     endpoint.fail(503)
     for _ in range(2):

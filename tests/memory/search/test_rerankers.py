@@ -171,11 +171,22 @@ def test_a_malformed_answer_is_a_failure(serve, body):
 
 @pytest.mark.parametrize(("status", "requests"), [(503, 1), (401, 1), (400, 2)])
 def test_a_failed_endpoint_is_skipped_unless_it_refused_that_search(serve, status, requests):
-    bodies = serve(lambda handler, _: handler.send(status, b"It quotes the key."))
+    bodies = serve(lambda handler, _: handler.send(status))
     for _ in range(2):
         with pytest.raises(RerankerUnavailable, match=rf"^[\w ]+ HTTP {status}\.$"):
             score("returns", ["Bay 4"])
     assert len(bodies) == requests
+
+
+def test_an_error_gives_the_endpoints_words_without_the_query_or_the_texts(serve):
+    said = {"message": "Could not score Okafor against Leeds"}
+    serve(lambda handler, _: handler.send(503, json.dumps(said).encode()))
+
+    with pytest.raises(RerankerUnavailable, match=r"It said: “Could not score … against …”$"):
+        score("Okafor", ["Leeds"])
+    # The next search may be another company's.
+    with pytest.raises(RerankerUnavailable, match=r"503\.$"):
+        score("returns", ["Bay 4"])
 
 
 def test_texts_that_are_too_long_for_the_endpoint_are_cut(serve):

@@ -13,6 +13,7 @@ from memory.text.repeats import places, repeated_spans
 
 SHOWN_LENGTH = 400
 _READ_LENGTH = 2000
+_LEAD = " It said: "
 # This much of a key gives it away, and so do the last characters by which providers name one.
 _FRAGMENT, _ENDING = 8, 4
 _ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{4}|[nrt])")
@@ -47,6 +48,15 @@ def quotable(said: str, secrets: Iterable[str], prompts: Iterable[str] = ()) -> 
     text = " ".join(_ESCAPE.sub(" ", text).split())
     text = _without_echoes(_without_secrets(text, secrets), "\n".join(prompts))
     return text if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]}…"
+
+
+def with_quote(sentence: str, quoted: str) -> str:
+    return f"{sentence}{_LEAD}“{quoted}”" if quoted else sentence
+
+
+def without_quote(message: str) -> str:
+    """Return our own sentence alone, to tell to others than the one whose text was answered."""
+    return message.partition(_LEAD)[0]
 
 
 def _without_secrets(text: str, secrets: Iterable[str]) -> str:
