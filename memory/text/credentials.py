@@ -65,6 +65,7 @@ _LABELS = "|".join(
 )
 _LABEL = re.compile(_LABELS)
 # Both are tried at each label, as "password to X" may give the value, or only say which password.
+# The second's empty groups let them be read alike.
 _LABELLED = [
     re.compile(rf"(?P<label>{_LABELS}) {joint} {_VALUE}", re.VERBOSE)
     for joint in (
@@ -299,6 +300,6 @@ def _value(text: str, match: re.Match[str]) -> str:
 def _credential(kind: str, text: str, match: re.Match[str]) -> Credential:
     start = match.start("value")
     end = start + len(_value(text, match))
-    quoted = _REST_OF_QUOTED.get(text[start - 1])
+    quoted = _REST_OF_QUOTED.get(text[start - 1 : start])
     rest = quoted if quoted and quoted.match(text, end) else _REST_OF_PASSWORD
     return Credential(kind, (start, end), rest)

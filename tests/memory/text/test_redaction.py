@@ -69,6 +69,7 @@ def test_a_labelled_secret_goes_whole_and_its_label_stays():
         ("<password>{}</password>", PASSWORD),
         ("https://api.example/?apikey={}&base=EUR", RANDOM),
         ("The password for the till is {}.", PASSWORD),
+        ('{} is the password for "Ledger"', PASSWORD),
         ("Try '{}' as the password.", PASSWORD),
         ("I reset his password to {} and told him to change it.", PASSWORD),
         ("Login: dana / {} for now", PASSWORD),
