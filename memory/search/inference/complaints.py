@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# These hold a copy of our request.
-_ECHOES = ("input", "body", "flagged_input")
+# These hold a copy of our request, or of the model's reply to it.
+_ECHOES = ("input", "body", "flagged_input", "failed_generation")
 # Where the message is, best first.
 _MESSAGES = ("error", "message", "detail", "msg")
 _MOST_DEPTH = 8

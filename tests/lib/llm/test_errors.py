@@ -47,6 +47,13 @@ def test_an_error_inside_a_200_that_lasts_is_left_to_the_queue_in_the_providers_
     assert str(error).endswith("(inside its reply). It said: “Upstream is overloaded”")
 
 
+def test_a_rejected_reply_inside_an_error_does_not_decide_what_kind_of_error_it_is(model):
+    reply = '{"lesson": "Check the credit balance, and keep within the context window'
+    model.raw({"error": {"message": "Not valid.", "failed_generation": reply}}, status=400)
+    error = failure(model.url)
+    assert "refused the request" in str(error) and not error.too_long
+
+
 def test_a_text_that_is_too_long_is_known_inside_a_200_too(model):
     model.raw({"error": {"message": "Too much.", "code": "context_length_exceeded"}})
     assert failure(model.url).too_long
