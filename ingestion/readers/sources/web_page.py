@@ -17,6 +17,10 @@ _SURROUNDING = re.compile(
     r"\b(?:header|footer|aside|banner|contentinfo|complementary|sidebar|comments|nav|navbar|menu"
     r"|breadcrumbs?|cookies?|consent)\b"
 )
+_AWAITING_A_SCRIPT = (
+    "/* | //body | /*[count(//main) = 1]//main/ancestor-or-self::*"
+    " | //*[@x-cloak or @v-cloak or @ng-cloak]"
+)
 _MARKED = ("sup", "sub", "del", "s", "strike")
 _EMPHASIS = ("b", "strong", "i", "em", "u", "mark", "wbr")
 _INLINE = (*_EMPHASIS, "span", "a", "small", "font", "abbr")
@@ -72,9 +76,10 @@ def _drop_hidden(page: html.HtmlElement, styles: Styles) -> set[str]:
     """Drop hidden text. A panel that a button opens stays, as does a page that awaits a script."""
     left_out = set()
     panels = set(" ".join(page.xpath("//@aria-controls")).split())
-    awaited = page.xpath("/* | //body | /*[count(//main) = 1]//main/ancestor-or-self::*")
+    awaited = set(page.xpath(_AWAITING_A_SCRIPT))
     for element, style in styles.items():
-        opens = element.get("id") in panels or element.get("role") == "tabpanel"
+        is_a_tab = element.get("role") == "tabpanel" or "tab-pane" in element.classes
+        opens = is_a_tab or element.get("id") in panels
         if not web_styles.hides(style) or opens or element in awaited:
             continue
         # It may have gone with the page's surroundings.

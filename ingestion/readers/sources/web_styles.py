@@ -22,7 +22,9 @@ _PROPERTIES = re.compile(
 _OFF = ("none", "hidden", "collapse")
 _SHEETS = "//style[not(ancestor::template or ancestor::noscript)]"
 _PLAIN_CLASS = re.compile(r"(?<!\\)\.([\w-]++)(?!\\)")
-_NEVER_TEXT = re.compile(r"::|:-|:focus")
+# Such a rule is for no text, or for text that its `hidden` attribute hides anyway.
+_CHANGES_NOTHING = re.compile(r"::|:-|:focus|^\[hidden\]:\S+$")
+_WHILE_CLOSED = re.compile(r":not\((?:[.\[](?:is-)?(?:show|open|active|expanded)\]?|:hover)\)")
 _NAME = re.compile(r"[.#:\[]?(?:[\w-]|\\.)+")
 
 
@@ -122,13 +124,13 @@ def _is_conditional(query: str) -> bool:
 
 
 def _keep_panels_open(rules: list[_Rule]) -> None:
-    """Cancel a rule such as `.answer` that hides what one such as `.open .answer` can show."""
+    """Cancel a hiding rule such as `.answer:not(.open)`, or `.answer` beside `.open .answer`."""
     for key in ("display", "visibility"):
         showing = [_names(one.selector) for one in rules if one.style.get(key, "none") not in _OFF]
         for rule in rules:
             if rule.style.get(key) in _OFF and not rule.is_important:
                 names, subject = _names(rule.selector)
-                if any(
+                if _WHILE_CLOSED.search(rule.selector) or any(
                     names < more
                     and subject <= same
                     and any(one[0] in ".:[" for one in more - names)
@@ -154,5 +156,6 @@ def _matches(
             if not one.pseudo_element:
                 yield one.specificity(), page.xpath(HTMLTranslator().selector_to_xpath(one))
     except (SelectorError, etree.XPathError, ValueError):
-        if (hides(rule.style) or strikes(rule.style)) and not _NEVER_TEXT.search(rule.selector):
+        matters = hides(rule.style) or strikes(rule.style)
+        if matters and not _CHANGES_NOTHING.search(rule.selector):
             left_out.add("style rules that may hide or strike out text")

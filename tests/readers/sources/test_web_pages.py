@@ -200,6 +200,7 @@ STRIKE = "{text-decoration:line-through}"
         (f"<!-- .a{STRIKE} -->", "", "~~80~~"),
         (".a{display:none} .b{display:inline}", "", "80"),
         (".a{display:inline} .a{display:none}", "", ""),
+        (".a:not(.kept){display:none}", "", ""),
         (".a{display:inline} .a.b{display:none}", "", ""),
         (".a{display:none} .a .inner{display:block}", "", ""),
         (".a{visibility:hidden}", "visibility:visible", "80"),
@@ -232,6 +233,21 @@ def test_a_style_sheet_that_sets_digits_apart_parts_them(css, shown):
 def test_a_rule_that_strikes_out_and_cant_be_matched_is_named():
     found = read(f'<style>.fee:first-of-type{STRIKE}</style><p class="fee">80')
     assert found.remark == "Not read: style rules that may hide or strike out text."
+
+
+@pytest.mark.parametrize(
+    ("css", "markup"),
+    [
+        (".collapse:not(.show){display:none}", '<div class="collapse">No fee.</div>'),
+        ("details:not([open]) > p{display:none}", "<details><p>No fee.</p></details>"),
+        (".tabs > .tab-pane{display:none}", '<div class="tabs"><p class="tab-pane">No fee.</div>'),
+        ("[x-cloak]{display:none!important}", "<p x-cloak>No fee."),
+        ("[hidden]:where(:not([hidden=until-found])){display:none!important}", "<p>No fee."),
+    ],
+)
+def test_a_frameworks_own_rules_lose_no_text_and_make_no_remark(css, markup):
+    found = read(f"<style>{css}</style>{markup}")
+    assert (found.text, found.remark) == ("No fee.", "")
 
 
 def test_an_invisible_cell_keeps_its_columns():
