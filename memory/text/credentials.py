@@ -135,6 +135,9 @@ _OPENS_NOTHING = re.compile(
     r"|idempotency|partition|primary|foreign|sort|object|row|routing|dedup|pub|host"
     r"|resume|hardware|gpg signing|gpg)[ _-]?$"
 )
+# "The fee for a new PIN is 1500" gives the fee.
+_ANY_ONE = re.compile(r"\bthe (?:\w+ ){1,3}(?:for|of) an? (?:\w+ )?$")
+_A_TICKET = re.compile(r"\b(?:boarding|season|day|parking|travel|bus|rail|gym) $")
 _CHANGING = re.compile(r"\b(?:(?:re)?set|chang|updat|rotat)")
 _NAMES_A_USER = re.compile(r"\b(?:user(?:name)?|login)\b")
 _INDENTED = re.compile(r"\n +\w*$")
@@ -223,7 +226,8 @@ def _holds_a_password(text: str, labelled: re.Match[str]) -> bool:
     if label in ("pass", "pw", "pwd", "psk", "mdp", "pin") and before[-1:].isalpha():
         return False
     # A pass is more often a ticket.
-    if label == "pass" and not (before.endswith(("_", "--", '"')) or _NAMES_A_USER.search(before)):
+    is_a_login = _NAMES_A_USER.search(before) and not _A_TICKET.search(before)
+    if label == "pass" and not (before.endswith(("_", "--", '"')) or is_a_login):
         return False
     # In Polish, "to" is "is".
     is_sent = labelled[0].endswith(" to ") and label != "hasło"
@@ -232,6 +236,8 @@ def _holds_a_password(text: str, labelled: re.Match[str]) -> bool:
     if label == "credentials":
         return not labelled["gap"] and values.is_a_password(value.partition(":")[2], 6)
     is_a_number = not labelled["gap"] and bool(_DIGITS.match(text, labelled.start("value")))
+    if is_a_number and labelled["prose"] and _ANY_ONE.search(before):
+        return False
     if label == "pin":
         is_a_code = text.startswith("PIN", start) or before.endswith(("my ", "card "))
         return is_a_code and is_a_number and len(value) != 6  # In India, six are a postcode.
