@@ -237,7 +237,7 @@ _FORMS = [
         (Kind.WHOLE, rf"{_Q_OR_H}{_OF_YEAR}", _quarter_or_half),
         (Kind.WHOLE, rf"(?P<nth>[1-4](?=q)|[12])(?P<unit>[qh]){_OF_YEAR}", _quarter_or_half),
         (Kind.WHOLE, rf"(?P<year>{YEAR})[ -]{_Q_OR_H}", _quarter_or_half),
-        (Kind.WHOLE, rf"(?=q){_Q_OR_H}", _quarter_or_half),
+        (Kind.WHOLE, rf"(?=q){_Q_OR_H}(?! of (?!(?:\w+ ){{0,2}}year))", _quarter_or_half),
         # Alone, "H1" is more often a heading.
         (Kind.MONTH, rf"(?=h){_Q_OR_H}", _quarter_or_half),
         (
