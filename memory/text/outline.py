@@ -33,6 +33,8 @@ _ITEM = re.compile(
 _IMAGE = re.compile(r"\s*!\[[^]]*\]\([^)]*\)\s*$")
 _TABLE_RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[-|: \t]+$")
 _REST_OF_LINE = re.compile(r"\s*.+")
+_BARE_END = re.compile(r"[\w)%€$£]$")
+_BARE_ITEM_LENGTH = 120
 _COLONS = (":", "：", ":**", ":*")
 
 
@@ -87,7 +89,7 @@ class Outline:
         last = self._last
         if last and self._open and self._open[-1].block is last and _introduces(last, block):
             self._raise_last(over=block)
-        while self._open and not _leads(self._open[-1], block, self._open[-1].block is last):
+        while self._open and last and not _leads(self._open[-1], block, last):
             self._open.pop()
         if self._open and block.depth > self._open[-1].block.depth:
             self._open[-1].has_nested = True
@@ -165,7 +167,7 @@ def leads_at(text: str, offset: int) -> str:
 def as_label(leads: Leads, most: int) -> str:
     """Return the leads as one plain line. If that is too long, the outermost give way."""
     # A heading's underline and a table's rule are on the last line.
-    plain = (" ".join(shortened(lead).split()).strip("#*_-=|: ") for lead in leads)
+    plain = (" ".join(shortened(lead).split()).strip("#*_-=|: ").rstrip(".") for lead in leads)
     return " › ".join(filter(None, plain))[-most:]
 
 
@@ -239,7 +241,8 @@ def _introduces(before: Block, block: Block) -> bool:
     return before.shape is Shape.PROSE and _ends_in_colon(before) and block.depth >= _BOLD_DEPTH
 
 
-def _leads(over: _Open, block: Block, is_next: bool) -> bool:
+def _leads(over: _Open, block: Block, last: Block) -> bool:
+    """Say whether a block stands under an open one. `last` is the block just before it."""
     lead = over.block
     if block.shape is Shape.HEADING or over.rank < math.inf:
         return block.shape is not Shape.HEADING or block.depth > over.rank
@@ -253,7 +256,20 @@ def _leads(over: _Open, block: Block, is_next: bool) -> bool:
         return block.depth == lead.depth and _leads_unindented(over, block)
     if block.depth < lead.depth and over.within_item:
         return False
-    return block.shape is not Shape.PROSE or (is_next and _ends_in_colon(lead))
+    if block.shape is Shape.TABLE_HEADER:
+        return last.shape is not Shape.ITEM
+    if block.shape is not Shape.PROSE:
+        return True
+    return _ends_in_colon(lead) and (last is lead or _lists_on(last, block))
+
+
+def _lists_on(last: Block, block: Block) -> bool:
+    """Say whether two paragraphs are items of a list with no markers, as they are no sentences."""
+    if last.shape is not Shape.PROSE or max(len(last.text), len(block.text)) > _BARE_ITEM_LENGTH:
+        return False
+    return last.text.endswith((",", ";")) or all(
+        _BARE_END.search(one.text) for one in (last, block)
+    )
 
 
 def _leads_unindented(item: _Open, block: Block) -> bool:
