@@ -10,6 +10,7 @@ from ingestion.readers.sources.parsed import one_line
 
 AMOUNT = regex.compile(r"[-+(]?\p{Sc}?\s?-?\d[\d.,]*\s?[%\p{Sc}]?\)?")
 
+_DAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 Rows = list[list[str]]
@@ -49,8 +50,20 @@ def with_one_header(rows: Rows) -> Rows:
     return rows
 
 
+def _is_like_the_rest(rows: Rows) -> bool:
+    """Say whether a first row is data: it starts with a day or a label, or a cell of it recurs."""
+    first, *rest = rows
+    if all(_DAY.match(row[0]) or row[0].endswith(":") for row in rows[:2]):
+        return True
+    # A header that is repeated whole, or merged downwards, is a header still.
+    below = [row for row in rest if row[0] != first[0]]
+    return any(
+        one and one == other for row in below for one, other in zip(first, row, strict=False)
+    )
+
+
 def as_markdown(rows: Rows, *, has_header: bool | None = None) -> str:
-    """Write a table. Unless its format says, a first row with no figure is taken for its header."""
+    """Write a table. Unless its format says, its header is guessed at."""
     rows = [[one_line(cell).replace("|", r"\|") for cell in row] for row in rows]
     rows = [row for row in rows if any(row)]
     if not rows:
@@ -60,7 +73,7 @@ def as_markdown(rows: Rows, *, has_header: bool | None = None) -> str:
         title, has_header = f"{rows.pop(0)[0]}\n\n", None
     rows = with_one_header(rows)
     if has_header is None:
-        has_header = is_header(rows[0])
+        has_header = is_header(rows[0]) and not _is_like_the_rest(rows)
     if not has_header or len(rows) == 1:
         rows.insert(0, [""] * len(rows[0]))
     rows.insert(1, ["---"] * len(rows[0]))
