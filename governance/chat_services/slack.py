@@ -38,12 +38,27 @@ class _Envelope(BaseModel):
 
 
 class _Attachment(BaseModel):
-    # Either marks another message. Any other attachment is the preview of a link.
+    # Either marks another message.
     is_share: bool = False
     is_msg_unfurl: bool = False
+    # Any of these marks the preview of a link.
+    from_url: str | None = None
+    original_url: str | None = None
+    app_unfurl_url: str | None = None
     text: str | None = None
     files: Any = None
     attachments: Any = None
+
+    @property
+    def is_a_message(self) -> bool:
+        return self.is_share or self.is_msg_unfurl
+
+    @property
+    def has_unread(self) -> bool:
+        """Say whether it has more than words or a link's preview, such as a pasted table."""
+        if self.is_a_message:
+            return bool(self.files or self.attachments)
+        return not (self.from_url or self.original_url or self.app_unfurl_url)
 
 
 class _Message(BaseModel):
@@ -114,12 +129,12 @@ class Slack:
         private = event.channel_type == "im"
         if not (private or mentions or base.needs_no_mention(text, Slack.prefix)):
             return None
-        shared = [one for one in event.attachments if one.is_share or one.is_msg_unfurl]
+        shared = [one for one in event.attachments if one.is_a_message]
         text = base.with_enclosures(
             text,
             Slack.prefix,
             [base.as_typed(list(_spans(one.text or ""))) for one in shared],
-            has_files=bool(event.files) or any(one.files or one.attachments for one in shared),
+            has_files=bool(event.files) or any(one.has_unread for one in event.attachments),
         )
         # A mention arrives as two events with different ids, and both have this channel and time.
         key = f"{event.channel}/{event.ts}"

@@ -14,7 +14,8 @@ FORWARDED = {"is_share": True, "is_msg_unfurl": True, "text": "Fees rise &gt; 5%
 
 
 def test_slack_ingests_a_forwarded_message_but_no_links_preview(slack):
-    said = reply(slack, "!ingest From the depot:", attachments=[FORWARDED, {"text": "A preview"}])
+    preview = {"text": "A preview", "from_url": "https://example.com/fees"}
+    said = reply(slack, "!ingest From the depot:", attachments=[FORWARDED, preview])
     assert Source.objects.get().text == "From the depot:\n\nFees rise > 5% in May."
     assert "wasn't read" not in said
 
@@ -29,6 +30,7 @@ def test_a_forwarded_message_gives_no_command(slack):
     [
         {"files": [{"id": "F1"}], "subtype": "file_share"},
         {"attachments": [FORWARDED | {"text": ""}]},
+        {"attachments": [{"blocks": [{"type": "table", "rows": []}]}]},
         {"attachments": [FORWARDED | {"files": [{"id": "F1"}]}]},
     ],
 )
