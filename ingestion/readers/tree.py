@@ -5,8 +5,10 @@ import io
 import os
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
@@ -57,6 +59,14 @@ class Tree:
 
     def names(self) -> list[str]:
         return self._names
+
+    def has_a_namesake(self, name: str) -> bool:
+        """Say whether another folder has a file of this name."""
+        return self._by_own_name[name.rpartition("/")[2].casefold()] > 1
+
+    @cached_property
+    def _by_own_name(self) -> Counter[str]:
+        return Counter(name.rpartition("/")[2].casefold() for name in self._names)
 
     def open(self, name: str) -> IO[bytes]:
         """A name that ends in .gz gives what it unpacks to."""

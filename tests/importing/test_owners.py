@@ -41,7 +41,8 @@ def mem0(**fields):
         ("a.json", json.dumps([{"fact": NUTS, "group_id": "c-2"}])),
         ("a.json", json.dumps([{"name": "Mei", "observations": [NUTS], "userId": "c-2"}])),
         ("a.csv", f"text,Customer ID\n{NUTS},c-2"),
-        ("a.csv", f"text,E-mail\n{NUTS},c-2"),
+        *(("a.csv", f"text,{name}\n{NUTS},c-2") for name in ("E-mail", "Phone", "Person")),
+        mem0(belongs_to="c-2"),
         mem0(email="mei@example.com", customer_id="c-2"),
         ("a.csv", f'text,metadata\n{NUTS},"{{""tenant"": ""c-2""}}"'),
         ("Mei.md", f"---\nclient: c-2\n---\n{NUTS}"),
@@ -120,6 +121,12 @@ def test_a_day_of_expiry_is_the_last_day_and_is_shown(acme):
     assert localtime(Note.objects.get().expires_at).time() == time.max
     assert "until 2036-12-30 23:59" in report(acme, run)[0]["remark"]
     assert "30 Dec 2036, 23:59" in acme.admin.browser().get(url("check_import", run["id"])).text
+
+
+def test_a_row_that_has_expired_says_so(acme):
+    run = imported(acme, rows("The sale is on.,30/12/2020", header="text,expires"))
+
+    assert "It expired at 2020-12-30" in report(acme, run)[0]["remark"]
 
 
 def test_the_template_imports_as_it_is(acme):

@@ -10,6 +10,8 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from django.utils import timezone
+
 from governance.actions.core import note_writes
 from governance.actions.extraction.findings import QUOTE_LENGTH
 from governance.actions.importing import spliced_texts
@@ -78,7 +80,8 @@ def _when(fields: Fields, zone: ZoneInfo) -> list[str]:
     span = values.span(since, until, zone).replace("since", "from")
     said = [f"It holds {span}."] if span else []
     if expiry := time_of(fields.get("expires_at")):
-        said.append(f"Agents get it until {expiry.astimezone(zone):%Y-%m-%d %H:%M}.")
+        when, is_past = f"{expiry.astimezone(zone):%Y-%m-%d %H:%M}", expiry <= timezone.now()
+        said.append(f"It expired at {when}." if is_past else f"Agents get it until {when}.")
     own = fields.get("status") == Status.SUPERSEDED
     count = len(fields.get("earlier", ())) or len(fields.get("past_versions", ())) - own
     if count > 0:

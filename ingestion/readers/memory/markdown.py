@@ -44,12 +44,15 @@ def entries(tree: Tree, name: str, paths: Paths) -> Iterator[Entry]:
     # Blank lines stand in for the front matter, so that line numbers stay true.
     body = "\n" * (text.count("\n") - body.count("\n")) + body
     try:
-        yield from owners.placed_by_front_matter(_entries(name, fields, body, paths), fields)
+        found = _entries(name, fields, body, paths, has_a_namesake=tree.has_a_namesake(name))
+        yield from owners.placed_by_front_matter(found, fields)
     except ValueError as error:
         yield notes.bad(name, str(error))
 
 
-def _entries(name: str, fields: dict[str, Any], body: str, paths: Paths) -> Iterator[Entry]:
+def _entries(
+    name: str, fields: dict[str, Any], body: str, paths: Paths, *, has_a_namesake: bool
+) -> Iterator[Entry]:
     stem = _EXTENSION.sub("", name, count=1)
     *folders, title = stem.split("/")
     own = [folder for folder in folders if not _PLAIN_FOLDER.fullmatch(folder)]
@@ -77,7 +80,7 @@ def _entries(name: str, fields: dict[str, Any], body: str, paths: Paths) -> Iter
         yield from documents(name, wanted, _headed(fields, body), paths, about, "sessions")
     elif title.upper() == "MEMORY":
         yield from documents(name, "/".join([*own, "MEMORY"]), _headed(fields, body), paths, about)
-    elif len(text := _titled([*own, title], fields, body)) > NOTE_LENGTH:
+    elif len(text := _titled(_name(own, title, has_a_namesake), fields, body)) > NOTE_LENGTH:
         yield from documents(name, "/".join([*own, title]), _headed(fields, body), paths, about)
     else:
         if "text" in known:
@@ -111,7 +114,14 @@ def _is_index(body: str) -> bool:
     )
 
 
-def _titled(path: list[str], fields: dict[str, Any], body: str) -> str:
+def _name(folders: list[str], title: str, has_a_namesake: bool) -> str:
+    """Name a file. Only their folders tell `Acme/terms.md` from `Bolt/terms.md`."""
+    if folders and title.lower() in ("index", "readme"):
+        return folders[-1]
+    return " › ".join([*folders, title]) if has_a_namesake else title
+
+
+def _titled(file: str, fields: dict[str, Any], body: str) -> str:
     """Start a note with its name, unless it has that already, or is a memory that stands alone.
 
     In a vault, only the file's name says whom “Pays within ten days.” is about.
@@ -120,7 +130,6 @@ def _titled(path: list[str], fields: dict[str, Any], body: str) -> str:
     sort = named.get("type") or notes.as_metadata(named.get("metadata")).get("type")
     if "key" in named or (sort in _STAND_ALONE and "description" in named):
         return body
-    file = path[-2] if len(path) > 1 and path[-1].lower() in ("index", "readme") else path[-1]
     given = (named.get(key) for key in ("title", "name"))
     title = next((said.strip() for said in given if isinstance(said, str) and said.strip()), file)
     if _words(title) <= _words(body):

@@ -19,7 +19,8 @@ class _Sort(IntEnum):
     # Elsewhere that is often what a note is about.
     SUBJECT = 3
     GROUP = 4
-    ADDRESS = 5
+    # In a record, these say whose it is. In front matter, they are part of what the page tells.
+    DETAIL = 5
     RUN = 6
     AGENT = 7
 
@@ -31,7 +32,7 @@ class _Field(NamedTuple):
 
 
 _PEOPLE = "user|customer|patient|guest|buyer|kunden?|cliente|usuario|utilisateur"
-# Alone, these more often say what a note is about.
+# With an id, these name a person. Alone, they may say what a note is about.
 _WITH_AN_ID = "client|member|contact|person|actor|cust|subscriber|student|employee|subject"
 _ID = "(?:id|identifier|uuid|key|ref|code|number|nummer|nr|no)s?"
 _NAMES = {
@@ -39,9 +40,10 @@ _NAMES = {
     _Sort.PERSON: rf".*(?:{_PEOPLE})(?:{_ID}|name|email|phone|handle)|(?:end|for)?(?:{_PEOPLE})s?"
     rf"|.*(?:{_WITH_AN_ID}){_ID}|uid",
     _Sort.SUBJECT: "subject",
-    _Sort.GROUP: rf"(?:client|tenant|owner)(?:s|name|email)?|namespace"
+    _Sort.GROUP: rf"(?:client|tenant|owner)(?:s|name|email)?|namespace|belongsto|ownedby"
     rf"|.*(?:tenant|owner|account|group|org|organi[sz]ation){_ID}",
-    _Sort.ADDRESS: "e?mail(?:address)?",
+    _Sort.DETAIL: "e?mail(?:address)?|(?:tele)?phone(?:number)?|mobile"
+    "|person|employee|member|student|subscriber",
     _Sort.RUN: rf"(?:run|session|thread|conversation){_ID}",
     _Sort.AGENT: "agent|(?:agent|assistant|bot)(?:id|name)",
 }
@@ -65,8 +67,8 @@ def placed(entries: Iterable[Entry], *named: Mapping[str, Any]) -> Iterator[Entr
 
 
 def placed_by_front_matter(entries: Iterable[Entry], named: Mapping[str, Any]) -> Iterator[Entry]:
-    """Place a Markdown file's entries. An email address there is part of what the page tells."""
-    return placed(entries, {name: named[name] for name in named if _sort(name) != _Sort.ADDRESS})
+    """Place a Markdown file's entries, so that a supplier's page may give its phone number."""
+    return placed(entries, {name: named[name] for name in named if _sort(name) != _Sort.DETAIL})
 
 
 def _placed(entry: Entry, fields: list[_Field]) -> Entry:

@@ -95,6 +95,15 @@ def test_a_memory_folder_sorts_itself():
     assert texts(entries)[-1] == "ana: Likes tea."
 
 
+def test_files_of_one_name_are_told_apart_by_their_folders():
+    names = ("Acme/terms.md", "Acme/yard.md", "Bolt/Terms.md")
+    assert texts(list(opened(dict.fromkeys(names, "Pays late.")).entries)) == [
+        "Acme › terms: Pays late.",
+        "yard: Pays late.",
+        "Bolt › Terms: Pays late.",
+    ]
+
+
 def test_a_pointer_alone_is_refused_with_the_cause():
     with pytest.raises(Invalid, match="points to another file"):
         read("CLAUDE.md", "@AGENTS.md")
