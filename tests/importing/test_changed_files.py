@@ -121,11 +121,27 @@ def test_a_later_edition_takes_over_what_an_earlier_one_left_waiting(acme):
     assert to_check(acme, skipped) == {}
 
 
+def tick_of(text):
+    note = Note.objects.get(text=text)
+    return f"{note.id}:{note.version}"
+
+
+def test_one_page_checks_a_change_and_keeps_what_left_though_all_were_ticked(acme):
+    check_all(acme, imported(acme, bullets(OLD, GONE, KEPT), "CLAUDE.md"))
+    run = imported(acme, bullets(NEW, KEPT), "CLAUDE.md")
+
+    ticks = {"item": [tick_of(OLD), tick_of(GONE)], "kept": tick_of(GONE)}
+    done = acme.admin.browser().post(url("check_import", run["id"]), ticks, follow=True)
+
+    assert "1 item is now trusted. 1 stays as it is." in done.text
+    assert to_check(acme, run) == {} and instructions(acme) == {NEW, GONE, KEPT}
+
+
 def test_a_person_can_keep_what_the_file_changed_or_dropped(acme):
     check_all(acme, imported(acme, bullets(OLD, GONE, KEPT), "CLAUDE.md"))
     run, browser = imported(acme, bullets(NEW, KEPT), "CLAUDE.md"), acme.admin.browser()
 
-    browser.post(url("keep_from_import", run["id"]), {"kept": Note.objects.get(text=OLD).id})
+    browser.post(url("check_import", run["id"]), {"kept": tick_of(OLD)})
     assert outcomes(acme, run) == ["skipped", "unchanged", "left"]
     browser.post(url("keep_from_import", run["id"]))
 
@@ -136,7 +152,9 @@ def test_a_note_that_was_kept_once_is_still_the_files_to_change(acme):
     check_all(acme, imported(acme, bullets(OLD, GONE, KEPT), "CLAUDE.md"))
     declined = imported(acme, bullets("Refund up to €30 unasked.", KEPT), "CLAUDE.md")
     for item_id in to_check(acme, declined):
-        checking.keep(actor=acme.admin.actor, import_id=declined["id"], item_id=item_id)
+        checking.keep(
+            actor=acme.admin.actor, import_id=declined["id"], item_ids=[item_id]
+        )
 
     check_all(acme, imported(acme, bullets(NEW, KEPT), "CLAUDE.md"))
 

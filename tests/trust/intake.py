@@ -97,7 +97,7 @@ class IntakeActions(OverseerActions, Worker):
                     "keep from import",
                     self.cast.admin,
                     lambda actor, run=run: checking.keep(
-                        actor=actor, import_id=run.id, item_id=None
+                        actor=actor, import_id=run.id, item_ids=None
                     ),
                 )
                 self.the_promises_hold()

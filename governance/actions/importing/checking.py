@@ -1,6 +1,6 @@
 """Reading what an import brought in, and ticking “I checked this” a page at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -79,12 +79,12 @@ def check(*, actor: Actor, import_id: UUID, seen: Mapping[UUID, int]) -> int:
 
 
 @transaction.atomic
-def keep(*, actor: Actor, import_id: UUID, item_id: UUID | None) -> int:
-    """Decline what is held for an item, or with none, keep all that has left the file."""
+def keep(*, actor: Actor, import_id: UUID, item_ids: Collection[UUID] | None) -> int:
+    """Decline what is held for these items, or with `None`, keep all that has left the file."""
     actor.require(Can.IMPORT)
     locks.whole_company(actor.company.id)
     run = lookups.one(lookups.imports(actor), "import", id=import_id)
-    which = {"item_id": item_id} if item_id else {"outcome": LineOutcome.LEFT}
+    which = {"outcome": LineOutcome.LEFT} if item_ids is None else {"item_id__in": item_ids}
     if count := held.drop(held.lines(run=run, **which), "A person kept it as it was."):
         audit.record(actor, "import.declined", run, count=count)
     return count

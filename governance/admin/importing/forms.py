@@ -34,8 +34,3 @@ class ExportForm(Form):
     def __init__(self, *args: Any, actor: Actor, **options: Any) -> None:
         super().__init__(*args, **options)
         self.offer_agents(actor, "The whole company, with every agent")
-
-
-class KeepForm(Form):
-    # With none, all that has left the file is kept.
-    kept = forms.UUIDField(required=False)

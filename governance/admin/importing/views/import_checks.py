@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from governance.access.actor import Actor
 from governance.access.roles import Can
 from governance.actions.importing import checking, held
 from governance.actions.importing.held import Held
@@ -16,10 +17,9 @@ from governance.admin.core import items
 from governance.admin.core.fields import Form, seen_versions
 from governance.admin.core.visit import Visit, button, page
 from governance.admin.importing import changes
-from governance.admin.importing.forms import KeepForm
 from governance.admin.items.views import profiles
 from governance.errors import Invalid
-from governance.models import LineOutcome
+from governance.models import Import, LineOutcome
 from memory import item_types
 from memory.models import Action, Document, Paragraph, Profile
 from memory.text.screening import suspicion
@@ -38,12 +38,11 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
     lines = list(waiting.filter(number__gt=after)[: LISTED + 1])
     onward = lines[LISTED - 1].number if len(lines) > LISTED else None
     form, ticked = visit.form(Form), visit.request.POST.getlist("item")
+    kept = visit.request.POST.getlist("kept")
     if form.is_valid():
-        if not ticked:
+        if not (ticked or kept):
             raise Invalid("Nothing was ticked. Tick the items that you have read.")
-        seen = seen_versions(ticked)
-        leaving = held.lines(run=run, item_id__in=seen, outcome=LineOutcome.LEFT).count()
-        visit.say(_done(checking.check(actor=actor, import_id=id, seen=seen) - leaving, leaving))
+        visit.say(_settle(actor, run, ticked, kept))
         if onward:
             return redirect(reverse("admin:check_import", args=[id], query={"after": onward}))
         return redirect("admin:import", id)
@@ -53,7 +52,7 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
         "importing/import_check.html",
         run=run,
         form=form,
-        rows=[_row(item, holding.get(item.id), reasons[item.id], ticked) for item in shown],
+        rows=[_row(item, holding.get(item.id), reasons[item.id], ticked, kept) for item in shown],
         any_held=bool(holding),
         any_doubtful=any(one.doubtful for one in holding.values()),
         count=waiting.count(),
@@ -64,24 +63,28 @@ def check(visit: Visit, id: UUID) -> HttpResponse:
 
 @button(Can.IMPORT)
 def keep(visit: Visit, id: UUID) -> HttpResponse:
-    run, form = items.find(visit.actor, "import", id), visit.form(KeepForm)
-    if not form.is_valid():
-        raise Invalid("The selection couldn't be read. Reload the page.")
-    if checking.keep(actor=visit.actor, import_id=run.id, item_id=form.cleaned_data["kept"]):
-        visit.say("Kept. This import will leave that as it is.")
+    if checking.keep(actor=visit.actor, import_id=id, item_ids=None):
+        visit.say("Kept. What has left the file stays in memory.")
     return redirect("admin:check_import", id)
 
 
-def _done(trusted: int, removed: int) -> str:
+def _settle(actor: Actor, run: Import, ticked: list[str], kept: list[str]) -> str:
+    """Carry out a page's ticks, and say what they did. Keeping wins, so all can be ticked first."""
+    keeping = seen_versions(kept)
+    seen = {id_: version for id_, version in seen_versions(ticked).items() if id_ not in keeping}
+    removed = held.lines(run=run, item_id__in=seen, outcome=LineOutcome.LEFT).count()
+    trusted = checking.check(actor=actor, import_id=run.id, seen=seen) - removed if seen else 0
+    stayed = checking.keep(actor=actor, import_id=run.id, item_ids=keeping) if keeping else 0
     said = (
         (trusted, f"{trusted} item{pluralize(trusted, ' is,s are')} now trusted."),
         (removed, f"{removed} that had left the file {pluralize(removed, 'was,were')} deleted."),
+        (stayed, f"{len(keeping)} {pluralize(len(keeping), 'stays as it is,stay as they are')}."),
     )
-    return " ".join(sentence for count, sentence in said if count)
+    return " ".join(sentence for count, sentence in said if count) or "Nothing was left to do."
 
 
 def _row(
-    stored: Kept, change: Held | None, reasons: list[str], ticked: list[str]
+    stored: Kept, change: Held | None, reasons: list[str], ticked: list[str], kept: list[str]
 ) -> dict[str, Any]:
     item = change.after if change and change.after else stored
     if change and change.leaves:
@@ -99,6 +102,7 @@ def _row(
         "reasons": reasons,
         "warned": warned,
         "ticked": f"{item.id}:{item.version}" in ticked,
+        "kept": f"{item.id}:{item.version}" in kept,
         "facts": profiles.facts(item) if isinstance(item, Profile) else [],
         "figures": item.metrics_before.items() if isinstance(item, Action) else [],
     }
