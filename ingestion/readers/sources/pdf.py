@@ -97,9 +97,8 @@ def _raise_if_out_of_memory(error: Exception) -> None:
 def _read(page: Page) -> tuple[list[Line], set[str]]:
     reading, number = Reading(page), page.page_number
     lines = list(pdf_layout.lines(reading.phrases))
-    if reading.turned_text:
-        lines.append(Line(reading.turned_text, is_apart=True))
-        reading.flaws.add("the layout of turned text")
+    if reading.text_aside:
+        lines.append(Line(reading.text_aside, is_apart=True))
     words = notation.UNREAD.sub("", "".join(line.text for line in lines))
     if reading.is_drawn and len(words) <= STAMP_LENGTH and not any(line.rows for line in lines):
         return [Line(notation.unread(f"page {number}, which is a scan"))], {_SCAN}

@@ -1,7 +1,7 @@
 """What stands where on a PDF page: its phrases, form values, pictures and ruled tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, groupby, pairwise
 from math import inf
 from typing import Any
@@ -11,7 +11,7 @@ from pdfplumber.page import Page
 from pdfplumber.table import Table
 from pdfplumber.utils import resolve_and_decode
 
-from ingestion.readers.sources import grids, notation, pdf_sight
+from ingestion.readers.sources import grids, notation, pdf_overprint, pdf_sight
 from ingestion.readers.sources.parsed import one_line
 from ingestion.readers.sources.pdf_drawing import SMALL, THIN, UNNAMED, Drawing, Letter, box
 from ingestion.readers.sources.pdf_phrases import SPACE, Joiner, Phrase, Shape, Span
@@ -39,19 +39,26 @@ class Reading:
             self._strokes[round(rule["top"] + rule["height"] / 2)].append(rule)
         self._covers: list[Shape] = []
         values = list(self._annotations())
-        verdicts = pdf_sight.judge(drawing, self._covers)
+        drawn, verdicts = pdf_overprint.judged_once_each(drawing, self._covers)
         self.flaws.update(verdicts.values())
         covered = {one for one, verdict in verdicts.items() if verdict == COVERED}
-        shown = [one for one in drawing.letters if verdicts.get(one) != HIDDEN]
+        shown = [one for one in drawn if verdicts.get(one) != HIDDEN]
         if any(one.text == UNNAMED for one in shown):
             self.flaws.add(f"letters that their font doesn't name, shown as {UNNAMED}")
-        self.turned_text = _turned([one for one in shown if one.turn], covered)
-        letters: list[Phrase] = [one for one in shown if not one.turn]
+        level = [one for one in shown if not one.turn and one not in verdicts]
+        aside = {*pdf_overprint.watermarks(level), *(one for one in shown if one.turn)}
+        self.flaws.update(
+            f"the layout of {'turned' if one.turn else 'overlapping'} text"
+            for one in aside
+            if one.text != " "
+        )
+        self.text_aside = _as_drawn([one for one in shown if one in aside], covered)
+        letters: list[Phrase] = [one for one in shown if one not in aside]
         if covered:
             letters = pdf_sight.patched(letters + values, covered)
             values = [one for one in values if one in letters]
             letters = [one for one in letters if one not in values]
-        letters = list(_once_each(letters, values))
+        letters = [one for one in letters if not _is_a_filled_blank(one, values)]
         has_spaces = sum(one.text == " " for one in letters) * 30 > len(letters)
         self._joiner = Joiner(has_spaces, self._strokes)
         self.phrases = [*self._with_tables(letters, values, drawing)]
@@ -165,19 +172,11 @@ class Reading:
         ]
 
 
-def _once_each(letters: Iterable[Phrase], values: list[Phrase]) -> Iterator[Phrase]:
-    """Leave out a letter that is drawn again to fake bold, and the blank under a form's value."""
-    seen: set[tuple[str, int, int]] = set()
-    for letter in letters:
-        text, y, x = letter.text, round(letter.top / 2), round(letter.left * 2)
-        is_blank = text == "_" and any(_is_under(letter, one) for one in values)
-        if (text, y, x) not in seen and not is_blank:
-            seen.update(((text, y, x - 1), (text, y, x), (text, y, x + 1)))
-            yield letter
-
-
-def _is_under(letter: Phrase, value: Phrase) -> bool:
-    return letter.is_in(value.left - 5, value.top - 5, value.right + 5, value.top + value.size + 5)
+def _is_a_filled_blank(letter: Phrase, values: list[Phrase]) -> bool:
+    return letter.text == "_" and any(
+        letter.is_in(one.left - 5, one.top - 5, one.right + 5, one.top + one.size + 5)
+        for one in values
+    )
 
 
 def _value(widget: dict[str, Any]) -> str:
@@ -194,7 +193,7 @@ def _value(widget: dict[str, Any]) -> str:
     return ", ".join(labels.get(one, one) for one in values if isinstance(one, str))
 
 
-def _turned(letters: list[Letter], covered: set[Letter]) -> str:
+def _as_drawn(letters: list[Letter], covered: set[Letter]) -> str:
     text = ""
     for before, one in pairwise([*letters[:1], *letters]):
         across = max(one.left - before.right, before.left - one.right)

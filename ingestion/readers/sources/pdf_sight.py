@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import reduce
 from io import BytesIO
 from itertools import groupby, pairwise
 from math import inf
 from typing import Any, cast
 
 import pypdfium2
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageFilter
 from pypdfium2 import raw as pdfium
 
 from ingestion.readers.sources import notation
@@ -26,7 +27,7 @@ RECOGNISED, COVERED, HIDDEN = "recognised text", "covered text", "hidden text"
 PIXELS, STRIP = 1400, 10
 
 
-def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
+def judge(drawing: Drawing, letters: list[Letter], notes: list[Shape]) -> dict[Letter, str]:
     """Return the letters that can't be seen, each with the reason. `notes` lie over the page."""
     page, verdicts = drawing.page, dict[Letter, str]()
     scans = {
@@ -36,7 +37,7 @@ def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
     }
     # An old price and the new one on top are painted apart: more shapes lie over the old one.
     layers: dict[int, list[Letter]] = defaultdict(list)
-    stacks = dict(_stacks(drawing, notes))
+    stacks = dict(_stacks(drawing, letters, notes))
     for letter, stack in stacks.items():
         depth = sum(one["order"] > letter.order for one in stack)
         if not letter.is_in(*page.cropbox):
@@ -50,6 +51,14 @@ def judge(drawing: Drawing, notes: list[Shape]) -> dict[Letter, str]:
             layers[min(depth, 5)].append(letter)
     for layer in layers.values():
         verdicts |= {one: _reason(one, stacks[one], scans) for one in _unseen(drawing, layer)}
+    # A browser paints a gradient through a mask of the words, and puts them on top in clear ink.
+    clear = [
+        one
+        for one in layers[0]
+        if drawing.has_clear_ink and one in verdicts and not any(map(_is_picture, stacks[one]))
+    ]
+    for letter in set(clear).difference(_unseen(drawing, clear, by_outline=True)):
+        del verdicts[letter]
     recognised = {one: stacks[one] for one, verdict in verdicts.items() if verdict == RECOGNISED}
     return verdicts | dict.fromkeys(_covered_on_scan(drawing, recognised, scans), COVERED)
 
@@ -123,7 +132,9 @@ def _stretches(letters: list[Phrase]) -> Iterator[list[Phrase]]:
     yield letters[start:]
 
 
-def _stacks(drawing: Drawing, notes: list[Shape]) -> Iterator[tuple[Letter, list[Shape]]]:
+def _stacks(
+    drawing: Drawing, letters: list[Letter], notes: list[Shape]
+) -> Iterator[tuple[Letter, list[Shape]]]:
     """Give each letter with the shapes at its place, from the lowest up."""
     strips = defaultdict(list)
     _, head, _, foot = drawing.page.mediabox
@@ -135,7 +146,7 @@ def _stacks(drawing: Drawing, notes: list[Shape]) -> Iterator[tuple[Letter, list
             first, last = max(top - pen, head), min(bottom + pen, foot, head + 14_400)
             for strip in range(int(first // STRIP), int(last // STRIP) + 1):
                 strips[strip].append((place, shape))
-    for letter in drawing.letters:
+    for letter in letters:
         if letter.text != " ":
             near = strips.get(int(letter.middle // STRIP), ())
             yield letter, [shape for place, shape in near if letter.is_in(*place)]
@@ -166,8 +177,13 @@ def _lightness(colour: Any) -> float:
     return 0.5  # A pattern.
 
 
-def _unseen(drawing: Drawing, letters: list[Letter], pictures: int = 0) -> list[Letter]:
-    """Return the letters of which under half shows, counting the first `pictures` as their ink."""
+def _unseen(
+    drawing: Drawing, letters: list[Letter], pictures: int = 0, *, by_outline: bool = False
+) -> list[Letter]:
+    """Return the letters of which under half shows, counting the first `pictures` as their ink.
+
+    With `by_outline`, a letter shows if the page has its outline even when no text is painted.
+    """
     if not letters:
         return []
     source = drawing.page
@@ -187,11 +203,19 @@ def _unseen(drawing: Drawing, letters: list[Letter], pictures: int = 0) -> list[
                 pdfium.FPDFPageObj_SetIsActive(one, one in shown)
             return cast(Image.Image, page.render(scale, draw_annots=with_notes).to_pil())
 
-        change = ImageChops.difference(paint({*things}), paint({*things} - own))
+        if by_outline:
+            change = _edges(paint({*things} - {*strings}))
+        else:
+            change = ImageChops.difference(paint({*things}), paint({*things} - own))
         for one in own:
             pdfium.FPDFPageObj_SetFillColor(one, 0, 0, 0, 255)
-        ink = paint(own, with_notes=False).convert("L").point(lambda light: light < 160)
+        alone = paint(own, with_notes=False).convert("L")
     seen = change.convert("L").point(lambda difference: difference > 12)
+    if by_outline:
+        outline = _edges(alone).point(lambda difference: difference > 24)
+        seen, ink = ImageChops.darker(seen, outline), ImageChops.lighter(seen, outline)
+    else:
+        ink = alone.point(lambda light: light < 160)
 
     def count(pixels: Image.Image, letter: Letter) -> int:
         left, top = letter.left - source.mediabox[0], letter.top - source.mediabox[1]
@@ -200,3 +224,11 @@ def _unseen(drawing: Drawing, letters: list[Letter], pictures: int = 0) -> list[
         return pixels.crop((x0, y0, x1, y1)).histogram()[1]
 
     return [one for one in letters if 2 * count(seen, one) < count(ink, one)]
+
+
+def _edges(picture: Image.Image) -> Image.Image:
+    """Return how much each pixel differs from those around it, in the colour that differs most."""
+    return reduce(
+        ImageChops.lighter,
+        ImageChops.difference(picture, picture.filter(ImageFilter.BoxBlur(1))).split(),
+    )

@@ -141,6 +141,74 @@ def test_a_watermark_stays_out_of_the_figures_that_it_crosses():
     assert found.text == "Pay 1200.\n\n2027"
 
 
+@pytest.mark.parametrize("lines", [[], rules()])
+@pytest.mark.parametrize("is_on_top", [False, True])
+def test_a_level_watermark_stays_out_of_the_table_that_it_crosses(lines, is_on_top):
+    layers = [f"q .8 g {text_at(60, 650, 'PAID 2027', 60)} Q", " ".join(lines + cells(ROWS))]
+    found = read(*(layers[::-1] if is_on_top else layers))
+    assert found.text == f"{TABLE}\n\nPAID 2027"
+    assert found.remark == "Not read: the layout of overlapping text (page 1)."
+
+
+def test_a_large_figure_with_a_label_close_under_it_is_no_watermark():
+    found = read(text_at(50, 700, "1200", 80), text_at(50, 688, "parcels a day"))
+    assert (found.text.split(), found.remark) == (["1200", "parcels", "a", "day"], "")
+
+
+@pytest.mark.parametrize("grey", [0, 0.6, 1])
+@pytest.mark.parametrize(("across", "down"), [(0.75, 0.75), (-1, -1), (2.5, 0), (0, 1), (3, 3)])
+def test_text_with_a_shadow_is_read_once(across, down, grey):
+    words = "All 1100 bills take 365 days."
+    found = read(
+        f"{grey} g", text_at(50 + across, 700 - down, words), "0 g", text_at(50, 700, words)
+    )
+    assert (found.text, found.remark) == (words, "")
+
+
+@pytest.mark.parametrize(
+    ("drawing", "text"),
+    [
+        ("40 Tz (1) Tj (1) Tj (1) Tj (0) Tj (0) Tj", "11100"),
+        ("[(1) 540 (1) (0) 540 (0) (0) 540 (0)] TJ", "100"),
+        ("(100 days) Tj 0.3 0 Td (100) Tj", "100 days"),
+    ],
+)
+def test_a_repeated_digit_is_told_from_faked_bold(drawing, text):
+    assert read(f"BT /F 11 Tf 50 700 Td {drawing} ET").text == text
+
+
+def test_a_blurred_shadows_clear_copies_dont_cover_the_words():
+    copies = [text_at(50 + shift, 700 - shift, "Due: 1.5", 12) for shift in (1, 2, 3)]
+    commands = [
+        ".9 g 40 680 200 40 re f 0 g q /Clear gs",
+        *copies,
+        "Q",
+        text_at(50, 700, "Due: 1.5", 12),
+    ]
+    found = file("a.pdf", drawn_pdf(commands, states={"Clear": {"ca": 0}}))
+    assert (found.text, found.remark) == ("Due: 1.5", "")
+
+
+def test_an_invisible_copy_on_top_doesnt_take_the_words_with_it():
+    found = read(SALARY, "3 Tr", SALARY)
+    assert (found.text, found.remark) == ("The salary is 92,000 a year.", "")
+
+
+def test_a_figure_that_is_printed_over_another_loses_no_digit():
+    assert read(text_at(50, 700, "1200"), text_at(50, 700, "1300")).text.split() == ["1200", "1300"]
+
+
+@pytest.mark.parametrize(("masked", "text"), [("42 stores", "42 stores"), ("", None)])
+def test_clear_text_is_read_where_colour_is_painted_in_its_shape(masked, text):
+    mask = f"7 Tr {text_at(50, 700, masked, 30)}" if masked else ""
+    commands = [
+        f"q {mask} 1 0 .4 rg 40 690 200 40 re f Q /Clear gs",
+        text_at(50, 700, "42 stores", 30),
+    ]
+    found = file("a.pdf", drawn_pdf(commands, [SALARY], states={"Clear": {"ca": 0}}))
+    assert found.text.startswith(text or "[not read: covered text]")
+
+
 def test_hebrew_is_turned_round_but_not_its_figures():
     assert _in_reading_order("םילקש 12.50 ריחמה") == "המחיר 12.50 שקלים"
 
