@@ -12,7 +12,7 @@ _LINKS = (
 _HIDING = regex.compile(r"(?:is-?|[ud]-|js-|.+--)?(?:hidden|hide|invisible)|d(?:isplay)?-?none")
 # Such as "md:block" or "d-lg-flex", which show hidden text on a wider screen.
 _SHOWING = regex.compile(r".+:(?:block|flex|grid|table.*|inline.*|visible)|d-\w\w+-(?!none).+")
-_FORMER = "(?:(?<![bgs])old|was|original|regular|previous|former|before|compare(?:.?at)?)"
+_FORMER = "(?:(?<![bgs])old|was|original|previous|former|before|compare(?:.?at)?)"
 _STRIKING = regex.compile(
     rf"line.?through|strike|struck|crossed|(?:{_FORMER}|list)[-_]*price|price.*{_FORMER}$"
     r"|^(?:old|was|rrp|msrp)$"
@@ -44,7 +44,10 @@ def _is_in_doubt(element: html.HtmlElement) -> bool:
         return True
     if any(map(_STRIKING.search, classes)):
         return not element.xpath("ancestor-or-self::del | ancestor-or-self::s | .//del | .//s")
-    return _is_one_of_two_prices(element) and not element.xpath("..//del | ..//s")
+    # Shops call a price regular whether or not it is reduced.
+    is_regular = any("regular" in one and "price" in one for one in classes)
+    is_reduced = is_regular and len(set(_PRICE.findall(element.xpath("string(..)")))) > 1
+    return (is_reduced or _is_one_of_two_prices(element)) and not element.xpath("..//del | ..//s")
 
 
 def _is_one_of_two_prices(element: html.HtmlElement) -> bool:

@@ -21,6 +21,9 @@ _AWAITING_A_SCRIPT = (
     "/* | //body | /*[count(//main) = 1]//main/ancestor-or-self::*"
     " | //*[@x-cloak or @v-cloak or @ng-cloak]"
 )
+# Animation libraries keep these invisible until they are scrolled to.
+_ANIMATED = {"wow", "elementor-invisible"}
+_CONTENT = ".//text()[normalize-space()] | descendant-or-self::input[not(@type='hidden')]/@value"
 _MARKED = ("sup", "sub", "del", "s", "strike")
 _EMPHASIS = ("b", "strong", "i", "em", "u", "mark", "wbr")
 _INLINE = (*_EMPHASIS, "span", "a", "small", "font", "abbr")
@@ -85,13 +88,28 @@ def _drop_hidden(page: html.HtmlElement, styles: Styles) -> set[str]:
         # It may have gone with the page's surroundings.
         if page not in element.iterancestors():
             continue
-        if element.xpath("normalize-space() or self::input[@value][not(@type='hidden')]"):
-            left_out.add("hidden text")
-        if element.tag in ("td", "th") and style.get("display") != "none":
-            element.text, element[:] = None, []
-        else:
+        shown = element.xpath(_CONTENT)
+        if style.get("display") == "none":
             element.drop_tree()
+        elif _ANIMATED.isdisjoint(element.classes):
+            _blank(element, styles)
+        else:
+            continue
+        if shown != (element.xpath(_CONTENT) if element.getparent() is not None else []):
+            left_out.add("hidden text")
     return left_out
+
+
+def _blank(element: html.HtmlElement, styles: Styles) -> None:
+    """Drop what is invisible, but for a table's cells and what is made visible again inside it."""
+    element.text = None
+    for child in list(element):
+        child.tail = None
+        if styles.get(child, {}).get("visibility") != "visible":
+            _blank(child, styles)
+    is_empty = not element.xpath("*[not(self::td or self::th)] | */node()")
+    if is_empty and element.tag not in ("td", "th"):
+        element.drop_tree()
 
 
 def _tag_looks(styles: Styles) -> None:

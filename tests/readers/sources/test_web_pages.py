@@ -256,6 +256,32 @@ def test_an_invisible_cell_keeps_its_columns():
     assert found.text.endswith("| Tea |  |  | 5 |")
 
 
+@pytest.mark.parametrize(
+    ("markup", "text", "remark"),
+    [
+        ('No <i>1 <b class="on">Pay 5.</b> 2</i><img src="a.png">', "Pay 5.", True),
+        ('<p class="on">Pay 5<b class="off">0</b>.', "Pay 5.", True),
+        ('<p class="on">Pay 5.', "Pay 5.", False),
+        ('<p hidden><b class="on">Pay 5.</b>', "", True),
+        (
+            '<table><tr class="on"><th>A<th>B<th>C<tr><td>1<td class="on">2<td class=on>3</table>',
+            "|  | 2 | 3 |",
+            True,
+        ),
+    ],
+)
+def test_what_is_visible_inside_an_invisible_element_is_read(markup, text, remark):
+    css = "<style>.off{visibility:hidden} .on{visibility:visible}</style>"
+    found = read(f'{css}<p>Fees</p><div class="off">{markup}</div>')
+    assert found.text.splitlines()[-1] == (text or "Fees")
+    assert found.remark == "Not read: hidden text." * remark
+
+
+def test_text_that_appears_when_it_is_scrolled_to_is_read():
+    page = '<style>.wow{visibility:hidden}</style><p class="wow">Pay 5.<p class="wow" hidden>Or 6.'
+    assert read(page).text == "Pay 5."
+
+
 def test_a_page_that_is_hidden_until_a_script_runs_is_read():
     found = read("<style>html, #app{display:none}</style><div id=app><main>No fee.</main></div>")
     assert (found.text, found.remark) == ("No fee.", "")
@@ -286,6 +312,11 @@ def test_text_that_a_linked_sheet_may_hide_or_strike_is_named(sheet, name):
     assert read(page).remark == ""
 
 
+def test_a_regular_price_is_named_if_another_stands_with_it():
+    found = read(f'{LINKED}<p><span class="regular-price">€80</span> now only €60')
+    assert found.remark.endswith("out “€80”.")
+
+
 def test_a_price_right_beside_another_is_named_whatever_its_class():
     assert read(f'{LINKED}<p>Tea: <span class="x1">€80</span> €60').remark.endswith("out “€80”.")
 
@@ -295,6 +326,7 @@ def test_a_price_right_beside_another_is_named_whatever_its_class():
     [
         '<p class="overflow-hidden visually-hidden bold-price gold price-list">Tea is €80.',
         '<p class="hidden md:block">Tea</p><p class="d-none d-lg-flex">Jam</p>',
+        '<p><span class="regular-price">€80</span><p><b class="price-item--regular">€9</b>',
         '<p>Tea<i class="hidden"></i><nav class="hidden">Home</nav>',
         '<p><del class="old-price">€80</del> <span class="price">€60</span>',
         f'<style>.old{STRIKE}</style><p><b class="old">€80</b> <b class="new">€60</b>',
