@@ -90,6 +90,12 @@ _AFTER_A_USER = re.compile(
          {_VALUE}""",
     re.VERBOSE,
 )
+# A slash also means "or". Before a name such as "Office365", it takes a user who signs in.
+_A_PROPER_NAME = re.compile(r"[A-Z][a-z]+\d{1,3}(?:-[a-z]+)?")
+_SIGNING_IN = re.compile(
+    r"(?i:^|[\n:(=]|\b(?:with|as|is|are|use|using|try|login|default|(?:re)?set to))"
+    r""" *(?:(?![A-Z][a-z]+ )\S+|Admin|Root) / $|["'`]$"""
+)
 _AUTHORIZATION = re.compile(
     rf"""(?: authorization {_SET_TO} \\?["'`]?
              (?P<scheme>(?:bearer|basic|token|bot|ssws|(?:api-?)?key)[ ]{{1,8}})?
@@ -138,6 +144,9 @@ _OPENS_NOTHING = re.compile(
 # "The fee for a new PIN is 1500" gives the fee.
 _ANY_ONE = re.compile(r"\bthe (?:\w+ ){1,3}(?:for|of) an? (?:\w+ )?$")
 _A_TICKET = re.compile(r"\b(?:boarding|season|day|parking|travel|bus|rail|gym) $")
+# "Reset password jdoe7" says whose.
+_TO_BE_REPLACED = re.compile(r"\b(?:reset|forgot(?:ten)?|lost|expired) $")
+_AN_ACCOUNT = re.compile(r"[a-z]+\d{1,4}")
 _CHANGING = re.compile(r"\b(?:(?:re)?set|chang|updat|rotat)")
 _NAMES_A_USER = re.compile(r"\b(?:user(?:name)?|login)\b")
 _INDENTED = re.compile(r"\n +\w*$")
@@ -199,7 +208,11 @@ def _by_place(text: str, lowered: str) -> Iterator[Credential]:
         if values.is_random(_value(text, cookie), 16):
             yield _credential("a session cookie", text, cookie)
     for pair in _AFTER_A_USER.finditer(lowered):
-        if values.is_surely_a_password(_value(text, pair), 8):
+        value, start = _value(text, pair), pair.start("value")
+        is_a_name = _A_PROPER_NAME.fullmatch(value)
+        if is_a_name and not _SIGNING_IN.search(text, max(0, start - 80), start):
+            continue
+        if values.is_surely_a_password(value, 8):
             yield _credential("a password", text, pair)
 
 
@@ -242,6 +255,8 @@ def _holds_a_password(text: str, labelled: re.Match[str]) -> bool:
         is_a_code = text.startswith("PIN", start) or before.endswith(("my ", "card "))
         return is_a_code and is_a_number and len(value) != 6  # In India, six are a postcode.
     if labelled["gap"] and not before.endswith("--"):
+        if _TO_BE_REPLACED.search(before) and _AN_ACCOUNT.fullmatch(value):
+            return False
         is_sql = text.startswith("PASSWORD '", start)
         return values.is_surely_a_password(value, 6) or (is_sql and values.is_a_literal(value))
     if labelled["sign"] == ",":

@@ -46,6 +46,11 @@ _OF_A_FORM = re.compile(
     r"|expired|missing|unknown|disabled|enabled|default|secure|prompt|forgot(?:ten)?|confirm|please"
     r"|should|cannot|minimum)(?![a-z]))"
 )
+# What became of a password, and perhaps when.
+_A_STATE = re.compile(
+    r"(?:reset|changed|rotated|updated|renewed|expire[sd]|revoked|rejected|refused|denied|accepted"
+    r"|b?locked|leaked|stolen|compromised)(?:[_-]20\d\d)?"
+)
 _CODE_FOR_ONE = re.compile(r"[a-z]+(?:[A-Z][a-z]+)*(?:Password|Secret|Token|Key|Hash)\d?")
 _NAME = re.compile(r"[a-z]+\d*(?:[A-Z][a-z]*\d*|[._-][A-Z]?[a-z]+\d*|[._-]\d+[a-z]?)+")
 _STANDARD = re.compile(r"[A-Z]{2,8}[\d.-]{1,12}[A-Za-z]?")
@@ -68,7 +73,8 @@ def is_a_placeholder(value: str) -> bool:
 
 def is_a_literal(value: str) -> bool:
     """Say whether it could be a password in a place that holds one, digits or none."""
-    return len(value) >= 6 and not (_says_nothing(value) or _OF_A_FORM.search(value))
+    is_wording = _OF_A_FORM.search(value) or _A_STATE.fullmatch(value)
+    return len(value) >= 6 and not (_says_nothing(value) or is_wording)
 
 
 def is_a_password(value: str, shortest: int) -> bool:
@@ -89,7 +95,7 @@ def is_surely_a_password(value: str, shortest: int) -> bool:
 
 def is_words_and_a_number(value: str) -> bool:
     """Say whether it is like "2024summer" or "hunter_2024". Of a key, that would be its name."""
-    if len(value) < 8 or not _WORDS_AND_A_NUMBER.fullmatch(value):
+    if len(value) < 8 or not _WORDS_AND_A_NUMBER.fullmatch(value) or _A_STATE.fullmatch(value):
         return False
     return not (is_a_placeholder(value) or _MEASURE.search(value) or _TECHNIQUE.match(value))
 
