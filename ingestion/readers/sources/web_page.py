@@ -102,14 +102,18 @@ def _drop_hidden(page: html.HtmlElement, styles: Styles) -> set[str]:
 
 def _blank(element: html.HtmlElement, styles: Styles) -> None:
     """Drop what is invisible, but for a table's cells and what is made visible again inside it."""
-    element.text = None
-    for child in list(element):
-        child.tail = None
-        if styles.get(child, {}).get("visibility") != "visible":
-            _blank(child, styles)
-    is_empty = not element.xpath("*[not(self::td or self::th)] | */node()")
-    if is_empty and element.tag not in ("td", "th"):
-        element.drop_tree()
+    invisible = [element]
+    for one in invisible:
+        one.text = None
+        for child in one:
+            child.tail = None
+        invisible += [
+            child for child in one if styles.get(child, {}).get("visibility") != "visible"
+        ]
+    for one in reversed(invisible):
+        is_empty = not one.xpath("*[not(self::td or self::th)] | */node()")
+        if is_empty and one.tag not in ("td", "th"):
+            one.drop_tree()
 
 
 def _tag_looks(styles: Styles) -> None:

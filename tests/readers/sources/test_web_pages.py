@@ -262,6 +262,7 @@ def test_an_invisible_cell_keeps_its_columns():
         ('No <i>1 <b class="on">Pay 5.</b> 2</i><img src="a.png">', "Pay 5.", True),
         ('<p class="on">Pay 5<b class="off">0</b>.', "Pay 5.", True),
         ('<p class="on">Pay 5.', "Pay 5.", False),
+        pytest.param("<div>" * 1500 + "No", "", True, id="deep"),
         ('<p hidden><b class="on">Pay 5.</b>', "", True),
         (
             '<table><tr class="on"><th>A<th>B<th>C<tr><td>1<td class="on">2<td class=on>3</table>',
