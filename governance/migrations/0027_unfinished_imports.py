@@ -8,7 +8,7 @@ from django.db.models.fields.json import KT
 _OWNERS = (
     "user|customer|cust|patient|guest|buyer|kunde|client|usuario|utilisateur|member|contact|person"
     "|actor|subscriber|student|employee|subject|tenant|owner|namespace|account|group|org|uid|mail"
-    "|run|session|thread|conversation"
+    "|run|session|thread|conversation|phone|mobile|belongs.?to|owned.?by|author.?id"
 )
 _AGENTS = "agent|assistant|bot"
 _ENDINGS = "id|identifier|uuid|key|ref|code|number|nummer|nr|no|name|email|address|phone|handle"

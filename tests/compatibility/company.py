@@ -74,6 +74,8 @@ def _notes(cast, model):
     ok(agent.post(at(rate, "useful")))
     shown = agent.save("Invoices show the tax apart.")
     ok(agent.post("links", kind="supports", from_id=shown["id"], to_id=rate["id"]))
+    for plan, since in (("Basic", "2025-01-10T00:00:00Z"), ("Pro", "2025-06-03T00:00:00Z")):
+        agent.save(f"The shop is on the {plan} plan.", key="plan", valid_from=since)
     once = {"Idempotency-Key": "once"}
     ok(agent.call("POST", "notes", {"text": "The depot is in Leeds."}, headers=once))
     company_note(cast, "Refunds take five days.", project="webshop")
@@ -93,6 +95,8 @@ def _work(cast, model):
     agent, quote = cast.support.start(), "always label the crates before noon"
     skill = working.append(agent, "Ask for the order number.", "skills/refunds.md")
     working.append(agent, "Then check the date.", skill["path"])
+    for bay in range(1, 23):
+        working.append(agent, f"Bay {bay} was swept.", "topics/yard.md")
     ok(cast.manager.api.post("company/documents", path="about.md", text="We sell desks."))
     task = working.add_task(agent, "Chase the carrier", description="Ring first.")
     working.edit_task(agent, task, progress="Rang once.")

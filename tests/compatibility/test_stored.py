@@ -5,14 +5,18 @@ import json
 import pytest
 
 from config import backups
-from memory.models import Link, Note
+from ingestion.readers import front_matter
+from ingestion.transfer.sections import NEWEST_FORMAT
+from memory.models import Document, Link, Note
 from tests.cast import Cast
 from tests.compatibility import company, stored
 from tests.importing.exports import archive_of
 from tests.importing.imports import bring
 from tests.running import temporary_home
+from tests.steps import found
 
 each_release = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda path: path.name)
+GONE = ("withdrawn", "deleted")
 WORDS = {
     "notes": ("agent", "project", "subject", "kind", "key", "text", "tags", "metadata"),
     "documents": ("agent", "path", "text"),
@@ -26,8 +30,8 @@ ONLY_IN_AN_ARCHIVE = {
 }
 
 
-def words(archive, kind, fields):
-    active = [one for one in archive[kind] if one.get("status") not in ("withdrawn", "deleted")]
+def words(archive, kind, fields, without=GONE):
+    active = [one for one in archive[kind] if one.get("status") not in without]
     assert active, kind
     return sorted(json.dumps([one[name] for name in fields], sort_keys=True) for one in active)
 
@@ -50,14 +54,14 @@ def run(home, function, release):
     home.manage("shell", "-v0", "-c", script)
 
 
-def test_every_version_of_each_format_is_stored(acme):
+def test_every_version_of_each_format_is_stored():
     def up_to(newest):
         return set(range(1, newest + 1))
 
-    exports = up_to(archive_of(acme)["minutebook"])
-    markdown = [(one / "markdown/minutebook.json").read_bytes() for one in stored.RELEASES]
+    exports = up_to(NEWEST_FORMAT)
+    notes = (path.read_text("utf-8") for path in stored.FOLDER.glob("*/markdown/notes/**/*.md"))
 
-    assert {json.loads(one)["minutebook"] for one in markdown} == exports
+    assert {int(front_matter.split(note)[0]["minutebook"]) for note in notes} == exports
     assert {stored.archive_in(one)["minutebook"] for one in stored.RELEASES} == exports
     assert {stored.manifest_in(one)["minutebook_backup"] for one in stored.RELEASES} == up_to(
         backups.FORMAT_VERSION
@@ -82,8 +86,9 @@ def test_no_released_migration_has_been_edited(release):
 def test_a_markdown_export_imports_whole(db, release):
     was, now = stored.archive_in(release), imported(release / "markdown")
 
+    # A note that was dropped as a repeat never held, so Markdown doesn't have it.
     for kind, fields in WORDS.items():
-        assert words(now, kind, fields) == words(was, kind, fields)
+        assert words(now, kind, fields) == words(was, kind, fields, (*GONE, "superseded"))
     require_no_more_trust(was, now)
 
 
@@ -100,6 +105,18 @@ def test_an_archive_imports_whole(db, release):
     assert Note.objects.get(id=supporting).text == "Invoices show the tax apart."
     said = [[one["content"] for one in session["messages"]] for session in now["sessions"]]
     assert ["Please always label the crates before noon.", "I will."] in said
+
+
+@pytest.mark.parametrize("name", ["markdown", "archive.json"])
+@pytest.mark.parametrize("release", stored.RELEASES[1:], ids=lambda path: path.name)
+def test_what_version_2_of_an_export_adds_imports_whole(db, release, name):
+    bring(cast := Cast("globex"), release / name)
+
+    then = found(cast.support, "shop plan", as_of="2025-03-01T00:00:00Z")
+    assert "The shop is on the Basic plan." in then
+    assert "The shop is on the Pro plan." in found(cast.support, "shop plan")
+    if name == "archive.json":
+        assert Document.objects.get(path="topics/yard.md").history.count() == 22
 
 
 @each_release

@@ -152,9 +152,7 @@ def test_a_note_that_was_kept_once_is_still_the_files_to_change(acme):
     check_all(acme, imported(acme, bullets(OLD, GONE, KEPT), "CLAUDE.md"))
     declined = imported(acme, bullets("Refund up to €30 unasked.", KEPT), "CLAUDE.md")
     for item_id in to_check(acme, declined):
-        checking.keep(
-            actor=acme.admin.actor, import_id=declined["id"], item_ids=[item_id]
-        )
+        checking.keep(actor=acme.admin.actor, import_id=declined["id"], item_ids=[item_id])
 
     check_all(acme, imported(acme, bullets(NEW, KEPT), "CLAUDE.md"))
 

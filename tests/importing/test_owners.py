@@ -42,7 +42,7 @@ def mem0(**fields):
         ("a.json", json.dumps([{"name": "Mei", "observations": [NUTS], "userId": "c-2"}])),
         ("a.csv", f"text,Customer ID\n{NUTS},c-2"),
         *(("a.csv", f"text,{name}\n{NUTS},c-2") for name in ("E-mail", "Phone", "Person")),
-        mem0(belongs_to="c-2"),
+        *(mem0(**{name: "c-2"}) for name in ("belongs_to", "author_id")),
         mem0(email="mei@example.com", customer_id="c-2"),
         ("a.csv", f'text,metadata\n{NUTS},"{{""tenant"": ""c-2""}}"'),
         ("Mei.md", f"---\nclient: c-2\n---\n{NUTS}"),

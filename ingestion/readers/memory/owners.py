@@ -33,7 +33,7 @@ class _Field(NamedTuple):
 
 _PEOPLE = "user|customer|patient|guest|buyer|kunden?|cliente|usuario|utilisateur"
 # With an id, these name a person. Alone, they may say what a note is about.
-_WITH_AN_ID = "client|member|contact|person|actor|cust|subscriber|student|employee|subject"
+_WITH_AN_ID = "client|member|contact|person|actor|author|cust|subscriber|student|employee|subject"
 _ID = "(?:id|identifier|uuid|key|ref|code|number|nummer|nr|no)s?"
 _NAMES = {
     _Sort.USER_ID: "userid",
