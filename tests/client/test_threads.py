@@ -267,7 +267,7 @@ def test_a_run_and_its_checkpoint_dont_wait_for_the_transcript(world, llm, held_
     config = RunConfig(call_model_input_filter=memory.filter, tracing_disabled=True)
     agent = runs.agent_of(memory, chat_model(llm), tools=[])
     asyncio.run(Runner.run(agent, "Which bay?", hooks=memory.hooks, run_config=config))
-    assert Session.objects.latest("created_at").message_count == 0
+    assert Session.objects.get(agent__slug=world.slug).message_count == 0
 
     held_messages.set()
     client.flush()
@@ -282,11 +282,11 @@ def test_a_graph_with_no_thread_ends_its_session_after_the_transcript(world, llm
     client = world.connect()
     llm.reply("Done.")
     create_agent(graphs.chat(llm), middleware=[MinutebookMiddleware(client)]).invoke(graphs.ASK)
-    assert Session.objects.latest("created_at").ended_at is None
+    assert Session.objects.get(agent__slug=world.slug).ended_at is None
 
     held_messages.set()
     client.flush()
-    session = Session.objects.latest("created_at")
+    session = Session.objects.get(agent__slug=world.slug)
     assert (session.message_count, session.ended_at is not None) == (2, True)
 
 
