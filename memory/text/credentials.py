@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from memory.text import provider_keys
+from memory.text import labelled_cells, provider_keys
 from memory.text import secret_values as values
 
 # The header alone is prose about keys. A key has a body.
@@ -34,6 +34,7 @@ _REST_OF_QUOTED = {
     mark: regex.compile(rf"(?:\\.|[^\\\n{mark}]){{0,200}}+(?={mark})") for mark in "\"'`"
 }
 _REST_OF_URL_PASSWORD = regex.compile(r"""(?:@[^\s/@"',?#]{1,200}+(?=@[\w\[]))*+""")
+_NO_REST = regex.compile("")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:(?!pass@)([^\s/@]{1,200}+)@[\w\[]")
 
 # The patterns from here on read lower-case text, which lets `re` skip ahead to their first word.
@@ -64,6 +65,10 @@ _LABELS = "|".join(
     map(re.escape, sorted([*_PASSWORDS, *_KEYS, "credentials", "pin"], key=len, reverse=True))
 )
 _LABEL = re.compile(_LABELS)
+_HEADS_A_CELL = re.compile(
+    r"(?:(?!reset|forgot|lost|last|has|needs)[\w-]{1,20}[ _]){0,2}"
+    rf"(?:(?!pass\b)(?:{'|'.join(_PASSWORDS)})|secret|(?:api|access)[ _]?(?:key|token)):?"
+)
 # Both are tried at each label, as "password to X" may give the value, or only say which password.
 # The second's empty groups let them be read alike.
 _LABELLED = [
@@ -197,6 +202,7 @@ def found_in(text: str) -> Iterator[Credential]:
             yield Credential("an access token", header.span("value"), _REST_OF_TOKEN)
     yield from _by_place(text, lowered)
     yield from _by_label(text, lowered)
+    yield from _in_tables(text, lowered) if _LABEL.search(lowered) else ()
 
 
 def _by_place(text: str, lowered: str) -> Iterator[Credential]:
@@ -231,6 +237,18 @@ def _by_label(text: str, lowered: str) -> Iterator[Credential]:
                 yield _credential("a secret key or token", text, named)
         elif values.is_surely_a_password(value, 8):
             yield _credential("a password", text, named)
+
+
+def _in_tables(text: str, lowered: str) -> Iterator[Credential]:
+    for label, span in labelled_cells.found_in(lowered, _HEADS_A_CELL):
+        value = text[slice(*span)]
+        if " " in value or len(value) > 200:
+            continue
+        if label.rstrip(":").endswith(tuple(_KEYS)):
+            if values.is_random(value, 16) and not values.is_an_id(value):
+                yield Credential("a secret key or token", span, _NO_REST)
+        elif values.is_surely_a_password(value, 6) or values.is_words_and_a_number(value):
+            yield Credential("a password", span, _NO_REST)
 
 
 def _holds_a_password(text: str, labelled: re.Match[str]) -> bool:

@@ -9,7 +9,16 @@ _NAMES = frozenset("jan mar april may jun june august".split())
 _TAKES_A_PERSON = re.compile(r"\b(?:from|of|to|before|after) $")
 _OPENS_A_CLAUSE = re.compile(r"(?:^|[.,;:?!] )(?:in|during|throughout|last|this) $")
 _POSSESSIVE = re.compile(r"['’]s\b")
-_SPEAKS = re.compile(r" (?:about|regarding|who|says|saying|asking|[a-z]\.)(?!\w)")
+_TEAMS = (
+    "accounts|accounting|admin|billing|compliance|dispatch|engineering|facilities|finance|hr"
+    "|head office|helpdesk|legal|marketing|operations|ops|payroll|procurement|purchasing|reception"
+    "|sales|support"
+)
+_SPEAKS = re.compile(
+    r" (?:about|regarding|who|says|saying|asking|[a-z]\.)(?!\w)"
+    rf"| (?:at|in|from) (?:the |our )?(?:{_TEAMS})(?: team| department)?(?! ?\w)"
+    rf"| (?:at|in|from) (?:{_TEAMS}) (?:about|regarding|who|on|last|this|yesterday|today)\b"
+)
 _RUNS_ON = re.compile(
     rf" ?(?:-|to |until |till |through |thru |and ) ?(?:{MONTH}|\d|now|today)| on"
 )

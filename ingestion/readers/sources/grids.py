@@ -6,11 +6,12 @@ from itertools import pairwise, zip_longest
 
 import regex
 
-from ingestion.readers.sources.parsed import one_line
+from ingestion.readers.sources.parsed import one_line, quoted
 
 AMOUNT = regex.compile(r"[-+(]?\p{Sc}?\s?-?\d[\d.,]*\s?[%\p{Sc}]?\)?")
 
 _DAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b", re.I)
+_DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 Rows = list[list[str]]
@@ -39,42 +40,67 @@ def as_rows(cells: dict[tuple[int, int], str]) -> Rows:
     return [[cells.get((row, column), "") for column in columns] for row in rows]
 
 
-def with_one_header(rows: Rows) -> Rows:
+def with_one_header(rows: Rows, *, is_marked: bool = False) -> Rows:
     """Join a header that spans columns with the headers below it: "Price Net", "Price Gross"."""
     while len(rows) > 2 and is_header(rows[0]) and is_header(rows[1]):
-        above, below = rows[:2]
-        pairs = list(zip_longest(above, below, fillvalue=""))
+        pairs = list(zip_longest(*rows[:2], fillvalue=""))
         if not any(a[0] and a[0] == b[0] and a[1] != b[1] for a, b in pairwise(pairs)):
+            break
+        # Or they are two rows of data, such as "Tea, Free, Free" and "Jam, Yes, No".
+        has_two_labels = len({*pairs[0]} - {""}) == 2 and pairs[0][0] != pairs[1][0]
+        if has_two_labels and not is_marked and (is_header(rows[2]) or _are_labelled(rows)):
             break
         rows = [[" ".join(dict.fromkeys(filter(None, pair))) for pair in pairs], *rows[2:]]
     return rows
 
 
-def _is_like_the_rest(rows: Rows) -> bool:
-    """Say whether a first row is data: it starts with a day or a label, or a cell of it recurs."""
-    first, *rest = rows
-    if all(_DAY.match(row[0]) or row[0].endswith(":") for row in rows[:2]):
-        return True
+def header_of(rows: Rows) -> list[str]:
+    """Return the first row, unless it is data: it has an amount or a label, or a cell recurs."""
+    first, *rest = with_one_header(rows)
     # A header that is repeated whole, or merged downwards, is a header still.
-    below = [row for row in rest if row[0] != first[0]]
-    return any(
-        one and one == other for row in below for one, other in zip(first, row, strict=False)
-    )
+    below = (row for row in rest if row[0] != first[0])
+    recurs = any(a and a == b for row in below for a, b in zip(first, row, strict=False))
+    return first if is_header(first) and not (recurs or _are_labelled(rows)) else []
 
 
-def as_markdown(rows: Rows, *, has_header: bool | None = None) -> str:
-    """Write a table. Unless its format says, its header is guessed at."""
-    rows = [[one_line(cell).replace("|", r"\|") for cell in row] for row in rows]
-    rows = [row for row in rows if any(row)]
-    if not rows:
-        return ""
-    title = ""
-    if len(rows) > 2 and not any(rows[0][1:]) and any(rows[1][1:]):
-        title, has_header = f"{rows.pop(0)[0]}\n\n", None
-    rows = with_one_header(rows)
-    if has_header is None:
-        has_header = is_header(rows[0]) and not _is_like_the_rest(rows)
-    if not has_header or len(rows) == 1:
-        rows.insert(0, [""] * len(rows[0]))
-    rows.insert(1, ["---"] * len(rows[0]))
-    return title + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def _are_labelled(rows: Rows) -> bool:
+    return all(_DAY.match(row[0]) or row[0].endswith(":") for row in rows[:2])
+
+
+def _is_unlike_the_rest(rows: Rows) -> bool:
+    """Say whether a first row has an empty corner, or a word or a year above a run of figures."""
+    for head, *cells in zip(*rows, strict=False):
+        digits = [bool(_DIGIT.search(cell)) for cell in cells if cell]
+        if digits and all(digits) and (_YEAR.fullmatch(head) or not _DIGIT.search(head)):
+            return True
+    return not rows[0][0]
+
+
+class Writer:
+    """Writes a document's tables as Markdown, and notes each header that is only a guess."""
+
+    def __init__(self) -> None:
+        self._guessed: list[str] = []
+
+    @property
+    def remark(self) -> str:
+        rows = quoted(self._guessed)
+        return f"Read as a table's header, though not marked as one: {rows}." if rows else ""
+
+    def markdown(self, rows: Rows, *, has_header: bool | None = None) -> str:
+        rows = [[one_line(cell).replace("|", r"\|") for cell in row] for row in rows]
+        rows = [row for row in rows if any(row)]
+        if not rows:
+            return ""
+        title = ""
+        if len(rows) > 2 and not any(rows[0][1:]) and any(rows[1][1:]):
+            title, has_header = f"{rows.pop(0)[0]}\n\n", None
+        rows = with_one_header(rows, is_marked=bool(has_header))
+        if has_header is None and len(rows) > 1:
+            has_header = bool(header_of(rows))
+            if has_header and not _is_unlike_the_rest(rows):
+                self._guessed.append(", ".join(filter(None, rows[0])))
+        if not has_header or len(rows) == 1:
+            rows.insert(0, [""] * len(rows[0]))
+        rows.insert(1, ["---"] * len(rows[0]))
+        return title + "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -21,6 +21,9 @@ _FOR_LAYOUT = (
     "//table[@role='presentation' or not(.//tr/*[2]) or (.//table and not(tr/th|*/tr/th)"
     " and (count((tr|*/tr)[*[2]]) < 2 or .//h1 or .//h2))]"
 )
+_SET_AS_HEADS = (
+    "//thead/tr/td | //td[not(.//text()[normalize-space()][not(ancestor::b or ancestor::strong)])]"
+)
 _NUMBERED = re.compile(r"\d{1,9}[.)] ")
 _PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.I)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -46,7 +49,8 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def written(page: html.HtmlElement) -> str:
+def written(page: html.HtmlElement) -> tuple[str, str]:
+    """Return the Markdown, and any remark on its tables."""
     for box in page.xpath("//input[@type='checkbox' or @type='radio']"):
         box.tag, box.text = "span", "[x] " if "checked" in box.attrib else "[ ] "
     for ordered in page.iter("ol"):
@@ -59,6 +63,8 @@ def written(page: html.HtmlElement) -> str:
             part.tag = "div"
     for foot in page.xpath("//table/tfoot"):
         foot.getparent().append(foot)
+    for cell in page.xpath(_SET_AS_HEADS):
+        cell.set("data-head", "")
     for block in page.iter(*_BLOCKS.split()):
         block.tag = "div"
     etree.strip_tags(page, *_UNMARKED)
@@ -74,8 +80,9 @@ def written(page: html.HtmlElement) -> str:
         text = converter.convert(html.tostring(page, encoding="unicode"))
     except RecursionError:
         raise Invalid(_TOO_DEEP, code="broken_file") from None
-    text = text.translate({0xA0: " ", 0xAD: None, 0x2011: "-"})
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n"))).strip()
+    lines = text.translate({0xA0: " ", 0xAD: None, 0x2011: "-"}).split("\n")
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines))
+    return text.strip(), converter.tables.remark
 
 
 def _own_parts(parent: html.HtmlElement) -> Iterator[html.HtmlElement]:
@@ -100,6 +107,10 @@ def _whole(written: Any, otherwise: int) -> int:
 
 class _Converter(MarkdownConverter):
     """Keeps what markdownify would lose: raised digits, numbering, and cells that span rows."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.tables = grids.Writer()
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return notation.raised(text)
@@ -160,7 +171,16 @@ class _Converter(MarkdownConverter):
                 down = range(at, min(at + (_whole(cell.get("rowspan"), 1) or len(rows)), len(rows)))
                 across = range(column, column + min(max(_whole(cell.get("colspan"), 1), 1), 1000))
                 cells.update(grids.spread(str(cell["data-text"]), down, across))
-        kinds = {cell.name for cell in rows[0] if str(cell["data-text"]).strip()} if rows else {}
-        has_header = kinds == {"th"} if "th" in kinds else None
-        table = grids.as_markdown(grids.as_rows(cells), has_header=has_header)
+        table = self.tables.markdown(grids.as_rows(cells), has_header=_has_header(rows))
         return f"\n\n{text.strip()}\n\n{table}\n\n"
+
+
+def _has_header(rows: list[list[Tag]]) -> bool | None:
+    """Say whether the first row is marked or set in bold as a header, or None if nothing tells."""
+    filled = [[cell for cell in row if str(cell["data-text"]).strip()] for row in rows]
+    if filled and "th" in (kinds := {cell.name for cell in filled[0]}):
+        return kinds == {"th"}
+    heads = [[cell.has_attr("data-head") for cell in row] for row in filled if row]
+    if len(heads) > 1 and all(heads[0]) and not all(heads[1]):
+        return True
+    return False if all(row == [True, False] for row in heads) else None

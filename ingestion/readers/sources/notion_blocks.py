@@ -38,6 +38,7 @@ class Writer:
         self._limit = limit
         self._subpages: list[str] = []
         self._left_out: set[str] = set()
+        self._tables = grids.Writer()
 
     def markdown(self, block_id: str, depth: int = 0) -> str:
         return joined(self._blocks(block_id, depth), "", self._limit).strip("\n")
@@ -49,7 +50,7 @@ class Writer:
             remarks.append(f"Pages and databases inside it weren't read: {listed(self._subpages)}.")
         if self._left_out:
             remarks.append(f"Left out: {listed(sorted(self._left_out))}.")
-        return " ".join(remarks)
+        return " ".join([*remarks, self._tables.remark]).strip()
 
     def _blocks(self, parent_id: str, depth: int) -> Iterator[str]:
         number = 0
@@ -72,7 +73,8 @@ class Writer:
             return ""
         if kind == "table":
             rows = (row["table_row"]["cells"] for row in self._children(block["id"]))
-            return grids.as_markdown([[*map(words, cells)] for cells in rows])
+            texts = [[*map(words, cells)] for cells in rows]
+            return self._tables.markdown(texts, has_header=body.get("has_column_header") or None)
         text = _own_text(kind, body)
         if kind in _FILES:
             self._left_out.add("pictures and attached files")

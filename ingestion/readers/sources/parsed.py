@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from governance.errors import Invalid
 
 NAMED_AT_MOST = 10
+QUOTED_LENGTH = 40
 
 _FENCED = re.compile(r"```\w*(\n.*)\n```", re.S)
 
@@ -53,3 +54,9 @@ def listed(things: Sequence[object]) -> str:
     if len(things) > NAMED_AT_MOST:
         names.append(f"{len(things) - NAMED_AT_MOST:,} more")
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def quoted(texts: Iterable[str]) -> str:
+    """List the start of each text once, in quotation marks. With no texts, return nothing."""
+    starts = (f"“{text[:QUOTED_LENGTH]}{'…' * (len(text) > QUOTED_LENGTH)}”" for text in texts)
+    return listed(names) if (names := [*dict.fromkeys(starts)]) else ""

@@ -46,7 +46,8 @@ def parse(content: bytes, limit: int) -> Parsed:
         previous = found
         if (length := length + sum(len(line.text) for line in found)) > limit:
             raise too_long(limit)
-    text = "".join(_with_ending(*pair) for pair in pairwise([*lines, Line()]))
+    tables = grids.Writer()
+    text = "".join(_with_ending(*pair, tables) for pair in pairwise([*lines, Line()]))
     if not notation.UNREAD.sub("", text).strip():
         if _SCAN in gaps:
             raise Invalid(
@@ -56,7 +57,7 @@ def parse(content: bytes, limit: int) -> Parsed:
             )
         if _DAMAGED in gaps:
             raise formats.broken(formats.Format.PDF)
-    return Parsed(text, title=title, remark=_remark(gaps))
+    return Parsed(text, title=title, remark=f"{_remark(gaps)} {tables.remark}".strip())
 
 
 def _remark(gaps: dict[str, list[int]]) -> str:
@@ -110,14 +111,14 @@ def _read(page: Page) -> tuple[list[Line], set[str]]:
     return lines, reading.flaws
 
 
-def _with_ending(line: Line, following: Line) -> str:
+def _with_ending(line: Line, following: Line, tables: grids.Writer) -> str:
     """Return a line with what joins it to the next. A sentence may run on to the next page."""
     if line.rows and all(len(row) == 2 and row[0].endswith(":") for row in line.rows):
         return "".join(f"{label} {value}".strip() + "\n\n" for label, value in line.rows)
     if len(line.rows) == 1:
         return f"{' '.join(line.rows[0])}\n\n"
     if line.rows:
-        return f"{grids.as_markdown(line.rows)}\n\n"
+        return f"{tables.markdown(line.rows)}\n\n"
     text, has_ended = line.text, _SENTENCE_END.search(line.text)
     if not following.text:
         return f"{text}\n\n"

@@ -19,8 +19,8 @@ def carry_header(previous: list[Line], page: list[Line], number: int) -> None:
     endings = _side_by_side(previous[:-4:-1], number - 1, repeated=page[1:][-2:])
     openings = _side_by_side(page[:3], number, repeated=previous[:2])
     for before, after in product(endings, openings):
-        header = grids.with_one_header(before.rows or [before.cells])[0]
-        if grids.is_header(header) and (places := _places_under(header, before, after)):
+        header = grids.header_of(before.rows or [before.cells])
+        if header and (places := _places_under(header, before, after)):
             rows = after.rows or [_with_further_lines(after, page)]
             after.text, after.cells, after.columns = "", [], before.columns
             after.rows = [header] + [

@@ -15,7 +15,7 @@ from ingestion.readers.sources import grids, notation, pdf_overprint, pdf_sight
 from ingestion.readers.sources.parsed import one_line
 from ingestion.readers.sources.pdf_drawing import SMALL, THIN, UNNAMED, Drawing, Letter, box
 from ingestion.readers.sources.pdf_phrases import SPACE, Joiner, Phrase, Shape, Span
-from ingestion.readers.sources.pdf_sight import COVERED, HIDDEN
+from ingestion.readers.sources.pdf_sight import COVERED, CUT_OFF, HIDDEN
 
 # In points: taller boxes side by side frame columns of prose.
 TALLEST_LONE_ROW = 80
@@ -39,6 +39,8 @@ class Reading:
             self._strokes[round(rule["top"] + rule["height"] / 2)].append(rule)
         self._covers: list[Shape] = []
         values = list(self._annotations())
+        every, drawing.letters = drawing.letters, pdf_sight.without_clipped(drawing.letters)
+        self.flaws.update(CUT_OFF for one in every if one.is_clipped and one.text != " ")
         drawn, verdicts = pdf_overprint.judged_once_each(drawing, self._covers)
         self.flaws.update(verdicts.values())
         covered = {one for one, verdict in verdicts.items() if verdict == COVERED}

@@ -23,6 +23,7 @@ from ingestion.readers.sources.pdf_drawing import THIN, Drawing, Letter, box
 from ingestion.readers.sources.pdf_phrases import Phrase, Shape
 
 RECOGNISED, COVERED, HIDDEN = "recognised text", "covered text", "hidden text"
+CUT_OFF = "cut-off text"
 # The longer side of a painted page, in pixels, and the height of a strip of it, in points.
 PIXELS, STRIP = 1400, 10
 
@@ -46,7 +47,11 @@ def judge(drawing: Drawing, letters: list[Letter], notes: list[Shape]) -> dict[L
             is_shown = drawing.has_outlines or any(map(_is_picture, stack))
             verdicts[letter] = RECOGNISED if is_shown else HIDDEN
         elif (
-            depth or drawing.has_clear_ink or _blends(letter, stack) or any(map(_is_picture, stack))
+            depth
+            or drawing.has_clear_ink
+            or letter.may_be_clipped
+            or _blends(letter, stack)
+            or any(map(_is_picture, stack))
         ):
             layers[min(depth, 5)].append(letter)
     for layer in layers.values():
@@ -71,7 +76,10 @@ def _reason(letter: Letter, stack: list[Shape], scans: set[int]) -> str:
     nearest = above[:1] or below[-1:]
     if any(one["order"] in scans for one in nearest) and not (above and _blends(letter, below)):
         return RECOGNISED
-    return COVERED if above or _ground(below) < 0.9 else HIDDEN
+    is_on_paper = _ground(below) >= 0.9 and not above
+    return (
+        HIDDEN if is_on_paper and (_blends(letter, below) or not letter.may_be_clipped) else COVERED
+    )
 
 
 def _covered_on_scan(
@@ -82,6 +90,29 @@ def _covered_on_scan(
     pictures = {one["order"] for one in drawing.pictures if one["order"] <= last}
     letters = [one for one, stack in stacks.items() if stack and stack[-1]["order"] not in pictures]
     return _unseen(drawing, letters, len(pictures))
+
+
+def without_clipped(letters: list[Letter]) -> list[Letter]:
+    """Leave out what is clipped away. Where that cuts a line short, put a placeholder in it."""
+    if not any(one.is_clipped for one in letters):
+        return letters
+    # A line may be drawn again for each region that it crosses, and show a part in each.
+    shown = {_place(one) for one in letters if not one.is_clipped}
+    for one in letters:
+        one.is_clipped = one.is_clipped and _place(one) not in shown
+    placeholder = notation.unread(CUT_OFF)
+    runs = [[*run] for _, run in groupby(letters, lambda one: one.is_clipped)]
+    for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
+        if run[0].is_clipped and any(one.text != " " for one in run):
+            if before and _follows(before[-1], run[0]):
+                before[-1].text += placeholder
+            if after and _follows(run[-1], after[0]):
+                after[0].text = placeholder + after[0].text
+    return [one for one in letters if not one.is_clipped]
+
+
+def _place(letter: Letter) -> tuple[str, int, int]:
+    return letter.text, round(letter.left), round(letter.top)
 
 
 def patched(letters: list[Phrase], covered: set[Letter]) -> list[Phrase]:
@@ -125,11 +156,15 @@ def _stretches(letters: list[Phrase]) -> Iterator[list[Phrase]]:
     """Part letters wherever one wasn't drawn right after the one before it, on its line."""
     start = 0
     for at, (before, letter) in enumerate(pairwise(letters), 1):
-        is_near = -letter.size / 2 < letter.left - before.right < letter.size
-        if not is_near or abs(letter.middle - before.middle) > letter.size / 2:
+        if not _follows(before, letter):
             yield letters[start:at]
             start = at
     yield letters[start:]
+
+
+def _follows(before: Phrase, letter: Phrase) -> bool:
+    is_near = -letter.size / 2 < letter.left - before.right < letter.size
+    return is_near and abs(letter.middle - before.middle) <= letter.size / 2
 
 
 def _stacks(
@@ -223,7 +258,10 @@ def _unseen(
         x0, y0, x1, y1 = (min(max(edge * scale, 0), PIXELS) for edge in place)
         return pixels.crop((x0, y0, x1, y1)).histogram()[1]
 
-    return [one for one in letters if 2 * count(seen, one) < count(ink, one)]
+    # What is clipped away has no ink even when it is painted alone.
+    return [
+        one for one in letters if 2 * count(seen, one) < (count(ink, one) or one.may_be_clipped)
+    ]
 
 
 def _edges(picture: Image.Image) -> Image.Image:

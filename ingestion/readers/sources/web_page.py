@@ -4,7 +4,14 @@ import re
 
 from lxml import etree, html  # type: ignore[import-untyped]
 
-from ingestion.readers.sources import linked_styles, markdown, notation, web_objects, web_styles
+from ingestion.readers.sources import (
+    markdown,
+    notation,
+    web_additions,
+    web_doubts,
+    web_objects,
+    web_styles,
+)
 from ingestion.readers.sources.parsed import Parsed, one_line
 from ingestion.readers.sources.web_styles import Style, Styles
 
@@ -36,6 +43,7 @@ _NUMERALS = {
     "lower-roman": "i",
     "upper-roman": "I",
 }
+_PLACE_NOTHING = ("text-decoration", "opacity", "content", "font-family")
 _NEUTRAL = re.compile(r"(?:0[a-z]*\s*)+|100%|1em|inherit|initial|unset|none|inline|baseline|static")
 
 
@@ -44,14 +52,17 @@ def parse(content: bytes, limit: int) -> Parsed:
     title = page.xpath("string(//title[not(ancestor::svg)])") or page.xpath("string(//h1)")
     web_objects.close_embeds(page)
     left_out: set[str] = set()
-    styles, links_styles = web_styles.of(page, left_out), linked_styles.exist(page)
+    styles, links_styles = web_styles.of(page, left_out), web_doubts.has_linked_styles(page)
     for element in page.xpath(_UNSEEN):
         element.drop_tree()
-    left_out |= _drop_surroundings(page) | _drop_hidden(page, styles) | web_objects.write(page)
+    left_out |= _drop_surroundings(page) | _drop_hidden(page, styles)
+    left_out |= web_additions.write(page, styles) | web_objects.write(page)
     _tag_looks(styles)
     _part_figures(page, styles)
-    remarks = [notation.remark(left_out), linked_styles.remark(page) if links_styles else ""]
-    return Parsed(markdown.written(page), one_line(title), " ".join(filter(None, remarks)))
+    remarks = [notation.remark(left_out), web_doubts.on_unseen_text(page, styles)]
+    remarks += [web_doubts.on_linked_styles(page)] if links_styles else []
+    text, on_tables = markdown.written(page)
+    return Parsed(text, one_line(title), " ".join(filter(None, [*remarks, on_tables])))
 
 
 def _drop_surroundings(page: html.HtmlElement) -> set[str]:
@@ -165,6 +176,6 @@ def _is_plain(element: html.HtmlElement, style: Style) -> bool:
     """Say whether it only gives emphasis, a colour or a language, as editors do in mid-figure."""
     is_a_run = element.tag == "span" and ("style" in element.attrib or "lang" in element.attrib)
     is_placed = any(
-        key != "text-decoration" and not _NEUTRAL.fullmatch(style[key]) for key in style
+        key not in _PLACE_NOTHING and not _NEUTRAL.fullmatch(style[key]) for key in style
     )
     return (is_a_run or element.tag in _EMPHASIS) and not (is_placed or "class" in element.attrib)

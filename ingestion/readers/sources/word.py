@@ -48,10 +48,11 @@ def parse(content: bytes, limit: int) -> Parsed:
         note.xpath(".//a[@href]")[-1].drop_tree()
         note.tag = "div"
         note[0].text = f"[{number}] {note[0].text or ''}"
-    text = markdown.written(page)
+    text, on_tables = markdown.written(page)
     # The file's own title is often its template's.
     heading = re.match("# (.+)", text)
-    return Parsed(text, one_line(heading[1]) if heading else "", notation.remark(left_out))
+    remark = f"{notation.remark(left_out)} {on_tables}".strip()
+    return Parsed(text, one_line(heading[1]) if heading else "", remark)
 
 
 def _prepare(

@@ -100,6 +100,9 @@ def _simplify(run: etree._Element, look: Look, line: Look) -> None:
         kept["vertAlign"] = "superscript" if shift > 0 else "subscript"
     if look.get("strike") not in _OFF or look.get("dstrike") not in _OFF:
         kept["strike"] = "1"
+    # Bold marks a table's header. Around other marks, it would only split them.
+    if look.get("b") not in _OFF and not kept:
+        kept["b"] = "1"
     if kept:
         run.insert(0, properties := etree.Element(f"{W}rPr"))
         properties.extend(etree.Element(W + tag, {f"{W}val": kept[tag]}) for tag in kept)

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 
 from memory.text import credentials, provider_keys
@@ -152,3 +153,32 @@ def test_a_chain_of_secrets_is_read_once(monkeypatch):
         monkeypatch.setattr(credentials, name, counting)
         assert redact(link * 1000).endswith("[redacted]")
         assert 0 < counting.read <= len(link) * 1000
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| User | Password | Site |\n| --- | --- | --- |\n| ann | {0} | Leeds1x |",
+        "|User|Admin password|\n|ann|ask Bo|\n|bo|`{0}`|",
+        'name,password,url\r\nann,{0},a.example\r\nbo,"{0}",b.example',
+        "Benutzer;Kennwort\nann;{0}",
+        "User\tPassword\nann\t{0}",
+        "| Network | Depot5G |\n| **Password:** | {0} |\n| Room101 | Floor2B |",
+        "| Service | API key |\n| Maps | {1} |",
+    ],
+)
+def test_a_secret_in_a_table_goes_and_its_neighbours_stay(table):
+    assert redact(table.format(PASSWORD, RANDOM[:24])) == table.format(*["[redacted]"] * 2)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| User | Password |\n| ann | expired |\n| bo | 2026-03-01 |\n| cy | in 1Password |",
+        "| User | Password reset | Reset password |\n| ann | INC0012x | INC0013x |",
+        "| User | Password |\n| ann | none |\n\n| Item | Code |\n| Tea | Green22x |",
+        "Send a name, password, Office365 licence and phone.",
+    ],
+)
+def test_a_table_about_passwords_is_kept(table):
+    assert redact(table) == table

@@ -230,6 +230,8 @@ NAMES = [
     "order 12 April Reyes placed",
     "between April and Tom",
     "the late Jan Novak",
+    "a call from June at accounts",
+    "what we heard from April in the finance team",
 ]
 
 

@@ -232,7 +232,7 @@ def test_a_style_sheet_that_sets_digits_apart_parts_them(css, shown):
 
 def test_a_rule_that_strikes_out_and_cant_be_matched_is_named():
     found = read(f'<style>.fee:first-of-type{STRIKE}</style><p class="fee">80')
-    assert found.remark == "Not read: style rules that may hide or strike out text."
+    assert found.remark == "Not read: style rules that may hide, add or strike out text."
 
 
 @pytest.mark.parametrize(
@@ -297,6 +297,7 @@ def test_a_control_character_beside_hidden_text_is_a_space():
 
 
 LINKED = '<link rel="stylesheet" href="site.css">'
+UNREAD_SHEETS = "Linked style sheets aren't read, and may hide, add or strike out text"
 
 
 @pytest.mark.parametrize("sheet", [LINKED, '<style>@import "site.css";</style>'])
@@ -307,19 +308,17 @@ LINKED = '<link rel="stylesheet" href="site.css">'
 def test_text_that_a_linked_sheet_may_hide_or_strike_is_named(sheet, name):
     page = f'<p>Tea is <span class="big {name}">80 euros</span> a box.'
     assert read(sheet + page).text == "Tea is 80 euros a box."
-    assert read(sheet + page).remark == (
-        "Linked style sheets aren't read, and may hide or strike out “80 euros”."
-    )
+    assert read(sheet + page).remark == f"{UNREAD_SHEETS}, such as “80 euros”."
     assert read(page).remark == ""
 
 
 def test_a_regular_price_is_named_if_another_stands_with_it():
     found = read(f'{LINKED}<p><span class="regular-price">€80</span> now only €60')
-    assert found.remark.endswith("out “€80”.")
+    assert found.remark.endswith("as “€80”.")
 
 
 def test_a_price_right_beside_another_is_named_whatever_its_class():
-    assert read(f'{LINKED}<p>Tea: <span class="x1">€80</span> €60').remark.endswith("out “€80”.")
+    assert read(f'{LINKED}<p>Tea: <span class="x1">€80</span> €60').remark.endswith("as “€80”.")
 
 
 @pytest.mark.parametrize(
@@ -334,5 +333,19 @@ def test_a_price_right_beside_another_is_named_whatever_its_class():
         '<table><tr><td class="n">€80<td class="n">€60</table>',
     ],
 )
-def test_an_ordinary_page_with_a_linked_sheet_has_no_remark(markup):
-    assert read(LINKED + markup).remark == ""
+def test_a_linked_sheet_is_named_but_ordinary_text_isnt_quoted(markup):
+    assert read(LINKED + markup).remark == f"{UNREAD_SHEETS}."
+
+
+@pytest.mark.parametrize(
+    ("style", "inside", "remark"),
+    [
+        ("opacity:0", "Or 6.", "The page may not show “Or 6.”."),
+        ("font-size:0px", "Or 6.", "The page may not show “Or 6.”."),
+        ("opacity:0.5", "Or 6.", ""),
+        ("font-size:0", '<b style="font-size:1rem">Or 6.</b>', ""),
+    ],
+)
+def test_text_that_is_clear_or_has_no_size_is_quoted(style, inside, remark):
+    found = read(f'<p>Pay 5.<p style="{style}">{inside}')
+    assert (found.text, found.remark) == ("Pay 5.\n\nOr 6.", remark)

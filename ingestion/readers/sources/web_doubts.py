@@ -1,9 +1,12 @@
-"""What a page's linked style sheets are likely to hide or strike out. They are never fetched."""
+"""Text that is read, though a page may not show it so. Linked style sheets are never fetched."""
+
+from collections.abc import Iterable
 
 import regex
 from lxml import html  # type: ignore[import-untyped]
 
-from ingestion.readers.sources.parsed import listed, one_line
+from ingestion.readers.sources.parsed import one_line, quoted
+from ingestion.readers.sources.web_styles import Styles
 
 _LINKS = (
     "//link[contains(translate(@rel, 'STYLEH', 'styleh'), 'stylesheet') or @as='style']"
@@ -18,24 +21,38 @@ _STRIKING = regex.compile(
     r"|^(?:old|was|rrp|msrp)$"
 )
 _PRICE = regex.compile(r"\p{Sc}\s*\d[\d.,]*+|\d[\d.,]*+\s*\p{Sc}")
-_QUOTED_LENGTH = 40
+_OWN_TEXT = "text()[normalize-space()]"
+_ZERO = regex.compile(r"0(?:\.0+)?[a-z%]*")
 
 
-def exist(page: html.HtmlElement) -> bool:
+def has_linked_styles(page: html.HtmlElement) -> bool:
     return bool(page.xpath(_LINKS))
 
 
-def remark(page: html.HtmlElement) -> str:
-    """Quote the text in doubt, so that a reviewer can check it against the page."""
-    doubted = (one for one in page.xpath("//body//*[@class]") if _is_in_doubt(one))
-    quotes = [
-        f"“{text[:_QUOTED_LENGTH]}{'…' * (len(text) > _QUOTED_LENGTH)}”"
-        for text in dict.fromkeys(one_line(one.text_content()) for one in doubted)
-        if text
-    ]
-    if not quotes:
-        return ""
-    return f"Linked style sheets aren't read, and may hide or strike out {listed(quotes)}."
+def on_linked_styles(page: html.HtmlElement) -> str:
+    """Return the remark, which quotes the likeliest text for a reviewer to check on the page."""
+    quotes = _quotes(one for one in page.xpath("//body//*[@class]") if _is_in_doubt(one))
+    examples = f", such as {quotes}" if quotes else ""
+    return f"Linked style sheets aren't read, and may hide, add or strike out text{examples}."
+
+
+def on_unseen_text(page: html.HtmlElement, styles: Styles) -> str:
+    """Return a remark on text that is clear or has no size. It is read, as much of it fades in."""
+    quotes = _quotes(
+        one
+        for one in page.iter()
+        if (style := styles.get(one))
+        and (
+            _ZERO.fullmatch(style.get("opacity", ""))
+            # A box is often given no size only to close the gaps between those inside it.
+            or (_ZERO.fullmatch(style.get("font-size", "")) and one.xpath(_OWN_TEXT))
+        )
+    )
+    return f"The page may not show {quotes}." if quotes else ""
+
+
+def _quotes(elements: Iterable[html.HtmlElement]) -> str:
+    return quoted([text for one in elements if (text := one_line(one.text_content()))])
 
 
 def _is_in_doubt(element: html.HtmlElement) -> bool:

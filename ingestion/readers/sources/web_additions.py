@@ -1,0 +1,55 @@
+"""Text that a page's styles add with ::before and ::after, such as a currency's sign."""
+
+import re
+
+import regex
+from lxml import html  # type: ignore[import-untyped]
+from tinycss2 import parse_component_value_list, serialize
+
+from ingestion.readers.sources import markdown, notation
+from ingestion.readers.sources.web_styles import Style, Styles
+
+_UNKNOWN = "some of what styles add"
+_SETS_APART = re.compile(
+    r"(?:margin|padding)[\w-]*:.*[1-9]|position:absolute|float:(?!none)|display:block"
+)
+_BULLET = re.compile(r"\s*(?:[•◦▪‣●■·]\s*|[-–—*]\s+)")
+
+
+def write(page: html.HtmlElement, styles: Styles) -> set[str]:
+    """Fill in each pseudo-element that is still in the page, and return what can't be told."""
+    left_out: set[str] = set()
+    for span in [one for one in page.iter("span") if "content" in styles.get(one, {})]:
+        style, parent = styles[span], span.getparent()
+        # It is most often a tooltip.
+        text = "" if style.get("opacity") == "0" else _text(style, parent, left_out)
+        gap = " " * any(_SETS_APART.match(f"{key}:{style[key]}") for key in style)
+        if text and not (parent.tag == "li" and _BULLET.fullmatch(text + gap)):
+            span.text = markdown.printable(gap + text + gap)
+        else:
+            span.drop_tree()
+    return left_out
+
+
+def _text(style: Style, parent: html.HtmlElement, left_out: set[str]) -> str:
+    text = ""
+    for part in parse_component_value_list(style["content"]):
+        function = part.lower_name if part.type == "function" else ""
+        if part == "/":  # What follows is for screen readers.
+            break
+        if part.type == "string":
+            text += part.value
+        elif function == "attr":
+            text += dict(parent.attrib).get(serialize(part.arguments).strip().lower(), "")
+        elif function.startswith("counter"):
+            left_out.add("numbers that a style counts")
+            # A list's item has a number already.
+            is_numbered = parent.xpath("self::li/parent::ol")
+            return "" if is_numbered else f"{notation.unread('number')} "
+        elif function or part.type == "url":
+            left_out.add(_UNKNOWN)
+    # An icon font may draw a picture for "3" or for "close", and always does for a private letter.
+    if re.fullmatch(r"\w+", text) and ("font-family" in style or parent.tag == "i"):
+        left_out.add(_UNKNOWN)
+        return ""
+    return regex.sub(r"[\p{Co}\p{Cs}\u200b]", "", text)
