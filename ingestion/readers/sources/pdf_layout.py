@@ -189,6 +189,8 @@ def _aligned(bands: list[Band], start: int) -> list[Band]:
 
 def _table(run: list[Band]) -> tuple[Line, int]:
     """Return the rows that a run of bands makes, if any, and how many of the bands they take."""
+    if _is_stretched(run):
+        return Line(), 1
     columns = _columns(run)
     drawn = sorted((one for one in chain(*run) if one.order >= 0), key=lambda one: one.order)
     above = {one: before for before, one in pairwise(drawn)}
@@ -219,6 +221,22 @@ def _table(run: list[Band]) -> tuple[Line, int]:
                 cells[place] = f"{cells.get(place, '')} {text}".strip()
     kept = sorted({column for (_, column), text in cells.items() if text})
     return _realigned(grids.as_rows(cells), [columns[at] for at in kept]), used
+
+
+def _is_stretched(run: list[Band]) -> bool:
+    """Say whether its gaps are those of justified prose: narrow, and not one under another."""
+    parted = [spans for spans in map(_spans, run) if len(spans) > 1]
+    widest = 3 * run[0][0].size
+    if any(after[0] - before[1] > widest for row in parted for before, after in pairwise(row)):
+        return False
+    phrases = [*chain(*run)]
+    if not _is_wordy(phrases) or any(grids.is_figure(one.text) for one in phrases):
+        return False
+    return not any(
+        abs(one[0] - other[0]) < 1 or abs(sum(one) - sum(other)) < 2
+        for row, below in pairwise(parted)
+        for one, other in product(row[1:], below[1:])
+    )
 
 
 def _wraps(band: Band, row: Band, above: dict[Phrase, Phrase], columns: list[Span]) -> bool:

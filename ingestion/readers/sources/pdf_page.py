@@ -14,7 +14,7 @@ from pdfplumber.utils import resolve_and_decode
 from ingestion.readers.sources import grids, notation, pdf_overprint, pdf_sight
 from ingestion.readers.sources.parsed import one_line
 from ingestion.readers.sources.pdf_drawing import SMALL, THIN, UNNAMED, Drawing, Letter, box
-from ingestion.readers.sources.pdf_phrases import SPACE, Joiner, Phrase, Shape, Span
+from ingestion.readers.sources.pdf_phrases import SPACE, Joiner, Phrase, Shape, Span, has_spaces
 from ingestion.readers.sources.pdf_sight import COVERED, CUT_OFF, HIDDEN
 
 # In points: taller boxes side by side frame columns of prose.
@@ -61,8 +61,7 @@ class Reading:
             values = [one for one in values if one in letters]
             letters = [one for one in letters if one not in values]
         letters = [one for one in letters if not _is_a_filled_blank(one, values)]
-        has_spaces = sum(one.text == " " for one in letters) * 30 > len(letters)
-        self._joiner = Joiner(has_spaces, self._strokes)
+        self._joiner = Joiner(has_spaces(letters), self._strokes)
         self.phrases = [*self._with_tables(letters, values, drawing)]
 
     def _annotations(self) -> Iterator[Phrase]:

@@ -70,10 +70,14 @@ class Joiner:
     def _goes_on(self, before: Phrase, letter: Phrase) -> bool:
         size = max(before.size, letter.size)
         gap = max(letter.left - before.right, before.left - letter.right)
-        # Where spaces are drawn, a gap without one is the edge of a cell, however narrow.
-        is_loose = not self.has_spaces or " " in (before.text, letter.text)
         is_level = abs(letter.middle - before.middle) < 0.65 * size
-        return is_level and gap < size * (GUTTER if is_loose else 0.2)
+        if not self.has_spaces or " " in (before.text, letter.text):
+            return is_level and gap < size * GUTTER
+        # Where spaces are drawn, a gap without one is the edge of a cell, however narrow.
+        # A spreadsheet sets a figure right up against the text in the next cell.
+        if abs(before.size - letter.size) > 0.5 or before.text.isalpha():
+            return is_level and gap < size * 0.2
+        return is_level and gap < size * (0.1 if letter.text.isalpha() else SPACE)
 
     def _joined(self, letters: list[Phrase]) -> Phrase:
         inked = [one for one in letters if one.text != " "]
@@ -115,6 +119,16 @@ class Joiner:
             one["x0"] < centre < one["x1"] for y in heights for one in self.strokes.get(y, ())
         )
         return shift, is_struck
+
+
+def has_spaces(letters: list[Phrase]) -> bool:
+    """Say whether a page parts its words by drawing spaces, or only by leaving gaps."""
+    spaces = sum(one.text == " " for one in letters)
+    return 30 * spaces > len(letters) or spaces > sum(
+        SPACE < (letter.left - before.right) / (letter.size or 1) < GUTTER
+        for before, letter in pairwise(letters)
+        if (before.text + letter.text).isalpha()
+    )
 
 
 def _close_letter_spacing(letters: list[Phrase]) -> None:

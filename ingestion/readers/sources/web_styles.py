@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -53,10 +53,10 @@ def of(page: html.HtmlElement, left_out: set[str]) -> Styles:
             rules += _rules(parse_stylesheet(sheet.text or ""), "", _condition(media))
     _keep_panels_open(rules)
     classes = set(" ".join(page.xpath("//@class")).split())
-    hidden = [(one, None) for one in page.xpath("//*[@hidden and @hidden != 'until-found']")]
+    hidden = page.xpath("//*[@hidden and @hidden != 'until-found']")
     # Each entry is a rank in the cascade, what it applies to, and a style.
-    ranked: list[tuple[tuple[object, ...], Sequence[_Target], Style]] = [
-        ((False, -1), hidden, {"display": "none"})
+    ranked: list[tuple[tuple[object, ...], list[_Target], Style]] = [
+        ((False, -1), [(one, None) for one in hidden], {"display": "none"})
     ]
     for rule in rules:
         for specificity, targets in _matches(page, rule, classes, left_out):

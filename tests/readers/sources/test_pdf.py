@@ -208,3 +208,27 @@ def test_a_drawn_tick_box_leaves_a_placeholder():
     found = read("50 699 10 10 re S", text_at(65, 700, "Insured"))
     assert found.text == "[not read: mark] Insured"
     assert found.remark == "Not read: drawn marks, such as tick boxes (page 1)."
+
+
+@pytest.mark.parametrize("size", [11, 16])
+@pytest.mark.parametrize("title", ["Fees in all of the shops", "Fees: all"])
+def test_a_figure_set_close_to_the_next_cell_stays_in_its_column(size, title):
+    left = 200 - 2 - 0.556 * size
+    rows = [
+        [(50, "Item"), (150, "Fee"), (200, "Note")],
+        [(50, "Tea"), (left, "9"), (200, "Loose")],
+        [(50, "Jam"), (left, "3"), (200, "Jarred")],
+    ]
+    drawn = [text_at(x, 700 - 20 * y, cell, size) for y, row in enumerate(rows) for x, cell in row]
+    found = read(text_at(50, 780, title), *drawn)
+    assert found.text.endswith("| Tea | 9 | Loose |\n| Jam | 3 | Jarred |")
+
+
+def test_wide_gaps_in_justified_prose_make_no_table():
+    placed = [
+        (50, 700, "A parcel that comes back to the depot is weighed again."),
+        (335, 700, "It is then"),
+        (50, 687, "put on its shelf, where it is kept for a month or more."),
+        (318, 687, "Ask the desk."),
+    ]
+    assert read(*(text_at(*one) for one in placed)).text == " ".join(one[2] for one in placed)
