@@ -11,6 +11,14 @@ from ingestion.readers.sources.parsed import one_line, quoted
 AMOUNT = regex.compile(r"[-+(]?\p{Sc}?\s?-?\d[\d.,]*\s?[%\p{Sc}]?\)?")
 
 _DAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b", re.I)
+# With two columns, "Plan, Gold" above "Fee, €40" has the shape of "Item, Price" above "Tea, €3".
+_NAMES_A_COLUMN = regex.compile(
+    r"(?i)\b(?:price|fee|cost|rate|charge|amount|total|value|quantity|qty|number|count|limit"
+    r"|discount|weight|size|date|time|hour|day|description|detail)s?\b|\p{Sc}|%"
+)
+_IS_A_VALUE = re.compile(
+    r"(?i)free(?: of charge)?|included|none|n/a|yes|no|on request|unlimited|[-–]"
+)
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -60,7 +68,8 @@ def header_of(rows: Rows) -> list[str]:
     # A header that is repeated whole, or merged downwards, is a header still.
     below = (row for row in rest if row[0] != first[0])
     recurs = any(a and a == b for row in below for a, b in zip(first, row, strict=False))
-    return first if is_header(first) and not (recurs or _are_labelled(rows)) else []
+    is_a_pair = len(first) == 2 and _IS_A_VALUE.fullmatch(first[1]) and first[0].lower() != "yes"
+    return first if is_header(first) and not (recurs or is_a_pair or _are_labelled(rows)) else []
 
 
 def _are_labelled(rows: Rows) -> bool:
@@ -68,10 +77,12 @@ def _are_labelled(rows: Rows) -> bool:
 
 
 def _is_unlike_the_rest(rows: Rows) -> bool:
-    """Say whether a first row has an empty corner, or a word or a year above a run of figures."""
+    """Say whether a first row has an empty corner, or a column's name above a run of figures."""
+    if len(rows[0]) == 2 and rows[0][0] and not _YEAR.fullmatch(rows[0][1]):
+        return bool(_NAMES_A_COLUMN.search(rows[0][1]))
     for head, *cells in zip(*rows, strict=False):
-        digits = [bool(_DIGIT.search(cell)) for cell in cells if cell]
-        if digits and all(digits) and (_YEAR.fullmatch(head) or not _DIGIT.search(head)):
+        is_a_word = _YEAR.fullmatch(head) or not _DIGIT.search(head)
+        if any(cells) and all(map(_DIGIT.search if is_a_word else is_figure, filter(None, cells))):
             return True
     return not rows[0][0]
 
@@ -85,7 +96,7 @@ class Writer:
     @property
     def remark(self) -> str:
         rows = quoted(self._guessed)
-        return f"Read as a table's header, though not marked as one: {rows}." if rows else ""
+        return f"Guessed to be a table's header: {rows}." if rows else ""
 
     def markdown(self, rows: Rows, *, has_header: bool | None = None) -> str:
         rows = [[one_line(cell).replace("|", r"\|") for cell in row] for row in rows]

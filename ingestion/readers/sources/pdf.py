@@ -15,6 +15,7 @@ from ingestion.readers.sources.parsed import Parsed, listed, one_line, too_long
 from ingestion.readers.sources.pdf_continued import carry_header, is_page_number
 from ingestion.readers.sources.pdf_layout import Line
 from ingestion.readers.sources.pdf_page import Reading
+from ingestion.readers.sources.pdf_prefixes import MARKER
 from ingestion.readers.sources.pdf_sight import RECOGNISED
 
 PAGES = 1000
@@ -23,7 +24,9 @@ STAMP_LENGTH = 12
 
 _SCAN, _DAMAGED = "scanned pages", "damaged pages"
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)⁰¹²³⁴-⁹]*$")
-_ITEM = re.compile(rf"(?![\d.]+\d )(?:{pdf_layout.MARKER.pattern}) |[•◦▪‣●■]|[⁰¹²³⁴-⁹]+ ?\w")
+_ITEM = re.compile(rf"(?![\d.]+\d )(?:{MARKER.pattern}) |[•◦▪‣●■]|[⁰¹²³⁴-⁹]+ ?\w")
+# As between a dish and its price.
+_LEADER = re.compile(r" ?(?:[.…] ?){5,}+(?=.{1,20}$)")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
@@ -120,8 +123,8 @@ def _with_ending(line: Line, following: Line, tables: grids.Writer) -> str:
     if line.rows:
         return f"{tables.markdown(line.rows)}\n\n"
     text, has_ended = line.text, _SENTENCE_END.search(line.text)
-    if not following.text:
-        return f"{text}\n\n"
+    if not following.text or _LEADER.search(text) or _LEADER.search(following.text):
+        return f"{_LEADER.sub(' … ', text)}\n\n"
     if _ITEM.match(following.text):
         return f"{text}\n"
     runs_on = following.text[0].islower() and not has_ended

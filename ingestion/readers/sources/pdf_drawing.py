@@ -31,6 +31,8 @@ class Letter(Phrase):
     # It is outside a clipping path's box, or inside one that the path may not fill.
     is_clipped: bool = False
     may_be_clipped: bool = False
+    # It crosses that box's right edge. A browser doesn't even draw the letters after it.
+    is_at_edge: bool = False
     # Its direction, unless it runs across the page.
     turn: tuple[float, ...] = ()
 
@@ -87,6 +89,7 @@ class Drawing(PDFPageAggregator):
         letter.order, letter.baseline = order, self._down - matrix[5]
         letter.string, letter.is_inkless, clip = self._string_of[char]
         letter.is_clipped = not clip.holds((char.x0 + char.x1) / 2, (char.y0 + char.y1) / 2)
+        letter.is_at_edge = text != " " and char.x1 - 0.1 * char.width > clip.right
         letter.may_be_clipped = clip.is_shaped and text.isalnum()
         letter.colour = char.graphicstate.ncolor
         if abs(matrix[1]) > abs(matrix[0]) / 10 or not char.upright:

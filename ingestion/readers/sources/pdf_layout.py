@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, pairwise, product, takewhile
+from math import inf
 
-from ingestion.readers.sources import grids
+from ingestion.readers.sources import grids, pdf_prefixes
 from ingestion.readers.sources.pdf_phrases import Phrase, Span
 
 # A line this much of the usual width was ended by the margin, not by its writer.
@@ -13,8 +14,6 @@ FULL_LINE = 0.7
 NARROWEST_COLUMN = 30
 # In points: rows further apart belong to different tables.
 ROW_GAP = 30
-
-MARKER = re.compile(r"[•◦▪‣●■]|[-–*]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+)+\.?")
 
 # Phrases that are level with each other.
 Band = list[Phrase]
@@ -36,7 +35,8 @@ class Line:
 
 
 def lines(phrases: list[Phrase]) -> Iterator[Line]:
-    bands, plain, at = _bands(_with_markers(phrases)), list[Band](), 0
+    bands = [*map(pdf_prefixes.with_signs, _bands(pdf_prefixes.with_markers(phrases)))]
+    plain, at = list[Band](), 0
     while at < len(bands):
         if found := _prose_columns(_side_by_side(bands, at)):
             run, gutter = found
@@ -50,7 +50,12 @@ def lines(phrases: list[Phrase]) -> Iterator[Line]:
             plain = []
             continue
         table, used = _table(_aligned(bands, at))
+        if len(bands[at]) == 1 and (ruled := bands[at][0]).rows:
+            table = Line(rows=list(ruled.rows), columns=list(ruled.columns))
         if table.rows:
+            if plain and _is_near(plain[-1], bands[at]) and (heads := _heads(plain[-1], table)):
+                table.rows.insert(0, heads)
+                plain.pop()
             yield from _as_lines(plain)
             yield table
             plain = []
@@ -64,23 +69,6 @@ def lines_up(one: Span, other: Span) -> bool:
     """Say whether two cells share their left edge, their right edge or their middle."""
     left, right = one[0] - other[0], one[1] - other[1]
     return min(abs(left), abs(right), abs(left + right) / 2) < 5
-
-
-def _with_markers(phrases: list[Phrase]) -> list[Phrase]:
-    """Join a list's bullet or number to its item, or every list would be a table."""
-    joined: list[Phrase] = []
-    for phrase in phrases:
-        marker = joined[-1] if joined else phrase
-        is_first = len(joined) < 2 or abs(joined[-2].middle - marker.middle) > marker.size / 2
-        is_near = 0 < phrase.left - marker.right < 3 * phrase.size
-        is_level = abs(phrase.middle - marker.middle) < phrase.size / 2
-        is_item = MARKER.fullmatch(marker.text) and not grids.is_figure(phrase.text)
-        if is_first and is_near and is_level and is_item:
-            text = f"{marker.text} {phrase.text}"
-            joined[-1] = replace(phrase, text=text, left=marker.left, order=marker.order)
-        else:
-            joined.append(phrase)
-    return joined
 
 
 def _bands(phrases: Iterable[Phrase]) -> list[Band]:
@@ -237,6 +225,22 @@ def _is_stretched(run: list[Band]) -> bool:
         for row, below in pairwise(parted)
         for one, other in product(row[1:], below[1:])
     )
+
+
+def _heads(band: Band, table: Line) -> list[str]:
+    """Return a line's cells if they head the table under it, though outside its rules or type."""
+    cells, columns = sorted(band, key=lambda one: one.left), table.columns
+    texts, corner = [one.text for one in cells], len(columns) - len(cells)
+    has_its_own = grids.header_of(table.rows) and not re.search(r"\d", "".join(table.rows[0]))
+    if has_its_own or len(cells) < 2 or corner not in (0, 1) or not all(texts):
+        return []
+    middles = [-inf, *(sum(column) / 2 for column in columns), inf]
+    fits = all(
+        middles[at] < one.left and one.right < middles[at + 2]
+        for at, one in enumerate(cells, corner)
+    )
+    is_labelled = any(":" in text for text in texts)
+    return [""] * corner + texts if fits and grids.is_header(texts) and not is_labelled else []
 
 
 def _wraps(band: Band, row: Band, above: dict[Phrase, Phrase], columns: list[Span]) -> bool:

@@ -11,11 +11,11 @@ from pdfplumber.page import Page
 from pdfplumber.table import Table
 from pdfplumber.utils import resolve_and_decode
 
-from ingestion.readers.sources import grids, notation, pdf_overprint, pdf_sight
+from ingestion.readers.sources import grids, notation, pdf_cut_off, pdf_overprint, pdf_sight
 from ingestion.readers.sources.parsed import one_line
 from ingestion.readers.sources.pdf_drawing import SMALL, THIN, UNNAMED, Drawing, Letter, box
 from ingestion.readers.sources.pdf_phrases import SPACE, Joiner, Phrase, Shape, Span, has_spaces
-from ingestion.readers.sources.pdf_sight import COVERED, CUT_OFF, HIDDEN
+from ingestion.readers.sources.pdf_sight import COVERED, HIDDEN
 
 # In points: taller boxes side by side frame columns of prose.
 TALLEST_LONE_ROW = 80
@@ -39,8 +39,7 @@ class Reading:
             self._strokes[round(rule["top"] + rule["height"] / 2)].append(rule)
         self._covers: list[Shape] = []
         values = list(self._annotations())
-        every, drawing.letters = drawing.letters, pdf_sight.without_clipped(drawing.letters)
-        self.flaws.update(CUT_OFF for one in every if one.is_clipped and one.text != " ")
+        drawing.letters = pdf_cut_off.without_clipped(drawing.letters, self.flaws)
         drawn, verdicts = pdf_overprint.judged_once_each(drawing, self._covers)
         self.flaws.update(verdicts.values())
         covered = {one for one, verdict in verdicts.items() if verdict == COVERED}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
 
 import regex
 
@@ -45,6 +45,9 @@ class Phrase:
 
     def is_in(self, left: float, top: float, right: float, bottom: float) -> bool:
         return left <= (self.left + self.right) / 2 < right and top <= self.middle < bottom
+
+
+Drawn = TypeVar("Drawn", bound=Phrase)
 
 
 @dataclass
@@ -119,6 +122,17 @@ class Joiner:
             one["x0"] < centre < one["x1"] for y in heights for one in self.strokes.get(y, ())
         )
         return shift, is_struck
+
+
+def stretches(letters: list[Drawn]) -> Iterator[list[Drawn]]:
+    """Part letters wherever one wasn't drawn right after the one before it, on its line."""
+    start = 0
+    for at, (before, letter) in enumerate(pairwise(letters), 1):
+        is_near = -letter.size / 2 < letter.left - before.right < letter.size
+        if not is_near or abs(letter.middle - before.middle) > letter.size / 2:
+            yield letters[start:at]
+            start = at
+    yield letters[start:]
 
 
 def has_spaces(letters: list[Phrase]) -> bool:

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import reduce
 from io import BytesIO
-from itertools import groupby, pairwise
+from itertools import groupby
 from math import inf
 from typing import Any, cast
 
@@ -20,10 +20,9 @@ from pypdfium2 import raw as pdfium
 
 from ingestion.readers.sources import notation
 from ingestion.readers.sources.pdf_drawing import THIN, Drawing, Letter, box
-from ingestion.readers.sources.pdf_phrases import Phrase, Shape
+from ingestion.readers.sources.pdf_phrases import Phrase, Shape, stretches
 
 RECOGNISED, COVERED, HIDDEN = "recognised text", "covered text", "hidden text"
-CUT_OFF = "cut-off text"
 # The longer side of a painted page, in pixels, and the height of a strip of it, in points.
 PIXELS, STRIP = 1400, 10
 
@@ -92,29 +91,6 @@ def _covered_on_scan(
     return _unseen(drawing, letters, len(pictures))
 
 
-def without_clipped(letters: list[Letter]) -> list[Letter]:
-    """Leave out what is clipped away. Where that cuts a line short, put a placeholder in it."""
-    if not any(one.is_clipped for one in letters):
-        return letters
-    # A line may be drawn again for each region that it crosses, and show a part in each.
-    shown = {_place(one) for one in letters if not one.is_clipped}
-    for one in letters:
-        one.is_clipped = one.is_clipped and _place(one) not in shown
-    placeholder = notation.unread(CUT_OFF)
-    runs = [[*run] for _, run in groupby(letters, lambda one: one.is_clipped)]
-    for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
-        if run[0].is_clipped and any(one.text != " " for one in run):
-            if before and _follows(before[-1], run[0]):
-                before[-1].text += placeholder
-            if after and _follows(run[-1], after[0]):
-                after[0].text = placeholder + after[0].text
-    return [one for one in letters if not one.is_clipped]
-
-
-def _place(letter: Letter) -> tuple[str, int, int]:
-    return letter.text, round(letter.left), round(letter.top)
-
-
 def patched(letters: list[Phrase], covered: set[Letter]) -> list[Phrase]:
     """Put in the place of covered words what was written on top of them, or else a placeholder."""
     # A space goes with the covered words only if they are on both sides of it.
@@ -124,7 +100,7 @@ def patched(letters: list[Phrase], covered: set[Letter]) -> list[Phrase]:
     pieces = [
         (is_covered, run)
         for is_covered, pairs in groupby(zip(marks, letters, strict=True), lambda pair: pair[0])
-        for run in _stretches([letter for _, letter in pairs])
+        for run in stretches([letter for _, letter in pairs])
     ]
     kept: list[Phrase] = []
     moved: set[Phrase] = set()
@@ -150,21 +126,6 @@ def patched(letters: list[Phrase], covered: set[Letter]) -> list[Phrase]:
         moved.update(on_top)
         kept += [] if on_top else [replace(first, text=notation.unread(COVERED), right=right)]
     return kept
-
-
-def _stretches(letters: list[Phrase]) -> Iterator[list[Phrase]]:
-    """Part letters wherever one wasn't drawn right after the one before it, on its line."""
-    start = 0
-    for at, (before, letter) in enumerate(pairwise(letters), 1):
-        if not _follows(before, letter):
-            yield letters[start:at]
-            start = at
-    yield letters[start:]
-
-
-def _follows(before: Phrase, letter: Phrase) -> bool:
-    is_near = -letter.size / 2 < letter.left - before.right < letter.size
-    return is_near and abs(letter.middle - before.middle) <= letter.size / 2
 
 
 def _stacks(

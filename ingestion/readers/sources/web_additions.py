@@ -13,7 +13,11 @@ _UNKNOWN = "some of what styles add"
 _SETS_APART = re.compile(
     r"(?:margin|padding)[\w-]*:.*[1-9]|position:absolute|float:(?!none)|display:block"
 )
+_IS_MOVED = re.compile("position:absolute|float:(?!none)")
 _BULLET = re.compile(r"\s*(?:[•◦▪‣●■·]\s*|[-–—*]\s+)")
+# Such as an accordion's "+", which would turn "$500" into "$500 +".
+_ORNAMENT = re.compile(r"\s*[-+−–—<>‹›«»^⌄▲-◄←-↓\"“”]\s*")
+_PRIVATE = regex.compile(r"[\p{Co}\p{Cs}\u200b]")
 
 
 def write(page: html.HtmlElement, styles: Styles) -> set[str]:
@@ -21,13 +25,22 @@ def write(page: html.HtmlElement, styles: Styles) -> set[str]:
     left_out: set[str] = set()
     for span in [one for one in page.iter("span") if "content" in styles.get(one, {})]:
         style, parent = styles[span], span.getparent()
-        # It is most often a tooltip.
+        declared = [f"{key}:{value}" for key, value in style.items()]
+        gap = " " * any(map(_SETS_APART.match, declared))
+        is_aside = parent.tag in ("summary", "button") or any(map(_IS_MOVED.match, declared))
+        # What is clear is most often a tooltip.
         text = "" if style.get("opacity") == "0" else _text(style, parent, left_out)
-        gap = " " * any(_SETS_APART.match(f"{key}:{style[key]}") for key in style)
-        if text and not (parent.tag == "li" and _BULLET.fullmatch(text + gap)):
-            span.text = markdown.printable(gap + text + gap)
-        else:
+        if style["content"] == '""' or _PRIVATE.fullmatch(text.strip()):
+            # It is an icon, and `web_objects` tells whether that means anything.
+            span.tag, span.attrib["class"] = "i", markdown.printable(parent.get("class", ""))
+        elif (
+            not text
+            or (is_aside and _ORNAMENT.fullmatch(text))
+            or (parent.tag == "li" and _BULLET.fullmatch(text + gap))
+        ):
             span.drop_tree()
+        else:
+            span.text = markdown.printable(gap + _PRIVATE.sub("", text) + gap)
     return left_out
 
 
@@ -48,8 +61,8 @@ def _text(style: Style, parent: html.HtmlElement, left_out: set[str]) -> str:
             return "" if is_numbered else f"{notation.unread('number')} "
         elif function or part.type == "url":
             left_out.add(_UNKNOWN)
-    # An icon font may draw a picture for "3" or for "close", and always does for a private letter.
+    # An icon font may draw a picture for "3" or for "close".
     if re.fullmatch(r"\w+", text) and ("font-family" in style or parent.tag == "i"):
         left_out.add(_UNKNOWN)
         return ""
-    return regex.sub(r"[\p{Co}\p{Cs}\u200b]", "", text)
+    return text

@@ -33,7 +33,7 @@ def on_linked_styles(page: html.HtmlElement) -> str:
     """Return the remark, which quotes the likeliest text for a reviewer to check on the page."""
     quotes = _quotes(one for one in page.xpath("//body//*[@class]") if _is_in_doubt(one))
     examples = f", such as {quotes}" if quotes else ""
-    return f"Linked style sheets aren't read, and may hide, add or strike out text{examples}."
+    return f"The page's style files aren't read. They may hide, add or strike out text{examples}."
 
 
 def on_unseen_text(page: html.HtmlElement, styles: Styles) -> str:

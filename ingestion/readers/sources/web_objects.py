@@ -1,5 +1,8 @@
 """What a page shows that isn't text: form controls as their values, pictures as placeholders."""
 
+import re
+from collections import defaultdict
+
 from lxml import html  # type: ignore[import-untyped]
 
 from ingestion.readers.sources import markdown, notation
@@ -10,11 +13,13 @@ _EMBEDDED = {
     **dict.fromkeys(("iframe", "frame", "object", "embed", "video", "audio"), "embedded item"),
     "math": "equation",
 }
-_LONE_ICONS = (
-    "(//td | //th)[not(normalize-space())]//*[self::svg or self::i[@class] or @role='img'"
-    " or contains(@class, 'icon') or contains(@class, 'fa-')]"
+_ICONS = (
+    "//*[self::svg or self::i[@class] or @role='img' or contains(@class, 'icon')"
+    " or contains(@class, 'fa-')][self::svg or not(normalize-space())]"
     "[not(.//svg | .//i | .//img | .//input | self::img | self::input | ancestor::svg)]"
+    "[not(self::td or self::th or self::li)]"
 )
+_CURRENCY = re.compile(r"\b(?:euro?|usd|dollar|gbp|pound|sterling|yen|inr|rupee)\b")
 _CONTROLS = (
     "//input | //select | //progress | //meter | //*[@aria-valuenow][not(normalize-space())]"
 )
@@ -44,9 +49,8 @@ def write(page: html.HtmlElement) -> set[str]:
             text = notation.unread("form control")
             left_out.add("form controls")
         _replace(control, text and f" {text} ")
-    # An icon that is all of a cell is its value, such as a tick.
-    for icon in page.xpath(_LONE_ICONS):
-        name = icon.get("aria-label") or icon.get("title") or icon.get("class")
+    for icon in _telling_icons(page):
+        name = _name_of(icon)
         icon.tag = "img"
         icon.attrib.update({"alt": markdown.printable(name)} if name else {})
     for element in list(page.iter(*_EMBEDDED)):
@@ -62,6 +66,26 @@ def write(page: html.HtmlElement) -> set[str]:
             left_out.add(f"{kind}s")
         _replace(element, text)
     return left_out
+
+
+def _telling_icons(page: html.HtmlElement) -> list[html.HtmlElement]:
+    """Return those that are all of a cell, are a currency's sign, or differ down a list."""
+    telling, lists = [], defaultdict(list)
+    for icon in page.xpath(_ICONS):
+        is_a_cell = icon.xpath("(ancestor::td | ancestor::th)[last()][not(normalize-space())]")
+        if is_a_cell or _CURRENCY.search(_name_of(icon)):
+            telling.append(icon)
+        elif not icon.xpath("ancestor::a | preceding-sibling::node()[normalize-space()]"):
+            for items in icon.xpath("ancestor::li[1]/.."):
+                lists[items].append(icon)
+    # A tick beside one item and a cross beside the next say which of them is included.
+    return telling + [
+        icon for icons in lists.values() if len({*map(_name_of, icons)}) > 1 for icon in icons
+    ]
+
+
+def _name_of(icon: html.HtmlElement) -> str:
+    return str(icon.get("aria-label") or icon.get("title") or icon.get("class", ""))
 
 
 def _value(control: html.HtmlElement) -> str | None:

@@ -25,6 +25,7 @@ _PROPERTIES = re.compile(
 _OF_ADDED_TEXT = ("content", "font-family")
 _ADDS_TEXT = re.compile(r"(?i)::?(?:before|after)\b|::marker")
 _NO_CONTENT = ('""', "none", "normal")
+_EMPTY_CELL = "ancestor-or-self::td[1][not(normalize-space())]"
 _OFF = ("none", "hidden", "collapse")
 _SHEETS = "//style[not(ancestor::template or ancestor::noscript)]"
 _PLAIN_CLASS = re.compile(r"(?<!\\)\.([\w-]++)(?!\\)")
@@ -73,7 +74,7 @@ def of(page: html.HtmlElement, left_out: set[str]) -> Styles:
     return {
         _span_in(element, side) if side else element: style
         for (element, side), style in styles.items()
-        if not side or (_has_content(style) and element.tag not in html.defs.empty_tags)
+        if not side or _shows(element, style)
     }
 
 
@@ -85,6 +86,12 @@ def _span_in(element: html.HtmlElement, side: str) -> html.HtmlElement:
         span.tail, element.text = element.text, None
         element.insert(0, span)
     return span
+
+
+def _shows(element: html.HtmlElement, added: Style) -> bool:
+    """Say whether a pseudo-element matters. With no text, one may still draw a tick in a cell."""
+    is_drawn = added.get("content") == '""' and element.xpath(_EMPTY_CELL)
+    return bool(_has_content(added) or is_drawn) and element.tag not in html.defs.empty_tags
 
 
 def _has_content(style: Style) -> bool:

@@ -25,6 +25,7 @@ def header_of(*rows):
         ("Name:,Acme", "Town:,Leeds"),
         ("France,By road", "Norway,By sea", "Spain,By road"),
         ("Tea,€3", "Rum,€9"),
+        ("Standard delivery,Free", "Express,€9.90"),
     ],
 )
 def test_a_first_row_that_is_like_the_rest_is_no_header(rows):
@@ -43,6 +44,8 @@ def test_a_first_row_of_names_is_a_header(rows):
     [
         (("France,By road", "Norway,By sea"), True),
         (("Carrier,Acme", "Fee,€5", "Zone,North"), True),
+        (("Plan,Gold", "Fee,€40", "Term,12 months"), True),
+        (("Zone,North,South", "Tea,5,6"), False),
         (("Item,Fee", "Tea,€5", "Jam,3 a jar"), False),
         (("Item,2027", "Tea,5"), False),
         ((",Tea", "Kept,Dry"), False),
@@ -64,7 +67,7 @@ def test_two_rows_of_data_arent_joined_as_a_header(rows):
 
 
 WORDS = [["France", "By road"], ["Norway", "By sea"]]
-GUESS = "Read as a table's header, though not marked as one: “France, By road”."
+GUESS = "Guessed to be a table's header: “France, By road”."
 DRAWN = [
     text_at(50 + 100 * x, 700 - 20 * y, cell)
     for y, row in enumerate(WORDS)

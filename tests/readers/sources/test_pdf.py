@@ -225,10 +225,46 @@ def test_a_figure_set_close_to_the_next_cell_stays_in_its_column(size, title):
 
 
 def test_wide_gaps_in_justified_prose_make_no_table():
-    placed = [
+    prose = [
         (50, 700, "A parcel that comes back to the depot is weighed again."),
         (335, 700, "It is then"),
         (50, 687, "put on its shelf, where it is kept for a month or more."),
         (318, 687, "Ask the desk."),
     ]
-    assert read(*(text_at(*one) for one in placed)).text == " ".join(one[2] for one in placed)
+    assert read(*(text_at(*one) for one in prose)).text == " ".join(one[2] for one in prose)
+
+
+def in_rows(*rows):
+    return [text_at(x, 700 - 20 * y, cell) for y, row in enumerate(rows) for x, cell in row]
+
+
+@pytest.mark.parametrize("signs_last", [False, True])
+def test_in_an_accounting_format_each_sign_goes_with_the_figure_after_it(signs_last):
+    row = [(50, "Post"), (120, " $"), (163, "450.00 "), (200, " $"), (243, "470.00 ")]
+    row = sorted(row, key=lambda cell: signs_last and cell[1] == " $")
+    found = read(*in_rows([(50, "Team"), (120, "May"), (200, "June")], row))
+    assert found.text.endswith(
+        "| Team | May | June |\n| --- | --- | --- |\n| Post | $450.00 | $470.00 |"
+    )
+
+
+def test_a_sign_after_its_figure_stays_with_it():
+    row = [(50, "Post"), (120, "4,50 €"), (200, "4,70 €")]
+    found = read(*in_rows([(50, "Team"), (120, "May"), (200, "June")], row))
+    assert found.text.endswith("| Post | 4,50 € | 4,70 € |")
+
+
+@pytest.mark.parametrize(("lines", "shift"), [(rules(ys=(680, 660, 640)), 0), ([], 60)])
+def test_a_header_that_stands_apart_from_its_figures_heads_them(lines, shift):
+    body = [
+        text_at(55 + shift + 100 * x, 666 - 20 * y, f"{y + 1}{x}")
+        for y in range(2)
+        for x in range(3)
+    ]
+    found = read(*cells([["North", "South", "East"]]), *lines, *body)
+    assert found.text.startswith("| North | South | East |\n| --- | --- | --- |\n| 10 | 11 | 12 |")
+
+
+def test_prices_after_rows_of_dots_stay_with_their_items():
+    found = read(*in_rows([(50, f"Soup{'.' * 70}6.50")], [(50, f"Fish pie{' .' * 30} 14.00")]))
+    assert found.text == "Soup … 6.50\n\nFish pie … 14.00"

@@ -267,3 +267,8 @@ def test_a_page_that_is_placed_on_another_is_read_only_within_its_crop():
     found = file("a.pdf", content.getvalue())
     assert found.text == "The salary is 92,000 a year.\n\nAsk us."
     assert found.remark == "Not read: cut-off text (page 1)."
+
+
+def test_a_figure_whose_last_digits_a_browser_left_undrawn_isnt_shortened():
+    found = read("0 0 82.5 842 re W n", text_at(50, 700, "Pay 12"))
+    assert (found.text, found.remark) == (f"Pay 12{CUT}", "Not read: cut-off text (page 1).")

@@ -80,3 +80,43 @@ def test_an_addition_goes_with_what_is_left_out():
 def test_a_rule_that_adds_text_and_cant_be_matched_is_named():
     found = read('.fee:first-of-type::before{content:"$"}')
     assert found.remark == "Not read: style rules that may hide, add or strike out text."
+
+
+@pytest.mark.parametrize(
+    ("css", "markup"),
+    [
+        ('summary::after{content:"+"}', "<details><summary>Over $500</summary></details>"),
+        ('p::after{content:"−";float:right}', "<p>Over $500"),
+        ('p::before{content:"-";position:absolute}', "<p>Over $500"),
+    ],
+)
+def test_an_ornament_doesnt_join_a_figure(css, markup):
+    assert read(css, markup).text == "Over $500"
+
+
+ICONS = r'.yes::before{content:"\f00c"} .no::before, .eur::before{content:"\f00d"}'
+
+
+@pytest.mark.parametrize(
+    ("css", "markup", "ending"),
+    [
+        (ICONS, "<table><tr><th>Plan<th>SSO<tr><td>Pro<td class=yes></table>", "“yes”] |"),
+        (
+            '.yes::before{content:"";border:solid}',
+            "<table><tr><th>Plan<th>SSO<tr><td>Pro<td><b class=yes></b></table>",
+            "“yes”] |",
+        ),
+        (ICONS, "<ul><li class=yes>Email<li class=no>Phone</ul>", "“no”]Phone"),
+        ("", '<ul><li><i class="fa-check"></i>Email<li><i class="fa-x"></i>Phone', "“fa-x”]Phone"),
+        (ICONS, "<p><i class=eur></i>40", "“eur”]40"),
+    ],
+)
+def test_an_icon_that_says_something_leaves_a_placeholder(css, markup, ending):
+    found = read(css, markup)
+    assert found.text.endswith(f"[not read: picture, {ending}")
+    assert found.remark == "Not read: pictures."
+
+
+def test_icons_that_are_only_bullets_leave_nothing():
+    found = read(ICONS, "<ul><li class=yes>Email<li class=yes>Phone</ul>")
+    assert (found.text, found.remark) == ("- Email\n- Phone", "")

@@ -297,7 +297,7 @@ def test_a_control_character_beside_hidden_text_is_a_space():
 
 
 LINKED = '<link rel="stylesheet" href="site.css">'
-UNREAD_SHEETS = "Linked style sheets aren't read, and may hide, add or strike out text"
+UNREAD_SHEETS = "The page's style files aren't read. They may hide, add or strike out text"
 
 
 @pytest.mark.parametrize("sheet", [LINKED, '<style>@import "site.css";</style>'])
