@@ -65,10 +65,18 @@ _LABELS = "|".join(
     map(re.escape, sorted([*_PASSWORDS, *_KEYS, "credentials", "pin"], key=len, reverse=True))
 )
 _LABEL = re.compile(_LABELS)
-_HEADS_A_CELL = re.compile(
-    r"(?:(?!reset|forgot|lost|last|has|needs)[\w-]{1,20}[ _]){0,2}"
-    rf"(?:(?!pass\b)(?:{'|'.join(_PASSWORDS)})|secret|(?:api|access)[ _]?(?:key|token)):?"
+# Not any word: "Wrong password" heads an error's code, and "Show password" a shortcut.
+_WHOSE = (
+    "admin|root|user|guest|wi-?fi|network|vpn|db|database|e?mail|login|account|client|portal"
+    "|new|current|initial|temp|temporary|default|shared"
 )
+_HEADS_A_CELL = re.compile(
+    rf"(?:(?:{_WHOSE})[ _]){{0,2}}"
+    rf"(?P<label>(?!pass\b)(?:{'|'.join(_PASSWORDS)})|secret|(?:api|access)[ _]?(?:key|token))"
+    r"(?: \([\w ]{1,30}\))?:?"
+)
+# A column's type in a schema, or a way of signing in.
+_DESCRIBES_ONE = re.compile(r"(?i)^[a-z]+\d?\([\d,-]+\)$|\b(?:[2m]fa|sso|wpa\d)\b|^\d+\+?[a-z]+$")
 # Both are tried at each label, as "password to X" may give the value, or only say which password.
 # The second's empty groups let them be read alike.
 _LABELLED = [
@@ -102,7 +110,7 @@ _SIGNING_IN = re.compile(
     r""" *(?:(?![A-Z][a-z]+ )\S+|Admin|Root) / $|["'`]$"""
 )
 _AUTHORIZATION = re.compile(
-    rf"""(?: authorization {_SET_TO} \\?["'`]?
+    rf"""(?: (?<!prior[ ])(?<!payment[ ])(?<!return[ ]) authorization {_SET_TO} \\?["'`]?
              (?P<scheme>(?:bearer|basic|token|bot|ssws|(?:api-?)?key)[ ]{{1,8}})?
            | bearer[ ]{{1,8}} )
          (?P<value>[\w.~+/=-]{{8,200}})""",
@@ -242,9 +250,9 @@ def _by_label(text: str, lowered: str) -> Iterator[Credential]:
 def _in_tables(text: str, lowered: str) -> Iterator[Credential]:
     for label, span in labelled_cells.found_in(lowered, _HEADS_A_CELL):
         value = text[slice(*span)]
-        if " " in value or len(value) > 200:
+        if " " in value or len(value) > 200 or _DESCRIBES_ONE.search(value):
             continue
-        if label.rstrip(":").endswith(tuple(_KEYS)):
+        if label.endswith(tuple(_KEYS)):
             if values.is_random(value, 16) and not values.is_an_id(value):
                 yield Credential("a secret key or token", span, _NO_REST)
         elif values.is_surely_a_password(value, 6) or values.is_words_and_a_number(value):

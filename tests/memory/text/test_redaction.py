@@ -161,6 +161,7 @@ def test_a_chain_of_secrets_is_read_once(monkeypatch):
         "| User | Password | Site |\n| --- | --- | --- |\n| ann | {0} | Leeds1x |",
         "|User|Admin password|\n|ann|ask Bo|\n|bo|`{0}`|",
         'name,password,url\r\nann,{0},a.example\r\nbo,"{0}",b.example',
+        'Site,Notes,Password (temporary)\nCRM,"Sales, EU",{0}',
         "Benutzer;Kennwort\nann;{0}",
         "User\tPassword\nann\t{0}",
         "| Network | Depot5G |\n| **Password:** | {0} |\n| Room101 | Floor2B |",
@@ -177,6 +178,10 @@ def test_a_secret_in_a_table_goes_and_its_neighbours_stay(table):
         "| User | Password |\n| ann | expired |\n| bo | 2026-03-01 |\n| cy | in 1Password |",
         "| User | Password reset | Reset password |\n| ann | INC0012x | INC0013x |",
         "| User | Password |\n| ann | none |\n\n| Item | Code |\n| Tea | Green22x |",
+        "| Column | Type |\n| password | varchar(255) |\n| Show password | Alt+F8x |",
+        "| Site | Password |\n| CRM | SSO+2FA |\n| Guests | WPA2-PSK |",
+        "| Id | Topic | Ref |\n| 1 | Password | INC12x345 |\n| 2 | Office365 | INC12x346 |",
+        "Prior authorization: PA2026X83920174K",
         "Send a name, password, Office365 licence and phone.",
     ],
 )
