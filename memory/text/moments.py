@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from enum import Enum, auto
+from math import ceil
 from typing import NamedTuple
 
 from memory.text import time_parts
@@ -29,6 +30,9 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _DAY_IN_WORDS = rf"(?P<day>{ORDINAL})\b"
 _WEEKDAY = rf"(?P<unit>{'|'.join(WEEKDAYS)})\b"
 _LENGTH = rf"(?P<count>{COUNT}) {UNIT}(?P<half> and a half)?"
+_FULL_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_LATE_DAY = r"(?:1[3-9]|[23]\d)"
+_DATE_END = r"(?![\w/-]|\.\w)"
 _TIME_OF_DAY = r"(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:z|\+\d\d:\d\d)?)?"
 
 Fields = dict[str, str]
@@ -184,6 +188,10 @@ def _recent(found: Fields, today: date) -> list[Span]:
     return [Span(today - timedelta(days_in(found)), today)]
 
 
+def _hours(found: Fields, today: date) -> list[Span]:
+    return [Span(today - timedelta(ceil(value_of(found["count"]) / 24)), today)]
+
+
 def _named(found: Fields, today: date) -> list[Span]:
     which, unit = found.get("which", "this"), found["unit"]
     back = int(which != "this")
@@ -218,11 +226,23 @@ _FORMS = [
     for kind, pattern, reader in (
         (
             Kind.WHOLE,
-            r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?"
+            rf"{_FULL_YEAR}-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?"
             rf"(?!\d|-(?!\d{{4}}-\d\d)){_TIME_OF_DAY}",
             _calendar,
         ),
-        (Kind.WHOLE, rf"{_DAY} (?:of )?{MONTH}(?:,? ?{_YEAR}|(?<! may)|(?<=of may))", _calendar),
+        (Kind.WHOLE, rf"{_FULL_YEAR}[/.](?P<month>\d\d?)[/.](?P<day>\d\d?){_DATE_END}", _calendar),
+        # With slashes, only a day past the 12th shows which of the two numbers it is.
+        (
+            Kind.WHOLE,
+            rf"(?=\d\d?\.|{_LATE_DAY})(?P<day>\d\d?)[/.](?P<month>\d\d?)[/.]{_FULL_YEAR}{_DATE_END}",
+            _calendar,
+        ),
+        (Kind.WHOLE, rf"(?P<month>\d\d?)/(?P<day>{_LATE_DAY})/{_FULL_YEAR}{_DATE_END}", _calendar),
+        (
+            Kind.WHOLE,
+            rf"{_DAY} (?:of )?{MONTH}(?:,? ?{_YEAR}|(?<! may)|(?<=of may)|(?=[?!]?$))",
+            _calendar,
+        ),
         (Kind.WHOLE, rf"{MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?", _calendar),
         (Kind.WHOLE, rf"{_DAY_IN_WORDS} of {MONTH}(?:,? ?{_YEAR})?", _calendar),
         (
@@ -256,6 +276,7 @@ _FORMS = [
             _ago,
         ),
         (Kind.WHOLE, rf"(?:last|past|previous) {_LENGTH}\b", _recent),
+        (Kind.WHOLE, rf"(?:last|past|previous) (?P<count>{COUNT}) ?(?:hours?|hrs|h)\b", _hours),
         (Kind.WHOLE, rf"(?:past|(?:in|within) the last) {UNIT}\b", _recent),
         (
             Kind.WHOLE,
