@@ -14,6 +14,7 @@ from governance.llm.dialect import REPLY_TOKENS, Dialect, Habits
 from governance.llm.endpoint import Endpoint, Exchange, check
 from governance.llm.failures import BadSettings, ErrorStatus, ModelFailure, TooSlow, WindowFull
 from governance.llm.replies import Completion, CutOff, NotACompletion, UnusableReply
+from memory.search.inference.quoting import quotable, with_quote
 from memory.text.cleaning import clean
 from memory.text.tokens import estimate_tokens
 
@@ -42,6 +43,8 @@ class Question(Generic[T]):
     parse: Callable[[dict[str, Any]], T]
     # How long to wait in all, if not MAX_SECONDS.
     seconds: float | None = None
+    # It holds nothing from memory, so a failure may quote the reply.
+    is_public: bool = False
 
 
 def ask(
@@ -56,6 +59,7 @@ def ask(
     tokens_left: Callable[[], int | None] = lambda: None,
     habits: Habits | None = None,
     seconds: float | None = None,
+    is_public: bool = False,
 ) -> T:
     """Return what `parse` makes of the model's reply, or raise ModelFailure.
 
@@ -91,7 +95,9 @@ def ask(
                 _message("assistant", completion.text),
                 _message("user", f"That reply can't be used: {error}\nSend the corrected JSON."),
             ]
-    raise failure(f"The model was asked {MAX_REPLIES} times, and its last reply {problem}.")
+    message = f"The model was asked {MAX_REPLIES} times, and its last reply {problem}."
+    said = quotable(completion.text, endpoint.secrets) if is_public else ""
+    raise failure(with_quote(message, said))
 
 
 @dataclass

@@ -52,7 +52,7 @@ class ErrorStatus(ModelFailure):
         super().__init__(with_quote(message, quoted), retryable=complaint.may_pass)
         self.complaint = complaint
         self.too_long = complaint.is_about_length
-        self.blames_settings = not (self.retryable or self.too_long)
+        self.blames_settings = not (self.retryable or self.too_long or complaint.is_about_content)
 
 
 def _meaning(complaint: Complaint) -> str:
@@ -62,6 +62,8 @@ def _meaning(complaint: Complaint) -> str:
         return "says that the account is out of credit, or has reached its spending limit"
     if complaint.is_about_length:
         return "says that the text is too long for this model"
+    if complaint.is_about_content:
+        return "refused to answer because of what the text says"
     if complaint.status >= 500:
         return "had an error of its own"
     if complaint.status in _STATUS_MEANINGS:

@@ -21,4 +21,5 @@ QUESTION = Question(
         "additionalProperties": False,
     },
     parse=_said,
+    is_public=True,
 )

@@ -10,7 +10,11 @@ from memory.text.cleaning import clean_json
 
 _OBJECT_START = re.compile(r'(?P<list>\[\s*)?\{\s*["}]')
 _FENCE = re.compile(r'```(?:json)?\s*(?=\[|\{\s*["}])', re.IGNORECASE)
-_END_OF_THINKING = re.compile(r"</think(?:ing)?>")
+# Models mark it in different ways, and a server may pass it on with the answer.
+_START_OF_THINKING = ("<think", "<thought", "<reasoning", "[THINK]", "◁think▷", "<|channel|>")
+_END_OF_THINKING = re.compile(
+    r"</(?:think(?:ing)?|thoughts?|reasoning)>|\[/THINK\]|◁/think▷|<\|channel\|>final"
+)
 # More than any model reads. A larger count is a fault, and would overflow the meter.
 _MAX_COUNT = 100_000_000
 # Longer than the keys and punctuation that the entries of a sound list have in common.
@@ -49,7 +53,14 @@ class Completion:
     def complaint(self) -> Complaint | None:
         """Return the error that it reports. OpenRouter has sent its 200 before a model fails."""
         error = _at(self._choice, "error") or _at(self.body, "error") or _at(self.body, 0, "error")
-        if not error and _at(self._choice, "finish_reason") != "error":
+        refusal, reason = (
+            _at(self._choice, "message", "refusal"),
+            _at(self._choice, "finish_reason"),
+        )
+        if not error and (refusal or reason == "content_filter"):
+            said = {"code": "content_filter", "message": refusal}
+            return Complaint(400, said, is_inside_a_reply=True)
+        if not error and reason != "error":
             return None
         code = str(_at(error, "code"))
         status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 502
@@ -80,7 +91,7 @@ class Completion:
             or self.reply_tokens != self._count("completion_tokens")
             or _at(self._choice, "message", "reasoning")
             or _at(self._choice, "message", "reasoning_content")
-            or self.text.lstrip().startswith("<think")
+            or self.text.lstrip().startswith(_START_OF_THINKING)
         )
 
     def json_object(self) -> dict[str, Any]:
@@ -90,9 +101,6 @@ class Completion:
             if _ends_in_a_loop(self.text):
                 raise UnusableReply("repeated itself until it was cut off")
             raise CutOff("was cut off before its end")
-        is_filtered = _at(self._choice, "finish_reason") == "content_filter"
-        if is_filtered or _at(self._choice, "message", "refusal"):
-            raise UnusableReply("was a refusal to answer")
         return json_object(self.text)
 
     def _count(self, *path: str) -> int | None:
@@ -130,7 +138,7 @@ def _after_thinking(text: str) -> str:
     # Some servers put the opening tag in the prompt, so only the closing one comes back.
     if end := _END_OF_THINKING.search(text):
         return text[end.end() :].strip()
-    return "" if text.startswith("<think") else text
+    return "" if text.startswith(_START_OF_THINKING) else text
 
 
 def _at(value: Any, *path: str | int) -> Any:

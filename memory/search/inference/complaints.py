@@ -44,6 +44,10 @@ class Complaint:
         return self.status == 402 or bool(_NO_CREDIT.search(self.text))
 
     @property
+    def is_about_content(self) -> bool:
+        return self.status < 500 and bool(re.search(r"content_(?:filter|policy)", self.text))
+
+    @property
     def is_about_length(self) -> bool:
         refused = self.status in (400, 422) or self.is_inside_a_reply
         return self.status == 413 or (refused and bool(_TOO_LONG.search(self.text)))

@@ -152,6 +152,27 @@ def test_three_bad_replies_are_metered_and_fail_for_good(model, script, cause):
     assert len(usage) == len(model.requests) == 3
 
 
+@pytest.mark.parametrize(
+    ("choice", "quoted"),
+    [
+        ({"finish_reason": "content_filter"}, ""),
+        ({"message": {"content": None, "refusal": "Sorry, I can't."}}, "Sorry, I can't."),
+    ],
+)
+def test_a_refusal_of_the_content_is_paid_for_once(model, choice, quoted):
+    usage = []
+    model.raw({"choices": [choice], "usage": {"prompt_tokens": 9, "completion_tokens": 2}})
+    error = failure(model.url, usage=usage)
+    assert "because of what the text says" in str(error) and quoted in str(error)
+    assert usage == [(9, 2)] and not (error.retryable or error.blames_settings)
+
+
+@pytest.mark.parametrize("is_public", [False, True])
+def test_an_unusable_reply_is_quoted_only_if_the_question_holds_no_memory(model, is_public):
+    model.answer = lambda body: "Hello there!"
+    assert ("Hello there!" in str(failure(model.url, is_public=is_public))) is is_public
+
+
 def test_retry_after_is_honoured(model, pauses):
     model.fail(429, retry_after="7")
     assert ask(model.url) == GOOD
