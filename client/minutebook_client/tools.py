@@ -10,7 +10,7 @@ from pydantic_core import PydanticUseDefault
 from minutebook_client import replies, wording
 from minutebook_client.calls import given
 from minutebook_client.errors import MinutebookError
-from minutebook_client.placeholders import is_placeholder
+from minutebook_client.placeholders import is_placeholder, names_no_key
 from minutebook_client.session import AsyncSession
 
 Kind = Literal[
@@ -84,6 +84,7 @@ class Tools:
             valid_from: The date when it became so, as YYYY-MM-DD, if you were told.
             valid_until: The date when it stopped being so or will, if you were told.
         """  # noqa: E501
+        key = None if names_no_key(key) else key
         saving = self._session().save_note(
             text, kind=kind, key=key, valid_from=valid_from, valid_until=valid_until
         )

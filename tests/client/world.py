@@ -89,7 +89,7 @@ def calls_with_placeholders(note):
     blank = {"kind": "", "key": "null", "valid_from": "None", "valid_until": "undefined"}
     return [
         ("write_memory", {"text": "Bay 5 is shut.", **blank}),
-        ("write_memory", {"text": "Bay 6 is shut.", **blank, "kind": None}),
+        ("write_memory", {"text": "Bay 6 is shut.", **blank, "kind": None, "key": "unknown"}),
         ("update_memory", {"id": note, "text": "null", "delete": ""}),
         ("propose_memory", {"text": "Bays shut at six.", "note": "none"}),
         ("search_memory", {"query": "returns", "types": "", "as_of": "N/A"}),

@@ -50,6 +50,25 @@ def test_they_name_no_key_or_customer_and_filter_nothing(acme):
     assert [*Note.objects.values_list("key", "version")] == [("", 1)] * 2
 
 
+@pytest.mark.parametrize("key", ["unknown", "string", "NA"])
+def test_a_filler_is_no_key_and_a_wildcard_no_tag(acme, key):
+    for text in ("Bay 4 is for returns.", "Bay 5 is for returns too."):
+        use(acme.support, "write_memory", text=text, key=key)
+
+    found = use(acme.support, "search_memory", query="returns", tags=["*"])
+
+    assert "Bay 4" in found and "Bay 5" in found
+
+
+def test_a_zero_beside_another_change_leaves_a_notes_importance(acme):
+    note = id_in(use(acme.support, "write_memory", text="Bay 4.", importance=0.9))
+
+    use(acme.support, "update_memory", id=note, text="Bay 5.", importance=0)
+    assert Note.objects.get().importance == 0.9
+    use(acme.support, "update_memory", id=note, importance=0)
+    assert Note.objects.get().importance < 0.1
+
+
 def test_a_checkpoints_notes_may_hold_them(acme):
     notes = ["", {}, {"text": "Bay 4.", "key": "none"}, {"text": "Bay 5.", "key": "none"}, None]
     use(acme.support, "context_checkpoint", summary="Sorted the depot.", notes=notes)

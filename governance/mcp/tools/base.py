@@ -15,7 +15,7 @@ from governance.access import lookups
 from governance.access.actor import Actor
 from governance.errors import Invalid
 from governance.lib import json_input
-from governance.mcp.placeholders import is_placeholder
+from governance.mcp.placeholders import is_placeholder, names_no_key
 from memory.scope import Scope
 from memory.text.cleaning import clean_json
 
@@ -113,7 +113,7 @@ class Fields(BaseModel):
             return value is None
         if field and value == 0:
             return any(getattr(rule, "ge", 0) > 0 for rule in field.metadata)
-        return is_placeholder(value)
+        return is_placeholder(value) or (name == "key" and names_no_key(value))
 
     def given(self, *names: str) -> dict[str, Any]:
         return self.model_dump(include=set(names), exclude_unset=True)

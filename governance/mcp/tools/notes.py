@@ -167,6 +167,9 @@ def update_memory(actor: Actor, given: NoteEdit) -> str:
     instead. If it has no key, give it `valid_until` here, and then write the new note. For a note
     that a person wrote or approved, use propose_memory."""
     note, fields = lookups.note(actor, given.id), given.changes(*_NOTE)
+    # Beside another change, 0 is what a model fills in for a number that it has no value for.
+    if fields.get("importance") == 0 and (len(fields) > 1 or given.useful or given.delete):
+        del fields["importance"]
     if given.delete == bool(fields or given.useful):
         raise Invalid("Give fields to change, or `useful`. Or give `delete` alone.")
     if given.delete:

@@ -21,6 +21,7 @@ from memory.text.chunking import PASSAGE_LENGTH
 from memory.trust import lowest, standing_of
 
 NEIGHBOURS = 9
+_EVERY_TAG = ("*", "all", "any")
 
 
 class Search(Placed):
@@ -48,7 +49,8 @@ def search_memory(actor: Actor, given: NoteSearch) -> str:
     person something that they may have told you, and before you save something twice. A hit that is
     labelled outdated was so once, and isn't now."""
     kinds = [given.kind] if given.kind else ()
-    return _search(actor, given, "note", kinds=kinds, tags=given.tags, as_of=given.as_of)
+    tags = [tag for tag in given.tags if tag.lower() not in _EVERY_TAG]
+    return _search(actor, given, "note", kinds=kinds, tags=tags, as_of=given.as_of)
 
 
 @tool(only_reads=True)
