@@ -224,6 +224,40 @@ def test_another_batch_under_the_same_name_changes_nothing_of_the_first(acme):
     assert outcomes(acme, imported(acme, rows("Tea is at four."))) == ["new"]
 
 
+def test_a_table_in_which_only_the_amounts_changed_is_the_same_table(acme):
+    check_all(acme, imported(acme, rows(OLD, "Reply within 3 days.")))
+
+    run = imported(acme, rows(NEW, "Reply within 2 days."))
+
+    assert outcomes(acme, run) == ["changed", "changed"] and instructions(acme) == {OLD}
+    check_all(acme, run)
+    assert instructions(acme) == {NEW}
+
+
+def test_checked_rows_that_a_rewritten_table_lacks_are_shown_with_a_warning(acme):
+    check_all(acme, imported(acme, rows(GONE)))
+
+    run = imported(acme, rows(KEPT))
+
+    assert outcomes(acme, run) == ["new", "left"]
+    assert "may be another file" in report(acme, run)[1]["remark"]
+
+
+@pytest.mark.parametrize("name", ["january.json", "february.json"])
+@pytest.mark.parametrize(("user", "expected"), [("c-1", "changed"), ("c-2", "new")])
+def test_a_memory_that_keeps_its_id_is_updated_from_any_file(acme, name, user, expected):
+    def export_of(text, user):
+        memory = {"id": "7f3b1c52-9a41-4c1e-8d55-0b6f2e7a9c10", "memory": text, "user_id": user}
+        return json.dumps({"results": [memory]})
+
+    check_all(acme, imported(acme, export_of(GONE, "c-1"), "january.json"))
+
+    check_all(acme, run := imported(acme, export_of(KEPT, user), name))
+
+    assert outcomes(acme, run)[0] == expected
+    assert expected == "new" or in_memory(acme) == [KEPT]
+
+
 def test_a_table_that_rolls_on_does_not_turn_its_oldest_row_into_its_newest(acme):
     imported(acme, rows(*(f"Order {n} was late." for n in (1, 2, 3))))
 

@@ -10,6 +10,7 @@ from governance.models import Import
 from memory.models import Note
 from tests.cast import run_jobs
 from tests.importing.imports import confirm, imported, outcomes, preview, progress, report, rows
+from tests.oversight.pages import on_one_line
 from tests.readers.memory.reading import read
 from tests.sources.test_source_pages import url
 from tests.steps import found
@@ -32,6 +33,17 @@ def mem0(**fields):
         mem0(user_ids=["c-2"]),
         *(mem0(**{name: "c-2"}) for name in ("customer_code", "Kundennummer", "guest_id")),
         mem0(scope={"user_id": "c-2"}),
+        *(mem0(**{name: "c-2"}) for name in ("lead_id", "chat_id", "id_user", "contact_email")),
+        *(mem0(scope=scope) for scope in ({"type": "user", "id": "c-2"}, "user:c-2")),
+        mem0(entity_type="customer", entity_id="c-2"),
+        mem0(participants=[{"role": "x"}, {"user_id": "c-2"}]),
+        mem0(metadata=[{"key": "user_id", "value": "c-2"}]),
+        mem0(extra='{"user_id": "c-2"}'),
+        *(
+            ("a.csv", f"{name},Notes\nc-2,{NUTS}")
+            for name in ("Customer Email Address", "Account Name", "Full name", "ID Cliente")
+        ),
+        *(("a.csv", f"{line}\n\ntext,tags\n{NUTS},a") for line in ("Customer:,c-2", "Guest: c-2")),
         mem0(metadata={"subject": "c-2"}),
         mem0(subject="Food", customer_id="c-2"),
         ("a.csv", f"text,user_id,user_id\n{NUTS},,c-2"),
@@ -55,13 +67,17 @@ def test_a_field_that_names_an_owner_becomes_the_subject(file):
     assert [entry.subject for entry in read(*file)] == ["c-2"]
 
 
-@pytest.mark.parametrize("fields", [{"author": "Bo"}, {"group_id": "default"}, {"user": None}])
+@pytest.mark.parametrize(
+    "fields",
+    [{"author": "Bo"}, {"group_id": "default"}, {"user": None}, {"type": "user"}, {"order_id": 7}],
+)
 def test_other_fields_name_nobody(fields):
     assert [entry.subject for entry in read(*mem0(**fields))] == [""]
 
 
-def test_an_address_on_a_suppliers_page_names_no_customer():
-    [entry] = read("Mill Lane.md", "---\nemail: orders@example.com\n---\nPays late.")
+@pytest.mark.parametrize("line", ["email: a@example.com", "staff: [{email: a@example.com}]"])
+def test_an_address_on_a_suppliers_page_names_no_customer(line):
+    [entry] = read("Mill Lane.md", f"---\n{line}\n---\nPays late.")
     assert (entry.type, entry.subject) == ("note", "")
 
 
@@ -141,3 +157,59 @@ def test_a_customers_long_file_is_no_document_for_every_session(acme):
 
     assert found(acme.support.start(subject="c-2"), "nuts")
     assert found(acme.support.start(subject="c-3"), "nuts") == found(acme.support, "nuts") == []
+
+
+def test_a_preview_counts_the_records_that_any_session_could_get(acme):
+    run = preview(acme, rows(f"{NUTS},c-2", "Opens at nine.,", header="text,customer"))
+
+    page = on_one_line(acme.admin.browser().get(url("import", run["id"])).text)
+
+    assert "1 new record names no customer" in page
+
+
+@pytest.mark.parametrize(("header", "key"), [("text,customer", ""), ("text,customer,key", ",diet")])
+def test_a_row_that_loses_its_customer_fails_and_its_note_stays(acme, header, key):
+    imported(acme, rows(f"{NUTS},c-2{key}", header=header))
+
+    run = imported(acme, rows(f"{NUTS},{key}", header=header))
+
+    [line] = report(acme, run)
+    assert line["outcome"] == "failed" and "now names none" in line["remark"]
+    assert Note.objects.get().subject == "c-2"
+
+
+def test_subjects_that_were_imported_as_customers_can_still_become_tags(acme):
+    imported(acme, file := rows("Take five days.,Refunds", header="text,subject"))
+    run = preview(acme, file)
+
+    acme.admin.browser().post(url("subjects_as_tags", run["id"]))
+    run_jobs()
+
+    assert outcomes(acme, run) == ["new", "left"]
+
+
+def chat(number, **fields):
+    said = [{"uuid": "a", "sender": "human", "text": NUTS}]
+    return {"uuid": str(number), "chat_messages": said, **fields}
+
+
+@pytest.mark.parametrize(
+    ("records", "subjects"),
+    [
+        ([chat(1, user_id="c-2")], ["c-2"]),
+        ([chat(n, account={"uuid": "a"}) for n in (1, 2)], ["", ""]),
+        ([chat(n, account={"uuid": n}) for n in "ab"], ["a", "b"]),
+    ],
+)
+def test_a_chat_is_kept_for_its_user_or_for_one_of_several_accounts(records, subjects):
+    assert [one.subject for one in read("conversations.json", json.dumps(records))] == subjects
+
+
+def test_each_accounts_memory_is_kept_for_that_account(acme):
+    kept = [{"conversations_memory": f"{NUTS}, says {n}.", "account_uuid": n} for n in "ab"]
+
+    run = imported(acme, json.dumps(kept), "memories.json")
+
+    assert outcomes(acme, run) == ["new", "new"]
+    assert len(found(acme.support.start(subject="a"), "nuts")) == 1
+    assert found(acme.support.start(subject="c-3"), "nuts") == []

@@ -6,22 +6,24 @@ adding another. Those that are alike are paired here, and the rest have left the
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import product
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import F, Func, Max, Q, QuerySet, TextField, Value
+import regex
+from django.db.models import F, Func, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.fields.json import KT
 
-from governance.actions.importing import staging
+from governance.actions.importing import staging, widening
 from governance.actions.importing.planning import Planning
 from governance.import_entries import Entry, EntryType
 from governance.models import Import, ImportLine, ImportStatus, LineOutcome
 from memory.models import Document, Note, Origin, Status
 from memory.text.diff import matched
 from memory.text.keywords import overlap
+from memory.trust import Trust
 
 # An export names its items by their ids, and may be imported a part at a time.
 _OUR_FORMATS = "Minutebook "
@@ -29,6 +31,10 @@ _OUR_FORMATS = "Minutebook "
 _NOT_THE_NAME = r", (line|record|sheet) .*$| ?\(\d+\)(?=\.\w+(, |$))"
 # Under one name, a table may be a new batch each time. Markdown is kept and edited.
 _TABLE = re.compile(r"\.(?:csv|tsv|xlsx|jsonl?|ndjson)(?:\.gz)?$", re.IGNORECASE)
+_AMOUNT = regex.compile(
+    r"\p{Sc} ?\d[\d.,]*+|\b\d[\d.,]*+ ?(?:[\p{Sc}%]|(?:EUR|USD|GBP|CHF|kg|km)\b"
+    r"|(?:(?:working|business) )?(?:euro|dollar|pound|minute|hour|day|week|month|year)s?\b)"
+)
 _ALIKE, _MOST_PAIRS = 0.5, 10_000
 # When more than this many have left, and more than have stayed, the file may be only a part.
 _FEW = 3
@@ -69,16 +75,24 @@ class _Comparison(NamedTuple):
 def compare(planning: Planning) -> None:
     """Have a preview's lines reword the notes that they stand for, and add those that left."""
     run = planning.run
-    if run.format.startswith(_OUR_FORMATS) or not (editions := _last_editions(run)):
+    if run.format.startswith(_OUR_FORMATS) or not _standing(run).exists():
         return
+    editions, same_ids = _last_editions(run), _by_source_id(run)
     now = _by_file(run.lines.all())
     present = {record.item_id for records in now.values() for record in records}
-    gone = _imported({one.item_id for was in editions.values() for one in was} - present)
-    pairs: dict[int, UUID] = {}
+    had = {one.item_id for was in editions.values() for one in was} | {*same_ids.values()}
+    gone = _imported(had - present)
+    for note in widening.refuse(run, [one for one in gone.values() if isinstance(one, Note)]):
+        del gone[note.id]
+    settled = _settled_by_id(same_ids, gone)
+    pairs = dict(settled)
     left: list[ImportLine] = []
     for file, was in editions.items():
         if any(record.item_id in gone for record in was):
-            found = _compared(file, was, now[file], gone)
+            rows = [
+                one._replace(item_id=settled.get(one.line_id, one.item_id)) for one in now[file]
+            ]
+            found = _compared(file, was, rows, gone)
             pairs |= found.pairs
             left += [_leaving(run, *one) for one in found.left]
     reworded = list(run.lines.filter(id__in=pairs).order_by("number"))
@@ -117,17 +131,38 @@ def _by_file(lines: QuerySet[ImportLine]) -> defaultdict[str, list[_Record]]:
     return found
 
 
-def _last_editions(run: Import) -> dict[str, list[_Record]]:
-    """Return what each file held when last imported. That takes in those gone from a folder."""
-    standing = Import.objects.filter(
+def _standing(run: Import) -> QuerySet[Import]:
+    return Import.objects.filter(
         company=run.company_id, agent=run.agent_id, status=ImportStatus.DONE, withdrawn=False
     ).exclude(format__startswith=_OUR_FORMATS)
-    if not standing.exists():
-        return {}
+
+
+def _by_source_id(run: Import) -> dict[int, UUID]:
+    """Return, by new line, the note that was imported under the same id, from any file."""
+    earlier = ImportLine.objects.filter(
+        foreign_id=OuterRef("foreign_id"), run__in=_standing(run), item_id__isnull=False
+    )
+    lines = run.lines.filter(foreign_id__isnull=False, item_id=None, entry__isnull=False)
+    found = lines.values_list("id", Subquery(earlier.order_by("-id").values("item_id")[:1]))
+    return {line_id: note_id for line_id, note_id in found if note_id}
+
+
+def _settled_by_id(same_ids: Mapping[int, UUID], gone: dict[UUID | None, Item]) -> dict[int, UUID]:
+    """Return the pairs whose owner is the same, and take their notes out of `gone`."""
+    pairs = {}
+    for line_id, record in _fresh(same_ids).items():
+        note = gone.get(same_ids[line_id])
+        if note and record.owner == [*_owner(note).values()]:
+            pairs[line_id] = gone.pop(note.id).id
+    return pairs
+
+
+def _last_editions(run: Import) -> dict[str, list[_Record]]:
+    """Return what each file held when last imported. That takes in those gone from a folder."""
     names = Import.objects.annotate(plain=_named("name"))
     namesakes = names.filter(plain__in=names.filter(id=run.id).values("plain")).values("id")
     here = run.lines.annotate(file=_named("place")).values("file")
-    lines = ImportLine.objects.filter(run__in=standing).annotate(file=_named("place"))
+    lines = ImportLine.objects.filter(run__in=_standing(run)).annotate(file=_named("place"))
     lines = lines.filter(Q(file__in=here) | Q(run__in=namesakes))
     last = dict(
         lines.order_by("file", "-run__created_at").distinct("file").values_list("file", "run")
@@ -163,7 +198,8 @@ def _compared(
     file: str, was: list[_Record], now: list[_Record], gone: Mapping[UUID | None, Item]
 ) -> _Comparison:
     """Compare one file. `gone` has the items that nothing in this import stands for."""
-    had, fresh = [one for one in was if one.outcome != LineOutcome.LEFT], _fresh(now)
+    had = [one for one in was if one.outcome != LineOutcome.LEFT]
+    fresh = _fresh([one.line_id for one in now if not one.item_id])
     notes = {one.item_id: note for one in was if isinstance(note := gone.get(one.item_id), Note)}
     is_table = bool(_TABLE.search(file))
     is_one_note = [one.place for one in (*had, *now)] == [file, file]
@@ -177,9 +213,15 @@ def _compared(
     # A record that has only been given another owner counts as the same.
     moved = {note.text for note in notes.values()} & {one.text for one in fresh.values()}
     same = len({one.item_id for one in had} & {one.item_id for one in now}) + len(moved)
-    kinship = _kinship(same, len(pairs), min(len(had), len(now)), is_table=is_table)
+    repriced = sum(
+        _same_but_amounts(notes[old].text, fresh[new].text) for new, old in pairs.items()
+    )
+    shorter = min(len(had), len(now))
+    kinship = _kinship(same + repriced, len(pairs) - repriced, shorter, is_table=is_table)
     if kinship is _Kinship.ANOTHER_BATCH:
-        return _Comparison({}, [])
+        # Agents follow what was checked, so a person must hear that the file no longer has it.
+        checked = (one for one in was if _is_checked(notes.get(one.item_id)))
+        return _Comparison({}, [(notes[one.item_id], one.place, True) for one in checked])
     pairs = pairs if kinship is _Kinship.SAME_FILE else {}
     reworded = set(pairs.values())
     left = [one for one in was if one.item_id in gone and one.item_id not in reworded]
@@ -187,6 +229,15 @@ def _compared(
     has_unread = any(one.outcome == LineOutcome.FAILED and one.line_id not in pairs for one in now)
     doubtful = kinship is _Kinship.UNCLEAR or may_be_a_part or has_unread
     return _Comparison(pairs, [(gone[one.item_id], one.place, doubtful) for one in left])
+
+
+def _is_checked(note: Note | None) -> bool:
+    return note is not None and note.trust == Trust.TRUSTED
+
+
+def _same_but_amounts(old: str, new: str) -> bool:
+    """Say whether only a price or a measure differs. Another order's number makes another row."""
+    return _AMOUNT.sub("0", old) == _AMOUNT.sub("0", new)
 
 
 def _kinship(same: int, alike: int, shorter: int, *, is_table: bool) -> _Kinship:
@@ -200,10 +251,10 @@ def _kinship(same: int, alike: int, shorter: int, *, is_table: bool) -> _Kinship
     return _Kinship.UNCLEAR if is_table and same < half else _Kinship.SAME_FILE
 
 
-def _fresh(records: Sequence[_Record]) -> dict[int, _Fresh]:
+def _fresh(line_ids: Iterable[int]) -> dict[int, _Fresh]:
     """Return, by line, the records that would be new notes and have no key."""
     lines = ImportLine.objects.filter(
-        id__in=[one.line_id for one in records if not one.item_id],
+        id__in=[*line_ids],
         type=EntryType.NOTE,
         entry__isnull=False,
     )

@@ -103,7 +103,7 @@ def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
 
 
 def _fill(line: ImportLine, entry: Entry, run: Import) -> None:
-    line.entry, line.foreign_id = vars(entry), entry.id
+    line.entry, line.foreign_id = vars(entry), entry.id or entry.source_id
     line.digest, line.identity = records.digest(entry), records.identity(entry, run.company_id)
 
 

@@ -2,15 +2,36 @@
 
 import json
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
-from governance.import_entries import Entry
+from governance.import_entries import Entry, EntryType
 from ingestion.readers.memory import records, transcripts
 from ingestion.readers.memory.documents import Paths, documents
 from ingestion.readers.memory.transcripts import Message, as_dict, text_of, when
+from ingestion.readers.tree import Tree
 
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
+_KEPT_APART = "The export has several accounts, so this is kept for its own account alone."
+
+
+def _entries(tree: Tree, name: str) -> Iterator[Entry]:
+    """A team's export has several people's chats, and each person's are kept for them alone."""
+    accounts = {_account(as_dict(record.value)) for record in records.read(tree, name)} - {""}
+
+    def convert(place: str, row: dict[str, Any]) -> Iterator[Entry]:
+        account = _account(row)
+        # A lone account is whoever made the export, and no customer.
+        row.pop("account_uuid", None)
+        for entry in _record(place, row):
+            is_apart = account and len(accounts) > 1 and entry.type != EntryType.SKIPPED
+            yield replace(entry, subject=account, remark=_KEPT_APART) if is_apart else entry
+
+    yield from records.each(convert, tree, name)
+
+
+def _account(row: dict[str, Any]) -> str:
+    return str(row.get("account_uuid") or as_dict(row.get("account")).get("uuid") or "")
 
 
 def _record(place: str, row: dict[str, Any]) -> Iterator[Entry]:
@@ -71,8 +92,6 @@ def _memories(place: str, row: dict[str, Any]) -> Iterator[Entry]:
     if not (kept := {name: text for name, text in kept.items() if text_of(text).strip()}):
         raise ValueError("It has no “chat_messages”, and no memory.")
     paths = Paths("")
-    # The account is whoever made the export, and no customer.
-    row.pop("account_uuid", None)
     for name, text in kept.items():
         yield from documents(place, name, text_of(text), paths, {})
 
@@ -80,5 +99,5 @@ def _memories(place: str, row: dict[str, Any]) -> Iterator[Entry]:
 FORMAT = records.Format(
     "Claude.ai export",
     lambda row: not row.keys().isdisjoint(("chat_messages", "conversations_memory")),
-    partial(records.each, _record),
+    _entries,
 )

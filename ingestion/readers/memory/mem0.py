@@ -1,6 +1,8 @@
 """Exports from mem0, and from OpenMemory, which is built on it."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,8 +13,9 @@ from ingestion.readers.tree import Tree
 
 _TEXT = ("memory", "data", "content", "text")
 _READ = ("subject", "tags", "metadata", "trust", *notes.TIMES)
-# These change from one export to the next, or mean nothing outside mem0.
+# These change from one export to the next, or mean nothing in a note.
 _DROPPED = "id hash score updatedat structuredattributes embedding vector textlemmatized".split()
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _TWIN = "memories.jsonl.gz"
 
 
@@ -47,7 +50,10 @@ def _memory(place: str, row: dict[str, Any]) -> Iterator[Entry]:
     known["text"] = text
     dropped = {*_DROPPED, *(["state"] if state == "active" else [])}
     rest = {key: value for key, value in rest.items() if notes.plain(key) not in dropped}
-    yield from notes.notes(place, known, rest)
+    first, *more = notes.notes(place, known, rest)
+    # A number such as 1 would be another memory's in another file.
+    is_named = _UUID.fullmatch(str(row.get("id"))) and not more
+    yield from (replace(first, source_id=row["id"]) if is_named else first, *more)
 
 
 def _is_deleted(row: dict[str, Any]) -> bool:

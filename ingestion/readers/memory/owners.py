@@ -31,22 +31,41 @@ class _Field(NamedTuple):
     value: Any
 
 
-_PEOPLE = "user|customer|patient|guest|buyer|kunden?|cliente|usuario|utilisateur"
+_PEOPLE = (
+    "user|usr|customer|patient|guest|buyer|kunden?|klant|cliente|usuario|utilisateur|benutzer"
+    "|utente|用户|客户|顧客"
+)
 # With an id, these name a person. Alone, they may say what a note is about.
-_WITH_AN_ID = "client|member|contact|person|actor|author|cust|subscriber|student|employee|subject"
-_ID = "(?:id|identifier|uuid|key|ref|code|number|nummer|nr|no)s?"
+_WITH_AN_ID = (
+    "client|member|contact|person|actor|author|cust|subscriber|student|employee|subject|lead"
+    "|visitor|sender|caller|participant|peer|profile|candidate|shopper|player|resident|resource"
+)
+_GROUPS = "tenant|owner|account|group|org|organi[sz]ation|company|workspace|team"
+_ID = "(?:id|identifier|uuid|key|ref|reference|code|number|nummer|nr|no)s?"
+# Such as "full name", "e-mail address" and "account number".
+_WHO = (
+    rf"(?:(?:full|first|last|display|sur)?name|e?mail(?:address)?|(?:tele)?phone|mobile|handle"
+    rf"|login|account)(?:{_ID})?"
+)
 _NAMES = {
     _Sort.USER_ID: "userid",
-    _Sort.PERSON: rf".*(?:{_PEOPLE})(?:{_ID}|name|email|phone|handle)|(?:end|for)?(?:{_PEOPLE})s?"
-    rf"|.*(?:{_WITH_AN_ID}){_ID}|uid",
+    _Sort.PERSON: rf".*(?:{_PEOPLE})s?(?:{_ID}|{_WHO})|(?:end|for)?(?:{_PEOPLE})s?|uid"
+    rf"|.*(?:{_WITH_AN_ID}){_ID}|(?:{_ID}|nom|nome|nombre)(?:d[eou]l?|of)?(?:{_PEOPLE}|client)",
     _Sort.SUBJECT: "subject",
-    _Sort.GROUP: rf"(?:client|tenant|owner)(?:s|name|email)?|namespace|belongsto|ownedby"
-    rf"|.*(?:tenant|owner|account|group|org|organi[sz]ation){_ID}",
-    _Sort.DETAIL: "e?mail(?:address)?|(?:tele)?phone(?:number)?|mobile"
-    "|person|employee|member|student|subscriber",
-    _Sort.RUN: rf"(?:run|session|thread|conversation){_ID}",
+    _Sort.GROUP: rf"(?:client|tenant|owner)(?:s|{_WHO})?|namespace|belongsto|ownedby"
+    rf"|.*(?:{_GROUPS}){_ID}",
+    _Sort.DETAIL: "e?mail(?:address)?|(?:tele)?phone(?:number)?|mobile|(?:full|last|sur)name"
+    rf"|(?:person|employee|member|student|subscriber|contact|account|lead|visitor)(?:{_WHO})?",
+    _Sort.RUN: rf"(?:run|session|thread|conversation|chat){_ID}",
     _Sort.AGENT: "agent|(?:agent|assistant|bot)(?:id|name)",
 }
+# A name and its value in two fields, as in {"type": "user", "id": "c-2"}.
+_PAIRS = {
+    **dict.fromkeys(("key", "name", "field"), "value"),
+    **{f"{of}type": f"{of}id" for of in ("", "entity", "scope")},
+}
+_SCOPED = re.compile(rf"({_PEOPLE}|client|tenant)[:/](\S+)")
+_WRITTEN = (EntryType.NOTE, EntryType.DOCUMENT)
 _NOBODY = ("", "null", "none", "n/a", "default", "main", "_")
 _GUESSED = "A field of it seems to name an owner, so it is kept for that one customer."
 
@@ -56,22 +75,38 @@ def is_named(name: str) -> bool:
 
 
 def placed(entries: Iterable[Entry], *named: Mapping[str, Any]) -> Iterator[Entry]:
-    """Give notes and documents the owners that these fields name, the nearest record's first.
+    """Give entries the owners that these fields name, the nearest record's first.
 
     Raises ValueError for an owner that can't be read.
     """
     for entry in entries:
-        is_owned = entry.type in (EntryType.NOTE, EntryType.DOCUMENT)
-        fields = [one for part in named for one in _fields(part)] if is_owned else []
-        yield _placed(entry, sorted(fields, key=lambda one: one.sort)) if fields else entry
+        fields = []
+        if entry.type in _WRITTEN:
+            fields = [one for part in named for one in _fields(part)]
+        elif entry.type == EntryType.TRANSCRIPT:
+            # A chat has ids of its own, and its messages mention all sorts.
+            about = (
+                {name: part[name] for name in part if _is_about_a_chat(name)} for part in named
+            )
+            fields = [one for part in about for one in _fields(part) if one.sort <= _Sort.PERSON]
+        yield _placed(entry, fields)
+
+
+def _is_about_a_chat(name: str) -> bool:
+    return name == "metadata" or is_named(name)
 
 
 def placed_by_front_matter(entries: Iterable[Entry], named: Mapping[str, Any]) -> Iterator[Entry]:
     """Place a Markdown file's entries, so that a supplier's page may give its phone number."""
-    return placed(entries, {name: named[name] for name in named if _sort(name) != _Sort.DETAIL})
+    for entry in entries:
+        fields = _fields(named) if entry.type in _WRITTEN else ()
+        yield _placed(entry, [one for one in fields if one.sort != _Sort.DETAIL])
 
 
 def _placed(entry: Entry, fields: list[_Field]) -> Entry:
+    if not fields:
+        return entry
+    fields = sorted(fields, key=lambda one: one.sort)
     agents = (_one(field) for field in fields if field.sort == _Sort.AGENT)
     entry = replace(entry, agent_elsewhere=notes.slug(next(agents, "")))
     said = ((field.sort, _one(field)) for field in fields if field.sort != _Sort.AGENT)
@@ -96,18 +131,35 @@ def _sort(name: str) -> _Sort | None:
     return next((sort for sort, names in _NAMES.items() if re.fullmatch(names, plain)), None)
 
 
-def _fields(named: Mapping[str, Any]) -> Iterator[_Field]:
-    """Yield the fields that name an owner, in any of the objects within it too."""
-    for name, value in named.items():
+def _fields(named: Mapping[str, Any], *, is_inner: bool = False) -> Iterator[_Field]:
+    """Yield the fields that name an owner, in any of the objects and lists within it too."""
+    for name, value in (*named.items(), *_spelt_out(named, is_inner)):
         if value in (None, "", [], {}) or isinstance(value, bool):
             continue
         if sort := _sort(name):
             yield _Field(sort, name, value)
-        elif isinstance(value, dict):
-            yield from _fields(value)
-        elif notes.plain(name) == "metadata" and str(value).lstrip().startswith("{"):
-            inner = notes.as_metadata(value)
-            yield from _fields(inner) if inner.get("metadata") != value else ()
+            continue
+        if isinstance(value, str) and value.lstrip().startswith("{") and not _is_text(name):
+            value = notes.as_metadata(value)
+            value = value if [*value] != ["metadata"] else {}
+        for inner in value if isinstance(value, list) else [value]:
+            if isinstance(inner, dict):
+                yield from _fields(inner, is_inner=True)
+
+
+def _spelt_out(named: Mapping[str, Any], is_inner: bool) -> Iterator[tuple[str, Any]]:
+    """Yield the fields whose names are given as values."""
+    said = {notes.plain(name): value for name, value in named.items()}
+    for name, holder in _PAIRS.items():
+        # A record's own `type` and `id` say what kind of note it is, and which.
+        if isinstance(said.get(name), str) and holder in said and (is_inner or holder != "id"):
+            yield said[name] + "_id" * holder.endswith("id"), said[holder]
+    if isinstance(scope := said.get("scope"), str) and (scoped := _SCOPED.fullmatch(scope)):
+        yield scoped[1], scoped[2]
+
+
+def _is_text(name: str) -> bool:
+    return notes.field_named(name) == "text"
 
 
 def _one(field: _Field) -> str:

@@ -21,6 +21,7 @@ _NO_SEPARATOR = "\x1f"
 _TEXT_AT_A_PINCH = re.compile("notes|memories|(?:fact|rule|lesson|statement)s?|body")
 # A table that was copied from a chat comes between two of these.
 _FENCE = re.compile(r"(?:```|~~~)+\w*")
+_LABELLED = re.compile(r"([^:\t]{1,40})(?::\s*|\t+)([^\t]+)")
 _WORKBOOK_BYTES = 25 * 1024**2
 
 
@@ -107,13 +108,15 @@ def _entries(rows: Callable[[], Iterator[tables.Row]], header: Header, at: str) 
     dated = [n for n, column in enumerate(names) if notes.field_named(column) in notes.TIMES]
     dates = (row.cells[n] for row in rows() for n in dated if n < len(row.cells))
     day_first = values.day_comes_first(dates) if dated else None
-    fences = 0
+    fences, above = 0, dict[str, str]()
     for row in rows():
         place, cells = f"{at} {row.line}", [_unguarded(cell).strip() for cell in row.cells]
         if _FENCE.fullmatch("".join(cells)) and (fences or row.line < header.line):
             fences += 1
         elif row.line <= header.line:
-            continue
+            # A line such as "Customer: c-2" says whose the whole table is.
+            if row.line < header.line and (said := _LABELLED.fullmatch("\t".join(cells).strip())):
+                above[said[1]] = said[2]
         elif fences > 1:
             yield notes.skipped(place, "It comes after the table's closing fence.")
         elif row.broken and len(names) > 1:
@@ -127,7 +130,7 @@ def _entries(rows: Callable[[], Iterator[tables.Row]], header: Header, at: str) 
             named = dict(zip_longest(names, cells[: len(names)]))
             try:
                 found = notes.notes(place, *notes.sorted_out(named), day_first=day_first)
-                yield from owners.placed(found, named)
+                yield from owners.placed(found, named, above)
             except ValueError as error:
                 yield notes.bad(place, str(error))
 

@@ -14,6 +14,7 @@ from governance.admin.core import items
 from governance.admin.core.visit import PAGE_SIZE, Visit, button, page
 from governance.admin.importing import changes
 from governance.admin.importing.forms import ExportForm, ImportForm
+from governance.import_entries import EntryType
 from governance.lib import spreadsheets
 from governance.models import Import, ImportLine, ImportStatus, LineOutcome
 from governance.reports import downloads
@@ -65,6 +66,7 @@ def one_import(visit: Visit, id: UUID) -> HttpResponse:
         confirmable=run.counts.keys() & {LineOutcome.NEW, LineOutcome.CHANGED, LineOutcome.LEFT},
         left=run.counts.get(LineOutcome.LEFT, 0),
         topics=_topics(run) if previewing else None,
+        for_everyone=previewing and _for_everyone(run),
         to_check=finished and actor.can(Can.IMPORT) and checking.waiting(actor, run).count(),
         batch=holding.first() if run.withdrawn else None,
         **({} if run.under_way else _lines(visit, run)),
@@ -109,6 +111,12 @@ def export(visit: Visit) -> HttpResponseBase:
 
 def _agent(visit: Visit, slug: str) -> Agent | None:
     return lookups.agent(visit.actor, slug) if slug else None
+
+
+def _for_everyone(run: Import) -> int:
+    """Return how many new records name no customer. No list of owners' fields is ever whole."""
+    words = (EntryType.NOTE, EntryType.DOCUMENT, EntryType.TRANSCRIPT)
+    return run.lines.filter(outcome=LineOutcome.NEW, type__in=words, entry__subject="").count()
 
 
 def _topics(run: Import) -> dict[str, Any] | None:
