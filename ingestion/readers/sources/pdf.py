@@ -6,6 +6,7 @@ from io import BytesIO
 from itertools import pairwise
 
 import pdfplumber
+import regex
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfplumber.page import Page
 
@@ -26,7 +27,7 @@ _SCAN, _DAMAGED = "scanned pages", "damaged pages"
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)⁰¹²³⁴-⁹]*$")
 _ITEM = re.compile(rf"(?![\d.]+\d )(?:{MARKER.pattern}) |[•◦▪‣●■]|[⁰¹²³⁴-⁹]+ ?\w")
 # As between a dish and its price.
-_LEADER = re.compile(r" ?(?:[.…] ?){5,}+(?=.{1,20}$)")
+_LEADER = regex.compile(r" ?(?:[.…] ?){4}(?:(?!(?<= )\.\d)[.…] ?)++(?=.{1,20}$)")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 

@@ -19,6 +19,8 @@ from ingestion.readers.sources.pdf_phrases import LEFTWARDS, Phrase, Shape
 
 # In points: a thinner shape is a rule, and a smaller picture an ornament.
 THIN, SMALL = 3, 7
+# A browser rounds to whole pixels, so a line that fits may pass its margin by this much.
+SLACK = 1.3
 UNNAMED = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -88,8 +90,9 @@ class Drawing(PDFPageAggregator):
         )
         letter.order, letter.baseline = order, self._down - matrix[5]
         letter.string, letter.is_inkless, clip = self._string_of[char]
-        letter.is_clipped = not clip.holds((char.x0 + char.x1) / 2, (char.y0 + char.y1) / 2)
-        letter.is_at_edge = text != " " and char.x1 - 0.1 * char.width > clip.right
+        across = min((char.x0 + char.x1) / 2, char.x1 - SLACK)
+        letter.is_clipped = not clip.holds(max(across, char.x0), (char.y0 + char.y1) / 2)
+        letter.is_at_edge = text != " " and char.x1 - clip.right > max(SLACK, char.size / 8)
         letter.may_be_clipped = clip.is_shaped and text.isalnum()
         letter.colour = char.graphicstate.ncolor
         if abs(matrix[1]) > abs(matrix[0]) / 10 or not char.upright:

@@ -35,8 +35,7 @@ class Line:
 
 
 def lines(phrases: list[Phrase]) -> Iterator[Line]:
-    bands = [*map(pdf_prefixes.with_signs, _bands(pdf_prefixes.with_markers(phrases)))]
-    plain, at = list[Band](), 0
+    bands, plain, at = _bands(pdf_prefixes.with_markers(phrases)), list[Band](), 0
     while at < len(bands):
         if found := _prose_columns(_side_by_side(bands, at)):
             run, gutter = found
@@ -161,13 +160,17 @@ def _aligned(bands: list[Band], start: int) -> list[Band]:
             and len(spans) > len(_spans(run[-1])) == 1
             and not any(lines_up(*pair) for pair in product(spans[1:], columns[1:]))
         )
+        has_digits = re.search(r"\d", "".join(texts))
+        # A header under a title or a letterhead has many more cells than they have.
+        is_wider = len(spans) >= 2 * len(columns) and lines_up(spans[0], columns[0])
         if (
             is_stray
+            or (is_wider and not has_digits)
             or not _is_near(run[-1], band)
             or any(one.rows or one.size > 1.2 * max(size, 12) for one in band)
             or not any(met)
             or 2 * sum(count > 1 for count in met) > len(spans)
-            or (is_header and is_set_off and not re.search(r"\d", "".join(texts)))
+            or (is_header and is_set_off and not has_digits)
         ):
             break
         has_figures |= not grids.is_header(texts)
@@ -231,7 +234,8 @@ def _heads(band: Band, table: Line) -> list[str]:
     """Return a line's cells if they head the table under it, though outside its rules or type."""
     cells, columns = sorted(band, key=lambda one: one.left), table.columns
     texts, corner = [one.text for one in cells], len(columns) - len(cells)
-    has_its_own = grids.header_of(table.rows) and not re.search(r"\d", "".join(table.rows[0]))
+    has_digits = all(re.search(r"\d", cell) for cell in table.rows[0])
+    has_its_own = grids.header_of(table.rows) and not has_digits
     if has_its_own or len(cells) < 2 or corner not in (0, 1) or not all(texts):
         return []
     middles = [-inf, *(sum(column) / 2 for column in columns), inf]
@@ -287,6 +291,7 @@ def _realigned(rows: grids.Rows, columns: list[Span]) -> Line:
             rows = [[*row[: at - 1], row[at - 1] + row[at], *row[at + 1 :]] for row in rows]
             columns[at - 1 : at + 1] = [(columns[at - 1][0], columns[at][1])]
         at += 1
+    rows, columns = pdf_prefixes.with_signs(rows, columns)
     return Line(rows=rows, columns=columns)
 
 

@@ -15,6 +15,8 @@ from ingestion.readers.sources import notation
 SPACE, GUTTER = 0.15, 1.0
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# What an accounting format sets at a cell's left edge.
+SIGN = regex.compile(r"-?(?:[A-Z]{0,2}\p{Sc}|CHF|EUR|USD|GBP|kr\.?)|-")
 LEFTWARDS = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFTWARD_RUN = regex.compile(rf"{LEFTWARDS.pattern}(?:[\W\p{{M}}]*{LEFTWARDS.pattern})*")
 _RIGHTWARD_RUN = regex.compile(r"\p{Sc}?[\p{Latin}\d](?:[\p{Latin}\d]|[.,:/+-]\d| \p{Latin})*%?")
@@ -68,6 +70,8 @@ class Joiner:
                 groups[-1].append(letter)
             elif letter.text != " ":
                 groups.append([letter])
+        if self.has_spaces:
+            groups = [part for group in groups for part in _without_next_sign(group)]
         return [self._joined(group) for group in groups]
 
     def _goes_on(self, before: Phrase, letter: Phrase) -> bool:
@@ -143,6 +147,15 @@ def has_spaces(letters: list[Phrase]) -> bool:
         for before, letter in pairwise(letters)
         if (before.text + letter.text).isalpha()
     )
+
+
+def _without_next_sign(letters: list[Phrase]) -> list[list[Phrase]]:
+    """Part a figure from a sign that more than a space is before. That begins the next cell."""
+    for at in range(max(len(letters) - 7, 1), len(letters)):
+        is_apart = letters[at].left - letters[at - 1].right > 0.1 * letters[at].size
+        if is_apart and SIGN.fullmatch("".join(one.text for one in letters[at:]).strip()):
+            return [letters[:at], letters[at:]]
+    return [letters]
 
 
 def _close_letter_spacing(letters: list[Phrase]) -> None:

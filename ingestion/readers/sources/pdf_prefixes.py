@@ -3,17 +3,10 @@
 import re
 from dataclasses import replace
 
-import regex
-
 from ingestion.readers.sources import grids
-from ingestion.readers.sources.pdf_phrases import Phrase
+from ingestion.readers.sources.pdf_phrases import SIGN, Phrase, Span
 
 MARKER = re.compile(r"[•◦▪‣●■]|[-–*]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+)+\.?")
-
-_SIGN = regex.compile(r"[A-Z]{0,2}\p{Sc}")
-_AMOUNT = regex.compile(rf"([-(]?\d[\d.,]*\)?|-)(?: ?({_SIGN.pattern}))?")
-# In ems: the widest cell that a sign and its figure are at the two ends of.
-_WIDEST_CELL = 15
 
 
 def with_markers(phrases: list[Phrase]) -> list[Phrase]:
@@ -33,25 +26,23 @@ def with_markers(phrases: list[Phrase]) -> list[Phrase]:
     return joined
 
 
-def with_signs(level: list[Phrase]) -> list[Phrase]:
-    """Join each sign to its figure, in a row of a spreadsheet that has an accounting format.
+def with_signs(rows: grids.Rows, columns: list[Span]) -> tuple[grids.Rows, list[Span]]:
+    """Join a column of signs to the figures after it, as in an accounting format.
 
-    There a sign is at its cell's left edge, so it looks like the end of the figure before it.
+    If each of the two has a header, such as "Currency" and "Days", they stay apart.
     """
-    row = sorted(level, key=lambda one: one.left)
-    # In a row that ends with a sign, each belongs to the figure before it.
-    if not any(_SIGN.fullmatch(one.text) for one in row) or _SIGN.fullmatch(row[-1].text):
-        return level
-    joined = row[:1]
-    for phrase in row[1:]:
-        sign, amount = joined[-1], _AMOUNT.fullmatch(phrase.text)
-        is_near = 0 < phrase.left - sign.right < _WIDEST_CELL * phrase.size
-        if amount and is_near and _SIGN.fullmatch(sign.text):
-            # That leaves room for the next cell's sign, and the padding around it.
-            right = phrase.right - 1.5 * phrase.size * bool(amount[2])
-            joined[-1] = replace(phrase, text=sign.text + amount[1], left=sign.left, right=right)
-            if amount[2]:
-                joined.append(replace(phrase, text=amount[2], left=phrase.right - phrase.size / 2))
-        else:
-            joined.append(phrase)
-    return joined
+    for at in reversed(range(len(columns) - 1)):
+        head, next_head = rows[0][at : at + 2]
+        has_header = grids.is_header(rows[0]) and not SIGN.fullmatch(head)
+        signs = {row[at] for row in rows[has_header:]}
+        # A dash in every row is no minus.
+        are_signs = all(map(SIGN.fullmatch, signs - {""})) and signs not in ({""}, {"-"})
+        if are_signs and not (has_header and len({head, next_head, ""}) == 3):
+            rows = [[*row[:at], _signed(*row[at : at + 2]), *row[at + 2 :]] for row in rows]
+            columns = [*columns[:at], (columns[at][0], columns[at + 1][1]), *columns[at + 2 :]]
+    return rows, columns
+
+
+def _signed(sign: str, figure: str) -> str:
+    gap = " " if sign[-1:].isalpha() else ""
+    return sign if sign == figure else f"{sign}{gap}{figure}".strip()

@@ -11,9 +11,9 @@ from ingestion.readers.sources.web_styles import Style, Styles
 
 _UNKNOWN = "some of what styles add"
 _SETS_APART = re.compile(
-    r"(?:margin|padding)[\w-]*:.*[1-9]|position:absolute|float:(?!none)|display:block"
+    r"(?:margin|padding)[\w-]*:.*[1-9]|position:absolute|float:(?!none)|display:.*block"
 )
-_IS_MOVED = re.compile("position:absolute|float:(?!none)")
+_IS_MOVED = re.compile("position:absolute|float:right")
 _BULLET = re.compile(r"\s*(?:[•◦▪‣●■·]\s*|[-–—*]\s+)")
 # Such as an accordion's "+", which would turn "$500" into "$500 +".
 _ORNAMENT = re.compile(r"\s*[-+−–—<>‹›«»^⌄▲-◄←-↓\"“”]\s*")
@@ -26,10 +26,11 @@ def write(page: html.HtmlElement, styles: Styles) -> set[str]:
     for span in [one for one in page.iter("span") if "content" in styles.get(one, {})]:
         style, parent = styles[span], span.getparent()
         declared = [f"{key}:{value}" for key, value in style.items()]
-        gap = " " * any(map(_SETS_APART.match, declared))
+        is_in_a_row = re.search("flex|grid", styles.get(parent, {}).get("display", ""))
+        gap = " " if is_in_a_row or any(map(_SETS_APART.match, declared)) else ""
         is_aside = parent.tag in ("summary", "button") or any(map(_IS_MOVED.match, declared))
-        # What is clear is most often a tooltip.
-        text = "" if style.get("opacity") == "0" else _text(style, parent, left_out)
+        is_a_tooltip = "opacity:0" in declared or "scale(0)" in style.get("transform", "")
+        text = "" if is_a_tooltip else _text(style, parent, left_out)
         if style["content"] == '""' or _PRIVATE.fullmatch(text.strip()):
             # It is an icon, and `web_objects` tells whether that means anything.
             span.tag, span.attrib["class"] = "i", markdown.printable(parent.get("class", ""))
@@ -40,7 +41,9 @@ def write(page: html.HtmlElement, styles: Styles) -> set[str]:
         ):
             span.drop_tree()
         else:
-            span.text = markdown.printable(gap + _PRIVATE.sub("", text) + gap)
+            # A comma parts items, which mustn't become one figure.
+            text = ", " if text == "," else gap + _PRIVATE.sub("", text) + gap
+            span.text = markdown.printable(text)
     return left_out
 
 

@@ -19,6 +19,7 @@ _ICONS = (
     "[not(.//svg | .//i | .//img | .//input | self::img | self::input | ancestor::svg)]"
     "[not(self::td or self::th or self::li)]"
 )
+_CROSS = re.compile(r"(?i)\b(?:times|x|xmark|cross|ban|minus|no|not|cancel|excluded)\b")
 _CURRENCY = re.compile(r"\b(?:euro?|usd|dollar|gbp|pound|sterling|yen|inr|rupee)\b")
 _CONTROLS = (
     "//input | //select | //progress | //meter | //*[@aria-valuenow][not(normalize-space())]"
@@ -69,19 +70,25 @@ def write(page: html.HtmlElement) -> set[str]:
 
 
 def _telling_icons(page: html.HtmlElement) -> list[html.HtmlElement]:
-    """Return those that are all of a cell, are a currency's sign, or differ down a list."""
+    """Return those that are all of a cell, are a currency's sign, or say yes and no down a list."""
     telling, lists = [], defaultdict(list)
     for icon in page.xpath(_ICONS):
-        is_a_cell = icon.xpath("(ancestor::td | ancestor::th)[last()][not(normalize-space())]")
-        if is_a_cell or _CURRENCY.search(_name_of(icon)):
+        around = [*icon.iterancestors()]
+        cell = next((one for one in around if one.tag in ("td", "th")), None)
+        if _CURRENCY.search(_name_of(icon)) or (
+            cell is not None and not cell.text_content().strip()
+        ):
             telling.append(icon)
-        elif not icon.xpath("ancestor::a | preceding-sibling::node()[normalize-space()]"):
-            for items in icon.xpath("ancestor::li[1]/.."):
-                lists[items].append(icon)
-    # A tick beside one item and a cross beside the next say which of them is included.
-    return telling + [
-        icon for icons in lists.values() if len({*map(_name_of, icons)}) > 1 for icon in icons
-    ]
+        elif not any(one.tag in ("a", "button", "summary") for one in around):
+            lists[next(icon.iterancestors("ul", "ol", "table"), around[:2][-1])].append(icon)
+    for icons in lists.values():
+        kinds = {(_name_of(icon), *icon.xpath(".//@d | .//@href")) for icon in icons}
+        names = {name for name, *_ in kinds}
+        # Unlike a telephone and an envelope, a tick and a cross recur, or share a name.
+        are_yes_and_no = len(kinds) == 2 and (len(icons) > 2 or len(names) == 1)
+        if are_yes_and_no or (len(kinds) > 1 and any(map(_CROSS.search, names))):
+            telling += icons
+    return telling
 
 
 def _name_of(icon: html.HtmlElement) -> str:

@@ -168,7 +168,8 @@ def _keep_panels_open(rules: list[_Rule]) -> None:
     for key in ("display", "visibility"):
         showing = [_names(one.selector) for one in rules if one.style.get(key, "none") not in _OFF]
         for rule in rules:
-            if rule.style.get(key) in _OFF and not rule.is_important:
+            is_a_panel = not (rule.is_important or _ADDS_TEXT.search(rule.selector))
+            if rule.style.get(key) in _OFF and is_a_panel:
                 names, subject = _names(rule.selector)
                 if _WHILE_CLOSED.search(rule.selector) or any(
                     names < more

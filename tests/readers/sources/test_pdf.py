@@ -239,13 +239,31 @@ def in_rows(*rows):
 
 
 @pytest.mark.parametrize("signs_last", [False, True])
-def test_in_an_accounting_format_each_sign_goes_with_the_figure_after_it(signs_last):
-    row = [(50, "Post"), (120, " $"), (163, "450.00 "), (200, " $"), (243, "470.00 ")]
-    row = sorted(row, key=lambda cell: signs_last and cell[1] == " $")
-    found = read(*in_rows([(50, "Team"), (120, "May"), (200, "June")], row))
+@pytest.mark.parametrize(("sign", "shown"), [("$", "$"), ("-£", "-£"), ("CHF", "CHF ")])
+def test_in_an_accounting_format_each_sign_goes_with_the_figure_after_it(signs_last, sign, shown):
+    row = [(50, "Post"), (105, "12"), (120, f" {sign}"), (173, "450.00 "), (212, f" {sign}")]
+    row = sorted([*row, (263, "470.00 ")], key=lambda cell: signs_last and sign in cell[1])
+    found = read(*in_rows([(50, "Team"), (100, "Qty"), (122, "May"), (214, "June")], row))
     assert found.text.endswith(
-        "| Team | May | June |\n| --- | --- | --- |\n| Post | $450.00 | $470.00 |"
+        f"June |\n{'| --- ' * 4}|\n| Post | 12 | {shown}450.00 | {shown}470.00 |"
     )
+
+
+def test_a_column_of_currencies_stays_apart_from_the_next():
+    found = read(*cells([["Fee", "Currency", "Days"], ["400", "£", "30"], ["450", "€", "45"]]))
+    assert found.text.endswith("| 400 | £ | 30 |\n| 450 | € | 45 |")
+
+
+def test_a_title_isnt_part_of_the_header_under_it():
+    title = text_at(55, 706, "Acme"), text_at(255, 706, "Prices from March 2027 on")
+    found = read(*title, *cells([["Item", "Qty", "Fee", "Unit"], ["Tea", "2", "3", "box"]]))
+    assert "| Item | Qty | Fee | Unit |" in found.text
+
+
+def test_a_line_above_a_table_doesnt_displace_its_header():
+    above = text_at(55, 706, "Summary"), text_at(255, 706, "Draft")
+    found = read(*above, *rules(xs=(50, 150, 350)), *cells([["Item", "2027"], ["Tea", "3"]]))
+    assert "| Item | 2027 |\n| --- |" in found.text
 
 
 def test_a_sign_after_its_figure_stays_with_it():
@@ -266,5 +284,5 @@ def test_a_header_that_stands_apart_from_its_figures_heads_them(lines, shift):
 
 
 def test_prices_after_rows_of_dots_stay_with_their_items():
-    found = read(*in_rows([(50, f"Soup{'.' * 70}6.50")], [(50, f"Fish pie{' .' * 30} 14.00")]))
-    assert found.text == "Soup … 6.50\n\nFish pie … 14.00"
+    found = read(*in_rows([(50, f"Soup{'.' * 70}6.50")], [(50, f"Fish pie{' .' * 30} .25")]))
+    assert found.text == "Soup … 6.50\n\nFish pie … .25"

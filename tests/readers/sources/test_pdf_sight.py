@@ -247,6 +247,7 @@ def test_text_in_the_hole_of_a_clipping_path_leaves_a_placeholder():
         ["q 0 0 126 842 re W n", SALARY, "Q q 126 0 400 842 re W n", SALARY, "Q"],
         ["0 600 m 595 600 l 595 800 400 842 0 842 c W n", SALARY],
         ["q 0 0 9 9 re W n Q", SALARY],
+        ["0 0 184.8 842 re W n", SALARY],
         ["q 5 0 0 5 0 0 cm /Scan Do Q", SALARY],
     ],
 )

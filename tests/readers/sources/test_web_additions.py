@@ -30,6 +30,7 @@ def read(css, markup=FEE):
         ('.fee::after{content:".";visibility:hidden}', "80"),
         ('.fee::after{content:"Ask us";opacity:0}', "80"),
         ('.fee:hover::after{content:"Ask us"}', "80"),
+        ('.fee::after{content:"5";visibility:hidden} .fee:hover::after{visibility:visible}', "80"),
         ('*::before{content:""}', "80"),
         (r'.fee::before{content:"\f155"}', "80"),
         ('@media (max-width:40em){.fee::before{content:"Fee"}}', "80"),
@@ -64,6 +65,7 @@ def test_a_counted_number_leaves_a_placeholder_unless_its_list_has_one(markup, t
         ('content:"•"', "5 days"),
         ('content:"-";margin-right:1em', "5 days"),
         ('content:"✗ "', "✗ 5 days"),
+        ('content:"-";display:inline-block;width:1em', "5 days"),
     ],
 )
 @pytest.mark.parametrize("side", ["before", "marker"])
@@ -108,15 +110,24 @@ ICONS = r'.yes::before{content:"\f00c"} .no::before, .eur::before{content:"\f00d
         ),
         (ICONS, "<ul><li class=yes>Email<li class=no>Phone</ul>", "“no”]Phone"),
         ("", '<ul><li><i class="fa-check"></i>Email<li><i class="fa-x"></i>Phone', "“fa-x”]Phone"),
+        (
+            "",
+            "<div>" + "".join(f'<p>SSO<svg><path d="{d}"/></svg></p>' for d in ("M1", "M2")),
+            "",
+        ),
         (ICONS, "<p><i class=eur></i>40", "“eur”]40"),
     ],
 )
 def test_an_icon_that_says_something_leaves_a_placeholder(css, markup, ending):
     found = read(css, markup)
-    assert found.text.endswith(f"[not read: picture, {ending}")
+    assert "[not read: picture" in found.text and found.text.endswith(ending or "]")
     assert found.remark == "Not read: pictures."
 
 
-def test_icons_that_are_only_bullets_leave_nothing():
-    found = read(ICONS, "<ul><li class=yes>Email<li class=yes>Phone</ul>")
+@pytest.mark.parametrize(
+    "items",
+    ["<li class=yes>Email<li class=yes>", "<li><i class=fa-at></i>Email<li><i class=fa-tel></i>"],
+)
+def test_icons_that_are_only_bullets_leave_nothing(items):
+    found = read(ICONS, f"<ul>{items}Phone</ul>")
     assert (found.text, found.remark) == ("- Email\n- Phone", "")
