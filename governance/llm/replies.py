@@ -57,7 +57,7 @@ class Completion:
             _at(self._choice, "message", "refusal"),
             _at(self._choice, "finish_reason"),
         )
-        if not error and (refusal or reason == "content_filter"):
+        if not error and (refusal or str(reason).startswith("content_filter")):
             said = {"code": "content_filter", "message": refusal}
             return Complaint(400, said, is_inside_a_reply=True)
         if not error and reason != "error":

@@ -75,8 +75,11 @@ _HEADS_A_CELL = re.compile(
     rf"(?P<label>(?!pass\b)(?:{'|'.join(_PASSWORDS)})|secret|(?:api|access)[ _]?(?:key|token))"
     r"(?: \([\w ]{1,30}\))?:?"
 )
-# A column's type in a schema, or a way of signing in.
-_DESCRIBES_ONE = re.compile(r"(?i)^[a-z]+\d?\([\d,-]+\)$|\b(?:[2m]fa|sso|wpa\d)\b|^\d+\+?[a-z]+$")
+# A column's type in a schema, a way of signing in, an amount, a date or a clause's number.
+_DESCRIBES_ONE = re.compile(
+    r"(?i)^[a-z]+\d?\([\d,-]+\)$|\b(?:[2m]fa|sso|wpa\d|office365)\b|^\d+\+?[a-z]+$"
+    r"|^(?:[a-z]\.)?[\W\d]+$|^\d\d?-[a-z]{3}-\d+$"
+)
 # Both are tried at each label, as "password to X" may give the value, or only say which password.
 # The second's empty groups let them be read alike.
 _LABELLED = [

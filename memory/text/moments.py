@@ -31,7 +31,7 @@ _DAY_IN_WORDS = rf"(?P<day>{ORDINAL})\b"
 _WEEKDAY = rf"(?P<unit>{'|'.join(WEEKDAYS)})\b"
 _LENGTH = rf"(?P<count>{COUNT}) {UNIT}(?P<half> and a half)?"
 _FULL_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_LATE_DAY = r"(?:1[3-9]|[23]\d)"
+_SLASHED = re.compile(r"\b(?<!/)(\d\d?)/(\d\d?)/(?=(?:19|20)\d\d\b)")
 _DATE_END = r"(?![\w/-]|\.\w)"
 _TIME_OF_DAY = r"(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:z|\+\d\d:\d\d)?)?"
 
@@ -94,6 +94,15 @@ class Moment(NamedTuple):
         is_pinned = self.fields.keys() & {"year", "short_year", "which"}
         is_in_a_year = self.reader in (_calendar, _quarter_or_half)
         return self.kind is Kind.WEEKDAY or (is_in_a_year and not is_pinned)
+
+
+def with_dotted_dates(text: str) -> str:
+    """Write 25/03/2026 as 25.03.2026, if a day past the 12th shows which number comes first."""
+    dates = _SLASHED.findall(text)
+    day_first, month_first = (any(int(one[at]) > 12 for one in dates) for at in (0, 1))
+    if day_first == month_first:
+        return text
+    return _SLASHED.sub(r"\1.\2." if day_first else r"\2.\1.", text)
 
 
 def found_in(text: str) -> list[Moment]:
@@ -230,14 +239,8 @@ _FORMS = [
             rf"(?!\d|-(?!\d{{4}}-\d\d)){_TIME_OF_DAY}",
             _calendar,
         ),
-        (Kind.WHOLE, rf"{_FULL_YEAR}[/.](?P<month>\d\d?)[/.](?P<day>\d\d?){_DATE_END}", _calendar),
-        # With slashes, only a day past the 12th shows which of the two numbers it is.
-        (
-            Kind.WHOLE,
-            rf"(?=\d\d?\.|{_LATE_DAY})(?P<day>\d\d?)[/.](?P<month>\d\d?)[/.]{_FULL_YEAR}{_DATE_END}",
-            _calendar,
-        ),
-        (Kind.WHOLE, rf"(?P<month>\d\d?)/(?P<day>{_LATE_DAY})/{_FULL_YEAR}{_DATE_END}", _calendar),
+        (Kind.WHOLE, rf"{_FULL_YEAR}/(?P<month>\d\d?)/(?P<day>\d\d?){_DATE_END}", _calendar),
+        (Kind.WHOLE, rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_FULL_YEAR}{_DATE_END}", _calendar),
         (
             Kind.WHOLE,
             rf"{_DAY} (?:of )?{MONTH}(?:,? ?{_YEAR}|(?<! may)|(?<=of may)|(?=[?!]?$))",

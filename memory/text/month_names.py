@@ -16,8 +16,7 @@ _TEAMS = (
 )
 _SPEAKS = re.compile(
     r" (?:about|regarding|who|says|saying|asking|[a-z]\.)(?!\w)"
-    rf"| (?:at|in|from) (?:the |our )?(?:{_TEAMS})(?: team| department)?(?! ?\w)"
-    rf"| (?:at|in|from) (?:{_TEAMS}) (?:about|regarding|who|on|last|this|yesterday|today)\b"
+    rf"| (?:at|from) (?:{_TEAMS})\b| (?:at|in|from) (?:the |our )?(?:{_TEAMS}) (?:team|department)"
 )
 _RUNS_ON = re.compile(
     rf" ?(?:-|to |until |till |through |thru |and ) ?(?:{MONTH}|\d|now|today)| on"

@@ -92,6 +92,7 @@ def period(text: str, today: date) -> Period | None:
     lowered = written.lower() if written.isascii() else written.translate(_LOWERED)
     if not _CUE.search(lowered):
         return None
+    lowered = moments.with_dotted_dates(lowered)
     found = [
         one for one in moments.found_in(lowered) if not _is_something_else(one, written, lowered)
     ]

@@ -234,6 +234,14 @@ def test_a_table_in_which_only_the_amounts_changed_is_the_same_table(acme):
     assert instructions(acme) == {NEW}
 
 
+def test_another_days_amount_doesnt_overwrite_an_unchecked_one(acme):
+    imported(acme, rows("Refunded €40."))
+
+    imported(acme, rows("Refunded €15."))
+
+    assert in_memory(acme) == ["Refunded €15.", "Refunded €40."]
+
+
 def test_checked_rows_that_a_rewritten_table_lacks_are_shown_with_a_warning(acme):
     check_all(acme, imported(acme, rows(GONE)))
 

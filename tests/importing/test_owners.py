@@ -9,9 +9,19 @@ from django.utils.timezone import localtime
 from governance.models import Import
 from memory.models import Note
 from tests.cast import run_jobs
-from tests.importing.imports import confirm, imported, outcomes, preview, progress, report, rows
+from tests.importing.imports import (
+    confirm,
+    imported,
+    outcomes,
+    preview,
+    progress,
+    report,
+    rows,
+    to_check,
+)
+from tests.outcomes.steps import withdraw
 from tests.oversight.pages import on_one_line
-from tests.readers.memory.reading import read
+from tests.readers.memory.reading import opened, read
 from tests.sources.test_source_pages import url
 from tests.steps import found
 
@@ -41,7 +51,13 @@ def mem0(**fields):
         mem0(extra='{"user_id": "c-2"}'),
         *(
             ("a.csv", f"{name},Notes\nc-2,{NUTS}")
-            for name in ("Customer Email Address", "Account Name", "Full name", "ID Cliente")
+            for name in (
+                "Customer Email Address",
+                "Account Name",
+                "Full name",
+                "ID Cliente",
+                "User ID (CRM)",
+            )
         ),
         *(("a.csv", f"{line}\n\ntext,tags\n{NUTS},a") for line in ("Customer:,c-2", "Guest: c-2")),
         mem0(metadata={"subject": "c-2"}),
@@ -69,7 +85,15 @@ def test_a_field_that_names_an_owner_becomes_the_subject(file):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"author": "Bo"}, {"group_id": "default"}, {"user": None}, {"type": "user"}, {"order_id": 7}],
+    [
+        {"author": "Bo"},
+        {"group_id": "default"},
+        {"user": None},
+        {"type": "user"},
+        {"order_id": 7},
+        {"comments": [{"author_id": 7}]},
+        {"contact": {"hours": "9-5"}},
+    ],
 )
 def test_other_fields_name_nobody(fields):
     assert [entry.subject for entry in read(*mem0(**fields))] == [""]
@@ -81,9 +105,17 @@ def test_an_address_on_a_suppliers_page_names_no_customer(line):
     assert (entry.type, entry.subject) == ("note", "")
 
 
-def test_a_record_with_several_owners_is_refused():
-    [entry] = read(*mem0(users=["c-1", "c-2"]))
-    assert entry.type == "bad" and "“users” seems to say whose" in entry.remark
+@pytest.mark.parametrize("line", ["Owner: Finance", "Customer: All"])
+def test_a_title_that_names_no_customer_leaves_the_table_general(line):
+    assert [one.subject for one in read("a.csv", f"{line}\ntext,tags\n{NUTS},a")] == [""]
+
+
+@pytest.mark.parametrize(
+    "fields", [{"users": ["c-1", "c-2"]}, {"with": [{"user_id": "c-1"}, {"user_id": "c-2"}]}]
+)
+def test_a_record_with_several_owners_is_refused(fields):
+    [entry] = read(*mem0(**fields))
+    assert entry.type == "bad" and f"“{min(fields)}” seems to say whose" in entry.remark
 
 
 def test_a_customers_note_reaches_no_other_session(acme):
@@ -167,15 +199,29 @@ def test_a_preview_counts_the_records_that_any_session_could_get(acme):
     assert "1 new record names no customer" in page
 
 
+@pytest.mark.parametrize("text", [NUTS, f"{NUTS} now"])
 @pytest.mark.parametrize(("header", "key"), [("text,customer", ""), ("text,customer,key", ",diet")])
-def test_a_row_that_loses_its_customer_fails_and_its_note_stays(acme, header, key):
+def test_a_row_that_loses_its_customer_fails_each_time_and_its_note_stays(acme, header, key, text):
     imported(acme, rows(f"{NUTS},c-2{key}", header=header))
 
-    run = imported(acme, rows(f"{NUTS},{key}", header=header))
+    for _ in range(2):
+        run = imported(acme, rows(f"{text},{key}", header=header))
+        [line] = report(acme, run)
+        assert line["outcome"] == "failed" and "now names none" in line["remark"]
+        assert to_check(acme, run) == {}
 
-    [line] = report(acme, run)
-    assert line["outcome"] == "failed" and "now names none" in line["remark"]
-    assert Note.objects.get().subject == "c-2"
+    withdraw(acme, run)
+    assert [*Note.objects.values_list("subject", "status")] == [("c-2", "active")]
+
+
+def test_a_memory_that_keeps_its_id_and_loses_its_user_fails_until_it_is_withdrawn(acme):
+    id_ = "7f3b1c52-9a41-4c1e-8d55-0b6f2e7a9c10"
+    first = imported(acme, mem0(id=id_, user_id="c-2")[1], "a.json")
+    later = mem0(id=id_, memory="Has asthma")[1], "b.json"
+
+    assert outcomes(acme, imported(acme, *later)) == ["failed"]
+    withdraw(acme, first)
+    assert outcomes(acme, imported(acme, *later)) == ["new"]
 
 
 def test_subjects_that_were_imported_as_customers_can_still_become_tags(acme):
@@ -203,6 +249,15 @@ def chat(number, **fields):
 )
 def test_a_chat_is_kept_for_its_user_or_for_one_of_several_accounts(records, subjects):
     assert [one.subject for one in read("conversations.json", json.dumps(records))] == subjects
+
+
+def test_one_memory_in_an_export_of_several_accounts_is_kept_for_its_own():
+    chats = [chat(n, account={"uuid": n}) for n in "ab"]
+    kept = [{"conversations_memory": NUTS, "account_uuid": "a"}]
+
+    files = {"conversations.json": json.dumps(chats), "memories.json": json.dumps(kept)}
+
+    assert [one.subject for one in opened(files).entries] == ["a", "b", "a"]
 
 
 def test_each_accounts_memory_is_kept_for_that_account(acme):

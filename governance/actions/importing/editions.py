@@ -31,9 +31,11 @@ _OUR_FORMATS = "Minutebook "
 _NOT_THE_NAME = r", (line|record|sheet) .*$| ?\(\d+\)(?=\.\w+(, |$))"
 # Under one name, a table may be a new batch each time. Markdown is kept and edited.
 _TABLE = re.compile(r"\.(?:csv|tsv|xlsx|jsonl?|ndjson)(?:\.gz)?$", re.IGNORECASE)
+# Another order's number makes another row, so a figure counts only with its unit.
+_CURRENCY = r"(?:\p{Sc}|EUR|USD|GBP|CHF)"
 _AMOUNT = regex.compile(
-    r"\p{Sc} ?\d[\d.,]*+|\b\d[\d.,]*+ ?(?:[\p{Sc}%]|(?:EUR|USD|GBP|CHF|kg|km)\b"
-    r"|(?:(?:working|business) )?(?:euro|dollar|pound|minute|hour|day|week|month|year)s?\b)"
+    rf"{_CURRENCY} ?\d[\d.,]*+|\b\d[\d.,]*+ ?(?:{_CURRENCY}|%|(?:(?:working|business) )?"
+    r"(?:euro|dollar|pound|minute|hour|day|week|month|year|item|unit|time|kg|km)s?\b)"
 )
 _ALIKE, _MOST_PAIRS = 0.5, 10_000
 # When more than this many have left, and more than have stayed, the file may be only a part.
@@ -82,7 +84,8 @@ def compare(planning: Planning) -> None:
     present = {record.item_id for records in now.values() for record in records}
     had = {one.item_id for was in editions.values() for one in was} | {*same_ids.values()}
     gone = _imported(had - present)
-    for note in widening.refuse(run, [one for one in gone.values() if isinstance(one, Note)]):
+    notes = [one for one in gone.values() if isinstance(one, Note)]
+    for note in widening.refuse(run, notes, same_ids):
         del gone[note.id]
     settled = _settled_by_id(same_ids, gone)
     pairs = dict(settled)
@@ -213,9 +216,8 @@ def _compared(
     # A record that has only been given another owner counts as the same.
     moved = {note.text for note in notes.values()} & {one.text for one in fresh.values()}
     same = len({one.item_id for one in had} & {one.item_id for one in now}) + len(moved)
-    repriced = sum(
-        _same_but_amounts(notes[old].text, fresh[new].text) for new, old in pairs.items()
-    )
+    repriced = sum(_is_repriced(notes[old], fresh[new].text) for new, old in pairs.items())
+    repriced = repriced if same or repriced == len(had) else 0
     shorter = min(len(had), len(now))
     kinship = _kinship(same + repriced, len(pairs) - repriced, shorter, is_table=is_table)
     if kinship is _Kinship.ANOTHER_BATCH:
@@ -235,9 +237,9 @@ def _is_checked(note: Note | None) -> bool:
     return note is not None and note.trust == Trust.TRUSTED
 
 
-def _same_but_amounts(old: str, new: str) -> bool:
-    """Say whether only a price or a measure differs. Another order's number makes another row."""
-    return _AMOUNT.sub("0", old) == _AMOUNT.sub("0", new)
+def _is_repriced(note: Note, text: str) -> bool:
+    """Say whether only an amount differs, in a note that won't change until a person ticks it."""
+    return _is_checked(note) and _AMOUNT.sub("0", note.text) == _AMOUNT.sub("0", text)
 
 
 def _kinship(same: int, alike: int, shorter: int, *, is_table: bool) -> _Kinship:

@@ -1,8 +1,9 @@
-"""Refuses a record that has lost its customer or project since its file was last imported."""
+"""Refuses a record that has lost its customer or project since it was last imported."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -10,35 +11,47 @@ from governance.actions.importing import staging
 from governance.import_entries import EntryType
 from governance.models import Import, LineOutcome
 from memory.models import Note
+from memory.text.keywords import overlap
 
+_ALIKE, _MOST_PAIRS = 0.5, 10_000
 _WIDER = (
     "It was imported for one {whose}, and now names none, so more sessions would get it. "
-    "Put the {whose} back. To share it, delete that note first."
+    "Put the {whose} back. To share it, first delete that note, or withdraw its import."
 )
 
 
-def refuse(run: Import, gone: Sequence[Note]) -> set[Note]:
-    """Fail each new line that has the key or words of one of these notes, for more readers.
+def refuse(run: Import, gone: Sequence[Note], same_ids: Mapping[int, UUID]) -> set[Note]:
+    """Fail each new line that stands for one of these notes, for more readers.
 
     Return the notes that are so matched, as they haven't left the file.
     """
-    narrow: dict[tuple[str, str], list[Note]] = defaultdict(list)
-    for note in (one for one in gone if one.subject or one.project_id):
-        narrow[("key", note.key) if note.key else ("text", note.text)].append(note)
-    if not narrow:
+    if not (narrow := [one for one in gone if one.subject or one.project_id]):
         return set()
+    known: dict[object, list[Note]] = defaultdict(list)
+    for note in narrow:
+        for name in (note.id, ("key", note.key) if note.key else note.text):
+            known[name].append(note)
     lines = run.lines.filter(type=EntryType.NOTE, outcome=LineOutcome.NEW, entry__isnull=False)
+    lines = lines.filter(Q(entry__subject="") | Q(entry__project=""))
+    may_be_reworded = narrow if lines.count() * len(narrow) <= _MOST_PAIRS else []
     refused, matched = [], set()
-    for line in lines.filter(Q(entry__subject="") | Q(entry__project="")).iterator():
-        fields = line.entry["fields"]
-        for note in narrow["key", fields.get("key")] + narrow["text", fields["text"]]:
-            if whose := _lost(note, line.entry):
-                line.outcome, line.remark = LineOutcome.FAILED, _WIDER.format(whose=whose)
-                matched.add(note)
-        if line.outcome == LineOutcome.FAILED:
+    for line in lines.iterator():
+        text, key = line.entry["fields"]["text"], line.entry["fields"].get("key")
+        names = same_ids.get(line.id), ("key", key), text
+        notes = [note for name in names for note in known.get(name, ())] or (
+            note
+            for note in may_be_reworded
+            if _lost(note, line.entry) and overlap(note.text, text) >= _ALIKE
+        )
+        if was := next((note for note in notes if _lost(note, line.entry)), None):
+            line.outcome, line.item_id = LineOutcome.FAILED, was.id
+            line.remark = _WIDER.format(whose=_lost(was, line.entry))
             refused.append(line)
+            matched.add(was)
     if refused:
+        # A line names its note for the next edition, but its record mustn't pass for imported.
         staging.update(refused)
+        run.lines.filter(id__in=[line.id for line in refused]).update(identity="", foreign_id=None)
     return matched
 
 

@@ -17,7 +17,10 @@ _KEPT_APART = "The export has several accounts, so this is kept for its own acco
 
 def _entries(tree: Tree, name: str) -> Iterator[Entry]:
     """A team's export has several people's chats, and each person's are kept for them alone."""
-    accounts = {_account(as_dict(record.value)) for record in records.read(tree, name)} - {""}
+    folder = name[: name.rfind("/") + 1]
+    files = {name, *({f"{folder}conversations.json", f"{folder}memories.json"} & {*tree.names()})}
+    rows = (as_dict(record.value) for file in files for record in records.read(tree, file))
+    accounts = {*map(_account, rows)} - {""}
 
     def convert(place: str, row: dict[str, Any]) -> Iterator[Entry]:
         account = _account(row)

@@ -39,8 +39,9 @@ _PEOPLE = (
 _WITH_AN_ID = (
     "client|member|contact|person|actor|author|cust|subscriber|student|employee|subject|lead"
     "|visitor|sender|caller|participant|peer|profile|candidate|shopper|player|resident|resource"
+    "|requester"
 )
-_GROUPS = "tenant|owner|account|group|org|organi[sz]ation|company|workspace|team"
+_GROUPS = "tenant|owner|account|group|org|organi[sz]ation|company|workspace"
 _ID = "(?:id|identifier|uuid|key|ref|reference|code|number|nummer|nr|no)s?"
 # Such as "full name", "e-mail address" and "account number".
 _WHO = (
@@ -55,7 +56,8 @@ _NAMES = {
     _Sort.GROUP: rf"(?:client|tenant|owner)(?:s|{_WHO})?|namespace|belongsto|ownedby"
     rf"|.*(?:{_GROUPS}){_ID}",
     _Sort.DETAIL: "e?mail(?:address)?|(?:tele)?phone(?:number)?|mobile|(?:full|last|sur)name"
-    rf"|(?:person|employee|member|student|subscriber|contact|account|lead|visitor)(?:{_WHO})?",
+    rf"|(?:person|employee|member|student|subscriber|account|visitor|requester)(?:{_WHO})?"
+    rf"|(?:contact|lead){_WHO}",
     _Sort.RUN: rf"(?:run|session|thread|conversation|chat){_ID}",
     _Sort.AGENT: "agent|(?:agent|assistant|bot)(?:id|name)",
 }
@@ -66,12 +68,16 @@ _PAIRS = {
 }
 _SCOPED = re.compile(rf"({_PEOPLE}|client|tenant)[:/](\S+)")
 _WRITTEN = (EntryType.NOTE, EntryType.DOCUMENT)
-_NOBODY = ("", "null", "none", "n/a", "default", "main", "_")
+_NOBODY = ("", "null", "none", "n/a", "default", "main", "_", "all", "any", "everyone")
 _GUESSED = "A field of it seems to name an owner, so it is kept for that one customer."
 
 
 def is_named(name: str) -> bool:
     return _sort(name) is not None
+
+
+def names_a_customer(name: str) -> bool:
+    return is_named(name) and bool(re.search(f"{_PEOPLE}|client|tenant", notes.plain(name)))
 
 
 def placed(entries: Iterable[Entry], *named: Mapping[str, Any]) -> Iterator[Entry]:
@@ -128,7 +134,9 @@ def _placed(entry: Entry, fields: list[_Field]) -> Entry:
 def _sort(name: str) -> _Sort | None:
     # A table's second column of one name is given a number.
     plain = notes.plain(name[-100:]).rstrip("0123456789")
-    return next((sort for sort, names in _NAMES.items() if re.fullmatch(names, plain)), None)
+    found = next((sort for sort, names in _NAMES.items() if re.fullmatch(names, plain)), None)
+    # Such as "Customer ID (Stripe)".
+    return found or (_sort(name.partition("(")[0]) if "(" in name else None)
 
 
 def _fields(named: Mapping[str, Any], *, is_inner: bool = False) -> Iterator[_Field]:
@@ -142,9 +150,24 @@ def _fields(named: Mapping[str, Any], *, is_inner: bool = False) -> Iterator[_Fi
         if isinstance(value, str) and value.lstrip().startswith("{") and not _is_text(name):
             value = notes.as_metadata(value)
             value = value if [*value] != ["metadata"] else {}
-        for inner in value if isinstance(value, list) else [value]:
-            if isinstance(inner, dict):
-                yield from _fields(inner, is_inner=True)
+        if isinstance(value, dict):
+            yield from _fields(value, is_inner=True)
+        elif isinstance(value, list):
+            yield from _in_list(name, value)
+
+
+def _in_list(name: str, values: list[Any]) -> Iterator[_Field]:
+    """Yield a customer that its objects name. Other ids there are of comments' authors and such."""
+    fields = [
+        field
+        for inner in values
+        if isinstance(inner, dict)
+        for field in _fields(inner, is_inner=True)
+        if names_a_customer(field.name) and isinstance(field.value, str | int)
+    ]
+    for first in sorted(fields, key=lambda one: one.sort)[:1]:
+        said = {one.value for one in fields if one.name == first.name}
+        yield first if len(said) == 1 else _Field(first.sort, name, [*said])
 
 
 def _spelt_out(named: Mapping[str, Any], is_inner: bool) -> Iterator[tuple[str, Any]]:

@@ -21,7 +21,7 @@ _NO_SEPARATOR = "\x1f"
 _TEXT_AT_A_PINCH = re.compile("notes|memories|(?:fact|rule|lesson|statement)s?|body")
 # A table that was copied from a chat comes between two of these.
 _FENCE = re.compile(r"(?:```|~~~)+\w*")
-_LABELLED = re.compile(r"([^:\t]{1,40})(?::\s*|\t+)([^\t]+)")
+_LABELLED = re.compile(r"([^:\t]{1,40})(?::\s*|\t+(?=[^\t]+$))(.+)")
 _WORKBOOK_BYTES = 25 * 1024**2
 
 
@@ -115,8 +115,9 @@ def _entries(rows: Callable[[], Iterator[tables.Row]], header: Header, at: str) 
             fences += 1
         elif row.line <= header.line:
             # A line such as "Customer: c-2" says whose the whole table is.
-            if row.line < header.line and (said := _LABELLED.fullmatch("\t".join(cells).strip())):
-                above[said[1]] = said[2]
+            said = _LABELLED.fullmatch("\t".join(cells).strip())
+            if row.line < header.line and said and owners.names_a_customer(said[1]):
+                above[said[1]] = said[2].replace("\t", ", ")
         elif fences > 1:
             yield notes.skipped(place, "It comes after the table's closing fence.")
         elif row.broken and len(names) > 1:

@@ -181,6 +181,7 @@ def test_a_secret_in_a_table_goes_and_its_neighbours_stay(table):
         "| Column | Type |\n| password | varchar(255) |\n| Show password | Alt+F8x |",
         "| Site | Password |\n| CRM | SSO+2FA |\n| Guests | WPA2-PSK |",
         "| Id | Topic | Ref |\n| 1 | Password | INC12x345 |\n| 2 | Office365 | INC12x346 |",
+        "Topic\tPassword\nTickets\t12,450\nCost\t$1,250.00\nDue\t12-Jan-27\nClause\tA.9.4.3",
         "Prior authorization: PA2026X83920174K",
         "Send a name, password, Office365 licence and phone.",
     ],

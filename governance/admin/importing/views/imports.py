@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Count, Q
 from django.db.models.fields.json import KT
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
@@ -66,7 +67,7 @@ def one_import(visit: Visit, id: UUID) -> HttpResponse:
         confirmable=run.counts.keys() & {LineOutcome.NEW, LineOutcome.CHANGED, LineOutcome.LEFT},
         left=run.counts.get(LineOutcome.LEFT, 0),
         topics=_topics(run) if previewing else None,
-        for_everyone=previewing and _for_everyone(run),
+        owners=_owners(run) if previewing else None,
         to_check=finished and actor.can(Can.IMPORT) and checking.waiting(actor, run).count(),
         batch=holding.first() if run.withdrawn else None,
         **({} if run.under_way else _lines(visit, run)),
@@ -113,10 +114,11 @@ def _agent(visit: Visit, slug: str) -> Agent | None:
     return lookups.agent(visit.actor, slug) if slug else None
 
 
-def _for_everyone(run: Import) -> int:
-    """Return how many new records name no customer. No list of owners' fields is ever whole."""
+def _owners(run: Import) -> dict[str, int]:
+    """Count the new records with and without a customer. No list of owners' fields is whole."""
     words = (EntryType.NOTE, EntryType.DOCUMENT, EntryType.TRANSCRIPT)
-    return run.lines.filter(outcome=LineOutcome.NEW, type__in=words, entry__subject="").count()
+    new, has_none = run.lines.filter(outcome=LineOutcome.NEW, type__in=words), Q(entry__subject="")
+    return new.aggregate(named=Count("id", filter=~has_none), nobody=Count("id", filter=has_none))
 
 
 def _topics(run: Import) -> dict[str, Any] | None:
