@@ -13,8 +13,8 @@ from pdfplumber.page import Page
 from governance.errors import Invalid
 from ingestion.readers.sources import formats, grids, notation, pdf_layout
 from ingestion.readers.sources.parsed import Parsed, listed, one_line, too_long
+from ingestion.readers.sources.pdf_bands import Line
 from ingestion.readers.sources.pdf_continued import carry_header, is_page_number
-from ingestion.readers.sources.pdf_layout import Line
 from ingestion.readers.sources.pdf_page import Reading
 from ingestion.readers.sources.pdf_prefixes import MARKER
 from ingestion.readers.sources.pdf_sight import RECOGNISED

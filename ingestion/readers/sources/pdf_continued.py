@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from ingestion.readers.sources import grids
-from ingestion.readers.sources.pdf_layout import Line, lines_up
+from ingestion.readers.sources.pdf_bands import Line, lines_up
 from ingestion.readers.sources.pdf_phrases import Span
 
 _DIGITS = re.compile(r"\d+")
