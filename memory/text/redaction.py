@@ -1,6 +1,7 @@
 """Takes credentials out of text that can't be refused, such as a transcript."""
 
 import json
+import re
 from typing import Any
 
 from memory.text.screening import credential_spans, find_credential
@@ -18,6 +19,18 @@ def redact(text: str) -> str:
             return text
         text = _without(text, spans)
     return REDACTED if find_credential(text) else text
+
+
+def redact_quoting(remark: str, text: str) -> str:
+    """Redact a remark that quotes a text. A quote may have a secret's start, and not its label."""
+    secrets = {text[start:end] for start, end in credential_spans(text)} if "“" in remark else ()
+
+    def unless_secret(found: re.Match[str]) -> str:
+        start, is_cut, _ = found[0].partition("…")
+        is_secret = any(one in start or (is_cut and one.startswith(start)) for one in secrets)
+        return REDACTED if is_secret else found[0]
+
+    return re.sub(r"[^\s“”]{4,}", unless_secret, redact(remark))
 
 
 def redact_json(value: Any) -> Any:

@@ -24,7 +24,7 @@ from memory.scope import Scope
 from memory.store import sources as store
 from memory.text.chunking import headline
 from memory.text.cleaning import clean, source_fingerprint
-from memory.text.redaction import redact
+from memory.text.redaction import redact, redact_quoting
 
 URL_LENGTH = 2000
 
@@ -85,7 +85,7 @@ def add(
             validation.name(title, "title", required=False) or read.title, read.text, read.url
         ),
         medium=obtained.medium,
-        remark=redact(clean(read.remark))[: validation.NOTE_LENGTH],
+        remark=redact_quoting(clean(read.remark), read.text)[: validation.NOTE_LENGTH],
         session_id=actor.session_id,
     )
     with transaction.atomic():

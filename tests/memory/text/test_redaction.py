@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from memory.text import credentials, provider_keys
-from memory.text.redaction import redact, redact_json
+from memory.text.redaction import redact, redact_json, redact_quoting
 from memory.text.screening import find_credential
 from tests.memory.text.strategies import seeded, texts
 
@@ -188,3 +188,9 @@ def test_a_secret_in_a_table_goes_and_its_neighbours_stay(table):
 )
 def test_a_table_about_passwords_is_kept(table):
     assert redact(table) == table
+
+
+@pytest.mark.parametrize("quoted", [PASSWORD, f"{PASSWORD[:6]}…"])
+def test_a_remark_doesnt_quote_what_its_text_has_redacted(quoted):
+    remark = redact_quoting(f"A guess: “Password, {quoted}”.", f"| Password | {PASSWORD} |")
+    assert remark == "A guess: “Password, [redacted]”."
