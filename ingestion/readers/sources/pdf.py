@@ -15,8 +15,8 @@ from ingestion.readers.sources import formats, grids, notation, pdf_layout
 from ingestion.readers.sources.parsed import Parsed, listed, one_line, too_long
 from ingestion.readers.sources.pdf_bands import Line
 from ingestion.readers.sources.pdf_continued import carry_header, is_page_number
+from ingestion.readers.sources.pdf_markers import MARKER
 from ingestion.readers.sources.pdf_page import Reading
-from ingestion.readers.sources.pdf_prefixes import MARKER
 from ingestion.readers.sources.pdf_sight import RECOGNISED
 
 PAGES = 1000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, pairwise, takewhile
 
-from ingestion.readers.sources import pdf_prefixes
+from ingestion.readers.sources import pdf_markers
 from ingestion.readers.sources.pdf_bands import Band, Line, as_bands, is_near, is_wordy, spans_of
 from ingestion.readers.sources.pdf_phrases import Phrase
 from ingestion.readers.sources.pdf_tables import header_in, table_at
@@ -14,7 +14,7 @@ NARROWEST_COLUMN = 30
 
 
 def lines(phrases: list[Phrase]) -> Iterator[Line]:
-    bands, plain, at = as_bands(pdf_prefixes.with_markers(phrases)), list[Band](), 0
+    bands, plain, at = as_bands(pdf_markers.with_markers(phrases)), list[Band](), 0
     while at < len(bands):
         if found := _prose_columns(_side_by_side(bands, at)):
             run, gutter = found

@@ -1,10 +1,12 @@
 """Finds a PDF's tables that have no rules, by how their cells line up."""
 
 import re
+from collections.abc import Callable
 from itertools import chain, pairwise, product
 from math import inf
+from operator import add
 
-from ingestion.readers.sources import grids, pdf_prefixes
+from ingestion.readers.sources import grids
 from ingestion.readers.sources.pdf_bands import (
     Band,
     Line,
@@ -13,7 +15,7 @@ from ingestion.readers.sources.pdf_bands import (
     lines_up,
     spans_of,
 )
-from ingestion.readers.sources.pdf_phrases import Phrase, Span
+from ingestion.readers.sources.pdf_phrases import SIGN, Phrase, Span
 
 
 def table_at(bands: list[Band], start: int) -> tuple[Line, int]:
@@ -92,7 +94,10 @@ def _table(run: list[Band]) -> tuple[Line, int]:
             ):
                 cells[place] = f"{cells.get(place, '')} {text}".strip()
     kept = sorted({column for (_, column), text in cells.items() if text})
-    return _realigned(grids.as_rows(cells), [columns[at] for at in kept]), used
+    table = Line(rows=grids.as_rows(cells), columns=[columns[at] for at in kept])
+    _realign(table)
+    _join_signs(table)
+    return table, used
 
 
 def _is_stretched(run: list[Band]) -> bool:
@@ -163,14 +168,38 @@ def _under(phrase: Phrase, columns: list[Span]) -> range:
     return range(met[0], met[-1] + 1)
 
 
-def _realigned(rows: grids.Rows, columns: list[Span]) -> Line:
+def _realign(table: Line) -> None:
     """Join a header and its figures that don't meet, as when only the figures are set right."""
-    at = 1
+    at, rows = 1, table.rows
     while at < len(rows[0]) and grids.is_header(rows[0]):
         (a, *under_a), (b, *under_b) = ([row[column] for row in rows] for column in (at - 1, at))
         if (not b and not any(under_a)) or (at > 1 and not a and not any(under_b)):
-            rows = [[*row[: at - 1], row[at - 1] + row[at], *row[at + 1 :]] for row in rows]
-            columns[at - 1 : at + 1] = [(columns[at - 1][0], columns[at][1])]
+            _join_to_next(table, at - 1, add)
         at += 1
-    rows, columns = pdf_prefixes.with_signs(rows, columns)
-    return Line(rows=rows, columns=columns)
+
+
+def _join_signs(table: Line) -> None:
+    """Join a column of signs to the figures after it, as in an accounting format.
+
+    If each of the two has a header, such as "Currency" and "Days", they stay apart.
+    """
+    rows = table.rows
+    for at in reversed(range(len(table.columns) - 1)):
+        head, next_head = rows[0][at : at + 2]
+        has_header = grids.is_header(rows[0]) and not SIGN.fullmatch(head)
+        signs = {row[at] for row in rows[has_header:]}
+        # A dash in every row is no minus.
+        are_signs = all(map(SIGN.fullmatch, signs - {""})) and signs not in ({""}, {"-"})
+        if are_signs and not (has_header and len({head, next_head, ""}) == 3):
+            _join_to_next(table, at, _signed)
+
+
+def _signed(sign: str, figure: str) -> str:
+    gap = " " if sign[-1:].isalpha() else ""
+    return sign if sign == figure else f"{sign}{gap}{figure}".strip()
+
+
+def _join_to_next(table: Line, at: int, joined: Callable[[str, str], str]) -> None:
+    for row in table.rows:
+        row[at : at + 2] = [joined(row[at], row[at + 1])]
+    table.columns[at : at + 2] = [(table.columns[at][0], table.columns[at + 1][1])]

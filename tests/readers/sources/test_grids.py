@@ -68,11 +68,11 @@ def test_two_rows_of_data_arent_joined_as_a_header(rows):
 
 WORDS = [["France", "By road"], ["Norway", "By sea"]]
 GUESS = "Guessed to be a table's header: “France, By road”."
-DRAWN = [
-    text_at(50 + 100 * x, 700 - 20 * y, cell)
-    for y, row in enumerate(WORDS)
-    for x, cell in enumerate(row)
-]
+
+
+def page(*rows):
+    cells = [(x, y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    return [text_at(50 + 100 * x, 700 - 20 * y, cell) for x, y, cell in cells]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ DRAWN = [
     [
         ("a.html", b"<table><tr><td>France<td>By road<tr><td>Norway<td>By sea</table>"),
         ("a.docx", docx(WORDS)),
-        ("a.pdf", drawn_pdf(DRAWN)),
+        ("a.pdf", drawn_pdf(page(*WORDS))),
     ],
     ids=["html", "word", "pdf"],
 )
@@ -103,9 +103,5 @@ def test_bold_says_where_the_headers_are(in_process, bold, header):
 
 
 def test_a_row_of_data_isnt_carried_to_the_next_page_as_a_header(in_process):
-    def page(*rows):
-        cells = [(x, y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
-        return [text_at(50 + 100 * x, 700 - 20 * y, cell) for x, y, cell in cells]
-
     pages = page(["Mon", "Closed"], ["Tue", "8"]), page(["Wed", "9"], ["Thu", "7"])
     assert file("a.pdf", drawn_pdf(*pages)).text.count("Closed") == 1
