@@ -12,17 +12,15 @@ from itertools import product
 from typing import Any, NamedTuple
 from uuid import UUID
 
-import regex
 from django.db.models import F, Func, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.fields.json import KT
 
-from governance.actions.importing import staging, widening
+from governance.actions.importing import likeness, staging, widening
 from governance.actions.importing.planning import Planning
 from governance.import_entries import Entry, EntryType
 from governance.models import Import, ImportLine, ImportStatus, LineOutcome
 from memory.models import Document, Note, Origin, Status
 from memory.text.diff import matched
-from memory.text.keywords import overlap
 from memory.trust import Trust
 
 # An export names its items by their ids, and may be imported a part at a time.
@@ -31,13 +29,6 @@ _OUR_FORMATS = "Minutebook "
 _NOT_THE_NAME = r", (line|record|sheet) .*$| ?\(\d+\)(?=\.\w+(, |$))"
 # Under one name, a table may be a new batch each time. Markdown is kept and edited.
 _TABLE = re.compile(r"\.(?:csv|tsv|xlsx|jsonl?|ndjson)(?:\.gz)?$", re.IGNORECASE)
-# Another order's number makes another row, so a figure counts only with its unit.
-_CURRENCY = r"(?:\p{Sc}|EUR|USD|GBP|CHF)"
-_AMOUNT = regex.compile(
-    rf"{_CURRENCY} ?\d[\d.,]*+|\b\d[\d.,]*+ ?(?:{_CURRENCY}|%|(?:(?:working|business) )?"
-    r"(?:euro|dollar|pound|minute|hour|day|week|month|year|item|unit|time|kg|km)s?\b)"
-)
-_ALIKE, _MOST_PAIRS = 0.5, 10_000
 # When more than this many have left, and more than have stayed, the file may be only a part.
 _FEW = 3
 _LEFT = "It stays in memory until a person checks that it should go."
@@ -211,7 +202,7 @@ def _compared(
         pairs |= _paired(
             [notes[one.item_id] for one in old if one.item_id in notes],
             {one.line_id: fresh[one.line_id] for one in new if one.line_id in fresh},
-            least=0 if is_one_note else _ALIKE,
+            least=0 if is_one_note else likeness.ALIKE,
         )
     # A record that has only been given another owner counts as the same.
     moved = {note.text for note in notes.values()} & {one.text for one in fresh.values()}
@@ -239,7 +230,7 @@ def _is_checked(note: Note | None) -> bool:
 
 def _is_repriced(note: Note, text: str) -> bool:
     """Say whether only an amount differs, in a note that won't change until a person ticks it."""
-    return _is_checked(note) and _AMOUNT.sub("0", note.text) == _AMOUNT.sub("0", text)
+    return _is_checked(note) and likeness.differ_only_in_amounts(note.text, text)
 
 
 def _kinship(same: int, alike: int, shorter: int, *, is_table: bool) -> _Kinship:
@@ -276,25 +267,19 @@ def _gaps(was: list[_Record], now: list[_Record]) -> Iterator[tuple[list[_Record
 def _paired(notes: Sequence[Note], fresh: Mapping[int, _Fresh], least: float) -> dict[int, UUID]:
     """Return, by line, the note that each new record is most like, among those of its owner."""
     notes = [note for note in notes if not note.key]
-    tried = product if len(notes) * len(fresh) <= _MOST_PAIRS else zip
+    tried = product if len(notes) * len(fresh) <= likeness.MOST_PAIRS else zip
     scored = [
-        (_likeness(note.text, record.text), line_id, note.id)
+        (likeness.of(note.text, record.text), line_id, note.id)
         for note, (line_id, record) in tried(notes, fresh.items())
         if record.owner == [*_owner(note).values()]
     ]
     pairs: dict[int, UUID] = {}
     taken: set[UUID] = set()
-    for likeness, line_id, note_id in sorted(scored, key=lambda one: -one[0]):
-        if likeness >= least and line_id not in pairs and note_id not in taken:
+    for score, line_id, note_id in sorted(scored, key=lambda one: -one[0]):
+        if score >= least and line_id not in pairs and note_id not in taken:
             pairs[line_id] = note_id
             taken.add(note_id)
     return pairs
-
-
-def _likeness(old: str, new: str) -> float:
-    """A short rule changes much with its one figure, so a like frame counts too."""
-    frames = {re.sub(r"\d[\d.,]*", "0", text) for text in (old, new)}
-    return overlap(old, new) + (_ALIKE if len(frames) == 1 else 0)
 
 
 def _owner(item: Item) -> dict[str, Any]:

@@ -8,12 +8,12 @@ from uuid import UUID
 from django.db.models import Q
 
 from governance.actions.importing import staging
+from governance.actions.importing.likeness import ALIKE, MOST_PAIRS
 from governance.import_entries import EntryType
 from governance.models import Import, LineOutcome
 from memory.models import Note
 from memory.text.keywords import overlap
 
-_ALIKE, _MOST_PAIRS = 0.5, 10_000
 _WIDER = (
     "It was imported for one {whose}, and now names none, so more sessions would get it. "
     "Put the {whose} back. To share it, first delete that note, or withdraw its import."
@@ -33,7 +33,7 @@ def refuse(run: Import, gone: Sequence[Note], same_ids: Mapping[int, UUID]) -> s
             known[name].append(note)
     lines = run.lines.filter(type=EntryType.NOTE, outcome=LineOutcome.NEW, entry__isnull=False)
     lines = lines.filter(Q(entry__subject="") | Q(entry__project=""))
-    may_be_reworded = narrow if lines.count() * len(narrow) <= _MOST_PAIRS else []
+    may_be_reworded = narrow if lines.count() * len(narrow) <= MOST_PAIRS else []
     refused, matched = [], set()
     for line in lines.iterator():
         text, key = line.entry["fields"]["text"], line.entry["fields"].get("key")
@@ -41,7 +41,7 @@ def refuse(run: Import, gone: Sequence[Note], same_ids: Mapping[int, UUID]) -> s
         notes = [note for name in names for note in known.get(name, ())] or (
             note
             for note in may_be_reworded
-            if _lost(note, line.entry) and overlap(note.text, text) >= _ALIKE
+            if _lost(note, line.entry) and overlap(note.text, text) >= ALIKE
         )
         if was := next((note for note in notes if _lost(note, line.entry)), None):
             line.outcome, line.item_id = LineOutcome.FAILED, was.id
