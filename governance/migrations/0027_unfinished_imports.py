@@ -9,9 +9,14 @@ _OWNERS = (
     "user|customer|cust|patient|guest|buyer|kunde|client|usuario|utilisateur|member|contact|person"
     "|actor|subscriber|student|employee|subject|tenant|owner|namespace|account|group|org|uid|mail"
     "|run|session|thread|conversation|phone|mobile|belongs.?to|owned.?by|author.?id"
+    "|usr|klant|benutzer|utente|用户|客户|顧客|visitor|requester|company|organi[sz]ation|workspace"
+    "|(?:lead|sender|caller|participant|peer|profile|candidate|shopper|player|resident|resource"
+    "|chat).?id|(?:full|last|sur|lead).?name"
 )
 _AGENTS = "agent|assistant|bot"
-_ENDINGS = "id|identifier|uuid|key|ref|code|number|nummer|nr|no|name|email|address|phone|handle"
+_ENDINGS = (
+    "id|identifier|uuid|key|ref|reference|code|number|nummer|nr|no|name|email|address|phone|handle"
+)
 _REMARK = (
     "A field of it may say whose it is, which wasn't looked for before the upgrade. "
     "Import the file again."

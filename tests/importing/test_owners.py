@@ -57,6 +57,7 @@ def mem0(**fields):
                 "Full name",
                 "ID Cliente",
                 "User ID (CRM)",
+                "Company",
             )
         ),
         *(("a.csv", f"{line}\n\ntext,tags\n{NUTS},a") for line in ("Customer:,c-2", "Guest: c-2")),

@@ -57,7 +57,7 @@ _NAMES = {
     rf"|.*(?:{_GROUPS}){_ID}",
     _Sort.DETAIL: "e?mail(?:address)?|(?:tele)?phone(?:number)?|mobile|(?:full|last|sur)name"
     rf"|(?:person|employee|member|student|subscriber|account|visitor|requester)(?:{_WHO})?"
-    rf"|(?:contact|lead){_WHO}",
+    rf"|(?:contact|lead){_WHO}|(?:company|organi[sz]ation)(?:name)?",
     _Sort.RUN: rf"(?:run|session|thread|conversation|chat){_ID}",
     _Sort.AGENT: "agent|(?:agent|assistant|bot)(?:id|name)",
 }
