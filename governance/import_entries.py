@@ -74,8 +74,10 @@ class Entry:
     # The file says that these are a stranger's words. It can't say anything better of them.
     outside: bool = False
     created_at: str | None = None
-    # The UUID that another system keeps for a memory whatever its words become.
+    # The UUID that another system keeps for a memory whatever its words become, and when it last
+    # changed there.
     source_id: str | None = None
+    source_time: str | None = None
     # Only Minutebook's own exports have these three.
     id: str | None = None
     version: int | None = None

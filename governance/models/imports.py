@@ -88,6 +88,8 @@ class ImportLine(models.Model):
     identity = models.CharField(max_length=32, blank=True)
     # The id that the file knows it by.
     foreign_id = models.UUIDField(null=True)
+    # When another system last changed the record with that id.
+    source_time = models.DateTimeField(null=True)
     item_id = models.UUIDField(null=True)
     # The item's version that this line wrote.
     version = models.PositiveIntegerField(null=True)

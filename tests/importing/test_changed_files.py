@@ -248,6 +248,22 @@ def test_a_memory_that_keeps_its_id_is_updated_from_any_file(acme, name, user, e
     assert expected == "new" or in_memory(acme) == [KEPT]
 
 
+@pytest.mark.parametrize("name", ["june.json", "january.json"])
+def test_an_older_export_never_replaces_a_later_one(acme, name):
+    def export_of(text, updated):
+        memory = {"id": "7f3b1c52-9a41-4c1e-8d55-0b6f2e7a9c10", "memory": text}
+        return json.dumps([memory | {"created_at": "2025-01-10", "updated_at": updated}])
+
+    imported(acme, export_of(NEW, "2025-06-03T09:00:00Z"), "june.json")
+
+    for _ in range(2):
+        [line] = report(acme, imported(acme, export_of(OLD, None), name))
+        assert line["outcome"] == "skipped" and "later state" in line["remark"]
+    assert in_memory(acme) == [NEW]
+    imported(acme, export_of(KEPT, "2025-07-01T09:00:00Z"), name)
+    assert in_memory(acme) == [KEPT]
+
+
 def test_a_table_that_rolls_on_does_not_turn_its_oldest_row_into_its_newest(acme):
     imported(acme, rows(*(f"Order {n} was late." for n in (1, 2, 3))))
 

@@ -12,7 +12,7 @@ from itertools import product
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import F, Func, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import Exists, F, Func, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.fields.json import KT
 
 from governance.actions.importing import likeness, staging, widening
@@ -32,6 +32,7 @@ _TABLE = re.compile(r"\.(?:csv|tsv|xlsx|jsonl?|ndjson)(?:\.gz)?$", re.IGNORECASE
 # When more than this many have left, and more than have stayed, the file may be only a part.
 _FEW = 3
 _LEFT = "It stays in memory until a person checks that it should go."
+_OUTDATED = "A later state of this memory has been imported, and that stays."
 _DOUBTFUL = "This may be another file of the same name, or only a part of it."
 
 Item = Note | Document
@@ -78,6 +79,7 @@ def compare(planning: Planning) -> None:
     notes = [one for one in gone.values() if isinstance(one, Note)]
     for note in widening.refuse(run, notes, same_ids):
         del gone[note.id]
+    _skip_outdated(run, same_ids, gone)
     settled = _settled_by_id(same_ids, gone)
     pairs = dict(settled)
     left: list[ImportLine] = []
@@ -131,14 +133,29 @@ def _standing(run: Import) -> QuerySet[Import]:
     ).exclude(format__startswith=_OUR_FORMATS)
 
 
+def _with_its_id(run: Import) -> QuerySet[ImportLine]:
+    """Return a subquery of the earlier lines that have a line's source id, the latest first."""
+    lines = ImportLine.objects.filter(foreign_id=OuterRef("foreign_id"), item_id__isnull=False)
+    return lines.filter(run__in=_standing(run)).order_by("-id")
+
+
 def _by_source_id(run: Import) -> dict[int, UUID]:
     """Return, by new line, the note that was imported under the same id, from any file."""
-    earlier = ImportLine.objects.filter(
-        foreign_id=OuterRef("foreign_id"), run__in=_standing(run), item_id__isnull=False
-    )
     lines = run.lines.filter(foreign_id__isnull=False, item_id=None, entry__isnull=False)
-    found = lines.values_list("id", Subquery(earlier.order_by("-id").values("item_id")[:1]))
+    found = lines.values_list("id", Subquery(_with_its_id(run).values("item_id")[:1]))
     return {line_id: note_id for line_id, note_id in found if note_id}
+
+
+def _skip_outdated(
+    run: Import, same_ids: Mapping[int, UUID], gone: dict[UUID | None, Item]
+) -> None:
+    """Skip each record that has been imported as it was later, and take its note out of `gone`."""
+    later = _with_its_id(run).filter(source_time__gt=OuterRef("source_time"))
+    lines = run.lines.filter(Exists(later), id__in=[*same_ids])
+    outdated = [line for line in lines if gone.pop(same_ids[line.id], None)]
+    for line in outdated:
+        line.outcome, line.item_id, line.remark = LineOutcome.SKIPPED, same_ids[line.id], _OUTDATED
+    staging.set_aside(outdated)
 
 
 def _settled_by_id(same_ids: Mapping[int, UUID], gone: dict[UUID | None, Item]) -> dict[int, UUID]:

@@ -119,6 +119,7 @@ def _checked(entry: Entry, zone: ZoneInfo) -> Entry:
         and validation.text(entry.subject_if_topic, "subject", SUBJECT_LENGTH),
         outside=bool(entry.outside),
         created_at=_time(entry.created_at, zone),
+        source_time=_time(entry.source_time, zone),
         id=_id(entry.id) if entry.id else None,
         version=int(entry.version) if entry.version else None,
         history=[earlier(version) for version in entry.history],

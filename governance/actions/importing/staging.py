@@ -55,6 +55,14 @@ def update(lines: Sequence[ImportLine], held: Collection[int] = ()) -> None:
     )
 
 
+def set_aside(lines: Sequence[ImportLine]) -> None:
+    """Settle lines that won't be carried out, so that their records don't pass for imported."""
+    if lines:
+        update(lines)
+        rows = ImportLine.objects.filter(id__in=[line.id for line in lines])
+        rows.update(identity="", foreign_id=None)
+
+
 def restage(planning: Planning, lines: Sequence[ImportLine]) -> None:
     """Plan a preview's stored lines again, once their entries have been changed."""
     for line in lines:
@@ -104,6 +112,7 @@ def _line(run: Import, number: int, entry: Entry, zone: ZoneInfo) -> ImportLine:
 
 def _fill(line: ImportLine, entry: Entry, run: Import) -> None:
     line.entry, line.foreign_id = vars(entry), entry.id or entry.source_id
+    line.source_time = records.time_of(entry.source_time)
     line.digest, line.identity = records.digest(entry), records.identity(entry, run.company_id)
 
 

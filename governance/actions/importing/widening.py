@@ -44,14 +44,12 @@ def refuse(run: Import, gone: Sequence[Note], same_ids: Mapping[int, UUID]) -> s
             if _lost(note, line.entry) and overlap(note.text, text) >= ALIKE
         )
         if was := next((note for note in notes if _lost(note, line.entry)), None):
+            # It names the note, so that the next edition is refused too.
             line.outcome, line.item_id = LineOutcome.FAILED, was.id
             line.remark = _WIDER.format(whose=_lost(was, line.entry))
             refused.append(line)
             matched.add(was)
-    if refused:
-        # A line names its note for the next edition, but its record mustn't pass for imported.
-        staging.update(refused)
-        run.lines.filter(id__in=[line.id for line in refused]).update(identity="", foreign_id=None)
+    staging.set_aside(refused)
     return matched
 
 

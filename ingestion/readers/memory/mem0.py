@@ -9,6 +9,7 @@ from typing import Any
 from governance.errors import Invalid
 from governance.import_entries import Entry
 from ingestion.readers.memory import mcp, notes, records
+from ingestion.readers.memory.transcripts import when
 from ingestion.readers.tree import Tree
 
 _TEXT = ("memory", "data", "content", "text")
@@ -52,8 +53,10 @@ def _memory(place: str, row: dict[str, Any]) -> Iterator[Entry]:
     rest = {key: value for key, value in rest.items() if notes.plain(key) not in dropped}
     first, *more = notes.notes(place, known, rest)
     # A number such as 1 would be another memory's in another file.
-    is_named = _UUID.fullmatch(str(row.get("id"))) and not more
-    yield from (replace(first, source_id=row["id"]) if is_named else first, *more)
+    if _UUID.fullmatch(str(row.get("id"))) and not more:
+        updated = when(row.get("updated_at") or row.get("updatedAt"))
+        first = replace(first, source_id=row["id"], source_time=updated or first.created_at)
+    yield from (first, *more)
 
 
 def _is_deleted(row: dict[str, Any]) -> bool:
